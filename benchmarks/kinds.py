@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fairveil.detect.patterns.kinds import DEFAULT_KINDS, KINDS
-from fairveil.files.records import Field
 from fairveil.jobs.scanner import Scanner
+from fairveil.records import Field
 from fairveil.text.spans import Span
 
 EXAMPLES = Path(__file__).parent / "kinds_examples"

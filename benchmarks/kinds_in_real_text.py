@@ -15,7 +15,7 @@ from pathlib import Path
 
 from fairveil.detect.patterns.kinds import DEFAULT_KINDS
 from fairveil.jobs.scanner import Scanner
-from fairveil.rewrite.keys import resolve_key
+from fairveil.keys import resolve_key
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.encoded import decode
 

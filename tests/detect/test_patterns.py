@@ -10,8 +10,8 @@ import pytest
 from fairveil.detect.finder import Finder
 from fairveil.detect.patterns.kinds import DEFAULT_KINDS, KINDS
 from fairveil.errors import FairveilError
-from fairveil.files.records import Field
 from fairveil.jobs.scanner import Scanner
+from fairveil.records import Field
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "kinds.py"))
 EXAMPLES = list(BENCHMARK["read_examples"]("development"))

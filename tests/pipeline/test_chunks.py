@@ -1,6 +1,6 @@
-from fairveil.files.records import Field, Record
 from fairveil.pipeline.chunks import chunks
 from fairveil.pipeline.tally import DistinctCount
+from fairveil.records import Field, Record
 
 
 def test_chunks_keep_every_record_in_order_and_stay_bounded():

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from fairveil.files.records import Field
+from fairveil.keys import Key
 from fairveil.pipeline.review import Review, leftovers
 from fairveil.pipeline.review.comparison import Comparison
 from fairveil.pipeline.review.sample import PASSAGE_CHARACTERS, SAMPLE_SIZE
-from fairveil.rewrite.keys import Key
+from fairveil.records import Field
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Edit, Span
 

@@ -5,10 +5,10 @@ from scipy.stats import binomtest
 
 import fairveil
 from fairveil.datasets.labelled import read_lines
-from fairveil.files.records import Field
+from fairveil.keys import Key
 from fairveil.pipeline.review import Review
+from fairveil.records import Field
 from fairveil.report.review_page import review_page
-from fairveil.rewrite.keys import Key
 from fairveil.text.spans import Edit, Span
 
 HOSTILE = (

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from fairveil.rewrite.keys import resolve_key
+from fairveil.keys import resolve_key
 from fairveil.rewrite.pool import pool
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.spans import Span, apply_edits

@@ -12,7 +12,7 @@ from stdnum import get_cc_module, iban, luhn
 
 from fairveil.detect.patterns.kinds import KINDS, placeholder
 from fairveil.detect.patterns.values import value_of
-from fairveil.rewrite.keys import resolve_key
+from fairveil.keys import resolve_key
 from fairveil.rewrite.options import Strategy
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.spans import Span

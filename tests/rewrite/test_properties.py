@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fairveil.rewrite.keys import resolve_key
+from fairveil.keys import resolve_key
 from fairveil.rewrite.names import parse_name
 from fairveil.rewrite.options import Strategy
 from fairveil.rewrite.pool import pool

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.rewrite.keys import resolve_key
+from fairveil.keys import resolve_key
 from fairveil.rewrite.options import Strategy
 from fairveil.rewrite.rewriter import Rewriter
 

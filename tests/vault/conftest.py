@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from fairveil.files.columns import Selection
-from fairveil.files.tables import open_sink, open_source
+from fairveil.columns.selection import Selection
+from fairveil.formats.source import open_sink, open_source
 from fairveil.jobs.restore import restore_file
-from fairveil.rewrite.keys import Key
-from fairveil.rewrite.vault import VaultWriter
+from fairveil.keys import Key
 from fairveil.text.spans import Edit, apply_edits
+from fairveil.vault import VaultWriter
 
 SECRET = b"a key for the vault tests"
 NAME = re.compile(r"Zoé(?:\s+Okafor)?|Okafor|\+33 6 12|=Ann")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from fairveil.errors import FairveilError
 from fairveil.jobs.restore import restore_file
-from fairveil.rewrite.keys import resolve_key
-from fairveil.rewrite.vault import open_vault, sealing
-from fairveil.rewrite.vault.sealing import FRAME_BYTES, HEADER_BYTES, MAGIC, Sealer, Unsealer
+from fairveil.keys import resolve_key
+from fairveil.vault import open_vault, sealing
+from fairveil.vault.sealing import FRAME_BYTES, HEADER_BYTES, MAGIC, Sealer, Unsealer
 
 FRAME = FRAME_BYTES + 16
 CONTENT = random.Random(0).randbytes(3 * FRAME_BYTES + 100)

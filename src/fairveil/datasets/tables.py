@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from fairveil.errors import FairveilError
-from fairveil.files.csv_dialect import SAMPLE_LINES
-from fairveil.files.csv_header import find_header
-from fairveil.files.csv_layout import first_lines, guess_table, is_hint
-from fairveil.files.csv_rows import RowReader
-from fairveil.files.decoding import TextInput
-from fairveil.files.formats import format_by_extension
-from fairveil.files.inputs import OLD_OFFICE, PARQUET, ZIP, Input, open_input
-from fairveil.files.json_cursor import JsonCursor
-from fairveil.files.json_files import looks_like_json
+from fairveil.formats.csv.dialect import SAMPLE_LINES
+from fairveil.formats.csv.header import find_header
+from fairveil.formats.csv.layout import first_lines, guess_table, is_hint
+from fairveil.formats.csv.rows import RowReader
+from fairveil.formats.json.cursor import JsonCursor
+from fairveil.formats.json.reader import looks_like_json
+from fairveil.formats.registry import format_by_extension
+from fairveil.storage.decoding import TextInput
+from fairveil.storage.inputs import OLD_OFFICE, PARQUET, ZIP, Input, open_input
 
 Row = dict[str, Any]
 
@@ -54,7 +54,7 @@ def find_column(name: str, columns: Iterable[str], path: str | Path) -> str:
 def _rows(opened: Input, format: str | None, expected: Sequence[str]) -> Iterator[Row]:
     if opened.head.startswith(PARQUET):
         # Imported late because pyarrow is slow to load.
-        from fairveil.files.parquet_batches import ParquetBatches
+        from fairveil.formats.arrow.parquet_batches import ParquetBatches
 
         return (_flatten(row) for batch in ParquetBatches(opened) for row in batch.to_pylist())
     if opened.head.startswith((ZIP, OLD_OFFICE)):
@@ -84,10 +84,10 @@ def _delimited_rows(text: TextInput, usual: str, expected: Sequence[str]) -> Ite
 
 
 def _sheet_rows(opened: Input, expected: Sequence[str]) -> Iterator[Row]:
-    from fairveil.files.workbooks.archive import Archive
-    from fairveil.files.workbooks.book import Book
-    from fairveil.files.workbooks.rows import read_rows
-    from fairveil.files.workbooks.tabs import as_csv
+    from fairveil.formats.xlsx.archive import Archive
+    from fairveil.formats.xlsx.book import Book
+    from fairveil.formats.xlsx.rows import read_rows
+    from fairveil.formats.xlsx.tabs import as_csv
 
     book, wanted = Book(Archive(opened)), {name.casefold() for name in expected}
     tables = []

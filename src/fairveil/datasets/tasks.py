@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fairveil.datasets.cache import DataUnavailableError, data_file, is_sought, parsing
 from fairveil.datasets.tables import Row, read_table
-from fairveil.files.decoding import TextInput
-from fairveil.files.inputs import open_input
+from fairveil.storage.decoding import TextInput
+from fairveil.storage.inputs import open_input
 
 
 @dataclass(frozen=True, slots=True)

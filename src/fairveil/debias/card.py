@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fairveil.debias.outcome import Debiased
-from fairveil.files.atomic import atomic_output
+from fairveil.storage.atomic import atomic_output
 
 _METHODS = {
     "balance": "The model was frozen, and each profession's embedding rows were moved towards "

@@ -8,7 +8,7 @@ from typing import Any
 from safetensors import SafetensorError
 
 from fairveil.errors import InterruptedRunError
-from fairveil.files.folders import new_folder
+from fairveil.storage.folders import new_folder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

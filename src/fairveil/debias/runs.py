@@ -15,8 +15,8 @@ from fairveil.debias.sharing import shared_words
 from fairveil.debias.sppa import Sppa
 from fairveil.debias.vocabulary import extend_vocabulary
 from fairveil.errors import FairveilError
-from fairveil.files.folders import refuse_if_taken
 from fairveil.progress import OnProgress, Progress
+from fairveil.storage.folders import refuse_if_taken
 from fairveil.training.masked_lm import MaskedLM
 from fairveil.training.pretraining import Schedule, Trainer
 from fairveil.training.resuming import ResumeFile

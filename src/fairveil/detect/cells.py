@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from fairveil.columns.headings import heads_people
 from fairveil.detect.marks import Marks
 from fairveil.detect.mentions import Mention
 from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
-from fairveil.files.headings import heads_people
-from fairveil.files.records import Field
+from fairveil.records import Field
 from fairveil.text.titles import LOCAL_TITLES, PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold
 

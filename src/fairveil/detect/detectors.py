@@ -10,7 +10,7 @@ from fairveil.detect.tagger.tagger import IS_PERSON, Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
 from fairveil.detect.transformer.checkpoint import DEFAULT_MODEL
 from fairveil.errors import FairveilError
-from fairveil.files.folders import check_version
+from fairveil.storage.folders import check_version
 
 
 @dataclass(frozen=True, slots=True)

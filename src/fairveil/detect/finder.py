@@ -17,7 +17,7 @@ from fairveil.detect.patterns.own import OwnPatterns
 from fairveil.detect.patterns.search import Patterns
 from fairveil.detect.reading import read
 from fairveil.detect.repeats import mark_repeats
-from fairveil.files.records import Field
+from fairveil.records import Field
 from fairveil.text.spans import PERSON, Span
 from fairveil.text.words import fold, tokenize
 

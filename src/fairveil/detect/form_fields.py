@@ -2,8 +2,8 @@
 
 import re
 
+from fairveil.columns.headings import name_heading
 from fairveil.detect.marks import Link, Marks, Usage
-from fairveil.files.headings import name_heading
 from fairveil.text.titles import PLAIN_TITLES
 
 _LABEL_END = re.compile(r"(?:name|noms?|nombre|apellidos?)(?:\(s\)| [^\n:]{1,20})?\s?:", re.I)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from fairveil.errors import FairveilError, require_extra
-from fairveil.files.atomic import atomic_output
-from fairveil.files.folders import refuse_unwritable
 from fairveil.progress import OnProgress, counting
+from fairveil.storage.atomic import atomic_output
+from fairveil.storage.folders import refuse_unwritable
 
 DEFAULT_PROBES = ("pronoun", "winobias", "meaning", "overlap")
 PROBES = (*DEFAULT_PROBES, "coreference", "coreference-tuned", "crows-pairs", "stereoset")

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from fairveil.files.atomic import atomic_output
-from fairveil.files.listing import Sources
+from fairveil.formats.listing import Sources
 from fairveil.jobs.destinations import (
     Place,
     is_inside,
@@ -22,10 +21,11 @@ from fairveil.jobs.runs import Run, RunOptions
 from fairveil.jobs.scanner import Scanner, several
 from fairveil.jobs.settings import scan_settings, with_models
 from fairveil.jobs.summary import Summary, summarise
+from fairveil.keys import resolve_key
 from fairveil.pipeline.rewriting import Rewrite
 from fairveil.pipeline.steps import deidentify_chunk
-from fairveil.rewrite.keys import resolve_key
 from fairveil.rewrite.rewriter import Rewriter
+from fairveil.storage.atomic import atomic_output
 from fairveil.text.spans import PERSON
 
 _BUILT_IN: dict[str, Any] = {"detector": "fast", "transformer": None, "threshold": None}
@@ -170,7 +170,7 @@ class Deidentifier:
         if run.collection:
             refuse_for_folder(run.collection, output, vault, manifest, review)
         if vault is not None:
-            from fairveil.rewrite.vault.sealing import require_kept
+            from fairveil.vault.sealing import require_kept
 
             require_kept(self._task.key)
             if not run.collection:

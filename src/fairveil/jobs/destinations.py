@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fairveil.errors import FairveilError
-from fairveil.files.formats import FORMATS
-from fairveil.files.listing import Collection, path_errors
+from fairveil.formats.listing import Collection, path_errors
+from fairveil.formats.registry import FORMATS
 from fairveil.jobs.runs import Run
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
 from fairveil.rewrite.vault_format import is_vault
 
 Place = str | Path

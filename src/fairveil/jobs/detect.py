@@ -7,9 +7,7 @@ from time import perf_counter
 from typing import Unpack
 
 from fairveil.errors import FairveilError
-from fairveil.files.atomic import packed_output
-from fairveil.files.listing import Sources
-from fairveil.files.records import Field, Record
+from fairveil.formats.listing import Sources
 from fairveil.jobs.destinations import refuse_clashes
 from fairveil.jobs.options import ScanOptions
 from fairveil.jobs.runs import Run
@@ -21,6 +19,8 @@ from fairveil.pipeline.steps import detect_chunk
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import Task
 from fairveil.progress import OnProgress
+from fairveil.records import Field, Record
+from fairveil.storage.atomic import packed_output
 from fairveil.text.spans import Span
 
 

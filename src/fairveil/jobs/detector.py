@@ -12,11 +12,11 @@ from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import FILE_NAME, load_weights, save_weights
 from fairveil.detect.transformer.checkpoint import fetch
 from fairveil.errors import FairveilError, require_extra
-from fairveil.files.folders import new_folder
 from fairveil.jobs.options import ModelOptions
 from fairveil.jobs.scanner import Scanner
 from fairveil.jobs.settings import scan_settings
 from fairveil.progress import OnProgress, Progress, counting
+from fairveil.storage.folders import new_folder
 from fairveil.text.spans import PERSON, Span
 
 _TEXTS_AT_ONCE = 500

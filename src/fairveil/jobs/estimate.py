@@ -11,8 +11,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from fairveil.errors import FairveilError
-from fairveil.files.listing import naming_faults
-from fairveil.files.records import Field, Record
+from fairveil.formats.listing import naming_faults
 from fairveil.jobs.runs import Run
 from fairveil.jobs.scanner import Scanner
 from fairveil.jobs.summary import notices_of
@@ -22,6 +21,7 @@ from fairveil.pipeline.labels import are_suspect
 from fairveil.pipeline.rewriting import Rewrite
 from fairveil.pipeline.steps import Outcome
 from fairveil.pipeline.tally import Tally
+from fairveil.records import Field, Record
 
 _READING_SECONDS = 5.0
 _TRIAL_SECONDS = (1.5, 4.0)

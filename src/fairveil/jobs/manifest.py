@@ -8,9 +8,9 @@ from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
-from fairveil.files.atomic import atomic_output
 from fairveil.jobs.summary import Summary
-from fairveil.rewrite.keys import SCHEME, Key
+from fairveil.keys import SCHEME, Key
+from fairveil.storage.atomic import atomic_output
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("fairveil", "numpy", "onnxruntime", "tokenizers", "phonenumbers", "python-stdnum")

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from fairveil.errors import FairveilError
-from fairveil.files.folders import draft_folder
-from fairveil.files.listing import naming_faults, one_file
+from fairveil.formats.listing import naming_faults, one_file
 from fairveil.jobs.destinations import refuse_shared_paths
+from fairveil.keys import Key, resolve_key
 from fairveil.pipeline.folders import VAULT_SUFFIX
 from fairveil.pipeline.restoring import RestoreSummary as RestoreSummary
 from fairveil.pipeline.restoring import restore_one
 from fairveil.progress import OnProgress, rows_read
-from fairveil.rewrite.keys import Key, resolve_key
-from fairveil.rewrite.vault.contents import open_vault
+from fairveil.storage.folders import draft_folder
+from fairveil.vault.contents import open_vault
 
 
 def restore_file(

@@ -8,11 +8,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import TypeVar, cast
 
-from fairveil.files.atomic import remove_partials, write_errors
-from fairveil.files.folders import refuse_if_taken
-from fairveil.files.listing import Collection
-from fairveil.files.memory import open_object
-from fairveil.files.publishing import publish, retract
+from fairveil.formats.listing import Collection
+from fairveil.formats.objects.memory import open_object
 from fairveil.jobs.runs import Run
 from fairveil.jobs.summary import notices_of
 from fairveil.pipeline.chunks import chunks
@@ -20,6 +17,9 @@ from fairveil.pipeline.folders import Folders, rewrite_folder
 from fairveil.pipeline.journal import journal_folder
 from fairveil.pipeline.rewriting import Findings, Rewrite, Route
 from fairveil.pipeline.tally import Tally
+from fairveil.storage.atomic import remove_partials, write_errors
+from fairveil.storage.folders import refuse_if_taken
+from fairveil.storage.publishing import publish, retract
 
 Data = TypeVar("Data")
 

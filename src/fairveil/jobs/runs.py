@@ -8,8 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypedDict
 
-from fairveil.files.atomic import remove_partials
-from fairveil.files.listing import (
+from fairveil.formats.listing import (
     Collection,
     Sources,
     collect,
@@ -18,12 +17,13 @@ from fairveil.files.listing import (
     one_file,
     path_errors,
 )
+from fairveil.keys import Key
 from fairveil.pipeline.engines import Engine, InProcess, Placement, Result
 from fairveil.pipeline.journal import Journal, journal_folder, open_journal
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import Chunk, Task
 from fairveil.progress import OnProgress, rows_read
-from fairveil.rewrite.keys import Key
+from fairveil.storage.atomic import remove_partials
 
 # Anything smaller is done again sooner than it is resumed.
 _SMALLEST_RESUMED = 1 << 12

@@ -5,12 +5,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from fairveil.columns.selection import Selection
 from fairveil.detect.detectors import PRESETS, Choice, Detector
 from fairveil.detect.finder import Finder
 from fairveil.detect.patterns.kinds import resolve_kinds, resolve_regions
 from fairveil.detect.patterns.own import OwnPatterns
 from fairveil.errors import FairveilError
-from fairveil.files.columns import Selection
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import LOCALES
 

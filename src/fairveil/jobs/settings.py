@@ -11,7 +11,7 @@ from typing import Any
 from fairveil.datasets.labelled import read_lines
 from fairveil.detect.detectors import PRESETS
 from fairveil.errors import FairveilError
-from fairveil.files.listing import file_digest
+from fairveil.formats.listing import file_digest
 from fairveil.jobs.options import Phrases
 from fairveil.jobs.scanner import Scanner
 

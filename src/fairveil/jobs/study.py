@@ -10,10 +10,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from fairveil.errors import FairveilError, require_extra
-from fairveil.files.atomic import atomic_output
 from fairveil.jobs.scanner import Scanner
 from fairveil.pipeline.engines import Placement
 from fairveil.progress import OnProgress, ignore
+from fairveil.storage.atomic import atomic_output
 from fairveil.study.settings import Detection
 from fairveil.study.study_file import make_study
 

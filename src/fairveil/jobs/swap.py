@@ -9,9 +9,8 @@ from typing import Unpack
 
 from fairveil.datasets.professions import load_professions
 from fairveil.errors import FairveilError
-from fairveil.files.atomic import packed_output
-from fairveil.files.listing import Sources
-from fairveil.files.tables import FORMATS
+from fairveil.formats.listing import Sources
+from fairveil.formats.source import FORMATS
 from fairveil.jobs.destinations import refuse_clashes, refuse_for_folder, refuse_shared_paths
 from fairveil.jobs.estimate import Estimate, estimate
 from fairveil.jobs.options import ScanOptions
@@ -20,12 +19,13 @@ from fairveil.jobs.runs import Run, RunOptions
 from fairveil.jobs.scanner import Scanner
 from fairveil.jobs.settings import scan_settings, with_models
 from fairveil.jobs.summary import CorpusSummary, SwapSummary, notices_of, summarise
+from fairveil.keys import resolve_key
 from fairveil.pipeline.rewriting import Rewrite
 from fairveil.pipeline.swapping import SWAPPED_NAMES, SWAPPED_WORDS, Twins, corpus_chunk, swap_chunk
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import Task
-from fairveil.rewrite.keys import resolve_key
-from fairveil.rewrite.swap.professions import ProfessionFinder
+from fairveil.storage.atomic import packed_output
+from fairveil.swapping.professions import ProfessionFinder
 from fairveil.text.spans import PERSON
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from fairveil.files.records import Record
+from fairveil.records import Record
 
 # Chunks double in size: small ones show progress soon, and large ones share more distinct words.
 _FIRST_CHARACTERS = 1 << 15

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from fairveil.errors import FairveilError
-from fairveil.files.atomic import write_errors
-from fairveil.files.listing import Collection, naming_faults
+from fairveil.formats.listing import Collection, naming_faults
 from fairveil.pipeline.engines import Engine, InProcess
 from fairveil.pipeline.journal import Journal
 from fairveil.pipeline.labels import safe_paths
 from fairveil.pipeline.rewriting import Findings, Rewrite, Route
 from fairveil.progress import OnProgress, Progress, rows_read
+from fairveil.storage.atomic import write_errors
 
 VAULT_SUFFIX = ".vault"
 RENAMED = "renamed_files"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from fairveil.errors import FairveilError, InterruptedRunError
-from fairveil.files.atomic import atomic_output, write_errors
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
+from fairveil.storage.atomic import atomic_output, write_errors
 
 FORMAT_VERSION = 1
 _IDENTITY, _ENTRIES, _LOCK = "run.json", "entries", "lock"

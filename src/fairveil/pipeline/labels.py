@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 
 from fairveil.detect.finder import Finder
-from fairveil.files.formats import FORMATS
-from fairveil.files.records import Field, Record
+from fairveil.formats.registry import FORMATS
+from fairveil.keys import Key
 from fairveil.pipeline.steps import detect_chunk
-from fairveil.rewrite.keys import Key
+from fairveil.records import Field, Record
 from fairveil.rewrite.lexicon import look_up
 from fairveil.text.spans import PERSON, Span
 from fairveil.text.words import fold

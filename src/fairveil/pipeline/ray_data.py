@@ -9,9 +9,9 @@ from typing import Any
 
 import ray.data
 
+from fairveil.keys import Key
 from fairveil.pipeline.engines import Item, Reply, Result, thread_limits
 from fairveil.pipeline.sealing import seal, unseal
-from fairveil.rewrite.keys import Key
 
 # Each block costs the driver a few milliseconds before any work starts.
 _MOST_BLOCKS = 5_000

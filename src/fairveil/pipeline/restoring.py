@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from fairveil.columns.selection import Columns, Selection
 from fairveil.errors import FairveilError
-from fairveil.files.atomic import packed_output, refuse_overwriting
-from fairveil.files.columns import Columns, Selection
-from fairveil.files.decoding import TextInput
-from fairveil.files.formats import refuse_conversion
-from fairveil.files.inputs import open_input
-from fairveil.files.plain import PlainReader
-from fairveil.files.records import Layout
-from fairveil.files.tables import open_sink, open_source
+from fairveil.formats.plain import PlainReader
+from fairveil.formats.registry import refuse_conversion
+from fairveil.formats.source import open_sink, open_source
+from fairveil.keys import Key
 from fairveil.progress import OnProgress, rows_read
-from fairveil.rewrite.keys import Key
-from fairveil.rewrite.vault.contents import Entry, Vault, open_vault
-from fairveil.rewrite.vault.paragraphs import ParagraphRestorer
-from fairveil.rewrite.vault.rows import RowRestorer
-from fairveil.rewrite.vault.spelling import Spelled
+from fairveil.records import Layout
+from fairveil.storage.atomic import packed_output, refuse_overwriting
+from fairveil.storage.decoding import TextInput
+from fairveil.storage.inputs import open_input
+from fairveil.vault.contents import Entry, Vault, open_vault
+from fairveil.vault.paragraphs import ParagraphRestorer
+from fairveil.vault.rows import RowRestorer
+from fairveil.vault.spelling import Spelled
 
 _ROWS_BETWEEN_REPORTS = 256
 _ROWS_TRIED = 8

@@ -8,8 +8,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairveil.files.atomic import atomic_output
-from fairveil.files.tables import open_sink
+from fairveil.formats.source import open_sink
+from fairveil.keys import Key
 from fairveil.pipeline.engines import Engine
 from fairveil.pipeline.journal import Journal
 from fairveil.pipeline.labels import count_suspect
@@ -17,7 +17,7 @@ from fairveil.pipeline.steps import Outcome
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import HasFinder, Task
 from fairveil.progress import OnProgress, rows_read
-from fairveil.rewrite.keys import Key
+from fairveil.storage.atomic import atomic_output
 
 if TYPE_CHECKING:
     from fairveil.pipeline.review import Review
@@ -83,7 +83,7 @@ class Rewrite(Task[list[Outcome]]):
             source = stack.enter_context(self.open(route.source))
             vault = None
             if route.vault is not None:
-                from fairveil.rewrite.vault import VaultWriter
+                from fairveil.vault import VaultWriter
 
                 stream = stack.enter_context(atomic_output(route.vault, private=True))
                 vault = VaultWriter(

@@ -7,7 +7,7 @@ from typing import Any
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
 
 _NONCE_BYTES = 12
 

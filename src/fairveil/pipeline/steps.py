@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from fairveil.columns.annotations.moving import is_annotation, move_annotations
 from fairveil.detect.finder import Finder
-from fairveil.files.records import Field, Record
-from fairveil.pipeline.annotations import is_annotation, move_annotations
+from fairveil.records import Field, Record
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import Edit, Span, apply_edits

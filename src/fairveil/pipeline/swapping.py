@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairveil.detect.finder import Finder
-from fairveil.files.records import Field, Record
 from fairveil.pipeline.steps import Outcome
+from fairveil.records import Field, Record
 from fairveil.rewrite.record import Marked
-from fairveil.rewrite.swap.professions import ProfessionFinder
-from fairveil.rewrite.swap.record import Swapped, swap_record
+from fairveil.swapping.professions import ProfessionFinder
+from fairveil.swapping.record import Swapped, swap_record
 from fairveil.text.sentences import split_passage
 from fairveil.text.spans import Edit
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
-from fairveil.files.records import Field
-from fairveil.files.tables import Source
+from fairveil.formats.source import Source
 from fairveil.pipeline.steps import Outcome
+from fairveil.records import Field
 from fairveil.text.spans import PERSON
 from fairveil.text.words import fold
 

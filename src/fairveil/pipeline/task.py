@@ -9,14 +9,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
 
+from fairveil.columns.selection import Selection
 from fairveil.detect.finder import Finder
 from fairveil.errors import FairveilError
-from fairveil.files.columns import Selection
-from fairveil.files.records import Record
-from fairveil.files.tables import Source, open_source
+from fairveil.formats.source import Source, open_source
 from fairveil.pipeline.chunks import chunks
 from fairveil.pipeline.engines import Engine, Result
 from fairveil.pipeline.journal import Journal
+from fairveil.records import Record
 
 Chunk = Sequence[Record]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fairveil.keys import Key
 from fairveil.rewrite import grammar
-from fairveil.rewrite.keys import Key
 from fairveil.rewrite.lexicon import look_up
 from fairveil.rewrite.mentions import Mention
 from fairveil.rewrite.names import Part

@@ -6,7 +6,7 @@ from itertools import count
 
 from fairveil.detect.patterns.kinds import placeholder
 from fairveil.detect.patterns.values import value_of
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
 from fairveil.rewrite.mentions import read_mentions
 from fairveil.rewrite.people import Person, link
 from fairveil.rewrite.record import Marked, Rewritten

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from fairveil.detect.patterns.kinds import resolve_regions
+from fairveil.keys import Key
 from fairveil.rewrite import placeholders
 from fairveil.rewrite.aliases import Aliases
 from fairveil.rewrite.cast import Naming
 from fairveil.rewrite.identifiers.maker import IdentifierMaker, fixed_start
-from fairveil.rewrite.keys import Key
 from fairveil.rewrite.options import GenderPolicy, Scope, Strategy
 from fairveil.rewrite.pseudonyms import published_names, shaped_names
 from fairveil.rewrite.record import Marked, Rewritten

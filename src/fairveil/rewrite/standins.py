@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
 from fairveil.rewrite.pool import Kind, fitting, pool
 from fairveil.rewrite.record import Marked
 from fairveil.text.words import fold

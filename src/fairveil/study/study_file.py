@@ -8,9 +8,9 @@ from pathlib import Path
 from fairveil.datasets.tasks import TASKS, built_in_name
 from fairveil.detect.detectors import PRESETS
 from fairveil.errors import FairveilError
-from fairveil.files.decoding import TextInput
-from fairveil.files.inputs import open_input
 from fairveil.rewrite.options import Scope
+from fairveil.storage.decoding import TextInput
+from fairveil.storage.inputs import open_input
 from fairveil.study import schema
 from fairveil.study.schema import Table, checked, only
 from fairveil.study.settings import (

@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 
 from fairveil.errors import FairveilError
-from fairveil.files.decoding import TextInput
-from fairveil.files.inputs import open_input
+from fairveil.storage.decoding import TextInput
+from fairveil.storage.inputs import open_input
 
 _SHUFFLED_LINES = 100_000
 

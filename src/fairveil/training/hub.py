@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fairveil.datasets.cache import DataUnavailableError
-from fairveil.files.folders import check_version
+from fairveil.storage.folders import check_version
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.codes"]
 _WEIGHT_FORMATS = ("model*.safetensors", "pytorch_model*.bin")

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from fairveil.errors import FairveilError, InterruptedRunError
-from fairveil.files.atomic import atomic_output
+from fairveil.storage.atomic import atomic_output
 
 FORMAT_VERSION = 1
 

@@ -16,8 +16,8 @@ from fairveil.debias.outcome import Debiased, save_model
 from fairveil.debias.rows import embeddings, form_offsets, make_room, untie_head
 from fairveil.debias.sharing import shared_words
 from fairveil.debias.vocabulary import extend_vocabulary
-from fairveil.files.folders import refuse_if_taken
 from fairveil.progress import OnProgress, Progress
+from fairveil.storage.folders import refuse_if_taken
 from fairveil.training.masked_lm import MaskedLM
 
 _PROFESSIONS_AT_ONCE = 16

@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
+from fairveil.columns.headings import heading_words
+from fairveil.columns.kind_headings import HEADINGS
 from fairveil.detect.patterns.cue_words import OTHER
 from fairveil.detect.patterns.cues import Cue
-from fairveil.files.headings import heading_words
-from fairveil.files.kind_headings import HEADINGS
 from fairveil.text import spans
 
 # A heading takes the first kind that one of its words, or a few neighbours run together, names.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fairveil.detect.marks import Marks
 from fairveil.detect.patterns.kinds import KINDS
-from fairveil.files.records import Field
+from fairveil.records import Field
 from fairveil.text.spans import Span
 
 _LABELS = frozenset(

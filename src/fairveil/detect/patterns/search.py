@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from fairveil.columns.headings import is_message
 from fairveil.detect.patterns import banking, national_ids, network, parts, phones
 from fairveil.detect.patterns.addresses import find_addresses
 from fairveil.detect.patterns.births import find_birth_dates
@@ -21,8 +22,7 @@ from fairveil.detect.patterns.overlaps import merge
 from fairveil.detect.patterns.own import OwnPatterns
 from fairveil.detect.patterns.passage import DIGIT, Passage, compact, count_digits
 from fairveil.detect.patterns.values import value_of
-from fairveil.files.headings import is_message
-from fairveil.files.records import Field
+from fairveil.records import Field
 from fairveil.text import spans
 from fairveil.text.spans import Span
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from fairveil.files.records import Field
+from fairveil.keys import Key
 from fairveil.pipeline.review.comparison import Comparison, Place
 from fairveil.pipeline.review.doubts import Doubts
 from fairveil.pipeline.review.leftovers import Leftovers
 from fairveil.pipeline.review.sample import Sample
-from fairveil.rewrite.keys import Key
+from fairveil.records import Field
 from fairveil.text.spans import Edit, Span
 
 __all__ = ["Review"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairveil.files.records import Field
+from fairveil.records import Field
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Edit, Span, apply_edits
 from fairveil.text.words import tokenize

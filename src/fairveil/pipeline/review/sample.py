@@ -9,8 +9,8 @@ from bisect import insort
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fairveil.keys import Key
 from fairveil.pipeline.review.comparison import Comparison, Piece, Place, shortened
-from fairveil.rewrite.keys import Key
 
 SAMPLE_SIZE = 200
 PASSAGE_CHARACTERS = 5000

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase, digits
 from typing import TypeVar
 
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
 
 Item = TypeVar("Item")
 _FEWEST_BITS = 64

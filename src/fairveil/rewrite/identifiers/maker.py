@@ -7,11 +7,11 @@ from itertools import count
 
 from fairveil.detect.patterns.passage import compact, count_digits
 from fairveil.detect.patterns.values import value_of
+from fairveil.keys import Key
 from fairveil.rewrite.aliases import Aliases
 from fairveil.rewrite.cast import Naming
 from fairveil.rewrite.identifiers import addresses, dates, numbers, online, phones
 from fairveil.rewrite.identifiers.dice import Dice, pour
-from fairveil.rewrite.keys import Key
 from fairveil.rewrite.record import Marked, Rewritten
 from fairveil.text import spans
 from fairveil.text.spans import Edit

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.detect.finder import Finder
-from fairveil.files.records import Field, Record
 from fairveil.pipeline.chunks import chunks
+from fairveil.records import Field, Record
 from fairveil.rewrite.rewriter import Marked
 from fairveil.study.data.task import Texts
 from fairveil.text.encoded import decode

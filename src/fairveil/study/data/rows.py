@@ -8,9 +8,9 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
+from fairveil.columns.headings import name_heading
 from fairveil.datasets.tables import Row, find_column
 from fairveil.errors import FairveilError
-from fairveil.files.headings import name_heading
 from fairveil.study.data.labels import is_missing
 
 # Scripts without spaces count a word for each character.

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from fairveil.rewrite.keys import Key
+from fairveil.keys import Key
 from fairveil.rewrite.rewriter import Marked, Rewriter
-from fairveil.rewrite.swap.record import swap_record
 from fairveil.study.data.task import Texts
 from fairveil.study.settings import ORIGINAL, PUBLISHED
+from fairveil.swapping.record import swap_record
 from fairveil.text.spans import apply_edits
 
 SWAPPED = "swapped"

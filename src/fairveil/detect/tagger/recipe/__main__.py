@@ -21,7 +21,7 @@ from fairveil.detect.tagger.recipe.frames import Frames
 from fairveil.detect.tagger.recipe.name_lists import read_name_lists
 from fairveil.detect.tagger.recipe.stand_ins import StandIns
 from fairveil.detect.tagger.weights import BUILT_IN, save_weights
-from fairveil.files.atomic import atomic_output
+from fairveil.storage.atomic import atomic_output
 from fairveil.text.words import fold, normalise
 
 # Shares of the examples drawn, and how often each source has its names replaced.

@@ -1,0 +1,1 @@
+"""Which strings of a record are scanned, and what their labels say of them."""

@@ -1,0 +1,1 @@
+"""Keep a record's own character offsets pointing at the same text."""

@@ -1,0 +1,184 @@
+"""Tie each offset and quote in a record's span columns to the text that it points into."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from fairveil.columns.annotations.literals import Leaf, read_literal
+from fairveil.columns.annotations.marks import (
+    WHOLE_NUMBER,
+    Home,
+    Mark,
+    find_marks,
+    home_of,
+    split_column,
+)
+from fairveil.columns.annotations.targets import Targets
+from fairveil.columns.offset_keys import (
+    holds_labels,
+    holds_quotes,
+    is_familiar_label,
+    is_spelled_as_label,
+    stem_of,
+)
+from fairveil.columns.selection import Columns
+from fairveil.columns.span_columns import SpanColumn
+from fairveil.records import Annotation, Field, Link, Record, holds_text, notify
+
+# Offsets that count bytes or UTF-16 units, or a CRLF as one, drift this far in a few pages.
+_DRIFT = 200
+_UNREAD = "Some cells of {!r} are neither JSON nor a Python literal, so no offset in them moved."
+_OUTSIDE = "Some offsets of {!r} lie outside their text, and were left as they were."
+_MISQUOTED = "Some offsets of {!r} did not match the text that they quote, and still do not."
+_NO_OFFSETS = "No character offsets were recognised in {!r}, so its numbers were not moved."
+
+
+def linked(
+    records: Iterable[Record], columns: Columns, *, has_formula_guard: bool = False
+) -> Iterator[Record]:
+    """Yield ``records`` with their annotations marked. Raise `FairveilError` if ambiguous."""
+    has_offsets: dict[str, bool] = {}
+    for number, record in enumerate(records, 1):
+        linker = _Linker(record.fields, columns, number)
+        for (span, column), leaves in linker.groups.items():
+            if marks := list(find_marks(leaves, span.name.rpartition(".")[2])):
+                linker.link(span, column, marks)
+                has_offsets[span.name] = True
+            elif any(char.isdigit() for leaf in leaves for char in leaf.text):
+                has_offsets.setdefault(span.name, False)
+        record.fields = linker.marked_fields(has_formula_guard)
+        yield record
+    for name, is_found in has_offsets.items():
+        if not is_found:
+            notify(columns.notices, _NO_OFFSETS.format(name))
+
+
+class _Linker:
+    """``groups`` has the leaves of the span columns, by the column that holds each of those."""
+
+    def __init__(self, fields: Sequence[Field], columns: Columns, record: int) -> None:
+        self._fields = fields
+        self._columns = columns
+        self.groups: dict[tuple[SpanColumn, str], list[Leaf]] = defaultdict(list)
+        self._inside: dict[int, list[Leaf]] = {}
+        self._links: dict[Leaf, Link] = {}
+        self._strings: dict[Home, list[Leaf]] = defaultdict(list)
+        outside = []
+        for number, field in enumerate(fields):
+            is_number = field.annotation is not None
+            leaves = [Leaf(number, (0, len(field.text)), field.column, field.text, "", is_number)]
+            if found := columns.spans.find(field.column):
+                span, depth = found
+                leaves = self._inside[number] = self._unpacked(leaves[0], span)
+                holder = ".".join(field.column.split(".")[: depth - 1])
+                self.groups[span, holder + "."] += leaves
+            elif not is_number:
+                outside += leaves
+            for leaf in leaves:
+                if leaf.text and not leaf.is_number and not field.role:
+                    self._strings[home_of(leaf)].append(leaf)
+        self._targets = Targets(outside, columns.spans, record)
+
+    def link(self, span: SpanColumn, column: str, marks: Sequence[Mark]) -> None:
+        # A start of -1 says that there is no answer.
+        marks = [mark for mark in marks if mark.span()[0] >= 0]
+        quotes = [(mark.span()[0], quote) for mark in marks for quote in self._quotes(mark)]
+        reach = max((max(mark.span()) for mark in marks), default=0)
+        if reach or quotes:
+            target = self._targets.choose(span, column, quotes, reach)
+            for mark in marks:
+                if target and (fault := self._link_mark(mark, target)):
+                    notify(self._columns.notices, fault.format(span.name))
+
+    def marked_fields(self, has_formula_guard: bool) -> list[Field]:
+        links: dict[int, list[Link]] = defaultdict(list)
+        for leaf, link in self._links.items():
+            links[leaf.field].append(link)
+        fields = list(self._fields)
+        for number in sorted(links.keys() | self._inside.keys()):
+            prose = tuple(
+                (*leaf.at, leaf.quoting)
+                for leaf in self._inside.get(number, ())
+                if leaf not in self._links and self._is_prose(leaf)
+            )
+            annotation = Annotation(tuple(links[number]), prose, has_formula_guard)
+            fields[number] = replace(fields[number], annotation=annotation)
+        return fields
+
+    def _unpacked(self, cell: Leaf, span: SpanColumn) -> list[Leaf]:
+        key = split_column(cell.column)[1]
+        # A quote may begin with a bracket too.
+        is_own = key == span.name.rpartition(".")[2] and not cell.column.endswith("]")
+        if not is_own or not cell.text.lstrip().startswith(("[", "{", "(", "array(")):
+            return [cell]
+        if (literal := read_literal(cell.text, cell.column, cell.field)) is None:
+            notify(self._columns.notices, _UNREAD.format(span.name))
+            return [cell]
+        for key in literal[1]:
+            self._columns.note_label("keys of annotations", key)
+        return literal[0]
+
+    def _neighbours(self, home: Home) -> list[Leaf]:
+        # No annotation has more strings, and a record that does must not take quadratic time.
+        return self._strings.get(home, [])[:100]
+
+    def _quotes(self, mark: Mark) -> list[Leaf]:
+        keys = {leaf: split_column(leaf.column)[1] for leaf in self._neighbours(mark.homes[0])}
+        named = [leaf for leaf, key in keys.items() if mark.stem and stem_of(key) == mark.stem]
+        return named or [leaf for leaf, key in keys.items() if holds_quotes(key)]
+
+    def _link_mark(self, mark: Mark, target: Leaf) -> str | None:
+        """Link the numbers and quotes of ``mark``, and return what is wrong with it."""
+        text, stated = target.text, mark.span()
+        has_end = bool(mark.end or mark.length)
+        quotes = [leaf for leaf in self._quotes(mark) if leaf is not target]
+        places = [place for leaf in quotes if (place := _locate(leaf.text, text, stated[0]))]
+        is_own = any(leaf.field in self._inside for leaf in quotes)
+        exact = [p for p in places if p[0] == stated[0] and (p == stated or not has_end)]
+        start, end = span = (exact or (places if is_own else []) or [stated])[0]
+        if not start <= end <= len(text):
+            return _OUTSIDE
+        numbers = [
+            (mark.start, Link((0, 0), "start", target.field, span, stated[0] - start)),
+            (mark.end, Link((0, 0), "end", target.field, span, stated[1] - end)),
+            (mark.length, Link((0, 0), "length", target.field, span)),
+        ]
+        for number, link in numbers:
+            if number and (digits := WHOLE_NUMBER.fullmatch(number.text)):
+                at = number.at[0] + digits.start(1), number.at[0] + digits.end(1)
+                self._links[number] = replace(link, at=at)
+        for home in mark.homes:
+            for leaf in self._neighbours(home):
+                is_near = home == mark.homes[0] or leaf.field in self._inside
+                is_quote = len(leaf.text) == end - start and text.startswith(leaf.text, start)
+                if is_near and is_quote and leaf is not target:
+                    quote = Link(leaf.at, "quote", target.field, span, quoting=leaf.quoting)
+                    self._links.setdefault(leaf, quote)
+        return _MISQUOTED if is_own and not exact else None
+
+    def _is_prose(self, leaf: Leaf) -> bool:
+        """Tell whether a leaf that is tied to no text must be scanned by itself."""
+        if not holds_text(leaf.text, None):
+            return False
+        if leaf.is_number:
+            self._columns.note_number(tuple(leaf.column.split(".")), leaf.text)
+            return False
+        # A detector takes PER for a Swede, and DRUG for a surname.
+        _, key, positions = split_column(leaf.column)
+        is_label = holds_labels(key) or (bool(positions) and not holds_quotes(key))
+        if is_familiar_label(leaf.text):
+            return not (is_label or leaf.text.isupper())
+        if is_label and is_spelled_as_label(leaf.text):
+            self._columns.note_label("labels of annotations", leaf.text)
+            return False
+        return True
+
+
+def _locate(quote: str, text: str, start: int) -> tuple[int, int] | None:
+    """Return the place of ``quote`` that lies nearest to ``start``."""
+    found = (
+        text.find(quote, start, start + len(quote) + _DRIFT),
+        text.rfind(quote, max(0, start - _DRIFT), start + len(quote)),
+    )
+    nearest = min((at for at in found if at >= 0), key=lambda at: abs(at - start), default=None)
+    return None if nearest is None else (nearest, nearest + len(quote))

@@ -1,0 +1,217 @@
+"""Decide which strings of a record are scanned, and which of them are names."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from fairveil.columns.copied_text import Labels
+from fairveil.columns.headings import (
+    heads_births,
+    heads_numbers,
+    is_message,
+    least_identifier,
+    name_heading,
+)
+from fairveil.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
+from fairveil.columns.offset_keys import is_usual_text
+from fairveil.columns.span_columns import SpanColumn, SpanColumns, without_positions
+from fairveil.errors import FairveilError
+from fairveil.records import Annotation, Field, Layout, NameRole, Record, holds_text, notify
+
+KeyPath = tuple[str, ...]
+"""The keys that lead to a value. Positions in lists are left out."""
+
+Choice = NameRole | Literal[False] | None
+"""A column's role, None for ordinary text, or False if it is not selected."""
+
+HELD_RECORDS = 10_000
+_HELD_CHARACTERS = 50_000_000
+_COPIED_NUMBERS = (
+    "Values that may be phones, cards, postcodes or the like were copied, because they are "
+    "stored as numbers: store them as strings to have them replaced."
+)
+_COPIED_DATES = (
+    "Dates of birth were copied, because they are stored as dates: store them as strings to have "
+    "them replaced."
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The values of ``--column``, ``--skip-column``, ``--name-column`` and ``--span-column``.
+
+    A name covers a column and all that is nested under it. The longest name that fits decides.
+    With ``every_value``, blanks, numbers and nulls that are stored as strings are fields too.
+    A file that ``is_one_of_many`` need not have the skipped columns.
+    """
+
+    columns: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    spans: tuple[str, ...] = ()
+    every_value: bool = False
+    is_one_of_many: bool = False
+
+    def __post_init__(self) -> None:
+        spans = [SpanColumn.parse(option).name for option in self.spans]
+        for name in self.skip:
+            if name in (*self.columns, *self.names, *spans):
+                raise FairveilError(f"The column {name!r} is both selected and skipped: pick one.")
+
+    @property
+    def mentioned(self) -> tuple[str, ...]:
+        """Every column that an option names."""
+        spans = map(SpanColumn.parse, self.spans)
+        linked = (name for span in spans for name in (span.name, span.text) if name)
+        return (*self.columns, *self.skip, *self.names, *linked)
+
+
+class Columns:
+    """A selection at work on one input. It learns the input's columns as they come.
+
+    ``layout`` holds the guesses that the reader must take over from an earlier reading, if any.
+    """
+
+    def __init__(
+        self, selection: Selection, layout: Layout | None = None, notices: list[str] | None = None
+    ) -> None:
+        self.selection = selection
+        self.layout = layout or {}
+        self.notices = [] if notices is None else notices
+        self.labels = Labels()
+        self.spans = SpanColumns(selection.spans)
+        self.name_columns: list[str] = []
+        optional = selection.skip if selection.is_one_of_many else ()
+        self._names = MentionedNames(
+            (n for n in selection.mentioned if n not in optional), self.spans
+        )
+        self.optional_names = MentionedNames(optional, self.spans)
+        self._choices: dict[tuple[KeyPath, KeyPath], Choice] = {}
+
+    def choose(self, path: KeyPath, within: KeyPath = ()) -> Choice:
+        """Return how the column at ``path`` is treated, and note that it exists.
+
+        ``within`` leads to the records, as "data" in ``{"data": [...]}``. Options may omit it.
+        """
+        try:
+            return self._choices[within, path]
+        except KeyError:
+            if len(self._choices) >= REMEMBERED_COLUMNS:
+                self._choices.clear()
+            choice = self._choices[within, path] = self._decide(path, within)
+            return choice
+
+    def is_wanted(self, text: str, role: NameRole | None, column: str = "") -> bool:
+        """Tell whether a string in a selected column is a field.
+
+        In a span column, each is. So are three digits under a heading such as "zip", or as a
+        message of a chat, where they may answer a question.
+        """
+        if self.selection.every_value or holds_text(text, role):
+            return True
+        if len(text) > 2 and text.rstrip()[-1:].isdigit():
+            is_told = is_message(column) or heads_numbers(tuple(column.split(".")))
+            return is_told or self._is_span(column)
+        return self._is_span(column)
+
+    def holds_offsets(self, path: KeyPath, within: KeyPath = ()) -> bool:
+        """Tell whether the numbers at ``path`` are fields, to be made by `offset_field`."""
+        if not self.selection.spans:
+            return False
+        return self.choose(path, within) is None and self._is_span(".".join(path))
+
+    def note_number(self, path: KeyPath, number: Any, within: KeyPath = ()) -> None:
+        """Report a number that may identify someone. No stand-in is sure to fit its type."""
+        with suppress(OverflowError, ValueError):
+            size = abs(float(number))
+            if size.is_integer() and size >= least_identifier(path):
+                self._report(_COPIED_NUMBERS, path, within)
+
+    def note_numbers(self, path: KeyPath, numbers: Any) -> None:
+        """Like `note_number`, for a NumPy array."""
+        # 16-bit floats cannot even be compared with a million.
+        if numbers.dtype.kind in "iuf" and numbers.dtype != "float16":
+            large = numbers[abs(numbers) >= least_identifier(path)]
+            for number in large[large == large.round()][:1]:
+                self.note_number(path, number)
+
+    def note_date(self, path: KeyPath) -> None:
+        """Report a value that is stored as a date, if it is someone's date of birth."""
+        if heads_births(path):
+            self._report(_COPIED_DATES, path)
+
+    def note_label(self, place: str, text: str) -> None:
+        """Note text that is copied as it is. ``place`` is a plural noun, such as "JSON keys"."""
+        self.labels.note(place, text)
+
+    def note_empty(self, path: KeyPath, within: KeyPath = ()) -> None:
+        """Note a null or an empty list, which does not show what is nested there."""
+        for names in (self._names, self.optional_names):
+            if names.unmatched:
+                names.note(_spellings(path, within), is_empty=True)
+
+    def check(self, where: str = "The input has", *, is_whole: bool = True) -> None:
+        """Raise `FairveilError` if an option names a column that has not been met.
+
+        If the whole input is known, a name under a column that is always empty is no mistake.
+        """
+        self._names.check(where, is_whole=is_whole)
+
+    def checked(self, records: Iterator[Record]) -> Iterator[Record]:
+        """Hold records back until each named column has appeared, so that a typo leaks nothing."""
+        held: list[Record] = []
+        characters = 0
+        for record in records:
+            held.append(record)
+            characters += record.size()
+            if not self._names.unmatched:
+                break
+            if len(held) >= HELD_RECORDS or characters >= _HELD_CHARACTERS:
+                self.check(f"The first {len(held):,} records have", is_whole=False)
+        if held:
+            self.check()
+        yield from held
+        held.clear()
+        yield from records
+
+    def _is_span(self, column: str) -> bool:
+        return bool(self.selection.spans and self.spans.find(column))
+
+    def _report(self, notice: str, path: KeyPath, within: KeyPath = ()) -> None:
+        if not self.selection.every_value and self.choose(path, within) is not False:
+            notify(self.notices, notice)
+
+    def _decide(self, path: KeyPath, within: KeyPath) -> Choice:
+        spellings = _spellings(path, within)
+        self._names.note(spellings, is_empty=False)
+        self.optional_names.note(spellings, is_empty=False)
+
+        def closest(names: tuple[str, ...]) -> str:
+            fitting = (name for name in names if covers(name, spellings))
+            return max(fitting, key=len, default="")
+
+        if self.selection.spans and (found := self.spans.find(".".join(path))):
+            skipped = closest(self.selection.skip)
+            return False if skipped and skipped.count(".") + 1 >= found[1] else None
+        selected = closest(self.selection.columns + self.selection.names)
+        is_left_out = bool(self.selection.columns) and not selected
+        if is_left_out or len(closest(self.selection.skip)) > len(selected):
+            self.spans.is_text_left_out |= any(map(is_usual_text, path[-1:]))
+            return False
+        # Only the heading is reported, since the keys above it may be people's names.
+        heading, role = name_heading(within + path) or ("", None)
+        if forced := closest(self.selection.names):
+            heading, role = forced, role or "full"
+        if role and heading not in self.name_columns and len(self.name_columns) < 100:
+            self.name_columns.append(heading)
+        return role
+
+
+def offset_field(column: str, digits: str) -> Field | None:
+    """Return the field for a number in a span column, unless it is NaN or infinite."""
+    return Field(column, digits, annotation=Annotation()) if digits[-1].isdigit() else None
+
+
+def _spellings(path: KeyPath, within: KeyPath) -> set[str]:
+    return {without_positions(".".join(keys)) for keys in (path, within + path)}

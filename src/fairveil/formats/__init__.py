@@ -1,0 +1,1 @@
+"""Records in, records out: a reader and a writer for each format."""

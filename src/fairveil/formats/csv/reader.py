@@ -1,0 +1,141 @@
+"""CSV and TSV."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from fairveil.columns.selection import Choice, Columns
+from fairveil.errors import FairveilError
+from fairveil.formats.csv.dialect import SAMPLE_LINES, sample_rows, sniff_dialect
+from fairveil.formats.csv.header import below_comments, find_header, is_doubtful
+from fairveil.formats.csv.layout import first_lines, guess_table, is_hint, recall_table
+from fairveil.formats.csv.records import RowRecord
+from fairveil.formats.csv.rows import Row, RowReader
+from fairveil.formats.splicing import TextReader
+from fairveil.records import Field, Layout, Record, notify
+from fairveil.storage.decoding import TextInput, split_lines
+
+_FOOTER = re.compile(r"[0-9:]")
+_RAGGED = "Some rows have too few or too many cells, so all of their cells were scanned."
+
+
+def table_format(sample: str, mentioned: Sequence[str]) -> str | None:
+    """Return "csv" or "tsv" if ``sample`` is plainly a table, rather than prose with commas."""
+    lines = split_lines(sample)[:SAMPLE_LINES]
+    dialect = sniff_dialect(lines, ",")
+    rows: Sequence[Row] = sample_rows(lines, dialect)
+    if rows and is_hint(rows[0]):
+        return "tsv" if dialect.separator == "\t" else "csv"
+    rows = below_comments(rows, dialect.width)
+    header = find_header(rows, dialect.width, mentioned)
+    if dialect.width < 2 or sum(len(row.cells) == dialect.width for row in rows) < len(rows) / 2:
+        return None
+    if header is None or len(header.cells) < 2:
+        has_tabs = all(len(row.cells) == dialect.width and row.cells[0] for row in rows[:-1])
+        return "tsv" if dialect.separator == "\t" and len(rows) > 1 and has_tabs else None
+    # "Name, Ann Lee" could open a letter, and as a header it would go unscanned.
+    is_named = any(value.strip() in mentioned for value in header.values)
+    may_be_prose = (
+        is_doubtful(header)
+        and (
+            not header.values[-1]
+            or any(cell.startswith(" ") for row in rows for cell in row.cells[1:])
+            # The sample may end in the middle of its last row.
+            or any(len(row.cells) != len(header.cells) for row in rows[1:-1])
+        )
+    )
+    if is_named or (len(rows) > 1 and not may_be_prose):
+        return "tsv" if dialect.separator == "\t" else "csv"
+    return None
+
+
+class CsvReader(TextReader):
+    """Reads rows. Without a header, the columns are called "1", "2" and so on."""
+
+    has_formula_guard = True
+
+    def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
+        super().__init__(text)
+        self._columns = columns
+        lines = text.lines()
+        sample = first_lines(lines)
+        self._lines = chain(sample, lines)
+        if "separator" in columns.layout:
+            self._table = recall_table(sample, columns.layout)
+        else:
+            usual = "\t" if format == "tsv" else ","
+            self._table = guess_table(sample, usual, columns.selection.mentioned, columns.notices)
+        self._dialect, header = self._table.dialect, self._table.header
+        self.formats = frozenset([format, "tsv" if self._dialect.separator == "\t" else "csv"])
+        self._header_line = header.line if header else 0
+        self._headings = self._table.columns()
+        self._choices = [columns.choose((heading,)) for heading in self._headings]
+        if header:
+            columns.check()
+            for heading in header.values:
+                columns.note_label("column headings", heading)
+        elif self._headings:
+            columns.check("No header was found, so columns are numbered from 1 and there is")
+
+    def layout(self) -> Layout:
+        return {**super().layout(), **self._table.layout()}
+
+    def records(self) -> Iterator[Record]:
+        passed: list[str] = []
+        separator = self._dialect.separator
+        for row in RowReader(self._lines, self._dialect, self.text.name):
+            if row.is_blank_line() or self._table.is_header(row) or is_hint(row):
+                passed.append(row.raw)
+                continue
+            if len(self._headings) == 1 and 0 < self._header_line < row.line:
+                row = _as_one_cell(row, separator)
+            fields, positions = [], []
+            for position, (value, column, role) in enumerate(self._labelled(row)):
+                if role is not False and self._columns.is_wanted(value, role, column):
+                    fields.append(Field(column, value, role))
+                    positions.append(position)
+            yield RowRecord(fields, "".join(passed), row.raw, row, separator, positions)
+            passed.clear()
+        self.tail = "".join(passed)
+
+    def _labelled(self, row: Row) -> Iterator[tuple[str, str, Choice]]:
+        values, width = row.values, len(self._headings)
+        if row.line < self._header_line:
+            return ((value, "title", None) for value in values)
+        if len(values) == width:
+            return zip(values, self._headings, self._choices, strict=True)
+        is_padded = len(values) > width and not "".join(values[width:]).strip()
+        # A cell past the last column may have been emptied, unless a header ruled such cells out.
+        may_be_emptied = self._columns.selection.every_value and (
+            not self._header_line or _is_comment(row)
+        )
+        if is_padded and not may_be_emptied:
+            return zip(values, self._headings, self._choices, strict=False)
+        if len(values) > width and self._header_line and not _is_comment(row):
+            raise FairveilError(
+                f"The row on line {row.line:,} of {self.text.name} has {len(values)} cells, but "
+                f"the header has {width}: quote the cells that hold the separator."
+            )
+        if False in self._choices and not row.is_blank():
+            notify(self._columns.notices, _RAGGED)
+        columns = [*self._headings, *map(str, range(width + 1, len(values) + 1))]
+        # The words of a comment or of "Total: 12" are no names, whatever heading is above them.
+        is_remark = _is_comment(row) or (len(values) == 1 and _FOOTER.search(values[0]))
+        return (
+            (value, column, None if is_remark else self._columns.choose((column,)) or None)
+            for value, column in zip(values, columns, strict=False)
+        )
+
+
+def _is_comment(row: Row) -> bool:
+    """Tell "# Checked by Ann" from an order number such as "#12" in a row that is broken."""
+    return row.may_be_comment() and not row.raw[1:2].isdigit()
+
+
+def _as_one_cell(row: Row, separator: str) -> Row:
+    """With one column there is nothing to separate, so people leave "Hi, Ann" unquoted."""
+    if not "".join(row.values[1:]).strip():
+        return row
+    cells = [separator.join(row.cells)]
+    return replace(row, cells=cells, values=cells)

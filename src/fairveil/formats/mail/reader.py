@@ -1,0 +1,117 @@
+"""Read a message or a mailbox, and write it back. A record is a message."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import BinaryIO
+
+from fairveil.columns.selection import Columns
+from fairveil.errors import FairveilError
+from fairveil.formats.mail.dismantling import dismantle
+from fairveil.formats.mail.mbox import Envelope, split_messages
+from fairveil.formats.mail.parsing import Parser
+from fairveil.formats.mail.parts import Part
+from fairveil.formats.mail.slots import Findings, Slot, Slots
+from fairveil.limits import RECORD_SIZE, record_too_large
+from fairveil.records import Reader, Record, Writer
+from fairveil.storage.inputs import Input
+
+# An option may name these even if no message has them.
+_USUAL_COLUMNS = (
+    """subject date body body.html attachment attachment.filename attachment.text
+    message envelope preamble epilogue received message-id in-reply-to references""".split()
+    + [
+        f"{header}.{piece}"
+        for header in ("from", "to", "cc", "bcc", "reply-to")
+        for piece in ("name", "remark", "email")
+    ]
+)
+_MARK = codecs.BOM_UTF8.decode("latin-1")
+_HEADER = re.compile(r"[!-9;-~]+:")
+
+
+@dataclass(slots=True)
+class _Message(Record):
+    envelope: Envelope | None
+    part: Part
+    slots: list[Slot]
+    scanned: list[Slot]
+
+    def size(self) -> int:
+        return sum(len(slot.text) + 1 for slot in self.slots)
+
+
+class MailReader(Reader):
+    """Reads an mbox file, which begins with a "From " line, or else one message."""
+
+    def __init__(self, source: Input, columns: Columns) -> None:
+        self._source = source
+        self._columns = columns
+        self._findings = Findings()
+        # Latin-1 keeps every byte, and the wrapper turns each kind of line end into LF.
+        self._text = io.TextIOWrapper(source.stream, "latin-1", newline=None)
+        first = self._text.readline(RECORD_SIZE + 1).removeprefix(_MARK)
+        while first.isspace():
+            first = self._text.readline(RECORD_SIZE + 1)
+        self._first = first.encode("latin-1")
+        self._newline = b"\r\n" if self._text.newlines == "\r\n" else b"\n"
+        self._is_mailbox = first.startswith("From ")
+        self.formats = frozenset(["mbox" if self._is_mailbox else "eml"])
+        if first and not self._is_mailbox and not _HEADER.match(first):
+            raise FairveilError(
+                f"The input, {source.name}, begins with neither a mail header nor a 'From ' "
+                "line: save it as .eml or mbox (not .msg, .pst or UTF-16), or correct --format."
+            )
+        for column in _USUAL_COLUMNS:
+            columns.choose(tuple(column.split(".")))
+
+    def records(self) -> Iterator[Record]:
+        yield from self._columns.checked(self._messages())
+        self._columns.notices.extend(self._findings.notices())
+
+    def progress(self) -> float | None:
+        return self._source.progress()
+
+    def writer(self, stream: BinaryIO) -> Writer:
+        return _MailWriter(stream, self._newline)
+
+    def _messages(self) -> Iterator[Record]:
+        name = self._source.name
+        if self._is_mailbox:
+            others = iter(lambda: self._text.readline(RECORD_SIZE + 1).encode("latin-1"), b"")
+            messages = split_messages(chain([self._first], others), name)
+            for number, (envelope, data) in enumerate(messages, 1):
+                yield self._read(envelope, data, f"Message {number:,} of {name}")
+        elif self._first:
+            data = self._first + self._text.read(RECORD_SIZE).encode("latin-1")
+            if len(data) > RECORD_SIZE:
+                raise record_too_large(f"The message in {name}", "remove its attachments")
+            yield self._read(None, data, f"The message in {name}")
+
+    def _read(self, line: bytes | None, data: bytes, where: str) -> Record:
+        slots, parser = Slots(self._columns, self._findings), Parser(where)
+        envelope = Envelope.read(line, slots) if line else None
+        part = dismantle(parser.parse(data, 0), parser, slots, is_message=True)
+        assert part is not None
+        return _Message(list(slots.fields.values()), envelope, part, slots.all, list(slots.fields))
+
+
+class _MailWriter:
+    def __init__(self, stream: BinaryIO, newline: bytes) -> None:
+        self._stream = stream
+        self._newline = newline
+
+    def write(self, record: Record, texts: Sequence[str]) -> None:
+        assert isinstance(record, _Message)
+        new = {slot: slot.text for slot in record.slots}
+        new.update(zip(record.scanned, texts, strict=True))
+        data = record.part.spell(new, must_end_line=record.envelope is not None)
+        if record.envelope:
+            data = record.envelope.enclose(data, new)
+        self._stream.write(data.replace(b"\n", self._newline))
+
+    def close(self, *, complete: bool) -> None:
+        """Mail has no ending."""

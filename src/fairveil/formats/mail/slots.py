@@ -1,0 +1,109 @@
+"""The strings of a message, gathered as it is taken apart."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from fairveil.columns.selection import Columns, KeyPath
+from fairveil.records import Field, NameRole
+
+_WORD = re.compile(r"[A-Za-z0-9]+")
+# Out of context, the detector could take these for names.
+_EVERYDAY = frozenset(
+    """accept address adr agent alternative antispam application attach attendee auth auto bcc bday
+    been begin by calendar cc class client cn content correlator created csv date delivered
+    delivery description disposition dtend dtstamp dtstart email end envelope errors exchange
+    filename fn folder forwarded from gm gmail google has help html id importance in index ip
+    keywords labels language list location mail mailer mailman message method microsoft mime
+    mixed mozilla ms multipart n name note org organization organizer origin original originating
+    partstat path plain post precedence priority prodid received references related reply report
+    resent return rfc822 role rsvp scanned score sender sequence spam spf status subject
+    submitted subscribe summary tel text thread thrid title tnef to topic type tzid uid
+    unsubscribe url user vcard version virus x""".split()
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Slot:
+    """A place in a message, and the decoded text that stood there."""
+
+    text: str
+
+
+Texts = Mapping[Slot, str]
+"""The text to write in each slot."""
+
+
+@dataclass
+class Findings:
+    """What the summary will say about all messages."""
+
+    attachments: Counter[str] = field(default_factory=Counter)
+    signatures: int = 0
+    malformed: int = 0
+
+    def notices(self) -> list[str]:
+        """Return one sentence for each kind of finding."""
+        notices = [
+            f"Attachments that cannot be scanned were dropped ({kind}): {count:,}."
+            for kind, count in sorted(self.attachments.items())
+        ]
+        if self.signatures:
+            notices.append(
+                "Signatures, keys and headers that encode who sent or received a message "
+                f"(DKIM, ARC, S/MIME, PGP and the like) were dropped: {self.signatures:,}."
+            )
+        if self.malformed:
+            notices.append(
+                "Malformed messages or parts were scanned as text and rebuilt, without any "
+                f"lines that belong nowhere: {self.malformed:,}."
+            )
+        return notices
+
+
+@dataclass
+class Slots:
+    """Makes the slots of one message, and the fields of those that are scanned.
+
+    No two fields share a column: the second "received" is "received[1]".
+    """
+
+    columns: Columns
+    findings: Findings
+    within: KeyPath = ()
+    all: list[Slot] = field(default_factory=list)
+    fields: dict[Slot, Field] = field(default_factory=dict)
+    _counts: Counter[KeyPath] = field(default_factory=Counter)
+
+    def add(
+        self, column: str, text: str, role: NameRole | None = None, *, is_inert: bool = False
+    ) -> Slot:
+        """Add ``text`` under ``column``. Inert text, such as a date, cannot identify anyone."""
+        slot = Slot(text)
+        self.all.append(slot)
+        path = tuple(column.split("."))
+        choice = self.columns.choose(path, self.within)
+        count = self._counts[self.within + path]
+        self._counts[self.within + path] += 1
+        if choice is False or (is_inert and not self.columns.selection.every_value):
+            return slot
+        # The headings "sender.name" and "attachment.name" say less than the text does.
+        role = role or (choice if path[-1] != "name" or self._is_forced(path) else None)
+        if self.columns.is_wanted(text, role, column):
+            first = f"{path[0]}[{count}]" if count else path[0]
+            self.fields[slot] = Field(".".join([*self.within, first, *path[1:]]), text, role)
+        return slot
+
+    def note_name(self, place: str, name: str) -> None:
+        """Have the name of a header or the like scanned, apart from mail's everyday words."""
+        words = [word for word in _WORD.findall(name) if word.lower() not in _EVERYDAY]
+        self.columns.note_label(place, " ".join(words))
+
+    def nested(self) -> Self:
+        """Return a view for a message inside this one, whose columns begin with "message."."""
+        return replace(self, within=("message",))
+
+    def _is_forced(self, path: KeyPath) -> bool:
+        return not {path[0], ".".join(path)}.isdisjoint(self.columns.selection.names)

@@ -1,0 +1,158 @@
+"""What every format gives and takes: records of strings."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Literal, Protocol
+
+from fairveil.errors import FairveilError
+
+NameRole = Literal["given", "family", "full"]
+Layout = Mapping[str, Any]
+"""The guesses made in reading a file. It fits in JSON, and holds no text from the data."""
+
+UNSCANNED_BYTES = "Binary values that are not UTF-8 text were copied without being scanned."
+TOO_NARROW = "A moved offset does not fit its column's type: store offsets as 32-bit integers."
+
+_NUMBER_OR_BLANK = re.compile(r"\s*+(?:[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?)?\s*+")
+# Seven digits make a local phone number, and "06.12.34.56.78" is a French one. Decimals are not.
+_LONG_NUMBER = re.compile(
+    r"""\s*+(?:\+?[0-9]{7,}+(?:\.0)? | \+?(?=.{8})[0-9]++(?>\.[0-9]++){2,}+
+      | \+[1-9][0-9]{0,2}\.[0-9]{9,10}  # as WHOIS writes a phone number
+    )\s*+""",
+    re.VERBOSE,
+)
+_NULLS = frozenset(["NaN", "N/A", "n/a", "null", "NULL"])
+_BOOLEANS = frozenset(["true", "True", "TRUE", "false", "False", "FALSE"])
+
+
+Quoting = Literal["", "json", "ascii json", "'"]
+"""How a string is spelled inside a cell: as it is, as JSON, or between Python's quotes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Characters ``at`` of a field give one fact about ``span`` of the field numbered ``target``.
+
+    A number that was off by ``error``, as an inclusive end is by -1, stays off by as much.
+    """
+
+    at: tuple[int, int]
+    fact: Literal["start", "end", "length", "quote"]
+    target: int
+    span: tuple[int, int]
+    error: int = 0
+    quoting: Quoting = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """What a field of a span column is made of. All but ``links`` and ``prose`` stays as it is."""
+
+    links: tuple[Link, ...] = ()
+    prose: tuple[tuple[int, int, Quoting], ...] = ()
+    """The stretches that are scanned like any text, such as a comment among a cell's offsets."""
+    has_formula_guard: bool = False
+    """Whether the writer puts an apostrophe before a text that would become a formula."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A string, and where it stands in its record: "text", "messages[0].content".
+
+    ``role`` is set when the whole column holds people's names, and ``annotation`` when the
+    string is part of the record's own character offsets.
+    """
+
+    column: str
+    text: str
+    role: NameRole | None = None
+    annotation: Annotation | None = None
+
+
+@dataclass(slots=True)
+class Record:
+    """A row, a JSON value or a paragraph. ``fields`` are its selected strings, in order."""
+
+    fields: Sequence[Field]
+
+    def size(self) -> int:
+        """Return roughly how many characters the record keeps in memory."""
+        return sum(len(field.text) for field in self.fields)
+
+
+class Sink(Protocol):
+    """The output of one source, in that source's format."""
+
+    def write(self, record: Record, texts: Sequence[str]) -> None:
+        """Write ``record`` with one new text per field. Call it once per record, in order."""
+        ...
+
+
+class Writer(Sink, Protocol):
+    """A sink, as seen by the code that opens and closes it."""
+
+    def close(self, *, complete: bool) -> None:
+        """Let go of the stream. Only ``complete`` output gets the format's ending."""
+        ...
+
+
+class Reader(ABC):
+    """One format's view of one input."""
+
+    formats: frozenset[str]
+    """The formats whose extensions suit the output."""
+    encoding = "utf-8"
+    """The encoding of the output's text."""
+    has_formula_guard = False
+    """Whether the writer puts an apostrophe before a text that would become a formula."""
+
+    def layout(self) -> Layout:
+        """Return the guesses that a reader of the output must share to find the same records."""
+        return {}
+
+    @abstractmethod
+    def records(self) -> Iterator[Record]:
+        """Yield each record once, in order."""
+
+    @abstractmethod
+    def progress(self) -> float | None:
+        """Return the share of the input read so far, if its size is known."""
+
+    @abstractmethod
+    def writer(self, stream: BinaryIO) -> Writer:
+        """Start writing this reader's records to ``stream``."""
+
+
+def holds_text(value: str, role: NameRole | None) -> bool:
+    """Tell whether a string is more than a blank, a short number, a null or a boolean.
+
+    CSV has no types, so this is what makes a row's fields the same in every format.
+    """
+    if not value[:1].isalpha():
+        return _NUMBER_OR_BLANK.fullmatch(value) is None or bool(_LONG_NUMBER.fullmatch(value))
+    # True is also a surname.
+    return value not in _NULLS and (role is not None or value not in _BOOLEANS)
+
+
+def text_in(data: bytes) -> str | None:
+    """Return the UTF-8 text that a binary value holds, if that is what it holds."""
+    try:
+        return None if b"\0" in data else data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def number_like(old: Any, digits: str) -> Any:
+    """Return the moved offset ``digits`` as a number of ``old``'s type."""
+    try:
+        return type(old)(int(digits.partition(".")[0]))
+    except OverflowError:
+        raise FairveilError(TOO_NARROW) from None
+
+
+def notify(notices: list[str], notice: str) -> None:
+    """Add ``notice`` unless it has been given."""
+    if notice not in notices:
+        notices.append(notice)

@@ -1,5 +1,0 @@
-"""The way back: an encrypted record of a run's edits, and how they are undone."""
-
-from fairveil.rewrite.vault.contents import VaultWriter, open_vault
-
-__all__ = ["VaultWriter", "open_vault"]

@@ -1,0 +1,1 @@
+"""Open inputs, decode them, and publish outputs whole."""
