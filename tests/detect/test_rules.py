@@ -155,3 +155,15 @@ def test_a_spanish_name_has_two_words_before_its_comma(mentions):
 
 def test_a_name_column_tells_the_other_fields(mentions):
     assert mentions("Zorblat", "ask zorblat", role="given") == ["Zorblat", "zorblat"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("请联系^王^小^明先生。王小明和小明都在，明天见，王国", ["王小明", "王小明", "小明"]),
+        ("^マ^リ^ー・^キ^ュ^リ^ーさんとマリーです", ["マリー・キュリー", "マリー"]),
+        ("请联系^Maria和^李^华", ["Maria", "李华"]),
+    ],
+)
+def test_characters_gather_into_names_that_repeat_whole(mentions, marked, expected):
+    assert mentions(marked) == expected

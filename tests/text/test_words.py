@@ -18,6 +18,7 @@ from fairveil.text.words import fold, normalise, tokenize
         ("Zoe\u0301 Ok\u00adafor", ["Zoe\u0301", "Ok\u00adafor"]),
         ("Ada=2CMy&nbsp;son", ["Ada", "=2C", "My", "&nbsp;", "son"]),
         ("O'Hara2\r\n\r\n王明", ["O", "'", "Hara", "2", "\n\r\n", "王", "明"]),
+        ("マリーさんと김민수王", [*"マリーさんと", "김민수", "王"]),
     ],
 )
 def test_tokens(text, forms):
@@ -35,6 +36,8 @@ def test_tokens_cover_all_but_blanks_at_their_own_offsets(text):
 def test_a_passage_parts_glued_words_and_keeps_punctuation_close():
     tokens = tokenize("askAda, please")
     assert "".join(tokens.passage(tokens.forms)) == " ask Ada, please"
+    tokens = tokenize("请问Ada在吗")
+    assert "".join(tokens.passage(tokens.forms)) == " 请问 Ada 在吗"
 
 
 def test_fold_drops_case_and_accents():

@@ -16,7 +16,7 @@ _MISSING = frozenset(("NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", 
 _NOBODY = frozenset(("unknown", "anonymous"))
 _DOMAIN = re.compile(r"(?<=\w)@[\w-]+(?:\.[\w-]+)+")
 _BETWEEN_PEOPLE = frozenset(("and", "et", "und"))
-_INSIDE_NAME = frozenset((",", ".", "-", "'"))
+_INSIDE_NAME = frozenset((",", ".", "-", "'", "·", "・"))
 _FIRMS = frozenset("inc ltd llc plc corp co company bank gmbh sa sarl".split())
 _LONGEST_NAME = 60
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from fairveil.text.words import Tokens
+from fairveil.text.words import Tokens, is_character
 
 # Wider gaps part the columns of a table.
 _WIDEST_SPACE = 2
@@ -65,12 +65,14 @@ class Marks:
 
     def _link(self, left: int, right: int) -> Link | None:
         gap = self.tokens.text[self.tokens.ends[left] : self.tokens.starts[right]]
+        if is_character(self.tokens.forms[left]) != is_character(self.tokens.forms[right]):
+            return None
         if gap == " ":
             return Link.SPACE
         # One "=" alone is too little for a field to be decoded, but may still be a soft break.
         if gap in ("", "="):
             return Link.GLUE
-        if gap in ("-", "‐", "‑"):
+        if gap in ("-", "‐", "‑", "·", "・", "･"):
             return Link.HYPHEN
         if gap in ("'", "’", "`"):
             return Link.APOSTROPHE

@@ -3,6 +3,7 @@
 from fairveil.detect.marks import Link, Marks, Usage
 from fairveil.text.spans import Span
 from fairveil.text.titles import ELISIONS, LOCAL_TITLES, PARTICLES, PLAIN_TITLES, TITLES
+from fairveil.text.words import is_character
 
 Mention = tuple[int, int]  # its first and its last token
 
@@ -137,6 +138,8 @@ def _belongs(marks: Marks, at: int, link: Link, step: int, threshold: float) -> 
     word, form, score = marks.folded[at], marks.tokens.forms[at], marks.scores[at]
     if score > _NEIGHBOUR_SHARE * threshold:
         return True
+    if is_character(form):
+        return False
     is_unusual = marks.usage[at] < Usage.ORDINARY and word not in TITLES
     if link is Link.APOSTROPHE:
         return len(word) == 1 or is_unusual

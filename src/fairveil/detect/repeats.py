@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import regex
+
 from fairveil.detect.function_words import FOREIGN
 from fairveil.detect.marks import Marks, Usage
+from fairveil.detect.mentions import gather
 from fairveil.detect.run_together import cut_off_words, mark_signatures
 from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
 from fairveil.text.titles import PARTICLES, SUFFIXES
-from fairveil.text.words import GLUED_WORDS
+from fairveil.text.words import GLUED_WORDS, is_character, tokenize
 
 _CALENDAR = frozenset(
     "january march april may june july august jan mar jun monday friday sunday sun".split()
@@ -19,6 +22,7 @@ _ORDINARY_FLOOR = 0.02
 _FREQUENT_FLOOR = 0.15
 _SHORTEST_GLUED = 4
 _LONGEST_GLUED = 40
+_CHINESE_NAME = regex.compile(r"\p{Han}{3}")
 
 
 def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
@@ -26,6 +30,7 @@ def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
     for marks in record:
         mark_signatures(marks, lexicon)
         cut_off_words(marks, lexicon)
+    _repeat_characters(record)
     found = _Found(record)
     for marks in record:
         for at, word in enumerate(marks.folded):
@@ -36,6 +41,28 @@ def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
                 marks.add(at, found.variants[word])
             elif marks.usage[at] == Usage.UNKNOWN and _SHORTEST_GLUED < len(word) <= _LONGEST_GLUED:
                 _mark_glued(marks, at, found, lexicon)
+
+
+def _repeat_characters(record: Sequence[Marks]) -> None:
+    """Seek a name in Han or kana whole, or by its parts: one character alone proves nothing."""
+    unspaced = [marks for marks in record if not marks.tokens.text.isascii()]
+    scores: dict[tuple[str, ...], float] = {}
+    for marks in unspaced:
+        for first, last in gather(marks) if marks.names else ():
+            if is_character(marks.folded[first]):
+                for part in regex.findall(r"\w{2,8}", marks.tokens.between(first, last)):
+                    # A Chinese name of three characters ends in a given name of two.
+                    for name in (part, part[1:]) if _CHINESE_NAME.fullmatch(part) else (part,):
+                        scores[tuple(tokenize(name).forms)] = marks.scores[first]
+    openers = {name[0] for name in scores}
+    sizes = {len(name) for name in scores}
+    for marks in unspaced if scores else ():
+        forms = marks.tokens.forms
+        for first in (at for at, form in enumerate(forms) if form in openers):
+            for size in sizes:
+                if score := scores.get(name := tuple(forms[first : first + size])):
+                    for at in range(first, first + len(name)):
+                        marks.add(at, score)
 
 
 class _Found:
@@ -50,7 +77,7 @@ class _Found:
             previous_at, previous = -3, ""
             for at in sorted(marks.names - marks.plain_words):
                 word, score = marks.folded[at], marks.scores[at]
-                if len(word) == 1 or word in SUFFIXES:
+                if len(word) == 1 or word in SUFFIXES or is_character(word):
                     previous_at = at if at - previous_at <= 2 else previous_at
                     continue
                 self.scores[word] = max(score, self.scores.get(word, 0))

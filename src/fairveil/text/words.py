@@ -16,6 +16,9 @@ GLUED_WORDS = (
 _INSIDE = r"\p{M}\u00ad\u200b-\u200d\u2060"
 _UPPER = rf"(?:[\p{{Lu}}\p{{Lt}}][{_INSIDE}]*+)"
 _LOWER = rf"(?:\p{{Ll}}[\p{{Ll}}{_INSIDE}]*+)"
+# Chinese and Japanese put no blank between words. The marks after the scripts belong to kana.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70\uff9e\uff9f"
+_CHARACTER = regex.compile(f"[{_UNSPACED}]")
 _TOKEN = regex.compile(
     rf"""(
         {_LOWER}
@@ -23,14 +26,14 @@ _TOKEN = regex.compile(
       | (?:Ma?c|D[aeiu]|L[ae]|Fitz)?{_UPPER}{_LOWER}           # "McKay" is one word
       | {_UPPER}{{2,}}+(?=(?:s|{"|".join(GLUED_WORDS)})\b)
       | {_UPPER}+(?!\p{{Ll}})                                   # leaves "The" of "JONESThe"
-      | [\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]
-      | \p{{L}}[\p{{Lo}}\p{{Lm}}{_INSIDE}]*+
+      | [{_UNSPACED}][\p{{M}}\uff9e\uff9f]*+
+      | \p{{L}}[[\p{{Lo}}\p{{Lm}}{_INSIDE}]--[{_UNSPACED}]]*+
       | \d+
       | =(?:[0-9][0-9A-F]|[A-F][0-9]) | &[a-z]{{2,6}};        # quoted-printable and HTML codes
       | \n\s*+
       | [^\s\p{{Cs}}]
     )""",
-    regex.VERBOSE,
+    regex.VERBOSE | regex.V1,
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060"))
 
@@ -39,7 +42,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060"))
 class Tokens:
     """The words, numbers, marks and line breaks of ``text``.
 
-    Glued words come apart where the case changes: "contactMarisa" is two tokens.
+    Glued words come apart where the case changes: "contactMarisa" is two tokens. Each Han or kana
+    character is a token.
     """
 
     text: str
@@ -54,6 +58,10 @@ class Tokens:
         """Tell whether nothing stands between this token and the one before it."""
         return 0 < index < len(self.forms) and self.starts[index] == self.ends[index - 1]
 
+    def between(self, first: int, last: int) -> str:
+        """Return the text from token ``first`` to token ``last``, both included."""
+        return self.text[self.starts[first] : self.ends[last]]
+
     def passage(self, forms: Sequence[str], first: int = 0) -> list[str]:
         """Spell out the tokens from ``first`` on as ``forms``, each with the space before it.
 
@@ -61,8 +69,10 @@ class Tokens:
         """
         spelled = []
         for index, form in enumerate(forms, first):
-            is_joined = self.touches_previous(index) and not (
-                form[0].isalnum() and self.forms[index - 1][-1].isalnum()
+            previous = self.forms[index - 1]
+            is_glued = form[0].isalnum() and previous[-1].isalnum()
+            is_joined = self.touches_previous(index) and (
+                not is_glued or (is_character(form) and is_character(previous))
             )
             spelled.append(("" if is_joined else " ") + normalise(form))
         return spelled
@@ -73,6 +83,11 @@ def tokenize(text: str) -> Tokens:
     pieces = _TOKEN.split(text, concurrent=False)  # releasing the GIL at each token is slow
     bounds = list(accumulate(map(len, pieces)))
     return Tokens(text, pieces[1::2], bounds[:-1:2], bounds[1::2])
+
+
+def is_character(form: str) -> bool:
+    """Tell whether a token is one character of a script that is written without blanks."""
+    return form >= "\u2e80" and _CHARACTER.match(form) is not None
 
 
 def normalise(form: str) -> str:
