@@ -3,8 +3,8 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, BinaryIO, Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 
 from fairveil.errors import FairveilError
 
@@ -57,29 +57,64 @@ class Annotation:
     """Whether the writer puts an apostrophe before a text that would become a formula."""
 
 
+class Label(NamedTuple):
+    """What a heading, key, row label or question says of a value.
+
+    ``kinds`` has the kind announced, or `OTHER`, or nothing. A question may ask for several.
+    """
+
+    kinds: tuple[str, ...] = ()
+    is_partial: bool = False
+    """The value may be a short part: a postcode, a card's security code, the last digits."""
+    is_question: bool = False
+    """The value is a reply. It may be a sentence around what was asked for, or no answer."""
+
+    @property
+    def kind(self) -> str:
+        """The likeliest kind, or ""."""
+        return self.kinds[0] if self.kinds else ""
+
+
+OTHER = "other"
+"""The label of a number that names nobody: an order's, an amount, a size, a time, a seed."""
+NO_LABEL = Label()
+
+
 @dataclass(frozen=True, slots=True)
 class Field:
     """A string, and where it stands in its record: "text", "messages[0].content".
 
-    ``role`` is set when the whole column holds people's names, and ``annotation`` when the
-    string is part of the record's own character offsets.
+    ``role`` is set when the whole string is a person's name, and ``annotation`` when it is part
+    of the record's own character offsets. `columns.labels.labelled` fills in ``label``. A field
+    that ``is_label`` names the value beside it, and is never rewritten.
     """
 
     column: str
     text: str
     role: NameRole | None = None
     annotation: Annotation | None = None
+    label: Label = NO_LABEL
+    is_label: bool = False
+
+    @property
+    def is_scanned(self) -> bool:
+        """False for a label, and for a field that is all offsets, classes and quotes."""
+        return not self.is_label and (self.annotation is None or bool(self.annotation.prose))
 
 
 @dataclass(slots=True)
 class Record:
-    """A row, a JSON value or a paragraph. ``fields`` are its selected strings, in order."""
+    """A row, a JSON value or a paragraph. ``fields`` are its selected strings, in order.
+
+    ``group`` is its value in the column `Selection.group`, or None if that is missing or blank.
+    """
 
     fields: Sequence[Field]
+    group: str | None = field(default=None, kw_only=True)
 
     def size(self) -> int:
         """Return roughly how many characters the record keeps in memory."""
-        return sum(len(field.text) for field in self.fields)
+        return sum(len(each.text) for each in self.fields)
 
 
 class Sink(Protocol):
