@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from fairveil.rewrite.lexicon import look_up
 from fairveil.rewrite.record import Marked
+from fairveil.swapping.origins import name_key, origin_of, origins
 from fairveil.swapping.partners import partners
 from fairveil.swapping.professions import ProfessionFinder
-from fairveil.swapping.record import swap_record
+from fairveil.swapping.record import main_gender, swap_record
+from fairveil.swapping.renaming import rename_record
 from fairveil.swapping.vocabulary import vocabulary
 from fairveil.text.spans import Span
 from fairveil.text.words import fold
@@ -121,8 +123,8 @@ def test_partners_are_mutual_and_of_the_other_gender():
     table = partners()
     assert len(table) > 3000
     for key, (name, sex) in table.items():
-        back, other = table[fold(name)]
-        assert (fold(back), other != sex) == (key, True)
+        back, other = table[name_key(name)]
+        assert (name_key(back), other != sex) == (key, True)
 
 
 def test_two_people_never_merge():
@@ -132,6 +134,46 @@ def test_two_people_never_merge():
     result = swapped(", ".join(f"[{name.title()} Reed]" for name in single)).split(", ")
     assert len(set(result)) == len(single)
     assert {look_up(fold(name.split()[0]), "en").gender for name in result} == {"male"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[Hiroshi] said he would.", "Hiroko said she would."),
+        ("[Kim Min-jun] came. [Kim] and [Minjun] agree.", "Kim Min-ji came. Kim and Minji agree."),
+        ("[Wang Xiuying] and [Mehmet Kaya]", "Wang Zhiming and Merve Kaya"),
+        ("[Kim Basinger] said she would.", "Kim Basinger said he would."),
+        ("Gender: F. Sex (M/F): m, sex=f; plan F", "Gender: M. Sex (M/F): f, sex=m; plan F"),
+    ],
+)
+def test_names_keep_their_origin_and_codes_are_swapped(text, expected):
+    assert swapped(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "origin"),
+    [("Katsuhiko Fujimoto", "Japanese"), ("Seok-jin Byun", "Korean"), ("Tuğrul Akın", "Turkish")],
+)
+def test_an_unlisted_name_takes_its_gender_from_the_pronouns(name, origin):
+    assert name_key(name.split()[0]) not in partners()
+    assert swapped(f"[{name}] said he would.").split()[0] in origins()[origin].female
+
+
+def test_a_name_that_stays_while_its_pronouns_change_is_counted():
+    [left], [unisex] = (
+        swap_record([marked(f"[{n} Reed] said he would.")]) for n in ("Thrandor", "Sam")
+    )
+    assert (left.text, left.names_left) == ("Thrandor Reed said she would.", 1)
+    assert unisex.names_left == 0
+
+
+def test_renaming_changes_the_origin_and_keeps_genders_and_links():
+    turkish = origins()["Turkish"]
+    [text] = rename_record([marked("[Mary Reed] met [John Reed] and Ms. [Reed]")], turkish)
+    mary, reed, _, john, again, _, _, last = text.split()
+    assert (mary in turkish.female, john in turkish.male) == (True, True)
+    assert reed == again == last
+    assert origin_of(name_key(reed)) is turkish
 
 
 def test_the_lexicon_has_plurals():
@@ -163,3 +205,11 @@ def test_professions_are_found_in_every_form():
         ("DRIVER", "driver"),
         ("attorneys general", "attorney general"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "gender"),
+    [("She met his aunt.", "female"), ("[John] called.", "male"), ("He and she left.", None)],
+)
+def test_a_record_has_the_gender_of_most_of_its_words(text, gender):
+    assert main_gender([marked(text)]) == gender

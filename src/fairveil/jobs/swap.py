@@ -21,7 +21,14 @@ from fairveil.jobs.settings import scan_settings, with_models
 from fairveil.jobs.summary import CorpusSummary, SwapSummary, notices_of, summarise
 from fairveil.keys import resolve_key
 from fairveil.pipeline.rewriting import Rewrite
-from fairveil.pipeline.swapping import SWAPPED_NAMES, SWAPPED_WORDS, Twins, corpus_chunk, swap_chunk
+from fairveil.pipeline.swapping import (
+    NAMES_LEFT,
+    SWAPPED_NAMES,
+    SWAPPED_WORDS,
+    Twins,
+    corpus_chunk,
+    swap_chunk,
+)
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import Task
 from fairveil.storage.atomic import packed_output
@@ -76,7 +83,7 @@ class Swapper:
             swapped_names=findings.tally.counts[SWAPPED_NAMES],
             words=summary.words,
             seconds=seconds,
-            notices=summary.notices,
+            notices=(*summary.notices, *_names_left(findings.tally.counts[NAMES_LEFT])),
         )
 
     def estimate(
@@ -145,6 +152,15 @@ class Swapper:
 def swap(data: Data, *, keep_names: bool = False, **options: Unpack[ScanOptions]) -> Data:
     """Return a copy of ``data`` with genders exchanged. See `Swapper`."""
     return Swapper(keep_names=keep_names, **options)(data)
+
+
+def _names_left(count: int) -> list[str]:
+    if not count:
+        return []
+    return [
+        f"Given names left as they are, though their bearers' gender was swapped: {count:,}. "
+        "Their own gender is unknown or in doubt."
+    ]
 
 
 def _refuse_table(output: str | Path) -> None:

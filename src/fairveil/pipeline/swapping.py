@@ -8,15 +8,15 @@ from fairveil.pipeline.steps import Outcome
 from fairveil.records import Field, Record
 from fairveil.rewrite.record import Marked
 from fairveil.swapping.professions import ProfessionFinder
-from fairveil.swapping.record import Swapped, swap_record
+from fairveil.swapping.record import CODES, Swapped, swap_record
 from fairveil.text.sentences import split_passage
 from fairveil.text.spans import Edit
 
 SWAPPED_WORDS = "swapped_words"
 SWAPPED_NAMES = "swapped_names"
+NAMES_LEFT = "names_left"
 
 _GENDER_COLUMNS = ("gender", "sex")
-_CODES = {"M": "F", "F": "M", "m": "f", "f": "m"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ def swap_chunk(chunk: Sequence[Record], finder: Finder, *, keep_names: bool) -> 
         counts = {
             SWAPPED_WORDS: sum(result.words for result in results),
             SWAPPED_NAMES: sum(result.names for result in results),
+            NAMES_LEFT: sum(result.names_left for result in results),
         }
         outcomes.append(Outcome(found, edits, counts))
     return outcomes
@@ -49,8 +50,8 @@ def swap_chunk(chunk: Sequence[Record], finder: Finder, *, keep_names: bool) -> 
 
 def _swap_code(field: Field, result: Swapped) -> Swapped:
     """An M left in a gender column would contradict the rest of its row."""
-    is_code = field.text in _CODES and field.column.lower().rpartition(".")[2] in _GENDER_COLUMNS
-    return Swapped(_CODES[field.text], words=1) if is_code else result
+    is_code = field.text in CODES and field.column.lower().rpartition(".")[2] in _GENDER_COLUMNS
+    return Swapped(CODES[field.text], words=1) if is_code else result
 
 
 def corpus_chunk(

@@ -10,7 +10,9 @@ from fairveil.rewrite.record import Marked
 from fairveil.swapping.agreement import agree
 from fairveil.swapping.context import word_before
 from fairveil.swapping.given_names import swap_given_names
+from fairveil.swapping.name_words import name_words
 from fairveil.swapping.nouns import swap_noun
+from fairveil.swapping.partners import Sex, partners
 from fairveil.swapping.pronouns import PRONOUNS, swap_pronoun
 from fairveil.swapping.vocabulary import vocabulary
 from fairveil.swapping.word_classes import is_function_word
@@ -21,39 +23,62 @@ from fairveil.text.words import fold
 _WORD = re.compile(r"(?i:\bma['’]am\b)|[\w\u0300-\u036f\u00ad]+")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]*@\w[\w.-]*")
 _GAP_AFTER_TITLE = re.compile(r" ?\.?\s{0,3}")
+_CODE = re.compile(
+    r"""(?i)\b(?:gender|sex)(?:\ ?\([mf]\ ?/\ ?[mf]\))?["'*]*\ *(?:[:=|-]|is\b)[\ \t"'*]*
+    ([mf])(?![\w/])""",
+    re.VERBOSE,
+)
+_FEMALE_PRONOUNS = frozenset(["she", "her", "hers", "herself"])
+CODES = {"M": "F", "F": "M", "m": "f", "f": "m"}
 _Range = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Swapped:
-    """A field's new text, with how many gendered words and given names were exchanged."""
+    """A field's new text, with how many gendered words and given names were exchanged.
+
+    ``names_left`` counts the given names that stay, though their bearer's gender was exchanged.
+    """
 
     text: str
     words: int = 0
     names: int = 0
+    names_left: int = 0
 
 
 def swap_record(
     record: Sequence[Marked], *, keep_names: bool = False, spared: Sequence[Sequence[_Range]] = ()
 ) -> list[Swapped]:
     """Return each field with genders exchanged. ``spared`` has each field's ranges that stay."""
-    name_edits = [[] for _ in record] if keep_names else swap_given_names(record)
+    name_edits, left = swap_given_names([] if keep_names else record)
     results = []
-    for index, (field, names) in enumerate(zip(record, name_edits, strict=True)):
+    for index, field in enumerate(record):
         fixed = {
             position
             for ranges in (spared[index] if spared else (), _addresses(field.text))
             for start, end in ranges
             for position in range(start, end)
         }
-        names = [edit for edit in names if edit.start not in fixed]
+        names = [edit for edit in name_edits[index] if edit.start not in fixed]
         fixed.update(position for edit in names for position in range(edit.start, edit.end))
         words = [
             edit for edit in _word_edits(field) if fixed.isdisjoint((edit.start, edit.end - 1))
         ]
         edits = [each for edit in sorted(names + words) for each in agree(field.text, edit)]
-        results.append(Swapped(apply_edits(field.text, edits), len(words), len(names)))
+        results.append(Swapped(apply_edits(field.text, edits), len(words), len(names), left[index]))
     return results
+
+
+def main_gender(record: Sequence[Marked]) -> Sex | None:
+    """Return the gender that most of a record's pronouns, nouns and given names have."""
+    known = vocabulary()
+    female, male = known.female | _FEMALE_PRONOUNS, known.male | (PRONOUNS - _FEMALE_PRONOUNS)
+    words = [f.text[edit.start : edit.end].lower() for f in record for edit in _word_edits(f)]
+    lead = sum((word in female) - (word in male) for word in words)
+    for word in name_words(record):
+        if word.is_given and (partner := partners().get(word.key)):
+            lead += 1 if partner.replaces == "female" else -1
+    return "female" if lead > 0 else "male" if lead else None
 
 
 def _addresses(text: str) -> list[_Range]:
@@ -65,7 +90,11 @@ def _addresses(text: str) -> list[_Range]:
 def _word_edits(field: Marked) -> Iterator[Edit]:
     text, known = field.text, vocabulary()
     starts = [span.start for span in field.spans]
+    codes = {match.start(1) for match in _CODE.finditer(text)}
     for match in _WORD.finditer(text):
+        if match.start() in codes:
+            yield Edit(*match.span(), CODES[match[0]])
+            continue
         word = match[0].lower().replace("’", "'")
         if word not in PRONOUNS and word not in known.counterparts and word not in known.as_title:
             continue

@@ -17,6 +17,8 @@ class Vocabulary:
     titles: set[str] = field(default_factory=set)
     plurals: set[str] = field(default_factory=set)
     idioms: set[str] = field(default_factory=set)
+    female: set[str] = field(default_factory=set)
+    male: set[str] = field(default_factory=set)
 
 
 @cache
@@ -33,6 +35,8 @@ def vocabulary() -> Vocabulary:
             _enter(known, heading, one, other)
             if sign == "=":
                 _enter(known, heading, other, one)
+                known.male.update((one, plural(one)))
+                known.female.update((other, plural(other)))
     return known
 
 
