@@ -67,7 +67,8 @@ def _words(text: str, mention: Mention, roles: Sequence[Part]) -> list[tuple[int
     words: list[tuple[int, str, bool]] = []
     for part, own in zip(mention.name.parts, roles, strict=True):
         start, end = mention.start + part.start, mention.start + part.end
-        if words and text[start - 1] in "-‐‑" and not _are_paired(words[-1][1], part.key):
+        gap = text[words[-1][0] + len(words[-1][1]) : start] if words else " "
+        if gap in ("", "-", "‐", "‑") and not _are_paired(words[-1][1], part.key):
             start, _, is_given = words.pop()
             is_given |= not words and origin_of(name_key(text[start:end])).surname_first
             words.append((start, text[start:end], is_given))
