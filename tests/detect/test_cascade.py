@@ -3,7 +3,7 @@ import pytest
 
 from fairveil.detect.cascade import Cascade
 from fairveil.detect.detectors import PRESETS
-from fairveil.detect.language import foreign_tokens
+from fairveil.detect.foreign import foreign_tokens
 from fairveil.detect.passages import passages
 from fairveil.detect.reading import read
 from fairveil.detect.transformer.classifier import Classifier

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairveil.detect.batch import Batch, Flags, Floats
-from fairveil.detect.language import foreign_tokens
+from fairveil.detect.foreign import foreign_tokens
 from fairveil.detect.passages import passages
 from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import IS_PERSON

@@ -9,7 +9,10 @@ import regex
 from fairveil.datasets.labelled import Labelled
 from fairveil.text.spans import Span
 
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_CHARACTER = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_WORD = regex.compile(
+    rf"(?V1)[{_CHARACTER}]|[\p{{L}}--[{_CHARACTER}]][[\p{{L}}\p{{M}}]--[{_CHARACTER}]]*"
+)
 # Some corpora set a space between the sign and the handle.
 HANDLE = regex.compile(r"(?<!\w)@ ?\w+")
 # Apart from the detectors' own titles, so that changing those cannot move a score.
@@ -54,9 +57,9 @@ class Score:
 def score(examples: Sequence[Labelled], detected: Sequence[Iterable[Span]]) -> Score:
     """Compare the spans detected in each text with its labelled persons.
 
-    A word is a run of letters. One that touches a labelled person is found only if the detected
-    spans cover all of it; any other word that they touch is a false alarm. Titles and Twitter
-    handles are not names.
+    A word is a run of letters, or one Chinese or Japanese character. One that touches a labelled
+    person is found only if the detected spans cover all of it; any other word that they touch is
+    a false alarm. Titles and Twitter handles are not names.
     """
     found, misses, false_alarms = 0, [], []
     for row, (example, spans) in enumerate(zip(examples, detected, strict=True)):

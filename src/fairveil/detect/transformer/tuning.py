@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForTokenClassification
 
 from fairveil.datasets.labelled import Labelled
-from fairveil.detect.language import foreign_tokens
+from fairveil.detect.foreign import foreign_tokens
 from fairveil.detect.passages import passages
 from fairveil.detect.reading import read
 from fairveil.detect.tagger.tagger import Tagger
