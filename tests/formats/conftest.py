@@ -44,13 +44,14 @@ def rewrite(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Result]:
         *,
         output: str | None = None,
         format: str | None = None,
+        encoding: str | None = None,
         **selection: tuple[str, ...],
     ) -> Result:
         number = next(numbers)
         path, target = folder / f"{number}-in-{name}", folder / f"{number}-out-{output or name}"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         with (
-            open_source(path, Selection(**selection), format=format) as source,
+            open_source(path, Selection(**selection), format=format, encoding=encoding) as source,
             open_sink(source, target) as sink,
         ):
             records = list(source.records())

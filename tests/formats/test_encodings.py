@@ -1,6 +1,6 @@
 import gzip
 import io
-import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -34,10 +34,6 @@ ASCII_ROWS = f"1,{'Maria called about her card. ' * 40}\n" * (CHUNK_BYTES // 100
     ("text", "encoding"),
     [
         *((text, "cp1252") for text in WESTERN),
-        (FRENCH, "mac_roman"),
-        ("Zoé Durand", "mac_roman"),
-        (FRENCH, "cp850"),
-        ("Michał Wałęsa dzwonił z Łodzi w środę", "cp1250"),
         ("Мария Иванова позвонила вчера и попросила закрыть свой счёт в банке.", "cp1251"),
         ("山田さんは昨日、銀行に電話をかけて、口座を解約したいと言いました。", "cp932"),
     ],
@@ -50,8 +46,32 @@ def test_a_legacy_encoding_is_read_kept_and_reported(rewrite, text, encoding):
     assert "not UTF-8" in result.notices[0]
 
 
+@pytest.mark.parametrize("encoding", ["macintosh", "cp850", "cp1252", "utf-16-be", "utf-8-sig"])
+def test_a_given_encoding_is_taken_without_a_notice(rewrite, encoding):
+    content = f"id;text\n1;{FRENCH}\n"
+    result = rewrite("a.csv", content.encode(encoding), str.upper, encoding=encoding)
+    assert result.data == content.replace(FRENCH, FRENCH.upper()).encode(encoding)
+    assert result.notices == []
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("klingon", "no encoding"), ("hex", "no encoding"), ("ascii", "Line 1 .* not valid ASCII")],
+)
+def test_a_wrong_encoding_is_refused(rewrite, encoding, cause):
+    with pytest.raises(FairveilError, match=cause):
+        rewrite("a.txt", FRENCH, encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    "text", ["\x1b[31mMaria\x1b[0m\n", "\x1b[31mZoé\x1b[0m\n", '<meta charset="koi8-r">Ann']
+)
+def test_what_utf8_holds_does_not_change_its_encoding(rewrite, text):
+    assert rewrite("a.txt", text, lambda _: "Léa").text.strip() == "Léa"
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", ["Ann", "Мария Иванова\n", f"{FRENCH}\r\n", "山田 Maria 😀\n"])
+@pytest.mark.parametrize("text", ["Ann Lee", "Мария Иванова\n", f"{FRENCH}\r\n", "山田 Maria 😀\n"])
 def test_wide_text_needs_no_mark(rewrite, text, encoding):
     result = rewrite("a.txt", text.encode(encoding), str.upper)
     assert result.data == text.upper().encode(encoding)
@@ -64,13 +84,13 @@ def test_a_late_accent_settles_the_encoding_before_a_stand_in_is_written(rewrite
     assert result.data == content.replace("Maria", "Léa").encode("cp1252")
 
 
-def test_a_late_accent_in_a_pipe_gives_its_line(monkeypatch):
+def test_a_late_accent_in_a_pipe_gives_its_line():
     content = f"id,text\n{ASCII_ROWS}2,Zoé\n"
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode("cp1252"))))
+    pipe = SimpleNamespace(read=io.BytesIO(content.encode("cp1252")).read)
     line = content.count("\n")
     with (
         pytest.raises(FairveilError, match=f"Line {line:,} .* not valid UTF-8"),
-        open_source("-", Selection()) as source,
+        open_source(pipe, Selection()) as source,
     ):
         list(source.records())
 

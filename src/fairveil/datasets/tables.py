@@ -16,9 +16,9 @@ from fairveil.formats.csv.layout import first_lines, guess_table, is_hint
 from fairveil.formats.csv.rows import RowReader
 from fairveil.formats.json.cursor import JsonCursor
 from fairveil.formats.json.reader import looks_like_json
-from fairveil.formats.registry import format_by_extension
+from fairveil.formats.registry import format_by_extension, format_by_signature, open_text
 from fairveil.storage.decoding import TextInput
-from fairveil.storage.inputs import OLD_OFFICE, PARQUET, ZIP, Input, open_input
+from fairveil.storage.inputs import Input, open_input
 
 Row = dict[str, Any]
 
@@ -52,14 +52,14 @@ def find_column(name: str, columns: Iterable[str], path: str | Path) -> str:
 
 
 def _rows(opened: Input, format: str | None, expected: Sequence[str]) -> Iterator[Row]:
-    if opened.head.startswith(PARQUET):
+    if format_by_signature(opened.head) == "parquet":
         # Imported late because pyarrow is slow to load.
         from fairveil.formats.arrow.parquet_batches import ParquetBatches
 
         return (_flatten(row) for batch in ParquetBatches(opened) for row in batch.to_pylist())
-    if opened.head.startswith((ZIP, OLD_OFFICE)):
+    if format_by_signature(opened.head) == "xlsx":
         return _sheet_rows(opened, expected)
-    text = TextInput(opened)
+    text = open_text(opened)
     if format in ("json", "jsonl") or looks_like_json(text.sample):
         return map(_flatten, _json_rows(text))
     return _delimited_rows(text, "\t" if format == "tsv" else ",", expected)

@@ -2,20 +2,23 @@
 
 import glob
 import gzip
-import hashlib
 import mimetypes
 import os
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
 from fairveil.errors import FairveilError
 from fairveil.formats.registry import format_by_extension
+from fairveil.storage.paths import Place, as_path, is_open_file, is_remote, is_stream, name_of
+from fairveil.storage.paths import file_digest as file_digest
+from fairveil.storage.paths import path_errors as path_errors
 
-Sources = str | Path | Sequence[str | Path]
+Sources = Place | Sequence[str | Path]
 
 _HEAD_BYTES = 4096
 # The marks of UTF-16 and UTF-32, whose text is full of NULs, and of Parquet.
@@ -40,32 +43,22 @@ class Collection:
 
 
 @contextmanager
-def path_errors() -> Iterator[None]:
-    """Even asking whether a path exists can fail, as in a folder that is not ours."""
-    try:
-        yield
-    except OSError as error:
-        cause = (error.strerror or "I/O error").lower()
-        raise FairveilError(f"Cannot use {error.filename} ({cause}): check the path.") from None
-
-
-@contextmanager
-def naming_faults(path: str | Path) -> Iterator[None]:
+def naming_faults(place: Place) -> Iterator[None]:
     """Among many files, an error must say which one it is about."""
     try:
         yield
     except FairveilError as error:
-        if str(path) in str(error):
+        if name_of(place) in str(error):
             raise
-        raise type(error)(f"In {path}: {error}") from None
+        raise type(error)(f"In {name_of(place)}: {error}") from None
 
 
 @path_errors()
-def one_file(sources: Sources) -> str | Path | None:
-    """Return the path, if ``sources`` is just one file, a pipe or "-"."""
-    paths = _paths(sources)
-    is_one = len(paths) == 1 and not Path(paths[0]).is_dir() and not _is_glob(paths[0])
-    return paths[0] if is_one else None
+def one_file(sources: Sources) -> Any:
+    """Return the place, if ``sources`` is just one file or a stream, and otherwise None."""
+    first, *others = _places(sources)
+    is_one = is_stream(first) or not (as_path(first).is_dir() or _is_glob(first))
+    return first if is_one and not others else None
 
 
 @path_errors()
@@ -74,16 +67,15 @@ def collect(sources: Sources) -> Collection:
     left_out: Counter[str] = Counter()
     roots: set[Path] = set()
     files: set[str] = set()
-    for source in _paths(sources):
+    for source in _places(sources):
         for path in _matches(source):
-            roots.add(path if path.is_dir() else path.parent)
-            files.update(map(str, _walk(path, left_out) if path.is_dir() else [path]))
-    if len({root.drive.lower() for root in roots}) > 1:
-        raise FairveilError("The inputs lie on several drives: give those of one drive at a time.")
-    collection = Collection(Path(os.path.commonpath(list(roots))), [], [], left_out)
-    for path in map(Path, sorted(files)):
+            is_folder = path.is_dir()
+            roots.add(path if is_folder else path.parent)
+            files.update(map(str, _walk(path, left_out) if is_folder else [path]))
+    collection = Collection(_common_folder(roots), [], [], left_out)
+    for path in map(as_path, sorted(files)):
         if path.is_file() and _may_hold_text(path):
-            collection.members.append(path.relative_to(collection.root).as_posix())
+            collection.members.append("/".join(path.parts[len(collection.root.parts) :]))
             collection.sizes.append(path.stat().st_size)
         else:
             left_out["not text or a known format"] += 1
@@ -92,37 +84,56 @@ def collect(sources: Sources) -> Collection:
     return collection
 
 
-@path_errors()
-def file_digest(path: str | Path) -> str:
-    """Return the SHA-256 of a file as it is stored."""
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _paths(sources: Sources) -> list[str | Path]:
-    paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    if not paths:
+def _places(sources: Sources) -> list[Place]:
+    is_one = isinstance(sources, str) or is_open_file(cast(Place, sources))
+    places: list[Any] = [sources] if is_one or not isinstance(sources, Iterable) else list(sources)
+    if not places:
         raise FairveilError("There is no input: give a file, a folder or a glob.")
-    return paths
+    if len(places) > 1 and any(map(is_open_file, places)):
+        raise FairveilError("Open files are read one at a time: give paths, or just one of them.")
+    return places
 
 
-def _is_glob(source: str | Path) -> bool:
-    return not os.path.lexists(source) and any(sign in str(source) for sign in "*?[")
+def _common_folder(folders: set[Path]) -> Path:
+    first = next(iter(folders))
+    for candidate in (first, *first.parents):
+        if all(folder == candidate or candidate in folder.parents for folder in folders):
+            return candidate
+    raise FairveilError("The inputs lie on several drives or stores: give those of one at a time.")
 
 
-def _matches(source: str | Path) -> Iterator[Path]:
-    found = glob.glob(str(source), recursive=True) if _is_glob(source) else [source]  # noqa: PTH207
-    if not found or not os.path.lexists(found[0]):
-        raise FairveilError(f"No file matches {source}: check the path. An output goes after -o.")
-    # Unlike resolve(), this leaves a linked file where the user sees it.
-    return (Path(os.path.abspath(path)) for path in found)  # noqa: PTH100
+def _is_glob(source: Place) -> bool:
+    return any(sign in str(source) for sign in "*?[") and not _exists(as_path(source))
+
+
+def _exists(path: Path) -> bool:
+    return path.exists() if is_remote(path) else os.path.lexists(path)
+
+
+def _matches(source: Place) -> list[Path]:
+    path: Any = as_path(source)
+    if not _is_glob(source):
+        found = [path] if _exists(path) else []
+    elif is_remote(path):
+        # As in a shell, a pattern passes over hidden files.
+        found = [path.with_segments(match) for match in path.fs.glob(path.path)]
+        hidden = {part for each in found for part in each.parts if part[0] == "."} - {*path.parts}
+        found = [each for each in found if hidden.isdisjoint(each.parts)]
+    else:
+        found = glob.glob(str(path), recursive=True)  # noqa: PTH207
+    if not found:
+        raise FairveilError(
+            f"No file matches {name_of(source)}: check the path. An output goes after -o."
+        )
+    # Unlike resolve(), abspath leaves a linked file where the user sees it.
+    return found if is_remote(path) else [Path(os.path.abspath(each)) for each in found]  # noqa: PTH100
 
 
 def _walk(folder: Path, left_out: Counter[str]) -> Iterator[Path]:
     for path in folder.iterdir():
         # Office keeps its user's name in a "~$" file beside each open document.
         if path.name.startswith((".", "~$")):
-            if path.suffix not in (".partial", ".resume"):
+            if path.suffix not in (".partial", ".resume", ".lock"):
                 left_out["hidden"] += 1
         elif not path.is_dir():
             yield path
@@ -141,8 +152,8 @@ def _may_hold_text(path: Path) -> bool:
     if kind and kind.startswith(("image/", "audio/", "video/")):
         return False
     try:
-        with gzip.open(path) if name.endswith("gz") else path.open("rb") as file:
-            head = file.read(_HEAD_BYTES)
+        with path.open("rb") as file:
+            head = (gzip.GzipFile(fileobj=file) if name.endswith("gz") else file).read(_HEAD_BYTES)
     except (EOFError, OSError, zlib.error):
         return True  # Reading it will say what is wrong.
     return head.startswith(_READABLE) or not (b"\0" in head or head.startswith(_UNREADABLE))

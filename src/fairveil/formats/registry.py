@@ -1,90 +1,121 @@
-"""Choose the reader for an input."""
+"""The formats, and which of them an input is in."""
 
-from pathlib import Path
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePath
+from pkgutil import resolve_name
 
 from fairveil.columns.selection import Columns
 from fairveil.errors import FairveilError
-from fairveil.formats.csv.reader import CsvReader, table_format
-from fairveil.formats.json.reader import JsonReader, looks_like_json
-from fairveil.formats.mail.sniffing import sniff_mail
+from fairveil.formats.csv.reader import table_format
+from fairveil.formats.json.reader import looks_like_json
+from fairveil.formats.mail import looks_like_mail
 from fairveil.formats.plain import PlainReader
+from fairveil.formats.splicing import TextReader
 from fairveil.records import Reader
 from fairveil.storage.decoding import TextInput
-from fairveil.storage.inputs import OLD_OFFICE, PARQUET, ZIP, Input
+from fairveil.storage.inputs import Input
+from fairveil.storage.paths import Place, name_of
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "eml", "mbox", "text")
-_SYNONYMS = {
-    "tab": "tsv",
-    "ndjson": "jsonl",
-    "jsonlines": "jsonl",
-    "pq": "parquet",
-    "mbx": "mbox",
-    "txt": "text",
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """``reader`` is a class in this package, which is imported only when it is needed.
+
+    A `TextReader` takes a `TextInput`, the `Columns` and the format's name. Any other `Reader`
+    takes an `Input` and the `Columns`. A format's name is also an extension.
+    """
+
+    reader: str
+    extensions: tuple[str, ...] = ()
+    recognises: Callable[[bytes], object] = lambda head: False
+
+
+FORMATS = {
+    "csv": Format("csv.reader:CsvReader"),
+    "tsv": Format("csv.reader:CsvReader", ("tab",)),
+    "jsonl": Format("json.reader:JsonReader", ("ndjson", "jsonlines")),
+    "json": Format("json.reader:JsonReader"),
+    "parquet": Format("arrow.parquet:ParquetReader", ("pq",), re.compile(rb"PAR1\x15").match),
+    "xlsx": Format("xlsx.reader:WorkbookReader", (), re.compile(rb"PK\x03\x04").match),
+    "eml": Format("mail.reader:MailReader", (), looks_like_mail),
+    "mbox": Format("mail.reader:MailReader", ("mbx",)),
+    "text": Format("plain:PlainReader", ("txt",)),
+}
+
+_NOT_TEXT = {
+    rb"PK\x03\x04": "a zip archive or an Office file: unpack it, or save it as CSV",
+    rb"\xd0\xcf\x11\xe0": "an old Office file, or encrypted: save it as CSV, or as .xlsx without "
+    "a password",
+    rb"%PDF-": "a PDF: extract its text first",
+    rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
+    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file: save it as Parquet",
+    rb"PAR1\x15": "a Parquet file: pass --format parquet",
 }
 # Excel refuses a plain workbook under these names, so not even the input's own will do.
 _OTHER_WORKBOOKS = frozenset("xls xlsb xlsm xltm xltx".split())
 _UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 docx feather ods orc pdf tar xz zip zst".split())
 
 
-def open_reader(source: Input, path: str | Path, format: str | None, columns: Columns) -> Reader:
-    """Return the reader for ``format``, or else for ``path``'s extension, or else the content."""
+def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
+    """Return the reader for ``format``, or else for the input's extension, or else its content."""
     if format is not None and _format_called(format) is None:
         raise FairveilError(f"There is no format {format!r}: choose from {', '.join(FORMATS)}.")
-    format = _format_called(format) if format else format_by_extension(path)
-    if format == "parquet" or (format is None and source.head.startswith(PARQUET)):
-        # Imported late because pyarrow is slow to load.
-        from fairveil.formats.arrow.parquet import ParquetReader
-
-        return ParquetReader(source, columns)
-    if format == "xlsx" or (format is None and _is_office_file(source, path)):
-        from fairveil.formats.xlsx.reader import WorkbookReader
-
-        return WorkbookReader(source, columns)
-    if format is None:
-        is_mail, source = sniff_mail(source)
-        format = "eml" if is_mail else None
-    if format in ("eml", "mbox"):
-        from fairveil.formats.mail.reader import MailReader
-
-        return MailReader(source, columns)
-
-    text = TextInput(source)
-    if format in ("json", "jsonl") or (format is None and looks_like_json(text.sample)):
-        return JsonReader(text, columns, format)
-    format = format or table_format(text.sample, columns.selection.mentioned)
-    if format in ("csv", "tsv"):
-        return CsvReader(text, columns, format)
-    return PlainReader(text, columns)
+    name = _format_called(format) if format else format_by_extension(source.name)
+    name = name or format_by_signature(source.head)
+    if name and not issubclass(_reader_class(name), TextReader):
+        return _reader_class(name)(source, columns)  # type: ignore[no-any-return]
+    text = open_text(source)
+    if name is None and looks_like_json(text.sample):
+        return _reader_class("json")(text, columns, None)  # type: ignore[no-any-return]
+    name = name or table_format(text.sample, columns.selection.mentioned) or "text"
+    if name == "text":
+        return PlainReader(text, columns)
+    return _reader_class(name)(text, columns, name)  # type: ignore[no-any-return]
 
 
-def format_by_extension(path: str | Path) -> str | None:
-    """Return the one of `FORMATS` that ``path``'s extension names, before any ".gz"."""
-    return _format_called(_extension(path))
+def open_text(source: Input) -> TextInput:
+    """Return the text of ``source``, or say in a `FairveilError` what it is instead."""
+    for signature, description in _NOT_TEXT.items():
+        if re.match(signature, source.head):
+            raise FairveilError(f"The input, {source.name}, is {description}.")
+    return TextInput(source)
 
 
-def refuse_conversion(reader: Reader, source_path: str | Path, path: str | Path) -> None:
-    """Raise `FairveilError` if ``path``'s extension promises a format that it would not hold."""
-    extension = _extension(path)
+def format_by_extension(place: Place) -> str | None:
+    """Return the one of `FORMATS` that the extension of ``place`` names, before any ".gz"."""
+    return _format_called(_extension(place))
+
+
+def format_by_signature(head: bytes) -> str | None:
+    """Return the one of `FORMATS` whose files begin with ``head``."""
+    return next((name for name, format in FORMATS.items() if format.recognises(head)), None)
+
+
+def refuse_conversion(reader: Reader, source: Place, output: Place) -> None:
+    """Raise `FairveilError` if the extension of ``output`` promises another format."""
+    extension = _extension(output)
     promised = _format_called(extension)
     is_other = extension in _UNWRITTEN or (promised and promised not in reader.formats)
     is_misnamed = "xlsx" in reader.formats and extension in _OTHER_WORKBOOKS
-    if is_misnamed or (is_other and extension != _extension(source_path)):
+    if is_misnamed or (is_other and extension != _extension(source)):
         raise FairveilError(
             f"The output keeps the input's format ({' or '.join(sorted(reader.formats))}), "
             f"so it cannot end in .{extension}: rename it, or correct --format."
         )
 
 
-def _is_office_file(source: Input, path: str | Path) -> bool:
-    """Tell whether the workbook reader can read ``source``, or best say why it cannot."""
-    return source.head.startswith(
-        (ZIP, OLD_OFFICE) if _extension(path) in _OTHER_WORKBOOKS else ZIP
-    )
+def _reader_class(format: str) -> type:
+    reader: type = resolve_name(f"{__package__}.{FORMATS[format].reader}")
+    return reader
 
 
-def _extension(path: str | Path) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+def _extension(place: Place) -> str:
+    return PurePath(name_of(place).lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
-def _format_called(name: str) -> str | None:
-    return name.lower() if name.lower() in FORMATS else _SYNONYMS.get(name.lower())
+def _format_called(word: str) -> str | None:
+    names = (name for name, each in FORMATS.items() if word.lower() in (name, *each.extensions))
+    return next(names, None)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any
 
 from fairveil.columns.annotations.linking import linked
 from fairveil.columns.selection import Columns, Selection
-from fairveil.formats.registry import FORMATS, open_reader, refuse_conversion
+from fairveil.formats.registry import FORMATS as FORMATS
+from fairveil.formats.registry import format_by_signature, open_reader, refuse_conversion
 from fairveil.records import Layout, Record, Sink
-from fairveil.storage.atomic import Observer, packed_output, refuse_overwriting
-from fairveil.storage.inputs import PARQUET, ZIP, Input, open_input
-
-__all__ = ["FORMATS", "Sink", "Source", "open_sink", "open_source"]
+from fairveil.storage.atomic import packed_output, refuse_overwriting
+from fairveil.storage.inputs import Input, open_input
+from fairveil.storage.paths import Place
 
 
 class Source:
@@ -22,16 +22,13 @@ class Source:
     guesses made in reading it: given to `open_source`, it makes the output read in the same way.
     """
 
-    def __init__(
-        self, opened: Input, path: str | Path, columns: Columns, format: str | None
-    ) -> None:
+    def __init__(self, opened: Input, columns: Columns, format: str | None) -> None:
         self._columns = columns
         self.notices = columns.notices
         self.name_columns = columns.name_columns
-        self._path = path
-        self._status = opened.status
+        self._input = opened
         self.sha256 = opened.sha256
-        self._reader = open_reader(opened, path, format, columns)
+        self._reader = open_reader(opened, format, columns)
         self.layout = dict(self._reader.layout())
         self.encoding = self._reader.encoding
         records = self._reader.records()
@@ -52,17 +49,17 @@ class Source:
         """Return the skipped columns that a file which is one of many has not shown."""
         return self._columns.optional_names.unmatched
 
-    def refuse_conversion(self, path: str | Path) -> None:
+    def refuse_conversion(self, path: Place) -> None:
         """Raise `FairveilError` if ``path``'s extension promises another format."""
-        refuse_conversion(self._reader, self._path, path)
+        refuse_conversion(self._reader, self._input.name, path)
 
     def progress(self) -> float | None:
         """Return the share of the input read so far, or None if its size is unknown."""
         return self._reader.progress()
 
-    def refuse_overwriting(self, path: str | Path) -> None:
+    def refuse_overwriting(self, path: Place) -> None:
         """Raise `FairveilError` if writing to ``path``, or stdout for "-", would hit the input."""
-        refuse_overwriting(self._status, path)
+        refuse_overwriting(self._input.identity, path)
 
     def _counted(self, records: Iterator[Record]) -> Iterator[Record]:
         count = 0
@@ -84,11 +81,12 @@ class _CountingSink:
 
 @contextmanager
 def open_source(
-    path: str | Path,
+    path: Place,
     selection: Selection,
     *,
     format: str | None = None,
     layout: Layout | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Source]:
     """Open the dataset at ``path``, or on stdin for "-".
 
@@ -96,24 +94,23 @@ def open_source(
     ``layout`` is `Source.layout` of the file that this one was made from.
     """
     layout = layout or {}
-    with open_input(path, layout.get("legacy_encoding")) as opened:
+    with open_input(path, layout.get("legacy_encoding"), encoding=encoding) as opened:
         # A table that was saved again as Parquet or a workbook shows it.
-        if format is None and not opened.head.startswith((PARQUET, ZIP)):
+        if format is None and format_by_signature(opened.head) not in ("parquet", "xlsx"):
             format = layout.get("format")
-        yield Source(opened, path, Columns(selection, layout, opened.notices), format)
+        yield Source(opened, Columns(selection, layout, opened.notices), format)
 
 
 @contextmanager
-def open_sink(
-    source: Source, path: str | Path, *, private: bool = False, observe: Observer | None = None
-) -> Iterator[Sink]:
+def open_sink(source: Source, path: Place, **options: Any) -> Iterator[Sink]:
     """Open ``path``, or stdout for "-", to take every record of ``source`` in its format.
 
     A file appears only if the block ends without an exception. It is gzipped if named ``*.gz``.
+    The ``options`` are those of `atomic_output`.
     """
     source.refuse_overwriting(path)
     source.refuse_conversion(path)
-    with packed_output(path, private=private, observe=observe) as stream:
+    with packed_output(path, **options) as stream:
         writer = source._reader.writer(stream)
         sink = _CountingSink(writer)
         try:

@@ -8,22 +8,14 @@ from collections.abc import Iterator
 from fairveil.errors import FairveilError
 from fairveil.limits import RECORD_SIZE, record_too_large
 from fairveil.records import notify
-from fairveil.storage import charsets
+from fairveil.storage.charsets import byte_order_mark, codec_named, guess_encoding
 from fairveil.storage.inputs import Input
 
 CHUNK_BYTES = 1 << 18
 _NARROW_TEXT = re.compile(rb"[a-z ,.]{24}")
+_WIDE_TEXT = re.compile(rb"(?:[^\0][\0-\6]{1,3}){6}|\A\0?(?:[^\0]\0){2}")
 _UTF8_WORDS = re.compile(rb"[A-Za-z]\xc3[\xa0-\xbf]|\xc3[\x80-\xbf][a-z]{2}")
 _MIXED = "Some words seem to be UTF-8, unlike the rest: check them, since names may hide there."
-_SIGNATURES = {
-    rb"PK\x03\x04": "a zip archive or an Office file: unpack it, or save it as CSV",
-    rb"\xd0\xcf\x11\xe0": "an old Office file: save it as CSV",
-    rb"%PDF-": "a PDF: extract its text first",
-    rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
-    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file: save it as Parquet",
-    rb"PAR1\x15": "a Parquet file: pass --format parquet",
-}
 
 
 class TextInput:
@@ -36,14 +28,12 @@ class TextInput:
         self.name = source.name
         self.progress = source.progress
         self._stream = source.stream
-        for signature, description in _SIGNATURES.items():
-            if re.match(signature, source.head):
-                raise FairveilError(f"The input, {self.name}, is {description}.")
-        self.mark, marked = charsets.byte_order_mark(source.head)
         self._notices = source.notices
+        given = source.encoding and codec_named(source.encoding)
+        self.mark, marked = byte_order_mark(source.head)
         self._stream.read(len(self.mark))
         first = self._stream.read(CHUNK_BYTES)
-        self.encoding = marked or self._unmarked_encoding(source, first)
+        self.encoding = marked or given or self._guessed_encoding(source, first)
         self._decoder = codecs.getincrementaldecoder(self.encoding)()
         self._line = 1
         self._has_ended = False
@@ -77,31 +67,46 @@ class TextInput:
                 )
         yield from split_lines("".join(unfinished))
 
-    def _unmarked_encoding(self, source: Input, data: bytes) -> str:
-        if wide := charsets.wide_encoding(data):
-            return wide
-        # Stand-ins are written long before a late "é" is read, so the search cannot wait for it.
-        if data.isascii() and len(data) == CHUNK_BYTES:
-            data = source.find_ahead(lambda piece: not piece.isascii()) or data
-        if data.isascii():
+    def _guessed_encoding(self, source: Input, sample: bytes) -> str:
+        # Stand-ins are written long before a late "é" is read, so the guess cannot wait for it.
+        if _is_ascii(sample) and len(sample) == CHUNK_BYTES:
+            sample = source.find_ahead(lambda piece: not piece.isascii()) or sample
+        if _is_ascii(sample):
             # The only names with accents may have been replaced, and must come back as they were.
             return source.legacy_encoding or "utf-8"
-        if _begins_as_utf8(data) or charsets.is_meant_as_utf8(data):
-            return "utf-8"
-        encoding = source.legacy_encoding or charsets.legacy_encoding(data)
-        if encoding is None:
+        guess = guess_encoding(sample)
+        if guess and guess.startswith("utf"):
+            return guess
+        if source.legacy_encoding:
+            return source.legacy_encoding
+        if guess is None:
             raise self._not_one_text()
-        notify(
-            self._notices,
-            f"The input is not UTF-8, and was taken as {charsets.NAMES.get(encoding, encoding)}: "
-            "if that is wrong, convert it to UTF-8, since misread names can be missed.",
+        self._refuse_damaged_utf8(sample)
+        self._notices.append(
+            f"The input is not UTF-8, and was taken as {_display_name(guess)}: "
+            "if that is wrong, give --encoding, since misread names can be missed."
         )
-        return encoding
+        return guess
+
+    def _refuse_damaged_utf8(self, sample: bytes) -> None:
+        """One stray byte must not garble every accented name of a UTF-8 file."""
+        text = sample.decode(errors="replace")
+        stray = text.count("\ufffd")
+        if len(text) - len(text.encode("ascii", "ignore")) - stray >= stray > 0:
+            is_whole = len(sample) <= CHUNK_BYTES
+            line = 1 + count_lines(text.partition("\ufffd")[0])
+            raise self._invalid_line(f"Line {line:,}" if is_whole else "A line", "utf-8")
 
     def _not_one_text(self) -> FairveilError:
         return FairveilError(
             f"The input, {self.name}, is binary, or in an unknown or mixed encoding: "
-            "save it as UTF-8 text."
+            "give --encoding, or save it as UTF-8 text."
+        )
+
+    def _invalid_line(self, line: str, encoding: str) -> FairveilError:
+        return FairveilError(
+            f"{line} of {self.name} is not valid {_display_name(encoding)}: "
+            "give --encoding, or save the whole file in one encoding, best UTF-8."
         )
 
     def _decoded(self, data: bytes) -> str:
@@ -110,9 +115,9 @@ class TextInput:
         if self.encoding.startswith(("utf-16", "utf-32")):
             if _NARROW_TEXT.search(data):
                 raise self._not_one_text()
-        elif charsets.is_wide(data):
+        elif _is_wide(data):
             raise self._not_one_text()
-        elif self.encoding in charsets.NAMES and _UTF8_WORDS.search(data):
+        elif self.encoding == "cp1252" and _UTF8_WORDS.search(data):
             notify(self._notices, _MIXED)
         try:
             chunk = self._decoder.decode(data, self._has_ended)
@@ -122,11 +127,7 @@ class TextInput:
             self._line += count_lines(chunk)
             return chunk
         # Raised out here so that the decoder's error, which holds the data, is not chained.
-        raise FairveilError(
-            f"Line {self._line + count_lines(before):,} of {self.name} is not valid "
-            f"{charsets.NAMES.get(self.encoding, self.encoding.upper())}, unlike the text before "
-            "it: save the whole file in one encoding, best UTF-8."
-        )
+        raise self._invalid_line(f"Line {self._line + count_lines(before):,}", self.encoding)
 
 
 def split_lines(text: str) -> list[str]:
@@ -139,9 +140,14 @@ def count_lines(text: str) -> int:
     return text.count("\n") or text.count("\r")
 
 
-def _begins_as_utf8(data: bytes) -> bool:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data, len(data) < CHUNK_BYTES)
-    except UnicodeDecodeError:
-        return False
-    return True
+def _is_wide(data: bytes) -> bool:
+    """Tell UTF-16 and UTF-32 from text with a stray NUL, or with NULs as padding."""
+    return b"\0" in data and _WIDE_TEXT.search(data) is not None
+
+
+def _is_ascii(data: bytes) -> bool:
+    return data.isascii() and not _is_wide(data)
+
+
+def _display_name(codec: str) -> str:
+    return re.sub(r"^CP(?=125)", "Windows-", codec.upper())

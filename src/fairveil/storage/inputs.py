@@ -1,4 +1,4 @@
-"""Open a file or stdin for its bytes, gzipped or not."""
+"""Open an input for its bytes, gzipped or not."""
 
 import gzip
 import hashlib
@@ -8,41 +8,142 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, BinaryIO, cast
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, Any, BinaryIO, cast
 
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.limits import UNPACKED_RATIO, check_unpacked_size
+from fairveil.storage.paths import Place, as_path, cause_of, identity, is_open_file, name_of
 
+_HEAD_BYTES = 1 << 16
 _PIECE_BYTES = 1 << 18
-# How some kinds of file begin. An encrypted workbook looks like an old one.
-PARQUET, ZIP, OLD_OFFICE = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class Input:
+    """An open input. ``stream`` gives its unzipped bytes, which begin with ``head``.
+
+    ``size`` and ``identity`` are None for a pipe. ``encoding`` is the one that the user gave, and
+    ``legacy_encoding`` the one to take, without a guess, for text that is not Unicode.
+    """
+
+    def __init__(self, file: IO[Any], name: str, stack: ExitStack) -> None:
+        self.name = name
+        self.notices: list[str] = []
+        self.identity: object = None
+        self.encoding: str | None = None
+        self.legacy_encoding: str | None = None
+        self.size: int | None = None
+        self._file = file
+        if _can_rewind(file):
+            self._start = file.tell()
+            self.size = file.seek(0, io.SEEK_END) - self._start
+            file.seek(self._start)
+        self._content, self._stored = _unzipped(file, name, stack)
+        self.stream: BinaryIO = io.BufferedReader(self._content)
+        self.head = self._content.head
+        if self.size is not None and self._content is not self._stored:
+            self._refuse_bomb_early()
+
+    @property
+    def status(self) -> object:
+        return self.identity
+
+    def random_access(self) -> IO[bytes]:
+        """Return the bytes in a seekable file, in place of ``stream``."""
+        if self.size is not None and self._content is self._stored and not self._start:
+            return self._file
+        # A temporary copy would leave names on the disk.
+        return io.BytesIO(self.stream.read())
+
+    def find_ahead(self, test: Callable[[bytes], bool]) -> bytes | None:
+        """Return the first piece of the input that passes ``test``, and the piece after it.
+
+        ``stream`` stays where it is. A pipe cannot be searched, and gives None.
+        """
+        if self.size is None:
+            return None
+        with self._from_the_start() as (content, _):
+            while piece := content.read(_PIECE_BYTES):
+                if test(piece):
+                    return piece + content.read(_PIECE_BYTES)
+        return None
+
+    def sha256(self) -> str:
+        """Return the hash of the input as it is stored. Call it when the reading is over."""
+        with ExitStack() as stack:
+            stored = self._stored
+            if self.size is not None:
+                _, stored = stack.enter_context(self._from_the_start())
+            while stored.read(_PIECE_BYTES):
+                pass
+        return stored.digest.hexdigest()
+
+    def progress(self) -> float | None:
+        """Return the share read so far, or None for a pipe."""
+        if self.size is None:
+            return None
+        return min(1.0, self._stored.count / self.size) if self.size else 1.0
+
+    @contextmanager
+    def _from_the_start(self) -> Iterator[tuple[BinaryIO, "_CountedInput"]]:
+        with ExitStack() as stack:
+            stack.callback(self._file.seek, self._file.tell())
+            self._file.seek(self._start)
+            content, stored = _unzipped(self._file, self.name, stack)
+            yield stack.enter_context(io.BufferedReader(content)), stored
+
+    def _refuse_bomb_early(self) -> None:
+        """Unzip ahead while the ratio is suspect: scanning up to the limit would take an hour."""
+        with self._from_the_start() as (content, stored):
+            unpacked = 0
+            while piece := content.read(_PIECE_BYTES):
+                unpacked += len(piece)
+                if stored.count > _PIECE_BYTES and unpacked < UNPACKED_RATIO * stored.count:
+                    return
+
+
+@contextmanager
+def open_input(
+    place: Place, legacy_encoding: str | None = None, *, encoding: str | None = None
+) -> Iterator[Input]:
+    """Open ``place``, or stdin for "-". Failures to open or read it raise `FairveilError`."""
+    name = "standard input" if str(place) == "-" else name_of(place)
+    place = sys.stdin.buffer if str(place) == "-" else place
+    with ExitStack() as stack:
+        try:
+            file = place if is_open_file(place) else stack.enter_context(as_path(place).open("rb"))
+        except OSError as error:
+            raise FairveilError(_unreadable(name, error)) from None
+        opened = Input(file, name, stack)
+        opened.identity = None if opened.size is None else identity(place)
+        opened.encoding = "utf-8" if isinstance(file, io.TextIOBase) else encoding
+        opened.legacy_encoding = legacy_encoding
+        yield opened
 
 
 class _CountedInput(io.RawIOBase):
     """Reads from a pipe or a file, with a look at the first bytes and errors in plain words.
 
-    ``stored`` is the input from which ``read`` unzips, if it does.
+    ``stored`` is the input from which ``file`` unzips, if it does.
     """
 
-    def __init__(
-        self, read: Callable[[int], bytes], name: str, stored: "_CountedInput | None" = None
-    ) -> None:
+    def __init__(self, file: Any, name: str, stored: "_CountedInput | None" = None) -> None:
         self._stored = stored
-        self._read_bytes = read
+        self._file = file
         self._name = name
         self.count = 0
         self.digest = hashlib.sha256()
-        self.head = self._ahead = self._read(16)
+        self.head = b""
+        while len(self.head) < _HEAD_BYTES and (piece := self._read(_HEAD_BYTES)):
+            self.head += piece
+        self._ahead = self.head
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._ahead[: len(buffer)] or self._read(len(buffer))
-        self._ahead = self._ahead[len(data) :]
+        ahead = self._ahead or self._read(len(buffer))
+        data, self._ahead = ahead[: len(buffer)], ahead[len(buffer) :]
         buffer[: len(data)] = data
         self.count += len(data)
         self.digest.update(data)
@@ -52,122 +153,38 @@ class _CountedInput(io.RawIOBase):
 
     def _read(self, size: int) -> bytes:
         try:
-            return self._read_bytes(size)
+            data = self._file.read(size)
+            return data.encode() if isinstance(data, str) else cast(bytes, data)
+        except FairveilError:
+            raise
         except (EOFError, zlib.error, gzip.BadGzipFile):
             message = f"The gzip data of {self._name} is damaged or cut short: fetch it again."
             raise FairveilError(message) from None
-        except OSError as error:
+        except Exception as error:
             raise InterruptedRunError(_unreadable(self._name, error)) from None
 
 
-@dataclass(frozen=True)
-class Input:
-    """An open input. ``stream`` gives its unzipped bytes, which begin with ``head``."""
-
-    name: str
-    stream: BinaryIO
-    head: bytes
-    status: os.stat_result | None
-    file: BinaryIO | None
-    """The same bytes with random access, if they lie in a plain file."""
-    _stored: _CountedInput
-    _rewindable: tuple[BinaryIO, int] | None = None
-    legacy_encoding: str | None = None
-    """The encoding to take, without a guess, if the input is text but not Unicode."""
-    notices: list[str] = field(default_factory=list)
-
-    def find_ahead(self, test: Callable[[bytes], bool]) -> bytes | None:
-        """Return the first piece of the input that passes ``test``, and the piece after it.
-
-        ``stream`` stays where it is. A pipe cannot be searched, and gives None.
-        """
-        if self._rewindable is None:
-            return None
-        with _from_the_start(*self._rewindable, self.name) as (content, _):
-            while piece := content.read(_PIECE_BYTES):
-                if test(piece):
-                    return piece + content.read(_PIECE_BYTES)
-        return None
-
-    def sha256(self) -> str:
-        """Return the hash of the input as it is stored. Call it when the reading is over."""
-        if self._rewindable:
-            file, start = self._rewindable
-            file.seek(start)
-            return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
-        self._stored.read()
-        return self._stored.digest.hexdigest()
-
-    def progress(self) -> float | None:
-        """Return the share read so far, or None for a pipe."""
-        if self.status is None:
-            return None
-        return min(1.0, self._stored.count / self.status.st_size) if self.status.st_size else 1.0
-
-
-@contextmanager
-def open_input(path: str | Path, legacy_encoding: str | None = None) -> Iterator[Input]:
-    """Open ``path``, or stdin for "-". Failures to open or read it raise `FairveilError`."""
-    is_stdin = str(path) == "-"
-    name = "standard input" if is_stdin else str(path)
-    with ExitStack() as stack:
-        try:
-            file = sys.stdin.buffer if is_stdin else stack.enter_context(Path(path).open("rb"))
-        except OSError as error:
-            raise _unreadable(name, error) from None
-        status = _status_if_regular(file)
-        rewindable = (file, file.tell()) if status else None
-        content, stored = _unzipped(file, name, stack)
-        if rewindable and content is not stored:
-            _refuse_bomb_early(*rewindable, name)
-        seekable = file if status and content is stored else None
-        stream = io.BufferedReader(content)
-        yield Input(
-            name, stream, content.head, status, seekable, stored, rewindable, legacy_encoding
-        )
-
-
-def _unzipped(file: BinaryIO, name: str, stack: ExitStack) -> tuple[_CountedInput, _CountedInput]:
+def _unzipped(file: IO[Any], name: str, stack: ExitStack) -> tuple[_CountedInput, _CountedInput]:
     """Return the content of ``file``, and its bytes as they are stored."""
-    content = stored = _CountedInput(file.read, name)
+    content = stored = _CountedInput(file, name)
     # A gzipped download of a .gz file has two layers.
     for _ in range(2):
         if content.head.startswith(b"\x1f\x8b"):
-            unzipped = gzip.GzipFile(fileobj=io.BufferedReader(content))
-            content = _CountedInput(stack.enter_context(unzipped).read, name, stored)
+            unzipped = stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(content)))
+            content = _CountedInput(unzipped, name, stored)
     return content, stored
 
 
-@contextmanager
-def _from_the_start(
-    file: BinaryIO, start: int, name: str
-) -> Iterator[tuple[BinaryIO, _CountedInput]]:
-    position = file.tell()
-    file.seek(start)
-    with ExitStack() as stack:
-        stack.callback(file.seek, position)
-        content, stored = _unzipped(file, name, stack)
-        yield io.BufferedReader(content), stored
+def _can_rewind(file: IO[Any]) -> bool:
+    if isinstance(file, io.TextIOBase) or not (hasattr(file, "seekable") and file.seekable()):
+        return False
+    # A device says that it can seek.
+    with suppress(AttributeError, OSError, ValueError):
+        return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+    return True
 
 
-def _refuse_bomb_early(file: BinaryIO, start: int, name: str) -> None:
-    """Unzip ahead while the ratio is suspect: scanning up to the limit would take an hour."""
-    with _from_the_start(file, start, name) as (content, stored):
-        unpacked = 0
-        while piece := content.read(_PIECE_BYTES):
-            unpacked += len(piece)
-            if stored.count > _PIECE_BYTES and unpacked < UNPACKED_RATIO * stored.count:
-                return
-
-
-def _status_if_regular(file: BinaryIO) -> os.stat_result | None:
-    try:
-        status = os.fstat(file.fileno())
-    except (OSError, ValueError):
-        return None
-    return status if stat.S_ISREG(status.st_mode) else None
-
-
-def _unreadable(name: str, error: OSError) -> FairveilError:
-    cause = (error.strerror or "I/O error").lower()
-    return FairveilError(f"Cannot read {name} ({cause}): give the path of a readable file.")
+def _unreadable(name: str, error: Exception) -> str:
+    is_missing = isinstance(error, FileNotFoundError)
+    cause = "no such file or directory" if is_missing else cause_of(error)
+    return f"Cannot read {name} ({cause}): give the path of a readable file."

@@ -1,5 +1,6 @@
 """Read a Parquet file in batches of a bounded size, however well its values are packed."""
 
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -27,10 +28,8 @@ class ParquetBatches:
 
     def __init__(self, source: Input) -> None:
         self._name = source.name
-        # The index comes last, and a temporary copy would leave names on the disk.
-        data = b"" if source.file else source.stream.read()
-        self._content = source.file or pa.BufferReader(data)
-        self._size = source.status.st_size if source.status else len(data)
+        self._content = source.random_access()
+        self._size = self._content.seek(0, io.SEEK_END) if source.size is None else source.size
         with suppress(*_FAILURES):
             metadata = self._open().metadata
             self._groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]

@@ -53,11 +53,9 @@ def encode_text(text: str, label: str, *, has_mark: bool) -> tuple[bytes, str]:
 
 def wide_encoding(data: bytes) -> str | None:
     """Return the kind of UTF-16 or UTF-32 that ``data`` is in, if it is in one."""
-    _, marked = charsets.byte_order_mark(data)
-    if marked not in (None, "utf-8"):
-        return marked
     # The label is no help: ASCII that is called UTF-16 would pass as Chinese and hide its names.
-    return charsets.wide_encoding(data)
+    guess = charsets.guess_encoding(data) if b"\0" in data or data[:1] >= b"\xfe" else None
+    return guess if guess and guess.startswith(("utf-16", "utf-32")) else None
 
 
 def _codec_called(label: str) -> str | None:
@@ -71,10 +69,8 @@ def _codec_called(label: str) -> str | None:
 
 
 def _guess(data: bytes, codec: str | None) -> str:
-    if not charsets.is_meant_as_utf8(data):
-        is_damaged = codec not in (None, "utf-8", "cp1252")
-        if guess := codec if is_damaged else charsets.legacy_encoding(data):
-            return data.decode(guess, "replace")
+    if codec not in ("utf-8", "cp1252") and (codec := codec or charsets.guess_encoding(data)):
+        return data.decode(codec, "replace")
     # A gateway may have added a footer in its own charset.
     mixed = data.decode("utf-8", "surrogateescape")
     return _STRAY_BYTE.sub(lambda stray: _as_windows(ord(stray[0]) & 0xFF), mixed)

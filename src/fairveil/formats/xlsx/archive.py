@@ -13,7 +13,7 @@ from defusedxml.ElementTree import iterparse as defused_iterparse
 
 from fairveil.errors import FairveilError
 from fairveil.limits import RECORD_SIZE, check_nesting, check_unpacked_size, record_too_large
-from fairveil.storage.inputs import OLD_OFFICE, Input
+from fairveil.storage.inputs import Input
 
 # Far more than a row of 16,384 cells needs.
 MOST_ELEMENTS = 500_000
@@ -22,6 +22,8 @@ ELEMENTS_PER_BYTE = 20
 _HARMLESS_ELEMENTS = 2_000_000
 _ELEMENTS_BETWEEN_CHECKS = 20_000
 _LARGEST_PIECE = 1 << 20
+# An encrypted workbook begins like an old one.
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, LookupError)
 
 
@@ -31,7 +33,7 @@ class Archive:
     def __init__(self, source: Input) -> None:
         self.name = source.name
         self._where = f"A row or a string of {self.name}"
-        if source.head.startswith(OLD_OFFICE):
+        if source.head.startswith(_OLD_OFFICE):
             raise FairveilError(
                 f"The input, {self.name}, is encrypted or an old .xls file: "
                 "save it as .xlsx without a password."
@@ -41,7 +43,7 @@ class Archive:
                 f"The input, {self.name}, is not an .xlsx workbook: save it as one, or give its "
                 "true format with --format."
             )
-        file = source.file or io.BytesIO(source.stream.read())
+        file = source.random_access()
         stored = file.seek(0, io.SEEK_END)
         self._zip = self._opened(file)
         members = self._zip.infolist()
