@@ -15,10 +15,12 @@ def test_the_verdict_goes_to_stdout_and_the_cautions_to_stderr(tmp_path, tickets
     assert "4 runs, 4 still to do" in runner.invoke(app, [*command, "--dry-run"]).stdout
 
     done = runner.invoke(app, command)
-    assert done.stdout.startswith("With token, macro F1 moves by")
+    assert done.stdout.startswith("With token, macro F1 ")
     assert "(majority baseline)" in done.stdout
     assert "the text is grievance" in done.stderr
     assert "Rows without a label, left out: 1." in done.stderr
+
+    assert "Runs done" not in runner.invoke(app, [*command, "--quiet"]).stderr
 
     again = json.loads(runner.invoke(app, [*command, "--json"]).stdout)
     assert again == json.loads((tmp_path / "out/results.json").read_text())

@@ -57,7 +57,7 @@ def test_no_loss_is_found_where_it_does_not(study, tickets):
     assert {line["verdict"] for line in results["differences"]} == {"within noise"}
     assert list(verdicts(results, "published")) == ["pseudonym"]
     assert results["recommendation"] == "pseudonym"
-    assert "within noise, so use pseudonym on grounds of privacy" in results["verdict"]
+    assert "most private strategy within the margin of 0.01" in results["verdict"]
     assert name_flips(results) < 0.05
 
 
@@ -82,6 +82,33 @@ def test_a_strategy_that_keeps_what_the_task_needs_is_recommended(study, tickets
     assert results["recommendation"] == "linked"
 
 
+def test_the_margin_decides_between_privacy_and_cost(study, tickets):
+    people = ["Maria Okafor", "Daniel Whitaker"]
+    rows = [
+        {
+            "a": row["grievance"],
+            "b": f"It was {people[n % 2]}.",
+            "bucket": people[n % 2] in row["grievance"],
+        }
+        for n, row in enumerate(r for r in tickets(600) if any(p in r["grievance"] for p in people))
+    ]
+    options = {"columns": ["a", "b"], "strategies": ["random", "linked"]}
+    strict, lax = (study(rows, margin=margin, **options) for margin in (0.05, 0.9))
+    assert (strict["recommendation"], strict["cheapest"]) == ("linked", "linked")
+    assert (lax["recommendation"], lax["cheapest"]) == ("random", "linked")
+    assert "The cheapest is linked" in lax["verdict"]
+
+
+def test_training_on_the_original_alone_gives_the_same_cost_at_test_time(planted, study, tickets):
+    results = study(tickets(200, follows="person"), seeds=5, strategies=None, train_on="original")
+    assert results["effort"]["runs"] == 5
+    expected = [line["mean"] for line in planted[1]["scores"] if line["train"] == "original"]
+    assert [line["mean"] for line in results["scores"]] == expected
+    assert verdicts(results, "test-only") == dict.fromkeys(STRATEGIES, "loss")
+    assert " at test time, macro F1 falls" in results["verdict"]
+    assert set(results["ranks"][0]["borda"]) == set(STRATEGIES)
+
+
 def test_tasks_are_averaged_but_for_one_that_is_not_learnt(tmp_path, tickets, write):
     causes = ("person", "subject", "nothing")
     for cause in causes:
@@ -94,7 +121,7 @@ def test_tasks_are_averaged_but_for_one_that_is_not_learnt(tmp_path, tickets, wr
     changes = {d["task"]: d["mean"] for d in results["differences"] if d["question"] == "strategy"}
     assert changes[None] == pytest.approx((changes["person"] + changes["subject"]) / 2)
     assert "mean of the 2 scores that beat their baseline falls by" in results["verdict"]
-    assert results["verdict"].endswith("there is a loss on person.")
+    assert results["verdict"].endswith("a loss on person. That is beyond the margin of 0.01.")
 
 
 def test_guessing_does_not_pass_for_learning(study, tickets):
@@ -136,7 +163,8 @@ def test_the_page_works_offline_and_opens_with_the_verdict(planted, browser_page
     assert not messages
     assert browser_page.locator("h1 + p").inner_text() == results["verdict"]
     sections = browser_page.locator("h2").all_inner_texts()
-    assert sections[:3] + sections[-1:] == [
+    assert sections[:4] + sections[-1:] == [
+        "Names and genders",
         "Differences",
         "Train × test",
         "Ranks",

@@ -1,6 +1,7 @@
 """The ``fairveil study`` and ``fairveil rank`` commands."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from typer import Argument, Option
 
 from fairveil.cli import options
 from fairveil.cli.output import stage_progress
+from fairveil.progress import ignore
 from fairveil.report.study_text import plan_text, ranking_text, study_text
 from fairveil.report.wording import printable
 
@@ -29,6 +31,9 @@ def study(
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Keep rows alike in this on one side of a split.")
     ] = None,
+    attribute: Annotated[
+        str | None, Option(metavar="COLUMN", help="Compare true-positive rates between its values.")
+    ] = None,
     dev: Annotated[Path | None, options.file("The rows on which the grid is searched.")] = None,
     test: Annotated[Path | None, options.file("The test rows, in place of a split.")] = None,
     max_rows: Annotated[int | None, Option(help="Sample this many rows of each file.")] = None,
@@ -36,6 +41,15 @@ def study(
         str | None, Option(help="accuracy, f1-macro, f1-weighted, mcc, or pearson for regression.")
     ] = None,
     seeds: Annotated[int | None, Option(help="Runs of each variant; 5 by default.")] = None,
+    train_on: Annotated[
+        str | None, Option(help="all (the default), or original: train once, test on each variant.")
+    ] = None,
+    augment: Annotated[
+        str | None, Option(help="gender: also train on the rows with their swapped twins.")
+    ] = None,
+    margin: Annotated[
+        float | None, Option(help="The loss of score that you accept; 0.01 by default.")
+    ] = None,
     strategies: Annotated[
         list[str] | None,
         options.repeated("--strategy", "NAME", "Only this one, or none to compare models."),
@@ -51,7 +65,9 @@ def study(
     ] = None,
     transformer: options.Transformer = None,
     threshold: options.Threshold = None,
-    locale: Annotated[str | None, Option(help="The language: en, fr, de or es.")] = None,
+    locale: Annotated[
+        str | None, Option(help="The language of the stand-ins; en by default.")
+    ] = None,
     models: Annotated[
         list[str] | None,
         options.repeated("--model", "MODEL", "An encoder to fine-tune, or linear (the default)."),
@@ -78,6 +94,7 @@ def study(
         bool, Option("--dry-run", help="Check the input, count the runs and estimate the time.")
     ] = False,
     as_json: options.AsJson = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Measure what de-identifying or debiasing costs a task.
 
@@ -90,6 +107,10 @@ def study(
         label=label,
         columns=columns or None,
         group=group,
+        attribute=attribute,
+        train_on=train_on,
+        augment=augment,
+        margin=margin,
         dev=dev,
         test=test,
         max_rows=max_rows,
@@ -110,11 +131,12 @@ def study(
         weigh_classes=weigh_classes or None,
         device=device,
     )
+    tell = ignore if quiet else _tell
     if dry_run:
-        plan = plan_study(source, output, on_notice=_tell, **chosen)
+        plan = plan_study(source, output, on_notice=tell, **chosen)
         _print(plan, plan_text(plan), as_json=as_json)
         return
-    with stage_progress() as on_progress:
+    with nullcontext(None) if quiet else stage_progress() as on_progress:
         results = run_study(
             source,
             output,
@@ -123,12 +145,12 @@ def study(
             engine=engine,
             ray_address=ray_address,
             on_progress=on_progress,
-            on_notice=_tell,
+            on_notice=tell,
             **chosen,
         )
     _print(results, study_text(results), as_json=as_json)
     effort = results["effort"]
-    _tell(
+    tell(
         f"Runs done: {effort['runs']:,}; reused: {effort['reused']:,}. "
         f"Saved {output / 'report.html'} and {output / 'results.json'}."
     )

@@ -18,7 +18,7 @@ from fairveil.study.settings import Detection
 from fairveil.study.study_file import make_study
 
 if TYPE_CHECKING:
-    from fairveil.study.running.bench import Bench
+    from fairveil.study.running.runner import Runner
 
 
 class StudyOptions(TypedDict, total=False):
@@ -29,12 +29,16 @@ class StudyOptions(TypedDict, total=False):
     test: str | Path | None
     columns: str | Sequence[str] | None
     group: str | None
+    attribute: str | None
     metric: str | None
     max_rows: int | None
     strategies: str | Sequence[str] | None
     as_published: bool | None
     scope: str | None
     seeds: int | None
+    train_on: str | None
+    augment: str | None
+    margin: float | None
     detector: str | Path | None
     transformer: str | Path | None
     threshold: float | None
@@ -73,17 +77,17 @@ def run_study(
     from fairveil.study.running.store import REPORT, RESULTS
 
     placement = Placement(workers, engine, ray_address)
-    bench = _set_up(source, output, options, skip_unavailable, on_notice)
-    if not bench.trials:
-        raise FairveilError(f"Nothing is left to run. {next(iter(bench.missing.values()))}")
-    effort = bench.carry_out(placement, on_progress or ignore)
-    results = gather_results(bench)
+    runner = _set_up(source, output, options, skip_unavailable, on_notice)
+    if not runner.trials:
+        raise FairveilError(f"Nothing is left to run. {next(iter(runner.missing.values()))}")
+    stats = runner.run_all(placement, on_progress or ignore)
+    results = gather_results(runner)
     page = study_page(results)
     results["effort"] = {
-        "runs": effort.runs,
-        "reused": effort.reused,
+        "runs": stats.runs,
+        "reused": stats.reused,
         "seconds": perf_counter() - started,
-        "seconds_in_runs": effort.seconds,
+        "seconds_in_runs": stats.seconds,
     }
     for name, content in ((RESULTS, json.dumps(results, indent=2) + "\n"), (REPORT, page)):
         with atomic_output(Path(output, name)) as file:
@@ -107,9 +111,9 @@ def plan_study(
     from fairveil.study.results import data_cautions
     from fairveil.study.running.estimate import estimate
 
-    bench = _set_up(source, output, options, True, on_notice)
-    cautions = [line for material in bench.materials for line in data_cautions(material)]
-    return {**estimate(bench), "cautions": cautions}
+    runner = _set_up(source, output, options, True, on_notice)
+    cautions = [line for prepared in runner.prepared_tasks for line in data_cautions(prepared)]
+    return {**estimate(runner), "cautions": cautions}
 
 
 def _set_up(
@@ -118,8 +122,8 @@ def _set_up(
     options: StudyOptions,
     skip_unavailable: bool,
     on_notice: Callable[[str], None] | None,
-) -> Bench:
-    from fairveil.study.running.bench import Bench
+) -> Runner:
+    from fairveil.study.running.runner import Runner
     from fairveil.study.running.store import Store
 
     study = make_study(source, options)
@@ -127,7 +131,7 @@ def _set_up(
         task.detection: Scanner(kinds="person", device=study.device, **asdict(task.detection))
         for task in study.tasks
     }
-    return Bench(
+    return Runner(
         study,
         Store(Path(output)),
         lambda detection: scanners[detection].finder,

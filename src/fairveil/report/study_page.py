@@ -2,18 +2,29 @@
 
 from fairveil.report.pages import render
 from fairveil.report.study_plots import heat, means_plot, models_plot, strategies_plot
-from fairveil.report.study_tables import Results, asking, by_points, interval, panels
-from fairveil.study.settings import METRICS, ORIGINAL
+from fairveil.report.study_tables import (
+    Results,
+    asking,
+    by_points,
+    interval,
+    panels,
+    strategy_heading,
+    verdict_of,
+)
+from fairveil.study.settings import METRICS, ORIGINAL, cost_question
 
 
 def study_page(results: Results) -> str:
+    costs = asking(results["differences"], cost_question(results["settings"]["train_on"]))
     return render(
         "study.html",
         results=results,
         panels=panels(results),
         variants=[ORIGINAL, *results["settings"]["strategies"]],
         between_models=asking(results["differences"], "model"),
-        means=[line for line in asking(results["differences"], "strategy") if not line["task"]],
+        means=[line for line in costs if not line["task"]],
+        heading=strategy_heading(results),
+        verdict_of=verdict_of,
         metrics=METRICS,
         by_points=by_points,
         heat=heat,

@@ -20,7 +20,8 @@ def strategies_plot(panel: Panel) -> str:
         "trained and tested on it": panel.differences["strategy"],
         "trained on the original, tested on it": panel.differences["test-only"],
     }
-    names = [line["variant"] for line in panel.differences["strategy"]]
+    names = [line["variant"] for line in panel.costs]
+    series = {label: lines for label, lines in series.items() if lines}
     return _intervals_plot(names, series, f"Change in {panel.metric} from the original")
 
 

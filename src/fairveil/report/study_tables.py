@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairveil.study.settings import METRICS, ORIGINAL
+from fairveil.study.settings import METRICS, ORIGINAL, cost_question
+from fairveil.study.verdict import is_within_noise_by_holm
 
 Results = Mapping[str, Any]
 """The content of results.json."""
@@ -22,8 +23,20 @@ class Panel:
     """By the variants trained on and tested on."""
     differences: Mapping[str, Sequence[Line]]
     """By question."""
-    flips: Mapping[tuple[str, str], Line]
-    """By the variant trained on, and what was changed."""
+    costs: Sequence[Line]
+    """The differences that the recommendation rests on."""
+    measures: Mapping[tuple[str, str], Line]
+    """Flips and gaps, by the variant trained on and by names, genders or gap."""
+    tests: Mapping[tuple[str, str], Line]
+    """The paired tests of those."""
+
+    @property
+    def trained(self) -> list[str]:
+        return list(dict.fromkeys(train for train, _ in self.scores))
+
+    def score_with(self, strategy: str) -> Line:
+        """Return the score on a strategy's rows, of the model trained on them if there is one."""
+        return self.scores.get((strategy, strategy)) or self.scores[ORIGINAL, strategy]
 
     @property
     def original(self) -> Line:
@@ -42,22 +55,33 @@ def interval(line: Line, style: str) -> str:
     return f"[{line['low']:{style}}, {line['high']:{style}}]"
 
 
+def verdict_of(line: Line) -> str:
+    return f"{line['verdict']}{' after Holm’s correction' * is_within_noise_by_holm(line)}"
+
+
+def strategy_heading(results: Results) -> str:
+    is_retrained = results["settings"]["train_on"] != ORIGINAL
+    return "Trained and tested on" if is_retrained else "Tested on"
+
+
 def by_points(ranking: Line) -> list[tuple[str, int]]:
     return sorted(ranking["borda"].items(), key=lambda item: -item[1])
 
 
 def _panel(results: Results, baseline: Line) -> Panel:
     names = baseline["task"], baseline["model"]
-    scores, differences, flips = (
+    scores, differences, flips, gaps, tests = (
         [line for line in results[kind] if (line["task"], line["model"]) == names]
-        for kind in ("scores", "differences", "flips")
+        for kind in ("scores", "differences", "flips", "gaps", "fairness")
     )
-    questions = ("strategy", "test-only", "retraining", "published")
+    questions = ("strategy", "test-only", "retraining", "between", "published", "augmenting")
     return Panel(
         title=", ".join(names),
         metric=METRICS[baseline["metric"]],
         baseline=baseline,
         scores={(line["train"], line["test"]): line for line in scores},
         differences={question: asking(differences, question) for question in questions},
-        flips={(line["train"], line["change"]): line for line in flips},
+        costs=asking(differences, cost_question(results["settings"]["train_on"])),
+        measures={(line["train"], line.get("change", "gap")): line for line in (*flips, *gaps)},
+        tests={(line["train"], line["measure"]): line for line in tests},
     )

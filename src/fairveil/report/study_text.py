@@ -3,17 +3,27 @@
 import textwrap
 from collections.abc import Sequence
 
-from fairveil.report.study_tables import Line, Panel, Results, by_points, interval, panels
+from fairveil.report.study_tables import (
+    Line,
+    Panel,
+    Results,
+    by_points,
+    interval,
+    panels,
+    strategy_heading,
+    verdict_of,
+)
 from fairveil.report.wording import printable
-from fairveil.study.settings import ORIGINAL
+from fairveil.study.settings import AUGMENTED, ORIGINAL
 
 _WIDTH = 88
+_SHOWN = {ORIGINAL: "", AUGMENTED: " after augmenting"}
 
 
 def study_text(results: Results) -> str:
     lines = textwrap.wrap(printable(results["verdict"]), _WIDTH, break_on_hyphens=False)
     for panel in panels(results):
-        lines += ["", printable(panel.title), *_panel_lines(panel)]
+        lines += ["", printable(panel.title), *_panel_lines(panel, strategy_heading(results))]
     return "\n".join(lines)
 
 
@@ -38,22 +48,29 @@ def ranking_text(ranking: Line) -> str:
     return "\n".join([*_grid([["Variant", "Borda"], *rows]), f"Instant runoff: {winners}"])
 
 
-def _panel_lines(panel: Panel) -> list[str]:
+def _panel_lines(panel: Panel, heading: str) -> list[str]:
     rows = [
-        ["Trained and tested on", panel.metric, "Change", "95% interval", ""],
+        [heading, panel.metric, "Change", "95% interval", ""],
         [ORIGINAL, f"{panel.original['mean']:.3f}", "", "", ""],
     ]
-    for line in panel.differences["strategy"]:
-        score = panel.scores[line["variant"], line["variant"]]["mean"]
-        change = f"{line['mean']:+z.3f}", interval(line, "+z.3f"), line["verdict"]
-        rows.append([line["variant"], f"{score:.3f}", *change])
+    scored = [(line, panel.score_with(line["variant"])) for line in panel.costs]
+    scored += [
+        (line, panel.scores[AUGMENTED, ORIGINAL]) for line in panel.differences["augmenting"]
+    ]
+    for line, score in scored:
+        change = f"{line['mean']:+z.3f}", interval(line, "+z.3f"), verdict_of(line)
+        rows.append([line["variant"], f"{score['mean']:.3f}", *change])
     rows.append(["(majority baseline)", f"{panel.baseline['mean']:.3f}", "", "", ""])
-    flips = ", ".join(
-        f"{line['mean']:.1%} with other {change}"
-        for (train, change), line in panel.flips.items()
-        if train == ORIGINAL
-    )
-    return [f"  {line}" for line in (*_grid(rows), f"Predictions that flip: {flips}.")]
+    fairness = [_fairness(panel, train) for train in panel.trained if train in _SHOWN]
+    return [f"  {line}" for line in (*_grid(rows), *fairness)]
+
+
+def _fairness(panel: Panel, train: str) -> str:
+    lines = {measure: line for (own, measure), line in panel.measures.items() if own == train}
+    gap = lines.pop("gap", None)
+    flips = ", ".join(f"{line['mean']:.1%} with other {change}" for change, line in lines.items())
+    text = f"Predictions that flip{_SHOWN[train]}: {flips}."
+    return f"{text} True-positive gap: {gap['mean']:.1%}." if gap else text
 
 
 def _grid(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairveil.study.analysis import UNTOUCHED, Analysis, Line, judged
-from fairveil.study.settings import ORIGINAL
+from fairveil.study.settings import ORIGINAL, cost_question
 from fairveil.study.statistics.bootstrap import Estimate
-from fairveil.study.statistics.comparisons import Gap, judge
+from fairveil.study.statistics.comparisons import Difference, judge
 from fairveil.study.statistics.ranking import rank
 
 
-def mean_differences(analyses: Sequence[Analysis]) -> Iterator[Line]:
+def mean_differences(analyses: Sequence[Analysis], train_on: str) -> Iterator[Line]:
     """Compare the strategies on their mean over several tasks or models.
 
-    Among many tasks some difference will pass by luck, so a recommendation rests on these lines.
+    Among many tasks some difference will pass by chance, so a recommendation rests on these lines.
     """
-    for question in ("strategy", "between") if len(analyses) > 1 else ():
-        families = [analysis.gaps[question] for analysis in analyses]
+    for question in (cost_question(train_on), "between") if len(analyses) > 1 else ():
+        families = [analysis.families[question] for analysis in analyses]
         means = {pair: _mean([family[pair] for family in families]) for pair in families[0]}
         yield from ({"task": None, "model": None, **line} for line in judged(question, means))
 
@@ -28,7 +28,7 @@ def model_differences(analyses: Sequence[Analysis]) -> Iterator[Line]:
 
     A line whose task is None has the mean over the tasks that the two models share.
     """
-    gaps: dict[tuple[str | None, str, str], Gap] = {}
+    gaps: dict[tuple[str | None, str, str], Difference] = {}
     shared = defaultdict(list)
     firsts: dict[str, Analysis] = {}
     for analysis in analyses:
@@ -36,9 +36,9 @@ def model_differences(analyses: Sequence[Analysis]) -> Iterator[Line]:
         if analysis is not first:
             gap = analysis.draws[UNTOUCHED] - first.draws[UNTOUCHED]
             pair = analysis.trial.model, first.trial.model
-            gaps[analysis.task.name, *pair] = analysis.gap(gap)
+            gaps[analysis.task.name, *pair] = analysis.difference(gap)
             shared[pair].append(gaps[analysis.task.name, *pair])
-    means: dict[tuple[str | None, str, str], Gap] = {
+    means: dict[tuple[str | None, str, str], Difference] = {
         (None, *pair): _mean(listed) for pair, listed in shared.items() if len(listed) > 1
     }
     for family in (gaps, means):
@@ -47,7 +47,7 @@ def model_differences(analyses: Sequence[Analysis]) -> Iterator[Line]:
             yield {"task": task, "model": model, **about, **line}
 
 
-def ranks(scores: Sequence[Line]) -> Iterator[Line]:
+def ranks(scores: Sequence[Line], train_on: str) -> Iterator[Line]:
     """Rank the strategies under each model, and the models on the tasks that all of them ran."""
     strategies: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     models: dict[str, dict[str, float]] = defaultdict(dict)
@@ -56,8 +56,8 @@ def ranks(scores: Sequence[Line]) -> Iterator[Line]:
         mean = round(line["mean"], 12)
         if line["train"] == line["test"] == ORIGINAL:
             models[line["task"]][line["model"]] = mean
-        elif line["train"] == line["test"]:
-            strategies[line["model"]][line["task"]][line["train"]] = mean
+        elif line["train"] == (ORIGINAL if train_on == ORIGINAL else line["test"]):
+            strategies[line["model"]][line["task"]][line["test"]] = mean
     for model, table in strategies.items():
         yield {"of": "strategies", "model": model, "tasks": len(table), **rank(table)}
     count = len({line["model"] for line in scores})
@@ -66,7 +66,7 @@ def ranks(scores: Sequence[Line]) -> Iterator[Line]:
         yield {"of": "models", "model": None, "tasks": len(complete), **rank(complete)}
 
 
-def _mean(gaps: Sequence[Gap]) -> Gap:
+def _mean(gaps: Sequence[Difference]) -> Difference:
     by_seed = np.mean([observed for _, observed in gaps], axis=0)
     errors = np.mean([estimate.errors for estimate, _ in gaps], axis=0)
     return Estimate(float(by_seed.mean()), errors), by_seed

@@ -11,14 +11,15 @@ import numpy as np
 
 from fairveil.study.analysis import Analysis, Line
 from fairveil.study.data.names import count_names
+from fairveil.study.fairness import debiasing_caution, fairness_cautions, fairness_results
 from fairveil.study.overview import mean_differences, model_differences, ranks
-from fairveil.study.running.bench import Bench
-from fairveil.study.running.material import Material
+from fairveil.study.running.prepared import PreparedTask
+from fairveil.study.running.runner import Runner
 from fairveil.study.statistics.bootstrap import RESAMPLES
 from fairveil.study.statistics.comparisons import LOSS
 from fairveil.study.verdict import recommend
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FEW_UNITS = 100
 _FEW_NAMES = 0.05
 _LEFT_OUT = {
@@ -28,15 +29,16 @@ _LEFT_OUT = {
 }
 
 
-def gather_results(bench: Bench) -> dict[str, Any]:
-    study, analyses = bench.study, [Analysis(trial) for trial in bench.trials]
+def gather_results(runner: Runner) -> dict[str, Any]:
+    study, analyses = runner.study, [Analysis(trial) for trial in runner.trials]
     scores = [line for analysis in analyses for line in analysis.scores()]
     differences = [line for analysis in analyses for line in analysis.differences()]
     baselines = [analysis.baseline() for analysis in analyses]
-    differences += mean_differences(list(compress(analyses, (b["beaten"] for b in baselines))))
-    metrics = {material.task.name: material.task.metric for material in bench.materials}
+    useful = list(compress(analyses, (baseline["beaten"] for baseline in baselines)))
+    differences += mean_differences(useful, study.train_on)
+    metrics = {prepared.task.name: prepared.task.metric for prepared in runner.prepared_tasks}
     libraries = ["fairveil", "numpy", "scipy", "scikit-learn"]
-    if not all(trial.is_proxy for trial in bench.trials):
+    if not all(trial.is_proxy for trial in runner.trials):
         libraries += ["torch", "transformers"]
     results: dict[str, Any] = {
         "scores": scores,
@@ -45,41 +47,49 @@ def gather_results(bench: Bench) -> dict[str, Any]:
             {**line, "metric": metrics.get(line["task"])}
             for line in (*differences, *model_differences(analyses))
         ],
-        "flips": [line for analysis in analyses for line in analysis.flips()],
-        "ranks": list(ranks(scores)),
-        "tasks": [_describe(material) for material in bench.materials],
-        "learners": [trial.describe() for trial in bench.trials],
-        "skipped": list(bench.missing),
+        **fairness_results(analyses),
+        "ranks": list(ranks(scores, study.train_on)),
+        "tasks": [_describe(prepared) for prepared in runner.prepared_tasks],
+        "learners": [trial.describe() for trial in runner.trials],
+        "skipped": list(runner.missing),
         "settings": {
             "strategies": list(study.strategies),
             "seeds": study.seeds,
             "scope": study.scope,
             "device": study.device,
+            "train_on": study.train_on,
+            "augment": study.augment,
+            "margin": study.margin,
             "resamples": RESAMPLES,
         },
         "versions": {"python": platform.python_version(), **{n: version(n) for n in libraries}},
     }
-    strategy, verdict = recommend(results)
+    verdict = recommend(results)
     return {
         "format_version": FORMAT_VERSION,
-        "verdict": verdict,
-        "recommendation": strategy,
-        "cautions": list(_cautions(results, bench.materials)),
+        "verdict": verdict.text,
+        "recommendation": verdict.recommended,
+        "cheapest": verdict.cheapest,
+        "cautions": [
+            *fairness_cautions(results),
+            *_cautions(results, runner.prepared_tasks),
+            *filter(None, map(debiasing_caution, runner.trials)),
+        ],
         **results,
     }
 
 
-def data_cautions(material: Material) -> list[str]:
+def data_cautions(prepared: PreparedTask) -> list[str]:
     """Return what the rows alone give cause to say."""
-    task, splits = material.task, material.splits
+    task, splits = prepared.task, prepared.splits
     lines = [f"{text}: {task.left_out[k]:,}." for k, text in _LEFT_OUT.items() if task.left_out[k]]
     if (units := len(np.unique(task.clusters[np.concatenate(splits.test)]))) < _FEW_UNITS:
         lines.append(f"With {units} distinct test texts or groups, only a large cost can show.")
     return [f"{task.name}: {line}" for line in (*lines, *task.cautions)]
 
 
-def _describe(material: Material) -> Line:
-    task, records = material.task, material.variants.records
+def _describe(prepared: PreparedTask) -> Line:
+    task, records = prepared.task, prepared.variants.records
     is_split_given = "test" in task.parts
     return {
         "task": task.name,
@@ -92,11 +102,11 @@ def _describe(material: Material) -> Line:
             for part in dict.fromkeys(task.parts.tolist())
         },
         "left_out": task.left_out,
-        **asdict(material.detection),
+        **asdict(prepared.detection),
     }
 
 
-def _cautions(results: Line, materials: Sequence[Material]) -> Iterator[str]:
+def _cautions(results: Line, prepared_tasks: Sequence[PreparedTask]) -> Iterator[str]:
     if any(line["learner"] == "linear" for line in results["learners"]):
         yield (
             "The linear learner is a proxy: it counts words, and an encoder may lose more or "
@@ -108,8 +118,8 @@ def _cautions(results: Line, materials: Sequence[Material]) -> Iterator[str]:
                 f"{line['task']}: {line['model']} does not clearly beat the majority baseline "
                 "and chance, so its differences say little."
             )
-    for material, task in zip(materials, results["tasks"], strict=True):
-        yield from data_cautions(material)
+    for prepared, task in zip(prepared_tasks, results["tasks"], strict=True):
+        yield from data_cautions(prepared)
         if (share := task["parts"]["train"]["share_changed"]) < _FEW_NAMES:
             yield (
                 f"{task['task']}: Names were found in {share:.1%} of the rows; "
@@ -121,6 +131,6 @@ def _cautions(results: Line, materials: Sequence[Material]) -> Iterator[str]:
     elif any((line["question"], line["variant"]) == ("strategy", "pseudonym") for line in losses):
         yield "If the label depends on who is named, --scope dataset may win the loss back."
     if results["settings"]["seeds"] == 1:
-        yield "With one seed, the intervals leave out the luck of training."
+        yield "With one seed, the intervals leave out the variance of training."
     if results["skipped"]:
         yield f"Skipped as unavailable: {', '.join(results['skipped'])}."

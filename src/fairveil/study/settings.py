@@ -8,8 +8,10 @@ from fairveil.errors import FairveilError
 from fairveil.rewrite.options import Strategy
 
 ORIGINAL = "original"
+AUGMENTED = "augmented"
+"""The training rows, each with its twin of the other gender."""
 LINEAR = "linear"
-STRATEGIES = tuple(strategy.value for strategy in Strategy)
+STRATEGIES = ("token", "numbered", "linked", "remove", "random", "pseudonym")
 PUBLISHED = "-published"
 """Ends the name of a strategy that follows the paper's rules in place of ours."""
 
@@ -40,6 +42,7 @@ class TaskSettings:
     label: str = ""
     columns: tuple[str, ...] = ()
     group: str | None = None
+    attribute: str | None = None
     metric: str | None = None
     max_rows: int | None = None
     detection: Detection = Detection()
@@ -73,16 +76,33 @@ class Study:
     seeds: int = 5
     scope: str = "record"
     device: str = "cpu"
+    train_on: str = "all"
+    augment: str | None = None
+    margin: float = 0.01
 
     @property
     def variants(self) -> tuple[str, ...]:
+        """Return the variants that are tested on."""
         return ORIGINAL, *self.strategies
+
+    @property
+    def trained(self) -> tuple[str, ...]:
+        """Return the variants that are trained on."""
+        strategies = () if self.train_on == ORIGINAL else self.strategies
+        return ORIGINAL, *strategies, *([AUGMENTED] if self.augment else [])
+
+
+def cost_question(train_on: str) -> str:
+    """Return the question whose differences say what a strategy costs."""
+    return "test-only" if train_on == ORIGINAL else "strategy"
 
 
 def parse_strategy(name: str) -> str:
     """Return our name for "AS6", "pseudonym" or "pseudonym-published"."""
     plain = name.removesuffix(PUBLISHED)
-    return Strategy.parse(plain).value + name[len(plain) :]
+    if (strategy := Strategy.parse(plain).value) not in STRATEGIES:
+        raise FairveilError(f"A study's strategy must be one of {', '.join(STRATEGIES)}.")
+    return strategy + name[len(plain) :]
 
 
 def parse_metric(name: str) -> str:

@@ -26,7 +26,7 @@ from fairveil.study.settings import (
     parse_strategy,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)
 
 
 def make_study(source: str | Path, options: Mapping[str, object]) -> Study:
@@ -49,8 +49,8 @@ def _read(path: Path) -> Table:
             table = tomllib.loads("".join(TextInput(opened).chunks()))
         except tomllib.TOMLDecodeError as error:
             raise FairveilError(f"{path} is not valid TOML: {error}.") from None
-    if table.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise FairveilError(f"{path} is not of format version {FORMAT_VERSION}; upgrade fairveil.")
+    if table.get("format_version", 1) not in FORMAT_VERSIONS:
+        raise FairveilError(f"{path} is of a later format version; upgrade fairveil.")
     return checked(table, schema.STUDY_KEYS, str(path))
 
 
@@ -69,6 +69,8 @@ def _study(top: Table, flags: Table, folder: Path) -> Study:
         raise FairveilError(f"No model runs on {idle[0]}: add it to a model's tasks, or remove it.")
     if (grid := only(flags, schema.GRID_KEYS)) and all(model.path == LINEAR for model in models):
         raise FairveilError(f"Only fine-tuning takes {next(iter(grid))}: add --model.")
+    if "augment" in merged and any(task.detection.locale != "en" for task in tasks):
+        raise FairveilError("Genders can be swapped in English only: leave out --augment.")
     strategies = [parse_strategy(name) for name in merged.get("strategies", STRATEGIES)]
     if merged.get("as_published"):
         strategies += ["pseudonym", f"pseudonym{PUBLISHED}"]
@@ -77,7 +79,7 @@ def _study(top: Table, flags: Table, folder: Path) -> Study:
         models=tuple(models),
         strategies=tuple(dict.fromkeys(strategies)),
         scope=Scope.parse(merged.get("scope", "record")).value,
-        **only(merged, ("seeds", "device")),
+        **only(merged, schema.PLAIN_KEYS),
     )
 
 
@@ -107,7 +109,7 @@ def _task(entry: str | Table, top: Table, flags: Table, folder: Path) -> TaskSet
         files=files,
         metric=parse_metric(table["metric"]) if "metric" in table else None,
         detection=Detection(**detection),
-        **only(table, ("label", "columns", "group", "max_rows")),
+        **only(table, ("label", "columns", "group", "attribute", "max_rows")),
     )
 
 

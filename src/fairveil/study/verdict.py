@@ -1,11 +1,11 @@
 """Say what a study found, and no more than it found."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from fairveil.study.analysis import Line
-from fairveil.study.settings import METRICS, PUBLISHED
-from fairveil.study.statistics.comparisons import LOSS, NOISE
+from fairveil.study.settings import AUGMENTED, METRICS, ORIGINAL, PUBLISHED, cost_question
+from fairveil.study.statistics.comparisons import LEVEL, LOSS, NOISE
 
 Results = Mapping[str, Any]
 
@@ -21,71 +21,88 @@ _PRIVACY = {
 _LINKING = ("pseudonym", "linked", f"pseudonym{PUBLISHED}", f"linked{PUBLISHED}")
 
 
-def recommend(results: Results) -> tuple[str | None, str]:
-    """Return the strategy to use, if the study has any, and the verdict in words.
+class Verdict(NamedTuple):
+    text: str
+    recommended: str | None = None
+    cheapest: str | None = None
 
-    It is the most private of those that no other beats beyond noise, on the mean if there are
-    several tasks or models. A learner that does no better than the baseline has no say.
+
+def recommend(results: Results) -> Verdict:
+    """Recommend the most private strategy whose loss is within the margin.
+
+    With several tasks or models, their mean decides. A learner that does no better than the
+    baseline has no say.
     """
-    strategies = sorted(results["settings"]["strategies"], key=_privacy_order)
-    on_models = _on_models(results)
-    if not strategies:
-        return None, on_models or _on_score(results["scores"])
+    verdict = _on_strategies(results) if results["settings"]["strategies"] else Verdict("")
+    sentences = filter(None, (verdict.text, _on_models(results), *_on_augmenting(results)))
+    return verdict._replace(text=" ".join(sentences) or _on_score(results["scores"]))
+
+
+def is_within_noise_by_holm(line: Line) -> bool:
+    """Tell whether a difference would count as a loss or a gain if it were the only one tested."""
+    return bool(line["p"] < LEVEL <= line["p_holm"])
+
+
+def _on_strategies(results: Results) -> Verdict:
+    settings = results["settings"]
+    strategies, margin = sorted(settings["strategies"], key=_privacy_order), settings["margin"]
     useful = {(line["task"], line["model"]) for line in results["baselines"] if line["beaten"]}
-    lines = [line for line in results["differences"] if (line["task"], line["model"]) in useful]
-    deciding = [line for line in results["differences"] if line["model"] is None] or lines
-    beaten = _beaten(deciding)
-    # The strategy with the highest score is never beaten.
-    best = next(strategy for strategy in strategies if strategy not in beaten)
-    # Under another scope, the same strategy can cost much more.
-    is_wide = results["settings"]["scope"] == "dataset" and best in _LINKING
-    named = f"{best} under --scope dataset" if is_wide else best
-    on_privacy = f"use {best} on grounds of privacy: {_PRIVACY[best.removesuffix(PUBLISHED)]}"
+    first = strategies[0]
+    fallback = f"use {first} on grounds of privacy: {_PRIVACY[first.removesuffix(PUBLISHED)]}"
     if not any(part["names"] for task in results["tasks"] for part in task["parts"].values()):
-        sentence = f"No names were found, so no strategy changes this data; {on_privacy}."
-    elif not useful:
-        sentence = (
+        return Verdict(f"No names were found, so no strategy changes this data; {fallback}.", first)
+    if not useful:
+        return Verdict(
             "No learner beats the majority baseline, so this study cannot tell what "
-            f"de-identifying costs; {on_privacy}."
+            f"de-identifying costs; {fallback}.",
+            first,
         )
-    elif len(strategies) == 1:
-        sentence = f"{_cost(best, named, deciding, lines)}."
-    elif not beaten:
-        sentence = (
-            f"{_cost(best, named, deciding, lines)}; the differences between the strategies are "
-            f"within noise, so {on_privacy}."
+    question = cost_question(settings["train_on"])
+    asked = [line for line in results["differences"] if line["question"] == question]
+    each = [line for line in asked if (line["task"], line["model"]) in useful]
+    overall = {d["variant"]: d for d in [d for d in asked if d["model"] is None] or each}
+    # Rounded, so that the more private of two equal scores counts as the cheaper.
+    change = {strategy: round(overall[strategy]["mean"], 12) for strategy in strategies}
+    cheapest = max(strategies, key=change.__getitem__)
+    is_within = change[cheapest] >= -margin
+    floor = (0 if is_within else change[cheapest]) - margin
+    best = next(strategy for strategy in strategies if change[strategy] >= floor)
+
+    # Under another scope, the same strategy can cost much more.
+    is_wide = settings["scope"] == "dataset" and best in _LINKING
+    named = best + " under --scope dataset" * is_wide + " at test time" * (question == "test-only")
+    sentences = [_cost(named, overall[best], [line for line in each if line["variant"] == best])]
+    doubt = ", though the interval allows a larger loss" * (overall[best]["low"] < -margin)
+    if len(strategies) == 1:
+        within = f"within the margin of {margin:g}{doubt}"
+        sentences.append(f"That is {within if is_within else f'beyond the margin of {margin:g}'}.")
+    elif is_within:
+        sentences.append(
+            f"Use it: it is the most private strategy within the margin of {margin:g}{doubt}."
         )
     else:
-        sentence = (
-            f"{_cost(best, named, deciding, lines)}; use it, as the most private of the strategies "
-            "that no other beats beyond noise."
+        sentences.append(
+            f"No strategy is within the margin of {margin:g}; this is the most private of those "
+            "that lose at most that much more than the cheapest."
         )
-    return best, f"{sentence} {on_models}".strip()
+    if cheapest != best:
+        sentences.append(f"The cheapest is {cheapest}: the score {_change(overall[cheapest])}.")
+    elif len(strategies) > 1:
+        sentences.append("It is also the cheapest.")
+    return Verdict(" ".join(sentences), best, cheapest)
 
 
 def _privacy_order(strategy: str) -> tuple[int, str]:
     return list(_PRIVACY).index(strategy.removesuffix(PUBLISHED)), strategy
 
 
-def _beaten(lines: Sequence[Line]) -> set[str]:
-    return {
-        line["variant" if line["verdict"] == LOSS else "against"]
-        for line in lines
-        if line["question"] == "between" and line["verdict"] != NOISE
-    }
-
-
-def _cost(strategy: str, named: str, deciding: Sequence[Line], lines: Sequence[Line]) -> str:
-    [overall], each = (
-        [line for line in listed if (line["question"], line["variant"]) == ("strategy", strategy)]
-        for listed in (deciding, lines)
-    )
+def _cost(named: str, overall: Line, each: Sequence[Line]) -> str:
     if len(each) == 1:
-        return f"With {named}, {METRICS[overall['metric']]} {_change(overall)}"
+        return f"With {named}, {METRICS[overall['metric']]} {_change(overall)}."
     losses = ", ".join(dict.fromkeys(line["task"] for line in each if line["verdict"] == LOSS))
     return (
         f"With {named}, the mean of the {len(each)} scores that beat their baseline "
-        f"{_change(overall)}{losses and f', and there is a loss on {losses}'}"
+        f"{_change(overall)}{losses and f', and there is a loss on {losses}'}."
     )
 
 
@@ -94,12 +111,30 @@ def _change(line: Line) -> str:
     if low == high == 0:
         return "does not change"
     if line["verdict"] == NOISE:
-        proviso = "" if low <= 0 <= high else " for so many comparisons"
-        interval = f"95% interval {low:+z.3f} to {high:+z.3f}"
-        return f"moves by {mean:+z.3f} ({interval}), which is within noise{proviso}"
+        proviso = " only after Holm's correction for several comparisons"
+        return (
+            f"moves by {mean:+z.3f} (95% interval {low:+z.3f} to {high:+z.3f}), "
+            f"which is within noise{proviso * is_within_noise_by_holm(line)}"
+        )
     least, most = sorted(map(abs, (low, high)))
     verb = "falls" if line["verdict"] == LOSS else "rises"
     return f"{verb} by {abs(mean):.3f} (95% interval {least:.3f} to {most:.3f})"
+
+
+def _on_augmenting(results: Results) -> Iterator[str]:
+    lines = [line for line in results["differences"] if line["question"] == "augmenting"]
+    flips = {
+        (line["task"], line["model"], line["train"]): line["mean"]
+        for line in results["flips"]
+        if line["change"] == "genders"
+    }
+    for line in lines:
+        before, after = (flips[line["task"], line["model"], v] for v in (ORIGINAL, AUGMENTED))
+        where = f" for {line['model']} on {line['task']}" * (len(lines) > 1)
+        yield (
+            f"Training on twins as well takes the gender flips{where} from {before:.1%} to "
+            f"{after:.1%}, and {METRICS[line['metric']]} {_change(line)}."
+        )
 
 
 def _on_models(results: Results) -> str:

@@ -52,6 +52,18 @@ def encode_labels(cells: Sequence[object], metric: str | None) -> tuple[NDArray[
     return labels, len(classes)
 
 
+def encode_attribute(cells: Sequence[object], cautions: list[str]) -> NDArray[np.intp]:
+    """Number the two commonest values 0 and 1, and all others 2."""
+    values = [None if is_missing(cell) else _spelling(cell) for cell in cells]
+    common = [value for value, _ in Counter(filter(None, values)).most_common(2)]
+    if len(common) < 2:
+        raise FairveilError("The attribute has only one value: name a column with two or more.")
+    numbers = np.array([common.index(value) if value in common else 2 for value in values])
+    if others := int((numbers == 2).sum()):
+        cautions.append(f"Rows outside the attribute's two commonest values: {others:,}.")
+    return numbers
+
+
 def label_cautions(cells: Sequence[object], labels: NDArray[Any], classes: int) -> list[str]:
     if not classes:
         return []

@@ -20,7 +20,7 @@ _LOOKED_AT = 1000
 
 
 @dataclass(slots=True)
-class Sample:
+class RowSample:
     """The labelled rows that were kept of a file, and counts of all that it held."""
 
     path: Path
@@ -29,7 +29,9 @@ class Sample:
     read: int = 0
     unlabelled: int = 0
 
-    def cells(self, name: str) -> list[object]:
+    def cells(self, name: str | None) -> list[object]:
+        if name is None:
+            return [None] * len(self.rows)
         column = find_column(name, self.columns, self.path)
         return [row.get(column) for row in self.rows]
 
@@ -40,9 +42,9 @@ class Sample:
         return [_as_text(cell) for cell in cells]
 
 
-def take_sample(rows: Iterable[Row], path: Path, label: str, most: int | None) -> Sample:
+def take_sample(rows: Iterable[Row], path: Path, label: str, most: int | None) -> RowSample:
     """Keep ``most`` labelled rows in their order. A larger sample contains every smaller one."""
-    sample, random = Sample(path), Random(0)
+    sample, random = RowSample(path), Random(0)
 
     def labelled() -> Iterator[tuple[float, int, Row]]:
         column = None
@@ -67,7 +69,7 @@ def take_sample(rows: Iterable[Row], path: Path, label: str, most: int | None) -
     return sample
 
 
-def choose_columns(sample: Sample, reserved: Sequence[str]) -> tuple[str, ...]:
+def choose_columns(sample: RowSample, reserved: Sequence[str]) -> tuple[str, ...]:
     """Return the one or two columns with the longest prose, in the file's order."""
     taken = [find_column(name, sample.columns, sample.path) for name in reserved]
     rows = sample.rows[:: max(1, len(sample.rows) // _LOOKED_AT)]

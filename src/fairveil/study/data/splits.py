@@ -68,7 +68,7 @@ def make_splits(
             "give more rows, or a --group with more values."
         )
     if not is_dev_given:
-        folds = _deal(strata[pool], clusters[pool], _DEV_FOLDS, [])
+        folds = _assign_folds(strata[pool], clusters[pool], _DEV_FOLDS, [])
         used, sizes = np.unique(folds, return_counts=True)
         is_dev = folds == used[sizes.argmin()]
         pool, dev = pool[~is_dev], pool[is_dev]
@@ -76,8 +76,10 @@ def make_splits(
         splits = Splits([pool] * seeds, [test] * seeds, dev, is_dev_given)
     else:
         rounds = range(-(-seeds // _TEST_FOLDS))
-        dealt = [_deal(strata[pool], clusters[pool], _TEST_FOLDS, [number]) for number in rounds]
-        masks = [dealt[seed // _TEST_FOLDS] == seed % _TEST_FOLDS for seed in range(seeds)]
+        partitions = [
+            _assign_folds(strata[pool], clusters[pool], _TEST_FOLDS, [number]) for number in rounds
+        ]
+        masks = [partitions[seed // _TEST_FOLDS] == seed % _TEST_FOLDS for seed in range(seeds)]
         splits = Splits([pool[~m] for m in masks], [pool[m] for m in masks], dev, is_dev_given)
     if any(len(np.unique(labels[rows])) < 2 for rows in splits.train):
         raise FairveilError(
@@ -91,7 +93,7 @@ def _quantiles(values: NDArray[np.float64]) -> Indices:
     return np.searchsorted(np.quantile(values, np.arange(1, _QUANTILES) / _QUANTILES), values)
 
 
-def _deal(strata: Indices, clusters: Indices, folds: int, salt: list[int]) -> Indices:
+def _assign_folds(strata: Indices, clusters: Indices, folds: int, salt: list[int]) -> Indices:
     """Give each cluster, the largest first, to the fold that has least of its classes.
 
     scikit-learn's StratifiedGroupKFold does the same, at a cost of a millisecond for each row.

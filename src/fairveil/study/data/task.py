@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from fairveil.datasets.tables import read_table
 from fairveil.datasets.tasks import TASKS, locate, read_part
 from fairveil.errors import FairveilError
-from fairveil.study.data.labels import encode_labels, label_cautions
-from fairveil.study.data.rows import Sample, choose_columns, take_sample
+from fairveil.study.data.labels import encode_attribute, encode_labels, label_cautions
+from fairveil.study.data.rows import RowSample, choose_columns, take_sample
 from fairveil.study.data.splits import Indices, cluster_rows, leaking_rows
 from fairveil.study.settings import TaskSettings
 
@@ -34,6 +34,8 @@ class Task:
     parts: NDArray[np.str_]
     """The file that each row came from: train, dev or test."""
     left_out: dict[str, int]
+    attribute: Indices | None = None
+    """0 or 1 for the attribute's two commonest values, and 2 for any other."""
     cautions: list[str]
 
 
@@ -42,12 +44,13 @@ def load_task(settings: TaskSettings, on_notice: Callable[[str], None]) -> Task:
     settings, samples, cautions = _read(settings)
     columns = _text_columns(settings, samples["train"], on_notice)
     rows = [
-        (texts, label, group, part)
+        (texts, label, group, part, attribute)
         for part, sample in samples.items()
-        for texts, label, group in zip(
+        for texts, label, group, attribute in zip(
             zip(*map(sample.texts, columns), strict=True),
             sample.cells(settings.label),
-            sample.cells(settings.group) if settings.group else [None] * len(sample.rows),
+            sample.cells(settings.group),
+            sample.cells(settings.attribute),
             strict=True,
         )
     ]
@@ -57,7 +60,7 @@ def load_task(settings: TaskSettings, on_notice: Callable[[str], None]) -> Task:
             f"{settings.name} has too few rows with a text and a label ({count}): "
             f"give at least {FEWEST_ROWS}, and some hundreds for a useful answer."
         )
-    texts, cells, groups, listed = zip(*filled, strict=True)
+    texts, cells, groups, listed, attributes = zip(*filled, strict=True)
     if lacking := samples.keys() - set(listed):
         raise FairveilError(
             f"No labelled row of {samples[min(lacking)].path} has a text: add some."
@@ -73,6 +76,8 @@ def load_task(settings: TaskSettings, on_notice: Callable[[str], None]) -> Task:
     cautions += label_cautions(cells, labels, classes)
     if classes and not np.isin(labels[parts == "test"], labels[parts == "train"]).all():
         cautions.append("Some test rows have a class that no training row has.")
+    if settings.attribute and not classes:
+        raise FairveilError("--attribute compares true-positive rates, so it needs classes.")
     return Task(
         name=settings.name,
         metric=settings.metric or ("f1-macro" if classes else "pearson"),
@@ -81,6 +86,7 @@ def load_task(settings: TaskSettings, on_notice: Callable[[str], None]) -> Task:
         labels=labels[kept],
         clusters=clusters[kept],
         parts=parts[kept],
+        attribute=encode_attribute(attributes, cautions)[kept] if settings.attribute else None,
         left_out={
             "unlabelled": sum(sample.unlabelled for sample in samples.values()),
             "unsampled": sum(s.read - s.unlabelled - len(s.rows) for s in samples.values()),
@@ -91,11 +97,15 @@ def load_task(settings: TaskSettings, on_notice: Callable[[str], None]) -> Task:
     )
 
 
-def _read(settings: TaskSettings) -> tuple[TaskSettings, dict[str, Sample], list[str]]:
+def _read(settings: TaskSettings) -> tuple[TaskSettings, dict[str, RowSample], list[str]]:
     """Also return the settings, with those of a built-in task filled in, and any caution."""
     cautions: list[str] = []
     if paths := settings.files:
-        named = [settings.label, *settings.columns, *filter(None, [settings.group])]
+        named = [
+            settings.label,
+            *settings.columns,
+            *filter(None, [settings.group, settings.attribute]),
+        ]
         rows = {part: read_table(path, named, cautions) for part, path in paths.items()}
     else:
         layout, paths = locate(settings.name)
@@ -111,7 +121,7 @@ def _read(settings: TaskSettings) -> tuple[TaskSettings, dict[str, Sample], list
 
 
 def _text_columns(
-    settings: TaskSettings, sample: Sample, on_notice: Callable[[str], None]
+    settings: TaskSettings, sample: RowSample, on_notice: Callable[[str], None]
 ) -> tuple[str, ...]:
     if len(settings.columns) > 2:
         raise FairveilError("A study takes one text or a pair: name at most two columns.")
@@ -119,6 +129,8 @@ def _text_columns(
         raise FairveilError("The label cannot also be a text: name another with --column.")
     if settings.columns:
         return settings.columns
-    columns = choose_columns(sample, [settings.label, *filter(None, [settings.group])])
+    columns = choose_columns(
+        sample, [settings.label, *filter(None, [settings.group, settings.attribute])]
+    )
     on_notice(f"{settings.name}: the text is {' and '.join(columns)}; --column chooses another.")
     return columns

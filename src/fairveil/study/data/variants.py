@@ -6,7 +6,7 @@ from functools import partial
 from fairveil.keys import Key
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.study.data.task import Texts
-from fairveil.study.settings import ORIGINAL, PUBLISHED
+from fairveil.study.settings import AUGMENTED, ORIGINAL, PUBLISHED
 from fairveil.swapping.record import swap_record
 from fairveil.text.spans import apply_edits
 
@@ -36,6 +36,13 @@ class Variants:
             self._known = {name: self._known.get(name, {}) for name in self._keyless}
         known, change = self._known.setdefault(variant, {}), self._change(variant, seed)
         return [known.get(row) or known.setdefault(row, change(self.records[row])) for row in rows]
+
+    def training_set(self, variant: str, seed: int, rows: list[int]) -> tuple[Texts, list[int]]:
+        """Return the texts to train on, and the row whose label each has."""
+        if variant != AUGMENTED:
+            return self.texts(variant, seed, rows), rows
+        # A row with nothing to swap comes twice too, so that no class gains weight.
+        return [*self.texts(ORIGINAL, seed, rows), *self.texts(SWAPPED, seed, rows)], rows * 2
 
     def _change(self, variant: str, seed: int) -> Callable[[Sequence[Marked]], _Row]:
         if variant in (ORIGINAL, SWAPPED):

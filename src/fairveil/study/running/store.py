@@ -1,4 +1,4 @@
-"""The study folder's memory: offsets of names and predictions, as numbers only."""
+"""Store the offsets of names, and predictions, in a study's folder: numbers only."""
 
 from collections.abc import Mapping
 from contextlib import suppress

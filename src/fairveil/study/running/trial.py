@@ -11,17 +11,17 @@ from fairveil.study.digests import digest
 from fairveil.study.learners.encoder import Encoder
 from fairveil.study.learners.learner import Learner
 from fairveil.study.learners.linear import Linear
-from fairveil.study.running.material import Material
+from fairveil.study.running.prepared import PreparedTask
 from fairveil.study.running.run import Predictions, Run
 from fairveil.study.settings import LINEAR, ORIGINAL, PUBLISHED, STRATEGIES, Grid
 from fairveil.study.statistics.metrics import score
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class PlannedRun:
     """A run that may or may not be stored yet. It is cheap, as it holds no text."""
 
-    material: Material
+    prepared: PreparedTask
     learner: Learner
     variant: str
     seed: int
@@ -36,24 +36,25 @@ class Slot:
     def key(self) -> str:
         settings = dict(self.learner.settings)
         rows = self.train.tolist(), self.test.tolist()
-        return digest(self.material.key, settings, self.variant, self.seed, rows)
+        return digest(self.prepared.key, settings, self.variant, self.seed, rows)
 
     def stored(self) -> Predictions | None:
-        predictions = self.material.store.load(self.key)
+        predictions = self.prepared.store.load(self.key)
         return predictions if predictions.keys() >= set(self.needed) else None
 
     def predictions(self) -> Predictions:
-        return self.material.store.load(self.key)
+        return self.prepared.store.load(self.key)
 
-    def run(self) -> Run:
-        task, variants = self.material.task, self.material.variants
+    def with_data(self) -> Run:
+        task, variants = self.prepared.task, self.prepared.variants
+        texts, rows = variants.training_set(self.variant, self.seed, self.train.tolist())
         return Run(
             key=self.key,
             learner=self.learner,
             seed=self.seed,
             classes=task.classes,
-            texts=variants.texts(self.variant, self.seed, self.train.tolist()),
-            labels=task.labels[self.train],
+            texts=texts,
+            labels=task.labels[rows],
             tests={
                 name: variants.texts(name, self.seed, self.test.tolist())
                 for name in dict.fromkeys([*self.needed, *self.spare])
@@ -65,24 +66,25 @@ class Trial:
     """``location`` is an encoder's path and revision, or None for the linear learner."""
 
     def __init__(
-        self, material: Material, model: str, location: tuple[str, str] | None, grid: Grid
+        self, prepared: PreparedTask, model: str, location: tuple[str, str] | None, grid: Grid
     ) -> None:
-        self.material = material
+        self.prepared = prepared
         self.model = model
         self.is_proxy = location is None
-        self.learners = _learners(material, location, grid)
+        self.path = location and location[0]
+        self.learners = _learners(prepared, location, grid)
 
-    def tuning(self) -> list[Slot]:
+    def tuning(self) -> list[PlannedRun]:
         """One run for each point of the grid, on the original text, scored on the dev rows."""
-        splits = self.material.splits
+        splits = self.prepared.splits
         return [
-            Slot(self.material, learner, ORIGINAL, 0, splits.train[0], splits.dev, [ORIGINAL])
+            PlannedRun(self.prepared, learner, ORIGINAL, 0, splits.train[0], splits.dev, [ORIGINAL])
             for learner in self.learners
             if len(self.learners) > 1
         ]
 
     def dev_scores(self) -> list[float]:
-        task = self.material.task
+        task = self.prepared.task
         return [
             score(task.metric, task.labels[s.test], s.predictions()[ORIGINAL], task.classes)
             for s in self.tuning()
@@ -93,21 +95,23 @@ class Trial:
         scores = self.dev_scores()
         return self.learners[scores.index(max(scores)) if scores else 0]
 
-    def slots(self, learner: Learner) -> list[Slot]:
-        study, splits = self.material.study, self.material.splits
+    def runs(self, learner: Learner) -> list[PlannedRun]:
+        study, splits = self.prepared.study, self.prepared.splits
         needed = [*study.variants, *FLIPS.values()]
         spare = [*STRATEGIES, f"pseudonym{PUBLISHED}"] if study.strategies else []
-        slots = []
-        for seed, variant in product(range(study.seeds), study.variants):
+        runs = []
+        for seed, variant in product(range(study.seeds), study.trained):
             train = splits.training_rows(seed, is_tuned=len(self.learners) > 1)
             test = splits.test[seed]
-            slots.append(Slot(self.material, learner, variant, seed, train, test, needed, spare))
-        return slots
+            runs.append(
+                PlannedRun(self.prepared, learner, variant, seed, train, test, needed, spare)
+            )
+        return runs
 
     def describe(self) -> dict[str, Any]:
         tried = zip(self.learners, self.dev_scores(), strict=False)
         return {
-            "task": self.material.task.name,
+            "task": self.prepared.task.name,
             "model": self.model,
             "learner": LINEAR if self.is_proxy else "encoder",
             "settings": dict(self.chosen().settings),
@@ -115,9 +119,11 @@ class Trial:
         }
 
 
-def _learners(material: Material, location: tuple[str, str] | None, grid: Grid) -> list[Learner]:
+def _learners(
+    prepared: PreparedTask, location: tuple[str, str] | None, grid: Grid
+) -> list[Learner]:
     if location is None:
-        return [Linear(weigh_classes=material.task.metric in ("f1-macro", "mcc"))]
+        return [Linear(weigh_classes=prepared.task.metric in ("f1-macro", "mcc"))]
     points = product(grid.batch_size, grid.learning_rate, grid.epochs)
     return [
         Encoder(
@@ -128,7 +134,7 @@ def _learners(material: Material, location: tuple[str, str] | None, grid: Grid) 
             epochs=epochs,
             max_length=grid.max_length,
             weigh_classes=grid.weigh_classes,
-            device=material.study.device,
+            device=prepared.study.device,
         )
         for batch_size, rate, epochs in dict.fromkeys(points)
     ]

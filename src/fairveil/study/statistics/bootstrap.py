@@ -15,7 +15,7 @@ from scipy import sparse
 
 from fairveil.study.data.splits import Indices
 from fairveil.study.data.task import Task
-from fairveil.study.statistics.metrics import Floats, from_sums, tallies
+from fairveil.study.statistics.metrics import GAP, Floats, from_sums, tallies
 
 RESAMPLES = 4000
 _AT_ONCE = 200
@@ -89,6 +89,8 @@ class Bootstrap:
             """Take weights of shape (clusters, n) to scores of shape (keys, seeds, n)."""
             shape = len(predictions), -1, weights.shape[1]
             sums = ((table @ weights[own]).reshape(shape).swapaxes(0, 1) for own, table in by_seed)
+            if metric == GAP:
+                return _pooled(metric, list(sums))
             return np.stack([from_sums(metric, each) for each in sums], axis=1)
 
         random, pieces = np.random.default_rng([self._salt, 1]), []
@@ -100,7 +102,7 @@ class Bootstrap:
         return {key: Draws(observed[at, :, 0], resampled[at]) for at, key in enumerate(predictions)}
 
     def estimate(self, draws: Draws) -> Estimate:
-        """Add the luck of the rows to the luck of the seeds.
+        """Combine the variance over rows and over seeds.
 
         Seeds also disagree because of the rows that they were tested on. That part is counted
         with the rows already, so only the rest of their variance is kept.
@@ -125,6 +127,17 @@ class Bootstrap:
         # A dense product is the faster one unless nearly all of the table is zero.
         packed = sums.toarray() if task.classes <= _DENSE_CLASSES else sums.tocsc()
         return np.searchsorted(self._clusters, own), packed
+
+
+def _pooled(metric: str, sums: Sequence[Floats]) -> Floats:
+    """Score the rows of all seeds together, where one seed's are too few for a rate in each class.
+
+    Each seed gets that score plus its jackknife deviation, so that seeds' variance still counts.
+    """
+    total = np.sum(sums, axis=0)
+    without = np.stack([from_sums(metric, total - each) for each in sums], axis=1)
+    deviations = (len(sums) - 1) * (without.mean(axis=1, keepdims=True) - without)
+    return np.asarray(from_sums(metric, total)[:, None] + deviations)
 
 
 def _widening(count: int, random: np.random.Generator) -> Floats:

@@ -9,14 +9,14 @@ from scipy.stats import wilcoxon
 from fairveil.study.statistics.bootstrap import Estimate
 from fairveil.study.statistics.metrics import Floats
 
-Gap = tuple[Estimate, Floats]
+Difference = tuple[Estimate, Floats]
 """A difference, and its value under each seed."""
 
 LOSS, GAIN, NOISE = "loss", "gain", "within noise"
-_LEVEL = 0.05
+LEVEL = 0.05
 
 
-def judge(family: Sequence[Gap]) -> list[dict[str, Any]]:
+def judge(family: Sequence[Difference]) -> list[dict[str, Any]]:
     """Return each difference's interval, tests and verdict, which rests on the bootstrap."""
     plain = [estimate.p for estimate, _ in family]
     ranked = [signed_rank(by_seed) for _, by_seed in family]
@@ -27,7 +27,7 @@ def judge(family: Sequence[Gap]) -> list[dict[str, Any]]:
             "p_holm": corrected,
             "wilcoxon": rank_p,
             "wilcoxon_holm": rank_corrected,
-            "verdict": NOISE if corrected >= _LEVEL else LOSS if estimate.mean < 0 else GAIN,
+            "verdict": NOISE if corrected >= LEVEL else LOSS if estimate.mean < 0 else GAIN,
         }
         for (estimate, _), p, corrected, rank_p, rank_corrected in zip(
             family, plain, holm(plain), ranked, holm(ranked), strict=True

@@ -10,6 +10,11 @@ Floats = NDArray[np.float64]
 
 SHARE = "share"
 """The mean of predictions that are true or false, such as "this one flipped"."""
+GAP = "gap"
+"""The root mean square, over classes, of the difference between two groups' true-positive rates.
+
+Each class is given as three: ``class + classes * group``, where group 2 is not compared.
+"""
 
 
 def score(metric: str, truth: NDArray[Any], predicted: NDArray[Any], classes: int) -> float:
@@ -42,6 +47,10 @@ def from_sums(metric: str, sums: Floats) -> Floats:
     if metric in (SHARE, "accuracy"):
         return _ratio(sums[1], sums[0])
     hits, predicted, true = np.split(sums, 3)
+    if metric == GAP:
+        (one, other, _), rows = np.split(_ratio(hits, true), 3), np.split(true, 3)
+        has_both = (rows[0] > 0) & (rows[1] > 0)
+        return np.sqrt(_ratio((has_both * (one - other) ** 2).sum(axis=0), has_both.sum(axis=0)))
     count = true.sum(axis=0)
     if metric == "mcc":
         covariance = count * hits.sum(axis=0) - (predicted * true).sum(axis=0)

@@ -12,8 +12,8 @@ from fairveil.study.data.task import Texts
 from fairveil.study.data.variants import FLIPS, Variants
 from fairveil.study.learners.encoder import Encoder
 from fairveil.study.learners.learner import Learner
-from fairveil.study.running.material import Material
-from fairveil.study.running.trial import Slot
+from fairveil.study.running.prepared import PreparedTask
+from fairveil.study.running.trial import PlannedRun
 
 # The characters in each kind of sample.
 _SCANNED, _FOR_LINEAR, _FOR_ENCODER = 20_000, 100_000, 5_000
@@ -22,7 +22,7 @@ _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, slots=True)
-class TextPace:
+class TextTimes:
     """Seconds for each row, and how many distinct texts a test row's variants make."""
 
     finding: float = 0.0
@@ -31,7 +31,7 @@ class TextPace:
 
 
 @dataclass(frozen=True, slots=True)
-class LearnerPace:
+class LearnerTimes:
     """Seconds to start, and for each character in an epoch and in prediction."""
 
     starting: float
@@ -39,21 +39,21 @@ class LearnerPace:
     predicting: float
 
 
-def time_text(material: Material) -> TextPace:
-    task, study, finder = material.task, material.study, material.finder()
+def time_text(prepared: PreparedTask) -> TextTimes:
+    task, study, finder = prepared.task, prepared.study, prepared.finder()
     texts = [task.texts[row] for row in _sample(sizes(task.texts), _SCANNED)]
     finding, offsets = _timed(lambda: find_names(texts, finder, lambda done, due: None))
-    variants = Variants(mark(texts, offsets), scope=study.scope, locale=material.detection.locale)
+    variants = Variants(mark(texts, offsets), scope=study.scope, locale=prepared.detection.locale)
     names, rows = list(dict.fromkeys([*study.variants, *FLIPS.values()])), range(len(texts))
     # The first seed also loads the lists of names, so the second is the one that is timed.
     distinct = {text for name in names for text in variants.texts(name, 0, rows)}
     rewriting, _ = _timed(lambda: [variants.texts(name, 1, rows) for name in names])
-    per_run = rewriting / len(study.variants)
-    return TextPace(finding / len(texts), per_run / len(texts), len(distinct) / len(texts))
+    per_run = rewriting / len(study.trained)
+    return TextTimes(finding / len(texts), per_run / len(texts), len(distinct) / len(texts))
 
 
-def time_learner(slot: Slot) -> LearnerPace:
-    task, learner, budget = slot.material.task, slot.learner, _FOR_LINEAR
+def time_learner(run: PlannedRun) -> LearnerTimes:
+    task, learner, budget = run.prepared.task, run.learner, _FOR_LINEAR
     # Rows of one class could not be fitted.
     rows = [int(task.labels.argmin()), int(task.labels.argmax())]
     if isinstance(learner, Encoder):
@@ -66,7 +66,7 @@ def time_learner(slot: Slot) -> LearnerPace:
     fitting, _ = _timed(lambda: model.fit(texts, task.labels[rows]))
     predicting, _ = _timed(lambda: model.predict(texts))
     size = sum(sizes(texts, learner))
-    return LearnerPace(starting, fitting / size, predicting / size)
+    return LearnerTimes(starting, fitting / size, predicting / size)
 
 
 def sizes(texts: Texts, learner: Learner | None = None) -> list[float]:

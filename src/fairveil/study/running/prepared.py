@@ -17,7 +17,7 @@ from fairveil.study.running.store import Store
 from fairveil.study.settings import Detection, Study
 
 
-class Material:
+class PreparedTask:
     """``finder`` is called only if the names are not in the store."""
 
     def __init__(
