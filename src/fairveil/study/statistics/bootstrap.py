@@ -90,7 +90,8 @@ class Bootstrap:
             shape = len(predictions), -1, weights.shape[1]
             sums = ((table @ weights[own]).reshape(shape).swapaxes(0, 1) for own, table in by_seed)
             if metric == GAP:
-                return _pooled(metric, list(sums))
+                # One seed's rows are too few for a rate in each class, so all count as one.
+                return from_sums(metric, np.sum(list(sums), axis=0))[:, None]
             return np.stack([from_sums(metric, each) for each in sums], axis=1)
 
         random, pieces = np.random.default_rng([self._salt, 1]), []
@@ -127,17 +128,6 @@ class Bootstrap:
         # A dense product is the faster one unless nearly all of the table is zero.
         packed = sums.toarray() if task.classes <= _DENSE_CLASSES else sums.tocsc()
         return np.searchsorted(self._clusters, own), packed
-
-
-def _pooled(metric: str, sums: Sequence[Floats]) -> Floats:
-    """Score the rows of all seeds together, where one seed's are too few for a rate in each class.
-
-    Each seed gets that score plus its jackknife deviation, so that seeds' variance still counts.
-    """
-    total = np.sum(sums, axis=0)
-    without = np.stack([from_sums(metric, total - each) for each in sums], axis=1)
-    deviations = (len(sums) - 1) * (without.mean(axis=1, keepdims=True) - without)
-    return np.asarray(from_sums(metric, total)[:, None] + deviations)
 
 
 def _widening(count: int, random: np.random.Generator) -> Floats:
