@@ -16,6 +16,8 @@ STAND_INS = {
     "Maria Okafor": "Zoé O'Neil",
     "Renée Müller": "Chloé Weiß",
     "RENÉE MÜLLER": "CHLOÉ BÄR",
+    "Voss": "Lund",
+    "Hargrove": "ENTNAME",
 }
 LETTER = "Dear Sir,\nI am Maria Okafor, and you can reach me at ann@example.net at any time.\n" * 2
 NOISE = random.Random(0).randbytes(600)
@@ -80,6 +82,15 @@ ESCAPED = [
     ("<!-- Maria Okafor --><title>Maria Okafor", "<!-- Zoé O'Neil --><title>Zoé O'Neil"),
     ('<p style="x:url(/?ann@example.net)">', '<p style="x:url(/?bea@example.org)">'),
     ('<a href=3D"ann%4=\n0example.net">', '<a href=3D"bea%40example.org">'),
+    ("Hi_x000D_Maria Okafor_x000D_\nBye", "Hi_x000D_Zoé O'Neil_x000D_\nBye"),
+    ("Maria_x0020_Okafor", "Zoé_x0020_O'Neil"),
+    ("RenÃ©e MÃ¼ller â€“ groß“", "ChloÃ© WeiÃŸ â€“ groß“"),
+    (
+        "urldefense.proofpoint.com/v2/url?u=mailto-3Aann-40example.net&d=Dw",
+        "urldefense.proofpoint.com/v2/url?u=mailto-3Abea-40example.org&d=Dw",
+    ),
+    ("It is V-O-S-S, v o s s.", "It is L-U-N-D, v o s s."),
+    ("h, a, r, g, r, o, v, e or V-O-S-S", "ENTNAME or L-U-N-D"),
 ]
 
 
@@ -159,6 +170,8 @@ def test_base64_is_read_to_a_depth_and_removed_below_it():
         "Donaudampfschifffahrtsgesellschaft getElementsByTagName ThankYouVeryMuchMariaOkafor",
         "550e8400-e29b-41d4-a716-446655440000 " + NOISE[:200].hex(),
         f"sha512-{b64(NOISE[:64])} sk_live_{b64(NOISE[:30])}",
+        "[-0.05563417049224406, 0.1143176317302117] «CAFÉ» „groß“",
+        "A B C D E, x y z w v, the U.S.A., J. R. R. Tolkien, Q-R-S, a-t-il, il y a",
         base64.urlsafe_b64encode(NOISE).decode(),
         wrapped("".join(random.Random(0).choices("ACGTacgt", k=600)), "\n", 60),
         wrapped("".join(random.Random(0).choices("ACDEFGHIKLMNPQRSTVWY", k=600)), "\n", 60),
@@ -183,6 +196,8 @@ def test_values_stay_in_sight_beside_real_quoted_printable():
         (r"Hello,\nmaria here\nBye", "Hello, maria here Bye"),
         ("please ask mar= ia", "please ask maria"),
         ("Andr&eacute and&nbspZo&euml;", "André and Zoë"),
+        (f"=?gb2312?B?{b64('朱镕基', 'gbk')}?=", "朱镕基"),
+        ("=?utf-16?Q?Maria_?= =?x?Q?M=FCller?=", "Maria Müller"),
         ("=?utf-8?B?Maria, Okafor?= wrote", "wrote"),
     ],
 )

@@ -1,11 +1,25 @@
 """Find base64 in a field. Text is read, a binary file is removed, and an identifier stays."""
 
+import base64
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
 
-from fairveil.text.encoded.base64_text import Base64, Line
+from fairveil.text.charsets import WESTERN
 from fairveil.text.encoded.layers import APART, Code, Fate, Layer
+from fairveil.text.encoded.signs import may_hold_base64
 
+Line = tuple[int, int]
+
+_FILE_STARTS = (
+    *(b"%PDF", b"PK\x03\x04", b"\x1f\x8b\x08", b"\xd0\xcf\x11\xe0", b"\x78\x9f\x3e\x22"),
+    *(b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\0", b"MM\0*", b"OggS", b"Rar!"),
+)
+_WORDS = re.compile(rb"[A-Za-z][a-z @.]{13}")
+_SHORTEST_FILE = 256
+_SHORTEST_WRAPPED_FILE = 128
 _CHAR = "[A-Za-z0-9+/_-]"
 _NARROWEST_LINE = 32
 _GAP = r"(?:[ \t]{0,8}\r?\n[ \t>]{0,16}|[ ]{1,4})"
@@ -22,14 +36,109 @@ _PARTS = (
     re.compile(r"[^\W_]{11,}=*"),
 )
 _LONGEST_GLUED_WORD = 24
+_CONTROLS = [chr(code) for code in (*range(9), 11, *range(14, 32), 127)]
+_COMMON = frozenset(" \t\r\n.,:;@'\"-_/+=<>{}\ufeff")
+
+
+class _Base64:
+    """The ``lines`` of ``source``, taken together."""
+
+    def __init__(self, source: str, lines: list[Line]) -> None:
+        self.lines = lines
+        self.start, self.end = lines[0][0], lines[-1][1]
+        self._source = source
+        self._padded = "".join(source[start:end] for start, end in lines)
+        self.digits = self._padded.rstrip("=")
+
+    @cached_property
+    def _reading(self) -> tuple[str, str]:
+        data = _decode(self.digits)
+        return (not data.startswith(_FILE_STARTS) and _legible(data)) or ("", "")
+
+    @property
+    def text(self) -> str:
+        """What the block says. Empty unless it is text."""
+        return self._reading[0]
+
+    def is_long_enough(self) -> bool:
+        if self.digits.isdecimal():
+            return False
+        return len(self._padded) >= 16 or len(self.digits) < len(self._padded) == 12
+
+    def is_text_from(self, skipped: int) -> bool:
+        sample = _decode(self.digits[skipped : skipped + 40])
+        return sample.isascii() and _legible(sample) is not None
+
+    def ends_in_a_word(self) -> bool:
+        """Tell whether the last line is the prose that follows the block."""
+        last = self._source[slice(*self.lines[-1])]
+        if last.endswith("=") or len(last) > 20:
+            return False
+        is_word = last.isalpha() and last[1:] in (last[1:].lower(), last[1:].upper())
+        is_whole = len(self.digits) % 4 == 0
+        tail = _decode(self.digits[-(len(self.digits) % 4 + 48) :])
+        is_text = tail[-len(last) :].isascii() and _legible(tail) is not None
+        return (not is_whole) + is_word + (not is_text) >= 2
+
+    def is_file(self) -> bool:
+        """Tell binary content from a hash, a token, a gene or words without spaces."""
+        digits = self.digits
+        if len(digits) >= 24 and _decode(digits[:8]).startswith(_FILE_STARTS):
+            return True
+        if len(set(digits)) <= 16:
+            return False
+        if any(_WORDS.search(_decode(digits[shift:])) for shift in range(4)):
+            return True
+        return (
+            len(digits) >= (_SHORTEST_WRAPPED_FILE if len(self.lines) > 1 else _SHORTEST_FILE)
+            and ("+" in digits or "/" in digits or digits != self._padded)
+            and not ("-" in digits or "_" in digits)
+            and 4 * sum(map(str.isupper, digits)) > len(digits)
+        )
+
+    def write(self, text: str) -> str:
+        is_url_safe = "-" in self.digits or "_" in self.digits or self._is_in_url()
+        encode = base64.urlsafe_b64encode if is_url_safe else base64.b64encode
+        written = encode(text.encode(self._reading[1], "replace")).decode()
+        if len(self._padded) % 4 or (is_url_safe and self.digits == self._padded):
+            written = written.rstrip("=")
+        if len(self.lines) == 1:
+            return written
+        width = max(end - start for start, end in self.lines)
+        gap = self._source[self.lines[0][1] : self.lines[1][0]]
+        return gap.join(written[at : at + width] for at in range(0, len(written), width))
+
+    def _is_in_url(self) -> bool:
+        """A step of a path, or the middle of a JSON web token."""
+        return self._source.endswith(("/", "."), 0, self.start) and self.digits.isalnum()
+
+    def locate(self, start: int, end: int) -> tuple[int, int]:
+        first, last = self._byte_offsets[start] * 4 // 3, (self._byte_offsets[end] * 4 - 1) // 3
+        return self._place(first), self._place(last) + 1
+
+    def _place(self, digit: int) -> int:
+        line = bisect_right(self._line_offsets, digit) - 1
+        return self.lines[line][0] + digit - self._line_offsets[line] - self.start
+
+    @cached_property
+    def _byte_offsets(self) -> list[int]:
+        text, charset = self._reading
+        return list(accumulate((len(char.encode(charset)) for char in text), initial=0))
+
+    @cached_property
+    def _line_offsets(self) -> list[int]:
+        return list(accumulate((end - start for start, end in self.lines[:-1]), initial=0))
 
 
 def read_base64(text: str) -> Layer | None:
+    if not may_hold_base64(text):
+        return None
     codes = []
     # Two hyphens start a MIME boundary, and never occur in the base64 of UTF-8.
     for run in _RUN.finditer(text.replace("--", "\0\0")):
         is_declared = text.endswith(";base64,", 0, run.start())
-        if is_declared or not (run[0].islower() or run[0].isupper()):
+        # Digits alone, as in a long decimal, often decode to letters by chance.
+        if is_declared or run[0].lower() != run[0] != run[0].upper():
             lines = [line.span() for line in _LINE.finditer(text, *run.span())]
             for group in [lines] if is_declared else _equally_wide(lines):
                 codes += _read(text, group, is_declared=is_declared)
@@ -60,30 +169,30 @@ def _equally_wide(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def _read(text: str, lines: list[Line], *, is_declared: bool) -> list[Code]:
-    whole = Base64(text, lines)
+    whole = _Base64(text, lines)
     if len(lines) > 1 and whole.ends_in_a_word():
-        whole = Base64(text, lines[:-1])
-    if codes := _as_text(whole, is_declared=is_declared):
+        whole = _Base64(text, lines[:-1])
+    if codes := _codes(whole, is_declared=is_declared):
         return codes
     if len(whole.digits) >= 2 * _NARROWEST_LINE:
         start, end = lines[0]
         for skipped in range(1, min(_LONGEST_GLUED_WORD, end - start)):
             if whole.is_text_from(skipped):
-                rest = Base64(text, [(start + skipped, end), *whole.lines[1:]])
-                if codes := _as_text(rest):
+                rest = _Base64(text, [(start + skipped, end), *whole.lines[1:]])
+                if codes := _codes(rest):
                     return codes
                 break
     if len(whole.lines) == 1 and not is_declared:
         for pattern in _PARTS:
-            parts = [Base64(text, [part.span()]) for part in pattern.finditer(text, *lines[0])]
-            if codes := [code for part in parts for code in _as_text(part)]:
+            parts = [_Base64(text, [part.span()]) for part in pattern.finditer(text, *lines[0])]
+            if codes := [code for part in parts for code in _codes(part)]:
                 return codes
     if is_declared or whole.is_file():
         return [Code(whole.start, whole.end, APART, Fate.REMOVED)]
     return []
 
 
-def _as_text(block: Base64, *, is_declared: bool = False) -> list[Code]:
+def _codes(block: _Base64, *, is_declared: bool = False) -> list[Code]:
     """Blank lines set the text apart from the words that the block may touch."""
     if not (is_declared or block.is_long_enough()) or not block.text:
         return []
@@ -92,3 +201,40 @@ def _as_text(block: Base64, *, is_declared: bool = False) -> list[Code]:
         Code(block.start, block.end, block.text, block=block),
         Code(block.end, block.end, APART, Fate.KEPT),
     ]
+
+
+def _decode(digits: str) -> bytes:
+    """Either alphabet. A block may have been cut off anywhere."""
+    return base64.urlsafe_b64decode(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
+
+
+def _legible(data: bytes) -> tuple[str, str] | None:
+    """Return ``data`` as text with the character set that writes it back, if it reads as text."""
+    for charset in _likely_charsets(data):
+        try:
+            text = data.decode(charset)
+        except UnicodeDecodeError:
+            continue
+        if _is_legible(text, is_guess=charset in (WESTERN, "latin-1")):
+            return text, charset
+    return None
+
+
+def _likely_charsets(data: bytes) -> tuple[str, ...]:
+    if data.startswith(b"\xff\xfe") or 4 * data[1::2].count(0) > len(data):
+        return ("utf-16-le",)
+    if data.startswith(b"\xfe\xff") or 4 * data[::2].count(0) > len(data):
+        return ("utf-16-be",)
+    return ("utf-8", WESTERN, "latin-1")
+
+
+def _is_legible(text: str, *, is_guess: bool) -> bool:
+    """A short identifier decodes to some characters by chance, so less text must be plainer."""
+    size = len(text)
+    controls = sum(text.count(char) for char in _CONTROLS)
+    if not size or controls > size // 100:
+        return False
+    if is_guess:
+        plain = sum(char.isascii() and (char.isalnum() or char in _COMMON) for char in text)
+        return size >= 9 and plain >= 0.75 * size and (size >= 40 or " " in text or "@" in text)
+    return size >= 24 or sum(char.isalnum() or char in _COMMON for char in text) >= 0.85 * size

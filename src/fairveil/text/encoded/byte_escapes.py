@@ -2,9 +2,9 @@
 
 import re
 
+from fairveil.text.charsets import WESTERN
 from fairveil.text.encoded.layers import Code
 
-WESTERN = "cp1252"
 _HEX_DIGITS = re.compile("[0-9A-Fa-f]{2}")
 
 

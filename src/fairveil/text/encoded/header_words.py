@@ -1,26 +1,46 @@
 """The encoded words of mail headers (RFC 2047), such as "=?utf-8?Q?Ren=C3=A9e?="."""
 
-import base64
 import binascii
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from email import base64mime, quoprimime
 from itertools import groupby
 
-from fairveil.text.encoded.byte_escapes import WESTERN
+from fairveil.text.charsets import as_labelled, as_mixed, codec_called
 from fairveil.text.encoded.layers import Code, Fate, Layer
 
-_WORD = re.compile(r"=\?([\w.:-]{1,40})(?:\*[\w-]{1,20})?\?([BbQq])\?([ !-\x3e@-~]*+)\?=", re.ASCII)
-_RUN = re.compile(rf"{_WORD.pattern}(?>(\s*+){_WORD.pattern})*+", re.ASCII)
-# Python has codecs that are no character sets, and some of those take quadratic time.
-_CHARSET = re.compile(r"utf|iso|windows|cp|latin|koi|gb|big5|shift|euc|ks_c|mac|tis", re.IGNORECASE)
+ENCODED_WORD = r"=\?([^?\s]*+)\?([bBqQ])\?([^?]*+)\?="
+
+_WORD = re.compile(ENCODED_WORD)
+_RUN = re.compile(rf"{ENCODED_WORD}(?>(\s*+){ENCODED_WORD})*+")
+_NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=\s]")
+_ESCAPE = re.compile(rb"=([0-9A-Fa-f]{2})")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LONGEST_WORD = 75
+
+
+def decode_words(text: str) -> str:
+    """Decode encoded words wherever they stand, even where one character spans two of them."""
+    return _RUN.sub(_decode_run, text)
+
+
+def read_header_words(text: str) -> Layer | None:
+    codes = []
+    for run in _RUN.finditer(text) if "=?" in text else ():
+        if any(how in "Bb" and _NOT_BASE64.search(word) for _, how, word in _WORD.findall(run[0])):
+            codes.append(Code(*run.span(), " ", Fate.REMOVED))
+            continue
+        block = _Words(len(run[0]), run[1], run[2] in "Bb", run[4] or " ")
+        plain = _decode_run(run)
+        codes.append(Code(*run.span(), plain, block=block if plain else None))
+    return Layer(text, codes) if codes else None
 
 
 @dataclass(frozen=True, slots=True)
 class _Words:
     size: int
-    charset: str
+    label: str
     is_base64: bool
     gap: str
 
@@ -28,56 +48,45 @@ class _Words:
         return 0, self.size
 
     def write(self, text: str) -> str:
-        charset = self.charset
-        if text.encode(charset, "replace").decode(charset) != text:
-            charset = "utf-8"
+        label, codec = self.label, codec_called(self.label)
+        if not codec or text.encode(label, "replace").decode(codec, "replace") != text:
+            label = "utf-8"
         encode = base64mime.header_encode if self.is_base64 else quoprimime.header_encode
         words: list[str] = []
         held = ""
         for char in text:
-            word = encode((held + char).encode(charset, "replace"), charset)
+            word = encode((held + char).encode(label, "replace"), label)
             if held and len(word) <= _LONGEST_WORD:
                 words[-1], held = word, held + char
             else:
-                words.append(encode(char.encode(charset, "replace"), charset))
+                words.append(encode(char.encode(label, "replace"), label))
                 held = char
         return self.gap.join(words)
 
 
-def read_header_words(text: str) -> Layer | None:
-    if "=?" not in text:
-        return None
-    codes = []
-    for run in _RUN.finditer(text):
-        words = list(_WORD.finditer(run[0]))
-        try:
-            # A character may be split between two words.
-            read = [
-                _decode(b"".join(map(_payload, group)), charset)
-                for charset, group in groupby(words, key=lambda word: word[1])
-            ]
-        except binascii.Error:
-            codes.append(Code(*run.span(), " ", Fate.REMOVED))
-            continue
-        block = _Words(len(run[0]), read[0][1], run[2] in "Bb", run[4] or " ")
-        plain = "".join(text for text, _ in read)
-        codes.append(Code(*run.span(), plain, block=block if plain else None))
-    return Layer(text, codes) if codes else None
+def _decode_run(run: re.Match[str]) -> str:
+    texts = []
+    for label, words in groupby(_WORD.findall(run[0]), key=lambda word: word[0].lower()):
+        data = b"".join(_payload(how, word.encode(errors="replace")) for _, how, word in words)
+        # A language may follow the charset: "utf-8*fr".
+        texts.append(_decode(data, label.partition("*")[0]).removeprefix("\ufeff"))
+    return _NOT_TEXT.sub("", "".join(texts))
 
 
-def _payload(word: re.Match[str]) -> bytes:
-    if word[2] in "Qq":
-        return binascii.a2b_qp(word[3], header=True)
-    digits = word[3].replace(" ", "").rstrip("=")
-    return base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
+def _payload(how: str, word: bytes) -> bytes:
+    if how in "Qq":
+        return _ESCAPE.sub(lambda escape: binascii.a2b_hex(escape[1]), word.replace(b"_", b" "))
+    # It may be cut short, lack its padding or have some in the middle.
+    runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", word).split(b"=")
+    return b"".join(binascii.a2b_base64(r[: len(r) - (len(r) % 4 == 1)] + b"==") for r in runs)
 
 
-def _decode(data: bytes, declared: str) -> tuple[str, str]:
-    """Return the text and its character set, which is not always the declared one."""
-    for charset in (declared, "utf-8", WESTERN):
-        try:
-            if _CHARSET.match(charset):
-                return data.decode(charset), "windows-1252" if charset is WESTERN else charset
-        except (LookupError, UnicodeError):
-            continue
-    return data.decode("latin-1"), "iso-8859-1"
+def _decode(data: bytes, label: str) -> str:
+    # ASCII that is only called UTF-16 would pass as Chinese, and hide its names.
+    if label.startswith(("utf-16", "utf-32")) and (b"\0" in data or not data.isascii()):
+        with suppress(LookupError, UnicodeError):
+            return data.decode(label)
+    if (text := as_labelled(data, label)) is not None:
+        return text
+    codec = codec_called(label)
+    return data.decode(codec, "replace") if codec and codec != "utf-8" else as_mixed(data)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from fairveil.text.encoded.layers import APART, Code, Fate, Layer, Region
+from fairveil.text.tables import NEW_CELL, NEW_ROW
 
 _INLINE = frozenset(
     "a abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span strike "
@@ -69,7 +70,8 @@ def read_markup(text: str) -> Layer | None:
         for region in shown:
             codes.append(Code(position, region.start, APART, Fate.KEPT))
             position = region.end
-        codes.append(Code(position, end, APART if shown else _gap(text, tag, name), Fate.KEPT))
+        gap = _gap(text, tag, name)
+        codes.append(Code(position, end, APART if shown and len(gap) < 2 else gap, Fate.KEPT))
         regions += shown
     return Layer(text, codes, regions) if codes else None
 
@@ -90,6 +92,10 @@ def _gap(text: str, tag: re.Match[str], name: str) -> str:
         return " "
     if name in _INLINE and _LABEL_END.match(text, tag.start()):
         return " "
+    if name == "table" or (name == "tr" and tag[0][1] != "/"):
+        return NEW_ROW
+    if name in ("td", "th") and tag[0][1] != "/":
+        return NEW_CELL
     return "" if name in _INLINE or (name.startswith("st") and ":" in name) else "\n"
 
 

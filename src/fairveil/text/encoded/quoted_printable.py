@@ -2,16 +2,51 @@
 
 "=" is common in ordinary text, so a stretch is read only on evidence that it is encoded. Even
 then, what could be the start of a value ("iban=DE89", "card=4111") is left as it stands.
+
+A soft break is the "=" that wraps a line, even inside a word. An export may have kept the line end
+after it, turned it into a space, or lost it.
 """
 
+from collections.abc import Container
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import regex
 
 from fairveil.text.encoded.byte_escapes import byte_code, byte_escapes, charset_of, utf8_pattern
 from fairveil.text.encoded.layers import Code, Layer, Region
-from fairveil.text.encoded.soft_breaks import KEY, soft_breaks
+
+# After these words, "=" starts a value.
+_KEY = (
+    r"(?<![\w@.=-])(?i:(?:first|last|full|sur|user|file)?_?name|user|login|author|owner|customer"
+    r"|client|contact|from|to|cc|by|e?-?mail|tel|phone|mobile|fax|card|iban|account|acct|ssn|dob"
+    r"|u?id|ref|cn|nom|prenom|href|src|face|size|color|class|align|style|target|charset|type)"
+)
+_LINE_WIDTHS = range(60, 80)
+# Not a row of "=", the padding of base64, or a parameter of a URL.
+_CANDIDATE = regex.compile(
+    rf"""(?==)(?<!=)(?:
+        =(?P<line_end>[ \t]{{0,8}}\r?\n)(?!\r?\n|--)
+      | (?<!(?:\?|&(?:amp;)?)\w{{1,30}}(?!=\w{{0,5}};)|{_KEY}(?==[\w+"']))
+        =(?!["']|--|=(?![0-9A-F]{{2}})|\s*+\Z|\r?\n)
+    )""",
+    regex.VERBOSE,
+)
+_PADDING = regex.compile(r"(?<=[A-Za-z0-9+/]{11})(?<=(?:[A-Z0-9][a-z]{0,5}){4})=(?!\r?\n\S\r?\n)")
+# Joined, "tel=0612" would be one word, and no longer a number.
+_BEFORE_NUMBER = regex.compile(r"(?<=\p{L})=\s?\d(?![\w.-]{0,64}(?:@|=40))")
+# These need no other sign of the encoding.
+_IN_ADDRESS_OR_NAME = regex.compile(
+    r"""(?<=\w@[\w.-]{0,60})(?<!\.(?:com|org|net))=\s?[\w.-]
+      | (?<=\w)=\s?@\w
+      | (?<=\p{L}[ ]\p{Ll}{1,20})=[ ]\p{Ll}
+      | (?<=\b\p{Lu}{2,20}\.?[ ]\p{Lu}{1,20})=[ ]?\p{Lu}{1,20}\b(?![=@(])
+      | (?<=\b\p{Lu}\p{Ll}{0,20}\.?[ ]\p{Lu}\p{Ll}{0,20})=[ ]?\p{Ll}{1,20}\b(?![=@(])
+      | (?<=(?<!\S)\p{Lu}\p{Ll}{0,20})=[ ]?\p{Ll}{1,20}[ ]\p{Lu}\p{Ll}{1,20}\b(?!=)""",
+    regex.VERBOSE,
+)
+_IN_WORD = regex.compile(rf"(?<=[\w.@-]|\p{{L}}[ ])(?<!{_KEY})=\r?\n[ ]?[\w.@-]")
 
 # A soft break may fall between the bytes of one character.
 _UTF8 = utf8_pattern("=", gap=r"(?:=(?:\r?\n|[ ])?)?")
@@ -26,22 +61,22 @@ _EVIDENCE = regex.compile(
           | (?<=\w\w|\b[A-Z])=(?:2[CEF]|3[ABF]|5F|0[AD])(?![0-9A-F]{{2}}|[0-9A-F]\b)
           | (?<=\p{{L}}{{2}}|[.,:])=20(?:\p{{Lu}}\p{{L}}|\p{{L}}{{3}}|(?<=[.,:]=20)\r?$)
           | =(?:[C-F][0-9]|[EF][A-F]|D[CF]|9[12])\p{{Ll}}(?![0-9a-f]*\d)
-          | (?<=\p{{L}}\p{{Ll}})=(?:[EF][0-9]|E[BF]|FC|DF)(?!\w)(?<!{KEY}=..)
+          | (?<=\p{{L}}\p{{Ll}})=(?:[EF][0-9]|E[BF]|FC|DF)(?!\w)(?<!{_KEY}=..)
           | (?<=\p{{Lu}})=(?:C[7-9]|D[1346C])(?:\p{{Lu}}{{1,30}}\b|(?<=\p{{Lu}}{{3}}=C9)\b)
-            (?<!{KEY}=\w*)
+            (?<!{_KEY}=\w*)
     ))""",
     regex.VERBOSE | regex.MULTILINE,
 )
 _ESCAPE = regex.compile(
     rf"""(?==)(?:
         (?i:{_UTF8}) | =3D | =0[9AD] | =40(?=\d{{0,63}}(?:[^\W\d]|[.=]\D|=2E)|\s)
-      | (?<!{KEY}|[?&/]\w{{1,30}})=(?:2[0-9]|60|A[03]|80) | =(?:2[0-9]|60|A[03]|80)(?!\d)
+      | (?<!{_KEY}|[?&/]\w{{1,30}})=(?:2[0-9]|60|A[03]|80) | =(?:2[0-9]|60|A[03]|80)(?!\d)
       | =(?:[23][A-F]|[57][B-F]) | =(?:2[cef]|3[ad]|5f|[ce][0-9])(?!\d)
       | =[3-7][0-9A-F](?:(?==[0-9A-F]{{2}})|(?<==[3-7][0-9A-F]=..))   # only obfuscators do this
       | =[89A-F][0-9](?!\d) | =[89][A-F]
-      | =[A-F][A-F](?![A-Z0-9])(?:(?=[a-z])|(?<![A-Z]=(?:A[C-F]|B[AE]|[EF][A-F])|{KEY}=..))
+      | =[A-F][A-F](?![A-Z0-9])(?:(?=[a-z])|(?<![A-Z]=(?:A[C-F]|B[AE]|[EF][A-F])|{_KEY}=..))
       | =(?:DC|CB|CF)(?!\d)
-      | (?<=[A-Z])=(?:C[A-E]|D[AB])(?<!{KEY}=..)(?P<doubtful>)
+      | (?<=[A-Z])=(?:C[A-E]|D[AB])(?<!{_KEY}=..)(?P<doubtful>)
     )""",
     regex.VERBOSE,
 )
@@ -70,7 +105,7 @@ def _read_part(text: str) -> tuple[list[Code], bool]:
     escapes = list(_ESCAPE.finditer(text))
     taken = {at for match in escapes for at in range(*match.span())}
     has_escapes = bool(escapes and _EVIDENCE.search(text))
-    breaks = soft_breaks(text, taken, is_encoded=has_escapes)
+    breaks = _soft_breaks(text, taken, is_encoded=has_escapes)
     if not (has_escapes or breaks.is_wrapped):
         return breaks.codes, False
     codes = list(breaks.codes)
@@ -88,3 +123,42 @@ def _escape(char: str, charset: str | None) -> str:
     if char == "=" or (charset and not char.isascii()):
         return byte_escapes(char, "=", charset or "ascii")
     return char
+
+
+class _SoftBreaks(NamedTuple):
+    codes: list[Code]
+    is_wrapped: bool
+    are_lost: bool
+
+
+def _soft_breaks(text: str, escapes: Container[int], *, is_encoded: bool) -> _SoftBreaks:
+    """Look at each "=" outside ``escapes``. ``is_encoded`` tells that those are surely escapes."""
+    found = [match for match in _CANDIDATE.finditer(text) if match.start() not in escapes]
+    if not is_encoded:
+        found = [match for match in found if not _PADDING.match(text, match.start())]
+    if kept := [match for match in found if match["line_end"]]:
+        is_wrapped = any(_ends_full_line(text, match.start()) for match in kept)
+        if not (is_encoded or is_wrapped):
+            kept = [match for match in kept if _is_in_word(text, match.start())]
+        return _SoftBreaks([Code(*match.span(), "") for match in kept], is_wrapped, False)
+
+    places = [match.start() for match in found]
+    lines = [(a, b) for a, b in pairwise(places) if b - a in _LINE_WIDTHS and "\n" not in text[a:b]]
+    is_wrapped = bool(lines) and 4 * len(lines) >= len(places)
+    if is_encoded or is_wrapped:
+        regular = {at for line in lines for at in line}
+        places = [at for at in places if at in regular or not _BEFORE_NUMBER.match(text, at)]
+    else:
+        places = [at for at in places if _IN_ADDRESS_OR_NAME.match(text, at)]
+    are_spaces = sum(text[at + 1] == " " for at in places) > 0.8 * len(places)
+    codes = [Code(at, at + 1 + (are_spaces and text[at + 1] == " "), "") for at in places]
+    return _SoftBreaks(codes, is_wrapped, bool(codes) and not are_spaces)
+
+
+def _ends_full_line(text: str, at: int) -> bool:
+    line = text[max(0, at - _LINE_WIDTHS.stop) : at].rpartition("\n")[2]
+    return len(line) in _LINE_WIDTHS and not line.endswith(" ")
+
+
+def _is_in_word(text: str, at: int) -> bool:
+    return bool(_IN_WORD.match(text, at)) and not _BEFORE_NUMBER.match(text, at)

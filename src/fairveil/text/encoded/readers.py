@@ -4,6 +4,12 @@ from collections import Counter
 
 from fairveil.text.encoded.base64_blocks import read_base64, remove_base64
 from fairveil.text.encoded.escapes import read_colours, read_entities, read_json_escapes
+from fairveil.text.encoded.exports import (
+    read_mojibake,
+    read_office_escapes,
+    read_rewritten_links,
+    read_spelled_words,
+)
 from fairveil.text.encoded.header_words import read_header_words
 from fairveil.text.encoded.layers import Layer
 from fairveil.text.encoded.markup import read_markup
@@ -13,15 +19,19 @@ from fairveil.text.encoded.quoted_printable import read_quoted_printable
 DEPTH = 4
 # From the outside in, as they usually nest.
 _READERS = (
+    read_office_escapes,
     read_colours,
     read_json_escapes,
     read_header_words,
     read_quoted_printable,
     read_markup,
     read_entities,
+    read_rewritten_links,
     read_percent,
     read_base64,
+    read_mojibake,
     read_named_values,
+    read_spelled_words,
 )
 
 

@@ -1,13 +1,11 @@
 """A field as its reader would see it, through every layer of encoding."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fairveil.text.encoded.layers import Layer
+from fairveil.text.encoded.signs import may_be_encoded
 from fairveil.text.spans import Edit, Span
-
-_HINT = re.compile(r"[=&%+<\\\x1b]|(?<![\w+/-])[\w+/-]{16}|;base64,", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +41,7 @@ class View:
 
 def decode(text: str) -> View:
     """Read whatever is encoded in ``text``."""
-    if not _HINT.search(text):
+    if not may_be_encoded(text):
         return View(text)
     # Imported late: compiling the readers' patterns would slow the start of every command.
     from fairveil.text.encoded.readers import read_layers
