@@ -24,6 +24,8 @@ _LONG_NUMBER = re.compile(
     re.VERBOSE,
 )
 _NULLS = frozenset(["NaN", "N/A", "n/a", "null", "NULL"])
+_NO_GROUP = _NULLS | {"", "None", "nan", "<NA>", "NaT"}
+_WHOLE_FLOAT = re.compile(r"\A(-?[0-9]+)\.0\Z")
 _BOOLEANS = frozenset(["true", "True", "TRUE", "false", "False", "FALSE"])
 
 
@@ -97,9 +99,9 @@ class Field:
     is_label: bool = False
 
     @property
-    def is_scanned(self) -> bool:
-        """False for a label, and for a field that is all offsets, classes and quotes."""
-        return not self.is_label and (self.annotation is None or bool(self.annotation.prose))
+    def is_annotation(self) -> bool:
+        """Whether all of it is offsets, classes and quotes, which no detector should see."""
+        return self.annotation is not None and not self.annotation.prose
 
 
 @dataclass(slots=True)
@@ -169,6 +171,13 @@ def holds_text(value: str, role: NameRole | None) -> bool:
         return _NUMBER_OR_BLANK.fullmatch(value) is None or bool(_LONG_NUMBER.fullmatch(value))
     # True is also a surname.
     return value not in _NULLS and (role is not None or value not in _BOOLEANS)
+
+
+def group_key(value: object) -> str | None:
+    """Return `Record.group` for a value of any type. 7, 7.0 and "7" are one group."""
+    # pandas makes floats of the numbers in a column that has gaps.
+    key = _WHOLE_FLOAT.sub(r"\1", str(value).strip())
+    return None if key in _NO_GROUP else key
 
 
 def text_in(data: bytes) -> str | None:

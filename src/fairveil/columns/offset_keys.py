@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from fairveil.columns.headings import heading_words
+from fairveil.columns.label_words import label_words
 
 Bound = Literal["start", "end", "length", "offset"]
 """An "offset" is a start where it stands alone, and a start and an end where it is a pair."""
@@ -92,7 +92,7 @@ def is_spelled_as_label(text: str) -> bool:
 
 def _words(key: str) -> list[str]:
     words: list[str] = []
-    for word in heading_words(key):
+    for word in label_words(key):
         singular = word if word == "pos" else word.removesuffix("s")
         glued = _GLUED.fullmatch(singular)
         words += glued.groups() if glued else [singular]

@@ -1,23 +1,39 @@
 """Decide which strings of a record are scanned, and which of them are names."""
 
-from collections.abc import Iterator
+import math
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from fairveil.columns.copied_text import Labels
-from fairveil.columns.headings import (
-    heads_births,
-    heads_numbers,
-    is_message,
-    least_identifier,
+from fairveil.columns.labels import (
+    announces_number,
+    beside,
+    classify_column,
+    labelled,
     name_heading,
+    names_conversation,
 )
 from fairveil.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
 from fairveil.columns.offset_keys import is_usual_text
 from fairveil.columns.span_columns import SpanColumn, SpanColumns, without_positions
 from fairveil.errors import FairveilError
-from fairveil.records import Annotation, Field, Layout, NameRole, Record, holds_text, notify
+from fairveil.records import (
+    OTHER,
+    Annotation,
+    Field,
+    Layout,
+    NameRole,
+    Record,
+    group_key,
+    holds_text,
+    notify,
+)
+from fairveil.text.spans import BIRTH_DATE, PERSON
 
 KeyPath = tuple[str, ...]
 """The keys that lead to a value. Positions in lists are left out."""
@@ -27,6 +43,14 @@ Choice = NameRole | Literal[False] | None
 
 HELD_RECORDS = 10_000
 _HELD_CHARACTERS = 50_000_000
+_MESSAGE = re.compile(
+    r"(?i)(?:\]\.(?:content|text|message|body|value|utterance)"
+    r"|(?:messages|turns|dialog|dialogue|conversation|utterances)\[\d+\])\Z"
+)
+_UNGROUPED = (
+    "If the rows with one value in {0!r} are a conversation, give --group {1}: a person then "
+    "keeps one stand-in, and a question gives its answer away."
+)
 _COPIED_NUMBERS = (
     "Values that may be phones, cards, postcodes or the like were copied, because they are "
     "stored as numbers: store them as strings to have them replaced."
@@ -41,6 +65,8 @@ _COPIED_DATES = (
 class Selection:
     """The values of ``--column``, ``--skip-column``, ``--name-column`` and ``--span-column``.
 
+    ``group`` is the column that ties rows together. It is kept as it is. Without one,
+    ``suggests_group`` asks for a notice of a column such as "conversation_id".
     A name covers a column and all that is nested under it. The longest name that fits decides.
     With ``every_value``, blanks, numbers and nulls that are stored as strings are fields too.
     A file that ``is_one_of_many`` need not have the skipped columns.
@@ -52,19 +78,32 @@ class Selection:
     spans: tuple[str, ...] = ()
     every_value: bool = False
     is_one_of_many: bool = False
+    group: str = ""
+    suggests_group: bool = False
 
     def __post_init__(self) -> None:
         spans = [SpanColumn.parse(option).name for option in self.spans]
         for name in self.skip:
             if name in (*self.columns, *self.names, *spans):
                 raise FairveilError(f"The column {name!r} is both selected and skipped: pick one.")
+        if self.group in (*self.columns, *self.names, *spans) and self.group:
+            raise FairveilError(
+                f"The column {self.group!r} is the group's, which is kept as it is: "
+                "do not select it, or group by another."
+            )
+
+    def stored(self) -> dict[str, Any]:
+        """Return what a vault's header holds. To a restore, the group's column is skipped."""
+        skip = (*self.skip, self.group) if self.group else self.skip
+        keys = ("columns", "skip", "names", "spans", "every_value", "is_one_of_many")
+        return {key: getattr(self, key) for key in keys} | {"skip": skip}
 
     @property
     def mentioned(self) -> tuple[str, ...]:
         """Every column that an option names."""
         spans = map(SpanColumn.parse, self.spans)
         linked = (name for span in spans for name in (span.name, span.text) if name)
-        return (*self.columns, *self.skip, *self.names, *linked)
+        return (*self.columns, *self.skip, *self.names, *linked, *filter(None, [self.group]))
 
 
 class Columns:
@@ -111,9 +150,34 @@ class Columns:
         if self.selection.every_value or holds_text(text, role):
             return True
         if len(text) > 2 and text.rstrip()[-1:].isdigit():
-            is_told = is_message(column) or heads_numbers(tuple(column.split(".")))
-            return is_told or self._is_span(column)
+            is_reply = bool(self.selection.group or _MESSAGE.search(column))
+            if is_reply or announces_number(tuple(column.split("."))):
+                return True
         return self._is_span(column)
+
+    def field(self, column: str, text: str, role: Choice, left: str = "") -> Field | None:
+        """Return the field for a string, if it is one. ``left`` may be its row's label."""
+        if role is False:
+            return None
+        if self.is_wanted(text, role, column):
+            return beside(left, Field(column, text, role)) if left else Field(column, text, role)
+        if left and is_short_number(text) and announces_number((left,)):
+            return beside(left, Field(column, text, role))
+        return None
+
+    def is_group(self, path: KeyPath, within: KeyPath = ()) -> bool:
+        """Tell whether the value at ``path`` is the group's, or a part of that."""
+        group = self.selection.group
+        return bool(group) and _is_under(group, path, within)
+
+    def group_of(self, values: Iterable[object]) -> str | None:
+        """Return `Record.group`, given a record's values in the group's column."""
+        keys = [key for key in dict.fromkeys(map(group_key, values)) if key is not None]
+        for key in keys:
+            # IDs have digits, and there are too many to scan.
+            if "@" in key or not any(map(str.isdecimal, key)):
+                self.note_label("values that rows are grouped by", key)
+        return "\0".join(keys) or None
 
     def holds_offsets(self, path: KeyPath, within: KeyPath = ()) -> bool:
         """Tell whether the numbers at ``path`` are fields, to be made by `offset_field`."""
@@ -125,20 +189,20 @@ class Columns:
         """Report a number that may identify someone. No stand-in is sure to fit its type."""
         with suppress(OverflowError, ValueError):
             size = abs(float(number))
-            if size.is_integer() and size >= least_identifier(path):
+            if size.is_integer() and size >= _least_identifier(path):
                 self._report(_COPIED_NUMBERS, path, within)
 
     def note_numbers(self, path: KeyPath, numbers: Any) -> None:
         """Like `note_number`, for a NumPy array."""
         # 16-bit floats cannot even be compared with a million.
         if numbers.dtype.kind in "iuf" and numbers.dtype != "float16":
-            large = numbers[abs(numbers) >= least_identifier(path)]
+            large = numbers[abs(numbers) >= _least_identifier(path)]
             for number in large[large == large.round()][:1]:
                 self.note_number(path, number)
 
     def note_date(self, path: KeyPath) -> None:
         """Report a value that is stored as a date, if it is someone's date of birth."""
-        if heads_births(path):
+        if classify_column(".".join(path)).kind == BIRTH_DATE:
             self._report(_COPIED_DATES, path)
 
     def note_label(self, place: str, text: str) -> None:
@@ -186,6 +250,11 @@ class Columns:
         spellings = _spellings(path, within)
         self._names.note(spellings, is_empty=False)
         self.optional_names.note(spellings, is_empty=False)
+        if self.is_group(path, within):
+            return False
+        wants_group = self.selection.suggests_group and not self.selection.group
+        if wants_group and len(path) == 1 and names_conversation(path[0]):
+            notify(self.notices, _UNGROUPED.format(path[0], shlex.quote(path[0])))
 
         def closest(names: tuple[str, ...]) -> str:
             fitting = (name for name in names if covers(name, spellings))
@@ -211,6 +280,37 @@ class Columns:
 def offset_field(column: str, digits: str) -> Field | None:
     """Return the field for a number in a span column, unless it is NaN or infinite."""
     return Field(column, digits, annotation=Annotation()) if digits[-1].isdigit() else None
+
+
+def is_short_number(text: str) -> bool:
+    """Tell whether ``text`` is a number that identifies someone only if its label says so."""
+    return len(text) > 2 and text.strip().isdecimal()
+
+
+def unannounced(fields: Sequence[Field], numbers: Sequence[int]) -> set[int]:
+    """Of the short ``numbers`` among ``fields``, return those that no pair or question announces.
+
+    They are no fields. Stand-ins are drawn from a record's fields, so more would change them.
+    """
+    labels = [field.label for field in labelled(fields)]
+    return {
+        at
+        for at in numbers
+        if labels[at] == classify_column(fields[at].column) or labels[at].kind in (OTHER, PERSON)
+    }
+
+
+@lru_cache(maxsize=4096)
+def _least_identifier(path: KeyPath) -> float:
+    """Return the smallest whole number that may identify someone at ``path``."""
+    if classify_column(".".join(path)).kind == OTHER:
+        return math.inf
+    return 100 if announces_number(path) else 1_000_000
+
+
+@lru_cache(maxsize=4096)
+def _is_under(name: str, path: KeyPath, within: KeyPath) -> bool:
+    return covers(name, _spellings(path, within))
 
 
 def _spellings(path: KeyPath, within: KeyPath) -> set[str]:

@@ -1,0 +1,73 @@
+"""Split a label into words, and look them up in each language's labels.toml."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+import regex
+
+from fairveil import languages
+from fairveil.text.words import fold
+
+Senses = frozenset[str]
+"""The names of the lists, and of their sections, that hold a word or phrase."""
+NO_SENSES: Senses = frozenset()
+LONGEST_PHRASE = 6
+
+_SHORTEST_COMPOUND_END = 7
+_WORD = regex.compile(r"\p{Han}+|\p{Lu}+(?!\p{Ll})|\p{L}[\p{L}--\p{Lu}--\p{Han}]*", regex.V1)
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+
+def label_words(label: str) -> list[str]:
+    """Split "firstName", "FIRST_NAME" or "First name 2" into ``["first", "name"]``."""
+    words = _WORD.findall(_ACCENT.sub("", label))
+    if not label.isascii():
+        words = [part for word in words for part in _unspaced_words().findall(word)]
+    return list(map(fold, words))
+
+
+def senses_of(word: str) -> Senses:
+    """Return the lists that hold a folded word, or a phrase that is run together."""
+    known = _vocabulary()
+    senses = known.get(word, NO_SENSES)
+    if len(word) > 2 and word[-1] == "s" and word[:-1] in known:
+        # "num_clients" is a count.
+        return senses | known[word[:-1]] - {"holding", "number", "filler"}
+    return senses
+
+
+@cache
+def _vocabulary() -> dict[str, Senses]:
+    senses: dict[str, set[str]] = defaultdict(set)
+    for language in languages.topic("labels").values():
+        for section, lists in language.items():
+            for name, listed in lists.items():
+                for phrase in fold(listed).replace("_", "").split():
+                    senses[phrase] |= {f"alone {name}"} if section == "alone" else {section, name}
+    return {phrase: frozenset(each) for phrase, each in senses.items()}
+
+
+@cache
+def _unspaced_words() -> "regex.Pattern[str]":
+    """Match the longest listed word of a script without spaces, or all of any other word."""
+    listed = filter(regex.compile(r"\p{Han}+").fullmatch, _vocabulary())
+    return regex.compile("|".join([*sorted(listed, key=len, reverse=True), r"\p{Han}", ".+"]))
+
+
+def terms_of(label: str) -> list[Senses]:
+    """Divide ``label`` into the longest listed phrases. An unknown word has no senses."""
+    words, terms, at = label_words(label), [], 0
+    while at < len(words):
+        for size in range(min(LONGEST_PHRASE, len(words) - at), 0, -1):
+            if senses := senses_of("".join(words[at : at + size])):
+                break
+        terms.append(senses or _compound(words[at]))
+        at += size
+    return terms
+
+
+def _compound(word: str) -> Senses:
+    """Read "Rechnungsadresse" by its end. Shorter ends mislead, as in "microphone"."""
+    ends = (word[at:] for at in range(2, min(len(word) - _SHORTEST_COMPOUND_END, 20) + 1))
+    return next((senses for end in ends if "kinds" in (senses := senses_of(end))), NO_SENSES)
