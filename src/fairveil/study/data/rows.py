@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from fairveil.columns.headings import name_heading
+from fairveil.columns.labels import name_heading
 from fairveil.datasets.tables import Row, find_column
 from fairveil.errors import FairveilError
 from fairveil.study.data.labels import is_missing
