@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from fairveil.jobs.detector import train_detector as train_detector
     from fairveil.jobs.estimate import Estimate as Estimate
     from fairveil.jobs.rank import rank_scores as rank_scores
-    from fairveil.jobs.restore import RestoreSummary as RestoreSummary
     from fairveil.jobs.restore import restore_file as restore_file
     from fairveil.jobs.study import plan_study as plan_study
     from fairveil.jobs.study import run_study as run_study
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from fairveil.jobs.swap import swap as swap
     from fairveil.progress import Progress as Progress
     from fairveil.text.spans import Span as Span
+    from fairveil.vault.restoring import RestoreSummary as RestoreSummary
 
 _EXPORTS = {
     "debias.outcome": ("Debiased",),
@@ -42,12 +42,13 @@ _EXPORTS = {
     "jobs.detector": ("Evaluation", "evaluate_detector", "fetch_detector", "train_detector"),
     "jobs.estimate": ("Estimate",),
     "jobs.rank": ("rank_scores",),
-    "jobs.restore": ("RestoreSummary", "restore_file"),
+    "jobs.restore": ("restore_file",),
     "jobs.study": ("plan_study", "run_study"),
     "jobs.summary": ("CorpusSummary", "Summary", "SwapSummary"),
     "jobs.swap": ("Swapper", "swap"),
     "progress": ("Progress",),
     "text.spans": ("Span",),
+    "vault.restoring": ("RestoreSummary",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)

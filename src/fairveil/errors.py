@@ -1,6 +1,12 @@
 """Errors that are the user's to mend."""
 
+import errno
+import re
 from importlib.util import find_spec
+
+OUT_OF_MEMORY = (
+    "The memory ran out: allow more, or use fewer workers, a smaller model or shorter records."
+)
 
 
 class FairveilError(ValueError):
@@ -13,6 +19,13 @@ class InterruptedRunError(FairveilError):
 
 class WorkerError(RuntimeError):
     """A fault in a worker. The message is its place and type, without what it said of the data."""
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """ONNX Runtime and torch have no type for it, and say so only in their messages."""
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    return bool(re.search("bad_alloc|(Failed to|can't) allocate memory|out of memory", str(error)))
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 import fairveil
 from fairveil.jobs.scanner import Scanner
-from fairveil.pipeline.labels import are_suspect
+from fairveil.pipeline.unscanned import are_suspect
 
 KEY = "sixteen bytes or more"
 CSV = "id,note,agent\n1,Maria Okafor wrote from maria@okafor.net.,Zed\n2,No news.,Zed\n"

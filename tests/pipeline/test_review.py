@@ -7,7 +7,7 @@ import pytest
 
 from fairveil.keys import Key
 from fairveil.pipeline.review import Review, leftovers
-from fairveil.pipeline.review.comparison import Comparison
+from fairveil.pipeline.review.diff import FieldDiff
 from fairveil.pipeline.review.sample import PASSAGE_CHARACTERS, SAMPLE_SIZE
 from fairveil.records import Field
 from fairveil.text.encoded import decode
@@ -104,7 +104,7 @@ LETTER = "Dear Okafor, please tell Nakamura that the parcel for Okafor has come 
 )
 def test_changes_are_marked_in_the_decoded_text(text):
     [field], [spans], [edits] = replaced(text, "Okafor")
-    compared = Comparison.of(field, spans, edits)
+    compared = FieldDiff.of(field, spans, edits)
     assert LETTER.replace("Okafor", "Imogen") in "".join(p.after for p in compared.pieces)
     changed = [(old.strip(" ,"), new.strip(" ,")) for old, new in compared.pieces if old != new]
     assert changed == [("Okafor", "Imogen")] * 2

@@ -10,7 +10,7 @@ from fairveil.formats.source import open_sink, open_source
 from fairveil.jobs.restore import restore_file
 from fairveil.keys import Key
 from fairveil.text.spans import Edit, apply_edits
-from fairveil.vault import VaultWriter
+from fairveil.vault.contents import VaultWriter
 
 SECRET = b"a key for the vault tests"
 NAME = re.compile(r"Zoé(?:\s+Okafor)?|Okafor|\+33 6 12|=Ann")

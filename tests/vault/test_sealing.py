@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from fairveil.errors import FairveilError
 from fairveil.jobs.restore import restore_file
 from fairveil.keys import resolve_key
-from fairveil.vault import open_vault, sealing
+from fairveil.vault import sealing
+from fairveil.vault.contents import open_vault
 from fairveil.vault.sealing import FRAME_BYTES, HEADER_BYTES, MAGIC, Sealer, Unsealer
 
 FRAME = FRAME_BYTES + 16

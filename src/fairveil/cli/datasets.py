@@ -1,57 +1,32 @@
-"""The commands that find and replace identifiers in a dataset."""
+"""The commands that find, replace and restore the identifiers in a dataset."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 import fairveil
-from fairveil.cli import flags, options
-from fairveil.cli.output import print_estimate, print_summary, row_progress
-from fairveil.jobs.options import DeidentifyOptions, ScanOptions
+from fairveil.cli import options
+from fairveil.cli.output import print_estimate, print_lines, print_summary, row_progress
+from fairveil.jobs.options import DeidentifyOptions, DetectFileOptions, RunOptions, select
 
 
-@flags.with_flags(flags.finding_names, flags.finding_other_kinds, flags.reading, flags.long_runs)
+@options.with_flags(DeidentifyOptions, RunOptions)
 def deidentify(
     context: Context,
     sources: options.Sources,
     output: options.Output = "-",
-    strategy: Annotated[
-        str,
-        Option(
-            help="What a name becomes: token (ENTNAME), numbered (ENTNAME1, for each "
-            "mention), linked (one number for each person), remove, random (another name for each "
-            "mention) or pseudonym (one for each person). Also as1 to as6."
-        ),
-    ] = "pseudonym",
-    scope: Annotated[
-        str, Option(help="How far a name keeps its stand-in: record or dataset.")
-    ] = "record",
-    gender: Annotated[str, Option(help="A stand-in's gender: keep or random.")] = "keep",
-    key_file: Annotated[
-        Path | None,
-        options.file(
-            "A secret of 16 bytes or more, as from openssl rand -hex 32. "
-            "Else FAIRVEIL_KEY, else a random one."
-        ),
-    ] = None,
-    as_published: Annotated[
-        bool, Option("--as-published", help="Follow the rules of Lothritz et al. (2023).")
-    ] = False,
-    span_columns: Annotated[
-        list[str] | None,
-        options.repeated("--span-column", "COLUMN", "Offsets to move with the text."),
-    ] = None,
     vault: Annotated[
-        Path | None,
+        str | None,
         Option(metavar="PATH", help="Keep the originals here, encrypted, for fairveil restore."),
     ] = None,
     manifest: Annotated[
-        Path | None, options.file("Write hashes, settings and counts as JSON.")
+        str | None, options.file("Write hashes, settings and counts as JSON.")
     ] = None,
     review: Annotated[
-        Path | None, options.file("Write an HTML page for checking the result.")
+        str | None, options.file("Write an HTML page for checking the result.")
     ] = None,
+    config: options.Config = None,
     dry_run: options.DryRun = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -62,10 +37,9 @@ def deidentify(
     \b
     Example: fairveil deidentify tickets.csv -o safe.csv --strategy token
     """
-    settings = flags.settings(context, DeidentifyOptions.__optional_keys__)
-    deidentifier = fairveil.Deidentifier(**settings)
-    run = flags.run_options(context)
-    run.update(vault=vault, manifest=manifest, review=review)
+    settings = options.chosen(context)
+    deidentifier = fairveil.Deidentifier(**select(DeidentifyOptions, settings))
+    run = select(RunOptions, settings) | {"vault": vault, "manifest": manifest, "review": review}
     if dry_run:
         print_estimate(deidentifier.estimate(sources, None if output == "-" else output, **run))
         return
@@ -74,13 +48,14 @@ def deidentify(
     print_summary(summary, "Replaced", "changed", quiet=quiet)
 
 
-@flags.with_flags(flags.finding_names, flags.finding_other_kinds, flags.reading)
+@options.with_flags(DetectFileOptions)
 def detect(
     context: Context,
     sources: options.Sources,
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE", help="A file, or - for stdout.")
     ] = "-",
+    config: options.Config = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Say where the identifiers are.
@@ -90,9 +65,43 @@ def detect(
     \b
     Example: fairveil detect tickets.csv --column body
     """
-    settings = flags.settings(context, ScanOptions.__optional_keys__)
-    with row_progress(output, quiet=quiet) as on_progress:
-        summary = fairveil.detect_file(
-            sources, output, on_progress=on_progress, **flags.run_options(context), **settings
-        )
+    settings = select(DetectFileOptions, options.chosen(context))
+    with row_progress(output, quiet=quiet) as settings["on_progress"]:
+        summary = fairveil.detect_file(sources, output, **settings)
     print_summary(summary, "Found", "with an identifier", quiet=quiet)
+
+
+def restore(
+    source: Annotated[
+        str, Argument(metavar="INPUT", help="A file, a folder or a URL, or - for stdin.")
+    ],
+    vault: Annotated[
+        str, Option(metavar="PATH", help="The vault, or folder of vaults, that deidentify wrote.")
+    ],
+    output: options.Output = "-",
+    key_file: Annotated[
+        Path | None, options.file("The key that deidentify was given; else FAIRVEIL_KEY.")
+    ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Take rows that were filtered, shuffled or split.")
+    ] = False,
+    format: Annotated[str | None, options.flag("format")] = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Put the original values back, from a vault.
+
+    \b
+    Example: fairveil restore safe.csv -o tickets.csv --vault tickets.vault --key-file key
+    """
+    with row_progress(output, quiet=quiet) as on_progress:
+        summary = fairveil.restore_file(
+            source,
+            output,
+            vault=vault,
+            key_file=key_file,
+            partial=partial,
+            format=format,
+            on_progress=on_progress,
+        )
+    line = f"Rows checked: {summary.rows:,}. Rows restored: {summary.rows_changed:,}."
+    print_lines([line], summary.notices, quiet=quiet)

@@ -1,12 +1,20 @@
-"""The arguments and flags that several commands share."""
+"""The arguments and flags that several commands share, and the options that they make."""
 
+from collections.abc import Callable, Collection
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+from fairveil.errors import FairveilError
+from fairveil.jobs.options import OPTIONS, declared, read_settings
+
+Command = Callable[..., None]
 
 
-def repeated(flag: str, metavar: str, text: str) -> Any:
+def repeated(flag: str, metavar: str | None, text: str) -> Any:
     return Option(flag, metavar=metavar, help=f"{text} May be repeated.")
 
 
@@ -14,9 +22,21 @@ def file(text: str) -> Any:
     return Option(metavar="FILE", help=text)
 
 
-Source = Annotated[str, Argument(metavar="INPUT", help="A file, a folder, or - for stdin.")]
+def flag(name: str) -> Any:
+    """Return the flag for the library's option of this name."""
+    option = OPTIONS[name]
+    spelling = option.flag or f"--{name.replace('_', '-')}"
+    if _is_repeated(name):
+        return repeated(spelling, option.metavar, option.help)
+    return Option(spelling, metavar=option.metavar, help=option.help)
+
+
+def _is_repeated(name: str) -> bool:
+    return OPTIONS[name].type in (list[str], dict[str, str])
+
+
 Sources = Annotated[
-    list[str], Argument(metavar="INPUT", help="Files, a folder or a glob, or - for stdin.")
+    list[str], Argument(metavar="INPUT", help="Files, a folder, a glob or a URL, or - for stdin.")
 ]
 Output = Annotated[
     str,
@@ -30,64 +50,84 @@ Output = Annotated[
 LabelledFile = Annotated[
     Path, Argument(metavar="LABELLED", help="CoNLL-style tokens and tags, or span JSON Lines.")
 ]
-Format = Annotated[
-    str | None,
-    Option(help="csv, tsv, jsonl, json, parquet, text, xlsx, eml or mbox. By default, guessed."),
-]
-Detector = Annotated[
-    str,
-    Option(help="fast (built in), balanced (one download), thorough, a hub model or a folder."),
-]
-Transformer = Annotated[
-    str | None, Option(help="The hub model or folder behind balanced and thorough.")
-]
-Threshold = Annotated[
-    float | None,
-    Option(help="The score, from 0 to 1, that makes a word a name. Lower finds more."),
-]
-Device = Annotated[str, Option(help="Where a transformer runs: cpu, cuda or mps.")]
-Locale = Annotated[str, Option(help="The language of titles and stand-ins: en, fr, de or es.")]
-Kinds = Annotated[
-    list[str] | None,
-    Option(
-        metavar="LIST",
-        help="What to find, separated by commas. The default is person, email, phone, iban, card, "
-        "national_id, address, birth_date and account. Also ip, url, handle, default and all.",
-    ),
-]
-Regions = Annotated[
-    list[str] | None,
-    repeated("--region", "CODE", "A country whose national phone numbers are found, such as FR."),
-]
-Patterns = Annotated[list[str] | None, repeated("--pattern", "KIND=REGEX", "A kind of your own.")]
+Detector = Annotated[str, flag("detector")]
+Transformer = Annotated[str | None, flag("transformer")]
+Threshold = Annotated[float | None, flag("threshold")]
+Device = Annotated[str, flag("device")]
+Locale = Annotated[str, flag("locale")]
+Workers = Annotated[int | None, flag("workers")]
+Engine = Annotated[str, flag("engine")]
+RayAddress = Annotated[str | None, flag("ray_address")]
 Config = Annotated[Path | None, file("A TOML file of settings, which flags override.")]
 Professions = Annotated[
     str | None, file("One on each line, or bolukbasi for the paper's 303. By default our own list.")
 ]
-Workers = Annotated[
-    int | None, Option(help="The number of processes, or 0 for one on each core. By default 1.")
-]
-Engine = Annotated[str, Option(help="Where the workers run: local or ray.")]
-RayAddress = Annotated[
-    str | None, Option(help="A Ray cluster to join, as HOST:PORT or auto. Else one is started.")
-]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Say what would be treated, and how long it would take.")
 ]
-Restart = Annotated[bool, Option("--restart", help="Discard an unfinished run of this output.")]
-Allow = Annotated[
-    list[Path] | None, repeated("--allow", "FILE", "Phrases that are not names, one on each line.")
-]
-Deny = Annotated[
-    list[Path] | None,
-    repeated("--deny", "FILE", "Phrases that are always names, one on each line."),
-]
-Columns = Annotated[list[str] | None, repeated("--column", "COLUMN", "Scan only this column.")]
-SkipColumns = Annotated[
-    list[str] | None, repeated("--skip-column", "COLUMN", "Leave this column alone.")
-]
-NameColumns = Annotated[
-    list[str] | None, repeated("--name-column", "COLUMN", "Take this column's cells for names.")
-]
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress and no summary.")]
+
+
+def with_flags(*schemas: type, omit: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command a flag for each option of ``schemas``. It reads them with `chosen`."""
+
+    def decorate(command: Command) -> Command:
+        own = signature(command).parameters
+
+        @wraps(command)
+        def run(**given: Any) -> None:
+            command(**{name: given[name] for name in own})
+
+        added = [_parameter(name) for name in declared(*schemas) if name not in omit]
+        run.__signature__ = Signature([*own.values(), *added])  # type: ignore[attr-defined]
+        return run
+
+    return decorate
+
+
+def _parameter(name: str) -> Parameter:
+    option = OPTIONS[name]
+    type, default = (list[str], None) if _is_repeated(name) else (option.type, option.default)
+    annotation = Annotated[type | None if default is None else type, flag(name)]  # type: ignore[valid-type]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def chosen(context: Context) -> dict[str, Any]:
+    """Return the library's options as typed, or else as in ``--config``."""
+    # Imported late, so that --help does not wait for the readers.
+    from fairveil.jobs.destinations import refuse_shared_paths
+
+    given = context.params
+    settings = read_settings(Path(given["config"])) if given.get("config") else {}
+    read = [("settings file", given.get("config")), ("key file", settings.get("key_file"))]
+    for name, option in OPTIONS.items():
+        source = context.get_parameter_source(name)
+        if source is None or source.name == "DEFAULT":
+            continue
+        value = given[name]
+        if option.lists_phrases:
+            read += [(f"{name} list", path) for path in value]
+            value = [*settings.get(name, ()), *map(Path, value)]
+        elif name == "patterns":
+            value = settings.get(name, {}) | dict(map(_split_pattern, value))
+        elif name == "strategy":
+            # A flag overrides the file's strategy for its own kind only.
+            kinds = {_kind_of(entry) for entry in value}
+            value = [*(old for old in settings.get(name, ()) if _kind_of(old) not in kinds), *value]
+        settings[name] = value
+    written = {name: given.get(name) for name in ("output", "vault", "manifest", "review")}
+    for what, path in read:
+        refuse_shared_paths({what: path}, written)
+    return settings
+
+
+def _kind_of(strategy: str) -> str:
+    return strategy.rpartition("=")[0]
+
+
+def _split_pattern(text: str) -> tuple[str, str]:
+    kind, equals, expression = text.partition("=")
+    if not equals:
+        raise FairveilError("--pattern takes a name and an expression, as in 'badge=B-[0-9]{6}'.")
+    return kind, expression

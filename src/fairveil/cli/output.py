@@ -79,11 +79,14 @@ def print_summary(summary: Summary, verb: str, rows_are: str, *, quiet: bool) ->
     ]
     if others := {kind: count for kind, count in summary.kinds.items() if kind != PERSON}:
         lines.append(f"{verb} also: {_by_kind(others)}.")
+    if summary.languages:
+        shares = (f"{code} {share:.0%}" for code, share in summary.languages.items())
+        lines.append(f"Languages: {', '.join(shares)}.")
     if summary.name_columns:
         lines.append(f"Treated as names: {', '.join(summary.name_columns)}.")
     if summary.clashes:
         lines.append(f"Redrew {_count(summary.clashes, 'stand-in')} after a clash in a record.")
-    _print_lines(lines, summary.notices, quiet=quiet)
+    print_lines(lines, summary.notices, quiet=quiet)
 
 
 def print_estimate(estimate: Estimate) -> None:
@@ -116,7 +119,7 @@ def print_swap_summary(summary: SwapSummary, *, quiet: bool) -> None:
         f"{summary.rows_changed / max(1, summary.rows):.1%} of rows changed; "
         f"{summary.words / summary.seconds:,.0f} words per second."
     )
-    _print_lines([line], summary.notices, quiet=quiet)
+    print_lines([line], summary.notices, quiet=quiet)
 
 
 def print_corpus_summary(summary: CorpusSummary, *, quiet: bool) -> None:
@@ -125,10 +128,10 @@ def print_corpus_summary(summary: CorpusSummary, *, quiet: bool) -> None:
         f"Wrote {_count(summary.sentences, 'sentence')} with a profession, each with its twin; "
         f"{summary.sentences_changed / summary.sentences:.1%} of twins differ.",
     ]
-    _print_lines(lines, summary.notices, quiet=quiet)
+    print_lines(lines, summary.notices, quiet=quiet)
 
 
-def _print_lines(lines: Sequence[str], notices: Sequence[str], *, quiet: bool) -> None:
+def print_lines(lines: Sequence[str], notices: Sequence[str], *, quiet: bool) -> None:
     """Notices are printed even when ``quiet``: they may say that something went unscanned."""
     for line in notices if quiet else (*lines, *notices):
         typer.echo(printable(line), err=True)

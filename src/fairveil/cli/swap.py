@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Context, Option
 
 import fairveil
-from fairveil.cli import flags, options
+from fairveil.cli import options
 from fairveil.cli.output import (
     print_corpus_summary,
     print_estimate,
@@ -14,10 +14,10 @@ from fairveil.cli.output import (
     row_progress,
 )
 from fairveil.errors import FairveilError
-from fairveil.jobs.options import ScanOptions
+from fairveil.jobs.options import RunOptions, ScanOptions, select
 
 
-@flags.with_flags(flags.finding_names, flags.reading, flags.long_runs)
+@options.with_flags(ScanOptions, RunOptions, omit=("kinds", "locale", "regions", "patterns"))
 def swap(
     context: Context,
     sources: options.Sources,
@@ -45,9 +45,11 @@ def swap(
         raise FairveilError("--professions chooses the sentences of a corpus: add --corpus.")
     if corpus and dry_run:
         raise FairveilError("--dry-run times a swap of every sentence: leave out --corpus.")
-    settings = flags.settings(context, ScanOptions.__optional_keys__)
-    swapper = fairveil.Swapper(keep_names=keep_names, key_file=key_file, **settings)
-    run = flags.run_options(context)
+    settings = options.chosen(context)
+    swapper = fairveil.Swapper(
+        keep_names=keep_names, key_file=key_file, **select(ScanOptions, settings)
+    )
+    run = select(RunOptions, settings)
     if corpus:
         with row_progress(output, quiet=quiet) as run["on_progress"]:
             counts = swapper.corpus(sources, output, professions=professions, **run)

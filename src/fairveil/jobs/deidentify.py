@@ -1,34 +1,31 @@
 """Replace the identifiers in Python objects and in files."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from fairveil.formats.listing import Sources
 from fairveil.jobs.destinations import (
-    Place,
     is_inside,
     refuse_clashes,
     refuse_for_folder,
     refuse_losing_vault,
 )
 from fairveil.jobs.estimate import Estimate, estimate
-from fairveil.jobs.options import DeidentifyOptions, ScanOptions
+from fairveil.jobs.options import DeidentifyOptions, DetectOptions, RunOptions, select, validate
 from fairveil.jobs.rewriting import Data, rewrite_files, rewrite_object
-from fairveil.jobs.runs import Run, RunOptions
-from fairveil.jobs.scanner import Scanner, several
-from fairveil.jobs.settings import scan_settings, with_models
-from fairveil.jobs.summary import Summary, summarise
+from fairveil.jobs.runs import Run
+from fairveil.jobs.scanner import Scanner
+from fairveil.jobs.summary import Summary, locale_notices, summarise
 from fairveil.keys import resolve_key
-from fairveil.pipeline.rewriting import Rewrite
+from fairveil.pipeline.rewriting import Rewrite, Totals
 from fairveil.pipeline.steps import deidentify_chunk
 from fairveil.rewrite.rewriter import Rewriter
 from fairveil.storage.atomic import atomic_output
+from fairveil.storage.paths import Place, as_path
 from fairveil.text.spans import PERSON
 
-_BUILT_IN: dict[str, Any] = {"detector": "fast", "transformer": None, "threshold": None}
 _RANDOM_KEY = (
     "No key was given, so a fresh random one was used; "
     "for repeatable output give --key-file or set FAIRVEIL_KEY."
@@ -42,109 +39,96 @@ class Deidentifier:
     options or data raise `FairveilError`.
     """
 
-    def __init__(
-        self,
-        *,
-        strategy: str = "pseudonym",
-        key: str | bytes | None = None,
-        key_file: str | Path | None = None,
-        scope: str = "record",
-        gender: str = "keep",
-        as_published: bool = False,
-        span_columns: str | Iterable[str] = (),
-        **options: Unpack[ScanOptions],
-    ) -> None:
-        if as_published and options.get("kinds") is None:
-            options["kinds"] = PERSON
-        settings = scan_settings(options)
-        scanner = Scanner(**settings)
-        spans = several(span_columns)
-        secret = resolve_key(key, key_file)
-        rewriter = Rewriter(
-            strategy=strategy,
-            key=secret,
-            scope=scope,
-            locale=scanner.locale,
+    def __init__(self, **options: Unpack[DeidentifyOptions]) -> None:
+        settings = validate(DeidentifyOptions, options)
+        if settings["as_published"] and settings["kinds"] is None:
+            settings["kinds"] = [PERSON]
+        self._key_file = settings.pop("key_file")
+        key = resolve_key(options.get("key"), self._key_file)
+        self._scanner = scanner = Scanner(**select(DetectOptions, {**options, **settings}))
+        self._rewriter = rewriter = Rewriter(
+            key=key,
             regions=scanner.regions,
-            patterns=scanner.patterns,
-            gender=gender,
-            as_published=as_published,
+            strategy=settings["strategy"][0],
+            scope=settings["scope"],
+            locale=settings["locale"],
+            gender=settings["gender"],
+            patterns=settings["patterns"],
+            as_published=settings["as_published"],
         )
-        self._key_file, self._kinds = key_file, scanner.kinds
-        self._settings = {
+        self._settings = settings | {
             "strategy": rewriter.strategy.value,
             "scope": rewriter.scope.value,
             "gender": rewriter.gender.value,
-            "as_published": as_published,
-            **settings,
             "kinds": list(scanner.kinds),
             "regions": list(scanner.regions),
-            "span_columns": list(spans),
         }
-        step = partial(deidentify_chunk, rewriter=rewriter)
-        # Headings and keys are read here, whatever the engine, so by the detector that is at hand.
-        labels = Scanner(**settings | _BUILT_IN)
-        selection = replace(scanner.selection, spans=spans)
-        self._task = Rewrite(scanner, step, selection, key=secret, labels=labels)
+        scope, spans = self._settings["scope"], tuple(settings["span_columns"])
+        selection = replace(scanner.selection, spans=spans, suggests_group=scope != "file")
+        self._task = Rewrite(
+            scanner,
+            partial(deidentify_chunk, rewriter=rewriter, keep_famous=settings["keep_famous"]),
+            selection,
+            is_file_scope=scope == "file",
+            key=key,
+            # Headings and keys are read in this process, whatever the engine.
+            unscanned=scanner.with_fast_detector(),
+        )
 
     def __call__(self, data: Data, *, batched: bool = False) -> Data:
         """Return a de-identified copy of a string, a record, a list of either, or a table.
 
-        Tables are pandas' or Arrow's. With ``batched``, a mapping holds one list for each column;
-        the batches of ``datasets.Dataset.map`` are recognised without it.
+        Tables are pandas', Polars' or Arrow's. With ``batched``, a mapping holds one list for each
+        column; the batches of ``datasets.Dataset.map`` are recognised without it.
         """
         return rewrite_object(data, self._task, batched=batched)
 
     def file(
         self,
         source: Sources,
-        output: str | Path,
+        output: Place,
         *,
-        vault: str | Path | None = None,
-        manifest: str | Path | None = None,
-        review: str | Path | None = None,
+        vault: Place | None = None,
+        manifest: Place | None = None,
+        review: Place | None = None,
         **options: Unpack[RunOptions],
     ) -> Summary:
-        """Stream a dataset into ``output``, which appears only whole. "-" is stdin or stdout.
+        """Stream a dataset into ``output``, which appears only whole.
 
-        For a folder, a glob or a list of files, ``output`` and ``vault`` are new folders.
+        Each place is a path, an fsspec URL, an open file, or "-" for stdin or stdout. For a folder,
+        a glob or a list of files, ``output`` and ``vault`` are new folders.
         """
         run = Run(source, output, **options)
         self._refuse_destinations(run, output, vault, manifest, review)
-        settings = with_models(self._settings)
+        key, settings = self._task.key, self._settings | self._scanner.describe_models()
         # With the same sample, a run with the reviewer's deny list would flatter its leak rate.
-        review_key = self._task.key.derive("review", [repr(settings)])
-        task = replace(
-            self._task,
-            format=run.format,
-            review_key=None if review is None else review_key,
-            is_hashed=manifest is not None,
-        )
-        with rewrite_files(task, run, output, settings, vault) as done:
-            notices = [*run.notices, _RANDOM_KEY] if task.key.is_random else run.notices
-            summary = summarise(done.findings.tally, done.seconds, *notices)
-            if review is not None and done.findings.review:
+        review_key = None if review is None else key.derive("review", [repr(settings)])
+        task = replace(self._task, review_key=review_key, is_hashed=manifest is not None)
+
+        def write_reports(totals: Totals, draft: Path | None) -> None:
+            if review is not None and totals.review:
                 from fairveil.report.review_page import review_page
 
                 with atomic_output(review, private=True) as stream:
-                    stream.write(review_page(done.findings.review).encode())
+                    stream.write(review_page(totals.review).encode())
             if manifest is not None:
                 from fairveil.jobs.manifest import write_manifest
 
-                if done.draft and is_inside(manifest, output):
-                    manifest = done.draft / Path(manifest).name
-                settings |= {"format": run.format, "vault": vault is not None}
-                write_manifest(manifest, summary, done.findings.digests, settings, task.key)
-        return summary
+                is_in_draft = draft and is_inside(manifest, output)
+                place = draft / as_path(manifest).name if draft and is_in_draft else manifest
+                used = settings | run.read_settings | {"vault": vault is not None}
+                write_manifest(place, self._summary(totals, run), totals.digests, used, key)
+
+        return self._summary(rewrite_files(task, run, output, settings, vault, write_reports), run)
 
     def estimate(
         self,
         source: Sources,
-        output: str | Path | None = None,
+        output: Place | None = None,
         *,
-        vault: str | Path | None = None,
-        manifest: str | Path | None = None,
-        review: str | Path | None = None,
+        vault: Place | None = None,
+        manifest: Place | None = None,
+        review: Place | None = None,
         **options: Unpack[RunOptions],
     ) -> Estimate:
         """Say from a sample what `file` would treat and how long it would take. Write nothing.
@@ -154,7 +138,13 @@ class Deidentifier:
         run = Run(source, output or "-", **options)
         if output is not None:
             self._refuse_destinations(run, output, vault, manifest, review)
-        return estimate(self._task, run, self._kinds)
+        return estimate(self._task, run, self._scanner.kinds)
+
+    def _summary(self, totals: Totals, run: Run) -> Summary:
+        notices = [*run.notices, *locale_notices(totals.tally, self._settings)]
+        if self._task.key.is_random:
+            notices.append(_RANDOM_KEY)
+        return summarise(totals.tally, totals.seconds, *notices)
 
     def _refuse_destinations(
         self,
@@ -164,9 +154,8 @@ class Deidentifier:
         manifest: Place | None,
         review: Place | None,
     ) -> None:
-        refuse_clashes(
-            run, self._key_file, output=output, vault=vault, manifest=manifest, review=review
-        )
+        written = {"output": output, "vault": vault, "manifest": manifest, "review": review}
+        refuse_clashes(run.sources, self._key_file, **written)
         if run.collection:
             refuse_for_folder(run.collection, output, vault, manifest, review)
         if vault is not None:

@@ -1,17 +1,29 @@
 """Refuse, before the work, to write a run's files where they would fail or destroy something."""
 
 import os
-from collections.abc import Mapping
-from pathlib import Path
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import PurePath
 
 from fairveil.errors import FairveilError
-from fairveil.formats.listing import Collection, path_errors
+from fairveil.formats.listing import Collection
 from fairveil.formats.registry import FORMATS
-from fairveil.jobs.runs import Run
 from fairveil.keys import Key
-from fairveil.rewrite.vault_format import is_vault
+from fairveil.storage.paths import (
+    Place,
+    as_path,
+    identity,
+    is_file,
+    is_folder,
+    is_open_file,
+    is_stream,
+    name_of,
+    path_errors,
+    refuse_unwritable_file,
+)
+from fairveil.vault import is_vault
 
-Place = str | Path
 Places = Mapping[str, Place | None]
 """Paths by their role in a message, such as "key file"."""
 
@@ -19,29 +31,31 @@ Places = Mapping[str, Place | None]
 @path_errors()
 def refuse_shared_paths(read: Places, written: Places) -> dict[object, str]:
     """Refuse to write to a file that has another role. Return the roles, by identity."""
-    taken = {_identity(path): what for what, path in read.items() if path and str(path) != "-"}
-    for what, path in written.items():
-        if path is None or _is_device(path):
+    taken = {identity(place): what for what, place in read.items() if place and str(place) != "-"}
+    for what, place in written.items():
+        # Any number of files may go to a device, such as /dev/null.
+        if place is None or (is_stream(place) and str(place) != "-" and not is_open_file(place)):
             continue
-        if (other := taken.setdefault(_identity(path), what)) != what:
+        if (other := taken.setdefault(identity(place), what)) != what:
             raise FairveilError(f"The {what} is the same file as the {other}: use another path.")
-        if what != "vault" and str(path) != "-" and is_vault(path):
+        if what != "vault" and is_vault(place):
             raise FairveilError(f"The {what} would replace a vault: use another path.")
     return taken
 
 
 @path_errors()
-def refuse_clashes(run: Run, key_file: Place | None, **written: Place | None) -> None:
+def refuse_clashes(
+    sources: Sequence[Place], key_file: Place | None, **written: Place | None
+) -> None:
     """``written`` has the path of the output, and of a vault, a manifest or a review."""
     taken = refuse_shared_paths({"key file": key_file}, written)
-    for source in run.sources:
-        if str(source) != "-" and (found := taken.get(_identity(source))):
+    for source in sources:
+        if found := taken.get(identity(sys.stdin if str(source) == "-" else source)):
             raise FairveilError(f"The {found} is the same file as the input: use another path.")
-    for what, path in written.items():
-        if path is None or str(path) == "-":
-            continue
-        if what in ("manifest", "review") and not is_inside(path, written["output"] or "-"):
-            _refuse_unwritable(what, Path(path))
+    for what in ("manifest", "review"):
+        place = written.get(what)
+        if place is not None and not is_inside(place, written["output"] or "-"):
+            refuse_unwritable_file(what, place)
 
 
 @path_errors()
@@ -52,54 +66,41 @@ def refuse_for_folder(
     manifest: Place | None = None,
     review: Place | None = None,
 ) -> None:
-    if "-" in (str(output), str(vault)):
+    if is_stream(output) or (vault is not None and is_stream(vault)):
         raise FairveilError("Several files need a folder for their output and vault, not stdout.")
-    extension = Path(str(output).removesuffix(".gz")).suffix.removeprefix(".")
-    if extension in FORMATS and not Path(output).is_dir() and not str(output).endswith("/"):
-        raise FairveilError(f"Several files need a folder: end {output} with / if it is to be one.")
-    for what, path in (("vault", vault), ("review", review)):
-        if path is not None and Path(path).resolve().is_relative_to(Path(output).resolve()):
-            raise FairveilError(f"The {what} holds personal data: put it outside the output.")
-    if manifest and is_inside(manifest, output) and Path(manifest).name in collection.members:
+    name = name_of(output)
+    extension = PurePath(name.removesuffix(".gz")).suffix.removeprefix(".")
+    if extension in FORMATS and not is_folder(output) and not name.endswith("/"):
+        raise FairveilError(f"Several files need a folder: end {name} with / if it is to be one.")
+    folder = as_path(output).resolve()
+    for what, place in (("vault", vault), ("review", review)):
+        if place is not None and not is_stream(place):
+            path = as_path(place).resolve()
+            if folder in (path, *path.parents):
+                raise FairveilError(f"The {what} holds personal data: put it outside the output.")
+    if manifest and is_inside(manifest, output) and as_path(manifest).name in collection.members:
         raise FairveilError("The manifest has the name of one of the files: use another.")
 
 
 @path_errors()
 def refuse_losing_vault(vault: Place, output: Place, key: Key) -> None:
     """A vault may be replaced only together with its own output, as when a command is repeated."""
-    from fairveil.pipeline.restoring import restore_one
-
-    if str(vault) != "-":
-        _refuse_unwritable("vault", Path(vault))
-    if not (Path(vault).is_file() and Path(vault).stat().st_size):
+    refuse_unwritable_file("vault", vault)
+    if not (is_file(vault) and as_path(vault).stat().st_size):
         return
-    try:
-        restore_one(Path(output).absolute(), os.devnull, vault, key, None, None)
-    except FairveilError:
-        raise FairveilError(
-            f"{vault} exists, and may be the only way back for another output: "
-            "name a new vault, or delete that one."
-        ) from None
+    from fairveil.vault.restoring import Restoring
+
+    if is_file(output):
+        with suppress(FairveilError):
+            Restoring(key).file(output, os.devnull, vault)
+            return
+    raise FairveilError(
+        f"{name_of(vault)} exists, and may be the only way back for another output: "
+        "name a new vault, or delete that one."
+    )
 
 
-def is_inside(path: Place, folder: Place) -> bool:
-    return Path(path).resolve().parent == Path(folder).resolve()
-
-
-def _refuse_unwritable(what: str, path: Path) -> None:
-    parent = path.resolve().parent
-    if path.is_dir() or not (_is_device(path) or (parent.is_dir() and os.access(parent, os.W_OK))):
-        raise FairveilError(f"Cannot write the {what} to {path}: choose another path.")
-
-
-def _is_device(path: Place) -> bool:
-    return Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
-
-
-def _identity(path: Place) -> object:
-    """The same for every name of one file, hard links included."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+def is_inside(place: Place, folder: Place) -> bool:
+    if is_stream(place) or is_stream(folder):
+        return False
+    return as_path(place).resolve().parent == as_path(folder).resolve()

@@ -2,53 +2,44 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 from time import perf_counter
 from typing import Unpack
 
 from fairveil.errors import FairveilError
 from fairveil.formats.listing import Sources
 from fairveil.jobs.destinations import refuse_clashes
-from fairveil.jobs.options import ScanOptions
+from fairveil.jobs.options import DetectFileOptions, DetectOptions, ReadOptions, select, validate
 from fairveil.jobs.runs import Run
 from fairveil.jobs.scanner import Scanner
-from fairveil.jobs.settings import scan_settings
 from fairveil.jobs.summary import Summary, summarise
 from fairveil.pipeline.journal import Journal
-from fairveil.pipeline.steps import detect_chunk
+from fairveil.pipeline.steps import detect_chunk, report_chunk
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import Task
-from fairveil.progress import OnProgress
 from fairveil.records import Field, Record
 from fairveil.storage.atomic import packed_output
+from fairveil.storage.paths import Place
 from fairveil.text.spans import Span
 
 
-def detect_text(text: str, **options: Unpack[ScanOptions]) -> list[Span]:
+def detect_text(text: str, **options: Unpack[DetectOptions]) -> list[Span]:
     """Return the identifiers in ``text``, in order."""
     if not isinstance(text, str):
         raise FairveilError(f"detect_text takes one string, not a {type(text).__name__}.")
-    [outcome] = detect_chunk(
-        [Record([Field("text", text)])], Scanner(**scan_settings(options)).finder
-    )
+    scanner, record = Scanner(**options), Record([Field("text", text)])
+    [outcome] = detect_chunk([record], scanner.finder, keep_famous=scanner.settings["keep_famous"])
     return outcome.spans[0]
 
 
-def detect_file(
-    source: Sources,
-    output: str | Path,
-    *,
-    format: str | None = None,
-    workers: int | None = None,
-    on_progress: OnProgress | None = None,
-    **options: Unpack[ScanOptions],
-) -> Summary:
+def detect_file(source: Sources, output: Place, **options: Unpack[DetectFileOptions]) -> Summary:
     """Write one JSON line of spans for each record of a dataset. "-" is stdin or stdout."""
-    scanner = Scanner(**scan_settings(options))
-    run = Run(source, format=format, workers=workers, on_progress=on_progress)
-    refuse_clashes(run, None, output=output)
-    task = Task(scanner, detect_chunk, scanner.selection, format)
-    tally = Tally()
+    settings = {**options, **validate(DetectFileOptions, options)}
+    scanner = Scanner(**select(DetectOptions, settings))
+    run = Run(source, **select(ReadOptions, settings))
+    refuse_clashes(run.sources, None, output=output)
+    step = partial(report_chunk, keep_famous=scanner.settings["keep_famous"])
+    task, tally = run.reading(Task(scanner, step, scanner.selection)), Tally()
     with run.start(task) as engine, packed_output(output) as stream:
         started = perf_counter()
         for name, first_row, chunk, outcomes in run.read(task, output, engine, Journal(), tally):

@@ -14,7 +14,6 @@ from fairveil.detect.transformer.checkpoint import fetch
 from fairveil.errors import FairveilError, require_extra
 from fairveil.jobs.options import ModelOptions
 from fairveil.jobs.scanner import Scanner
-from fairveil.jobs.settings import scan_settings
 from fairveil.progress import OnProgress, Progress, counting
 from fairveil.storage.folders import new_folder
 from fairveil.text.spans import PERSON, Span
@@ -59,7 +58,7 @@ def evaluate_detector(
 
     With ``parity``, also put names of many origins where the file has names, and score those.
     """
-    scanner = Scanner(**scan_settings({**options, "kinds": PERSON}))
+    scanner = Scanner(**options, kinds=PERSON)
     examples = read_labelled(labelled)
 
     def find(texts: list[str]) -> list[list[Span]]:

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from random import Random
 from time import perf_counter
 from typing import NamedTuple
@@ -17,11 +16,12 @@ from fairveil.jobs.scanner import Scanner
 from fairveil.jobs.summary import notices_of
 from fairveil.pipeline.chunks import MOST_CHARACTERS, chunks
 from fairveil.pipeline.engines import Engine
-from fairveil.pipeline.labels import are_suspect
 from fairveil.pipeline.rewriting import Rewrite
 from fairveil.pipeline.steps import Outcome
 from fairveil.pipeline.tally import Tally
+from fairveil.pipeline.unscanned import are_suspect
 from fairveil.records import Field, Record
+from fairveil.storage.paths import Place, as_path, is_file
 
 _READING_SECONDS = 5.0
 _TRIAL_SECONDS = (1.5, 4.0)
@@ -85,8 +85,7 @@ class _Trial(NamedTuple):
 
 
 def estimate(task: Rewrite, run: Run, kinds: Sequence[str]) -> Estimate:
-    selection = replace(task.selection, is_one_of_many=bool(run.collection))
-    task = replace(task, format=run.format, selection=selection)
+    task = run.reading(task)
     survey = _survey(task, run)
     with run.start(task) as engine:
         trial = _trial(survey, _FIRST_TRIAL_CHARACTERS, engine)
@@ -133,7 +132,7 @@ def _survey(task: Rewrite, run: Run) -> _Survey:
             else:
                 is_late = False
             survey.seconds = perf_counter() - started
-            task.check_labels(source.take_labels(), survey.tally)
+            task.check_unscanned(source.take_labels(), survey.tally)
             survey.tally.add_file(source)
             share = source.progress() if is_late else 1.0
         done += sizes[path] * (share or 0.0)
@@ -146,8 +145,8 @@ def _survey(task: Rewrite, run: Run) -> _Survey:
     return survey
 
 
-def _size(path: str | Path) -> int:
-    return max(1, Path(path).stat().st_size) if Path(path).is_file() else 1
+def _size(path: Place) -> int:
+    return max(1, as_path(path).stat().st_size) if is_file(path) else 1
 
 
 def _trial(survey: _Survey, characters: float, engine: Engine) -> _Trial:
@@ -187,7 +186,7 @@ def _timed(task: Rewrite, load: Sequence[Record], rows: int) -> tuple[list[Outco
 
 def _without_suspects(columns: dict[str, Counter[str]], task: Rewrite) -> dict[str, dict[str, int]]:
     """JSON keys can be data, which must stay out of a report."""
-    verdicts = are_suspect(list(columns), (task.labels or Scanner(detector="fast")).finder)
+    verdicts = are_suspect(list(columns), (task.unscanned or Scanner(detector="fast")).finder)
     hidden = {name for name, is_suspect in zip(columns, verdicts, strict=True) if is_suspect}
     return {
         f"(hidden {number})" if name in hidden else name: dict(found.most_common())

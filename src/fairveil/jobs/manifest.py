@@ -6,23 +6,24 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
-from pathlib import Path
+from typing import Any
 
+from fairveil.detect.patterns.kinds import KINDS
+from fairveil.jobs.options import OPTIONS
 from fairveil.jobs.summary import Summary
 from fairveil.keys import SCHEME, Key
 from fairveil.storage.atomic import atomic_output
+from fairveil.storage.paths import Place
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LIBRARIES = ("fairveil", "numpy", "onnxruntime", "tokenizers", "phonenumbers", "python-stdnum")
-# These may be made of people's names.
-_COUNTED_SETTINGS = ("allow", "deny")
 
 
 def write_manifest(
-    path: str | Path,
+    path: Place,
     summary: Summary,
     digests: Sequence[tuple[str, str]],
-    settings: Mapping[str, object],
+    settings: Mapping[str, Any],
     key: Key,
 ) -> None:
     inputs, outputs = zip(*digests, strict=True)
@@ -45,7 +46,12 @@ def write_manifest(
             "distinct_names": summary.distinct_names,
             "clashes": summary.clashes,
         },
-        "skipped": {"columns": settings["skip_columns"], "notices": summary.notices},
+        "languages": summary.languages,
+        "skipped": {
+            "kinds": [kind for kind in KINDS if kind not in settings["kinds"]],
+            "columns": settings["skip_columns"],
+            "notices": summary.notices,
+        },
     }
     with atomic_output(path) as stream:
         stream.write(json.dumps(manifest, indent=2).encode() + b"\n")
@@ -57,11 +63,7 @@ def _combined(digests: Sequence[str]) -> str:
     return digests[0] if len(digests) == 1 else sha256(lines.encode()).hexdigest()
 
 
-def _without_text(settings: Mapping[str, object]) -> dict[str, object]:
-    shown = dict(settings)
-    for name, value in settings.items():
-        if name in _COUNTED_SETTINGS and isinstance(value, Sequence):
-            shown[name] = len(value)
-        elif name == "patterns" and isinstance(value, Mapping):
-            shown[name] = list(value)
-    return shown
+def _without_text(settings: Mapping[str, Any]) -> dict[str, object]:
+    """Phrases and patterns may be made of people's names."""
+    counts = {name: len(settings[name]) for name, each in OPTIONS.items() if each.lists_phrases}
+    return {**settings, **counts, "patterns": list(settings["patterns"])}

@@ -1,99 +1,119 @@
 """Carry an object, a file or a folder through a rewrite, whichever rewrite it is."""
 
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from time import perf_counter
 from typing import TypeVar, cast
 
-from fairveil.formats.listing import Collection
+from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.formats.objects.memory import open_object
+from fairveil.jobs.destinations import refuse_losing_vault
 from fairveil.jobs.runs import Run
 from fairveil.jobs.summary import notices_of
-from fairveil.pipeline.chunks import chunks
-from fairveil.pipeline.folders import Folders, rewrite_folder
+from fairveil.pipeline.folders import Drafts, rewrite_folder
 from fairveil.pipeline.journal import journal_folder
-from fairveil.pipeline.rewriting import Findings, Rewrite, Route
+from fairveil.pipeline.rewriting import FilePaths, Rewrite, Totals
 from fairveil.pipeline.tally import Tally
-from fairveil.storage.atomic import remove_partials, write_errors
-from fairveil.storage.folders import refuse_if_taken
-from fairveil.storage.publishing import publish, retract
+from fairveil.storage.atomic import locked, remove_partials, write_errors
+from fairveil.storage.folders import publish, refuse_if_taken, retract
+from fairveil.storage.paths import Place, as_path
 
 Data = TypeVar("Data")
-
-
-@dataclass(frozen=True, slots=True)
-class Rewritten:
-    """``draft`` is where the output folder lies until the run is over."""
-
-    findings: Findings
-    seconds: float
-    draft: Path | None = None
+WriteReports = Callable[[Totals, Path | None], None]
+"""Takes what a run found, and the draft of its output folder if it has one."""
 
 
 def rewrite_object(data: Data, task: Rewrite, *, batched: bool) -> Data:
     source = open_object(data, task.selection, batched=batched)
     tally, texts = Tally(), []
-    for chunk in chunks(source.records()):
-        for record, outcome in zip(chunk, task.step(chunk, task.scanner.finder), strict=True):
+    for chunk, outcomes in task.process_records(list(source.records())):
+        for record, outcome in zip(chunk, outcomes, strict=True):
             texts.append(outcome.texts(record))
             tally.counts.update(outcome.counts)
     result = source.rebuild(texts)
-    task.check_labels(source.take_labels(), tally)
+    task.check_unscanned(source.take_labels(), tally)
     for notice in (*source.notices, *notices_of(tally)):
         warnings.warn(notice, stacklevel=3)
     return cast(Data, result)
 
 
-@contextmanager
 def rewrite_files(
     task: Rewrite,
     run: Run,
-    output: str | Path,
+    output: Place,
     settings: Mapping[str, object],
-    vault: str | Path | None = None,
-) -> Iterator[Rewritten]:
-    """Do the work. If the block that reports on it fails, the run can still be resumed."""
+    vault: Place | None = None,
+    write_reports: WriteReports = lambda *_: None,
+) -> Totals:
+    """Do the work. If ``write_reports`` fails, no output appears, and the run can be resumed."""
+    task = run.reading(task)
     if run.collection:
-        folders = Path(output), None if vault is None else Path(vault)
-        yield from _rewrite_folder(task, run, run.collection, *folders, settings)
-        return
-    with run.journal(output, task.key, settings) as journal, run.start(task) as engine:
-        if vault and journal.is_resumed:
+        vaults = None if vault is None else as_path(vault)
+        return _rewrite_folder(task, run, as_path(output), vaults, settings, write_reports)
+    with run.journal(task, output, settings) as journal, run.start(task) as engine:
+        if vault is not None and journal.was_left:
             remove_partials(vault)
-        findings, started = task.new_findings(), perf_counter()
-        task.write(Route(run.sources[0], output, vault), findings, engine, journal, run.on_progress)
-        yield Rewritten(findings, perf_counter() - started)
+        totals, started = task.new_totals(), perf_counter()
+
+        def before_publishing(totals: Totals) -> None:
+            totals.seconds = perf_counter() - started
+            if vault is not None:
+                _claim(vault, locks, lambda: refuse_losing_vault(vault, output, task.key))
+            write_reports(totals, None)
+
+        with ExitStack() as locks:
+            paths = FilePaths(run.sources[0], output, vault)
+            task.write(paths, totals, engine, journal, run.on_progress, before_publishing)
+    return totals
 
 
 def _rewrite_folder(
     task: Rewrite,
     run: Run,
-    collection: Collection,
     output: Path,
-    vault: Path | None,
+    vaults: Path | None,
     settings: Mapping[str, object],
-) -> Iterator[Rewritten]:
+    write_reports: WriteReports,
+) -> Totals:
+    assert run.collection is not None
     own = journal_folder(output)
-    folders = Folders(collection.root, own / "output", vault and own / "vaults", len(run.sources))
-    drafts = {folders.vaults: vault} if folders.vaults and vault else {}
-    drafts[folders.output] = output
-    retract(drafts)
-    for folder in drafts.values():
-        refuse_if_taken(folder, ignoring=[folder / own.name])
+    drafts = Drafts(
+        run.collection.root, own / "output", vaults and own / "vaults", len(run.sources)
+    )
+    targets = {drafts.vaults: vaults} if drafts.vaults and vaults else {}
+    targets[drafts.output] = output
+
+    def refuse_taken(folder: Path) -> None:
+        refuse_if_taken(folder, ignoring=[folder / own.name, *folder.glob(".*.lock")])
+
+    retract(targets)
+    for folder in targets.values():
+        refuse_taken(folder)
     with write_errors(output):
         own.parent.mkdir(parents=True, exist_ok=True)
-    task = replace(task, selection=replace(task.selection, is_one_of_many=True))
     # A finished file is not written again, so it must have been written with these.
-    settings = {**settings, "with": [bool(vault), bool(task.review_key), task.is_hashed]}
-    with run.journal(output, task.key, settings, is_needed=True) as journal:
+    settings = {**settings, "with": [bool(vaults), bool(task.review_key), task.is_hashed]}
+    with run.journal(task, output, settings, is_needed=True) as journal, ExitStack() as locks:
         with run.start(task) as engine:
             started = perf_counter()
-            findings = rewrite_folder(task, collection, folders, engine, journal, run.on_progress)
-        yield Rewritten(findings, perf_counter() - started, folders.output)
-        if vault:
-            with write_errors(vault):
-                vault.mkdir(0o700, parents=True, exist_ok=True)
-        publish(drafts)
+            totals = rewrite_folder(task, run.collection, drafts, engine, journal, run.on_progress)
+            totals.seconds = perf_counter() - started
+        write_reports(totals, drafts.output)
+        if vaults:
+            with write_errors(vaults):
+                vaults.mkdir(0o700, parents=True, exist_ok=True)
+            _claim(vaults / "vaults", locks, lambda: refuse_taken(vaults))
+        publish(targets)
+    return totals
+
+
+def _claim(vault: Place, locks: ExitStack, check: Callable[[], None]) -> None:
+    """Another run may have taken the vault's name since this one began."""
+    try:
+        locks.enter_context(locked(vault))
+        check()
+    except FairveilError as error:
+        # The finished work is kept for a run that names another vault.
+        raise InterruptedRunError(str(error)) from None

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -10,14 +9,13 @@ from typing import Unpack
 from fairveil.datasets.professions import load_professions
 from fairveil.errors import FairveilError
 from fairveil.formats.listing import Sources
-from fairveil.formats.source import FORMATS
+from fairveil.formats.registry import FORMATS
 from fairveil.jobs.destinations import refuse_clashes, refuse_for_folder, refuse_shared_paths
 from fairveil.jobs.estimate import Estimate, estimate
-from fairveil.jobs.options import ScanOptions
+from fairveil.jobs.options import RunOptions, ScanOptions, validate
 from fairveil.jobs.rewriting import Data, rewrite_files, rewrite_object
-from fairveil.jobs.runs import Run, RunOptions
+from fairveil.jobs.runs import Run
 from fairveil.jobs.scanner import Scanner
-from fairveil.jobs.settings import scan_settings, with_models
 from fairveil.jobs.summary import CorpusSummary, SwapSummary, notices_of, summarise
 from fairveil.keys import resolve_key
 from fairveil.pipeline.rewriting import Rewrite
@@ -32,6 +30,7 @@ from fairveil.pipeline.swapping import (
 from fairveil.pipeline.tally import Tally
 from fairveil.pipeline.task import Task
 from fairveil.storage.atomic import packed_output
+from fairveil.storage.paths import Place, name_of
 from fairveil.swapping.professions import ProfessionFinder
 from fairveil.text.spans import PERSON
 
@@ -53,8 +52,8 @@ class Swapper:
     ) -> None:
         if options.get("kinds") not in (None, PERSON) or options.get("patterns"):
             raise FairveilError("A swap finds people alone: leave out kinds and patterns.")
-        settings = scan_settings({**options, "kinds": PERSON})
-        scanner = Scanner(**settings)
+        settings = validate(ScanOptions, {**options, "kinds": PERSON})
+        self._scanner = scanner = Scanner(**settings)
         if scanner.locale != "en":
             raise FairveilError("Genders can be swapped in English only: leave the locale at en.")
         self._keep_names, self._key_file = keep_names, key_file
@@ -66,28 +65,25 @@ class Swapper:
         """Return a swapped copy of whatever a `Deidentifier` takes: strings, records, tables."""
         return rewrite_object(data, self._task, batched=batched)
 
-    def file(
-        self, source: Sources, output: str | Path, **options: Unpack[RunOptions]
-    ) -> SwapSummary:
+    def file(self, source: Sources, output: Place, **options: Unpack[RunOptions]) -> SwapSummary:
         """Stream a dataset into ``output``, as `Deidentifier.file` does."""
         run = Run(source, output, **options)
         self._refuse_destination(run, output)
-        task = replace(self._task, format=run.format)
-        with rewrite_files(task, run, output, with_models(self._settings)) as done:
-            findings, seconds = done.findings, done.seconds
-        summary = summarise(findings.tally, seconds, *run.notices)
+        settings = self._settings | self._scanner.describe_models()
+        totals = rewrite_files(self._task, run, output, settings)
+        summary = summarise(totals.tally, totals.seconds, *run.notices)
         return SwapSummary(
             rows=summary.rows,
             rows_changed=summary.rows_changed,
-            swapped_words=findings.tally.counts[SWAPPED_WORDS],
-            swapped_names=findings.tally.counts[SWAPPED_NAMES],
+            swapped_words=totals.tally.counts[SWAPPED_WORDS],
+            swapped_names=totals.tally.counts[SWAPPED_NAMES],
             words=summary.words,
-            seconds=seconds,
-            notices=(*summary.notices, *_names_left(findings.tally.counts[NAMES_LEFT])),
+            seconds=totals.seconds,
+            notices=(*summary.notices, *_names_left(totals.tally.counts[NAMES_LEFT])),
         )
 
     def estimate(
-        self, source: Sources, output: str | Path | None = None, **options: Unpack[RunOptions]
+        self, source: Sources, output: Place | None = None, **options: Unpack[RunOptions]
     ) -> Estimate:
         """Say from a sample how long `file` would take, as `Deidentifier.estimate` does."""
         run = Run(source, output or "-", **options)
@@ -98,7 +94,7 @@ class Swapper:
     def corpus(
         self,
         source: Sources,
-        output: str | Path,
+        output: Place,
         *,
         professions: str | Path | None = None,
         **options: Unpack[RunOptions],
@@ -110,17 +106,17 @@ class Swapper:
         """
         _refuse_table(output)
         run = Run(source, **options)
-        refuse_clashes(run, self._key_file, output=output)
+        refuse_clashes(run.sources, self._key_file, output=output)
         refuse_shared_paths({"list of professions": professions}, {"output": output})
         listed = load_professions(professions)
         wanted = ProfessionFinder(listed)
         step = partial(corpus_chunk, professions=wanted, keep_names=self._keep_names)
-        task = Task(self._task.scanner, step, self._task.selection, run.format)
+        task = run.reading(Task(self._scanner, step, self._task.selection))
         counts, tally = Counter(dict.fromkeys(listed, 0)), Tally()
         rows = sentences = changed = 0
-        settings = with_models({**self._settings, "corpus": listed})
+        settings = {**self._settings, **self._scanner.describe_models(), "corpus": listed}
         with (
-            run.journal(output, self._task.key, settings) as journal,
+            run.journal(self._task, output, settings) as journal,
             run.start(task) as engine,
             packed_output(output) as stream,
         ):
@@ -143,8 +139,8 @@ class Swapper:
             notices=(*notices_of(tally), *run.notices, *_lacking(counts)),
         )
 
-    def _refuse_destination(self, run: Run, output: str | Path) -> None:
-        refuse_clashes(run, self._key_file, output=output)
+    def _refuse_destination(self, run: Run, output: Place) -> None:
+        refuse_clashes(run.sources, self._key_file, output=output)
         if run.collection:
             refuse_for_folder(run.collection, output)
 
@@ -163,8 +159,8 @@ def _names_left(count: int) -> list[str]:
     ]
 
 
-def _refuse_table(output: str | Path) -> None:
-    extension = Path(str(output).lower().removesuffix(".gz")).suffix.removeprefix(".")
+def _refuse_table(output: Place) -> None:
+    extension = Path(name_of(output).lower().removesuffix(".gz")).suffix.removeprefix(".")
     if extension in FORMATS and extension != "text":
         raise FairveilError("A corpus is plain text: give the output a name that ends in .txt.")
 

@@ -1,18 +1,12 @@
 """Where the work is done: in this process, in several, or on Ray."""
 
-import os
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
-from fairveil.errors import FairveilError, WorkerError, require_extra
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "RAYON")
+from fairveil.errors import FairveilError, require_extra
+from fairveil.pipeline.workers import Item, Result, worker_pool
 
 
 class Engine(Protocol):
@@ -20,7 +14,7 @@ class Engine(Protocol):
 
     workers: int
     is_remote: bool
-    """Whether items must be few and small, so that workers read the input for themselves."""
+    """Whether items travel so slowly that workers should read the input for themselves."""
 
     def map(
         self, function: Callable[[Any, Item], Result], items: Iterable[Item]
@@ -66,7 +60,6 @@ class Placement:
 
     @contextmanager
     def start(self, task: object) -> Iterator[Engine]:
-        # Imported late, because a small job takes less time than either library's import.
         if self.engine == "ray":
             from fairveil.pipeline.cluster import ray_cluster
             from fairveil.pipeline.ray_data import RayData
@@ -79,36 +72,5 @@ class Placement:
         elif self.is_in_process:
             yield InProcess(task)
         else:
-            from fairveil.pipeline.workers import worker_pool
-
             with worker_pool(task, self.workers) as pool:
                 yield pool
-
-
-def thread_limits(threads: int) -> dict[str, str]:
-    """Return the environment that keeps a worker's numerical libraries to its share of cores."""
-    names = (f"{library}_NUM_THREADS" for library in _THREAD_VARIABLES)
-    return {name: os.environ.get(name, str(threads)) for name in names}
-
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """A worker's result, or its error. Raised there, an error would be logged with its data."""
-
-    result: Any = None
-    error: Exception | None = None
-
-    @classmethod
-    def of(cls, function: Callable[..., Any], *arguments: object) -> "Reply":
-        try:
-            return cls(function(*arguments))
-        except FairveilError as error:
-            return cls(error=error)
-        except Exception as error:
-            place = "".join(traceback.format_tb(error.__traceback__))
-            return cls(error=WorkerError(f"{place}{type(error).__name__} in a worker"))
-
-    def unwrap(self) -> Any:
-        if self.error:
-            raise self.error
-        return self.result

@@ -1,6 +1,5 @@
 """Turn many files into a folder of the same shape. The workers read and write them."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,12 +10,13 @@ from fairveil.errors import FairveilError
 from fairveil.formats.listing import Collection, naming_faults
 from fairveil.pipeline.engines import Engine, InProcess
 from fairveil.pipeline.journal import Journal
-from fairveil.pipeline.labels import safe_paths
-from fairveil.pipeline.rewriting import Findings, Rewrite, Route
-from fairveil.progress import OnProgress, Progress, rows_read
+from fairveil.pipeline.rewriting import FilePaths, Rewrite, Totals
+from fairveil.pipeline.unscanned import safe_paths
+from fairveil.progress import OnProgress, Progress, ignore, rows_read
 from fairveil.storage.atomic import write_errors
+from fairveil.storage.paths import as_path, is_file
+from fairveil.vault import SUFFIX
 
-VAULT_SUFFIX = ".vault"
 RENAMED = "renamed_files"
 
 # Small files travel together, and are too quickly redone to be worth resuming one by one.
@@ -26,7 +26,7 @@ _FAULTS_TOLD = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Folders:
+class Drafts:
     """The input's folder, and the drafts to fill. ``files`` counts the whole run's."""
 
     source: Path
@@ -37,48 +37,49 @@ class Folders:
 
 @dataclass(frozen=True, slots=True)
 class _Batch:
-    folders: Folders
+    drafts: Drafts
     members: list[str]
     renamed: dict[str, str]
     size: int
     journal: Journal
 
-    def routes(self) -> Iterator[Route]:
-        folders = self.folders
+    def files(self) -> Iterator[FilePaths]:
+        drafts = self.drafts
         for member in self.members:
             name = self.renamed.get(member, member)
-            vault = folders.vaults and folders.vaults / f"{name}{VAULT_SUFFIX}"
-            yield Route(
-                folders.source / member, folders.output / name, vault, member, folders.files
+            vault = drafts.vaults and drafts.vaults / f"{name}{SUFFIX}"
+            yield FilePaths(
+                drafts.source / member, drafts.output / name, vault, member, drafts.files
             )
 
-    def kept(self) -> Findings | None:
+    def kept(self) -> Totals | None:
         """Return what an earlier run found, if it finished these files and they are still there."""
-        files = (path for route in self.routes() for path in (route.output, route.vault) if path)
-        is_there = self.journal.is_resumed and all(map(os.path.exists, files))
+        files = (path for paths in self.files() for path in (paths.output, paths.vault) if path)
+        is_there = self.journal.is_resumed and all(map(is_file, files))
         return self.journal.get("done") if is_there else None
 
 
 def rewrite_folder(
     task: Rewrite,
     collection: Collection,
-    folders: Folders,
+    drafts: Drafts,
     engine: Engine,
     journal: Journal,
-    on_progress: OnProgress | None,
-) -> Findings:
-    renamed = safe_paths(collection.members, task.labels.finder, task.key) if task.labels else {}
-    batches = list(_batches(collection, folders, renamed, journal))
+    on_progress: OnProgress,
+) -> Totals:
+    renamed = (
+        safe_paths(collection.members, task.unscanned.finder, task.key) if task.unscanned else {}
+    )
+    batches = list(_batches(collection, drafts, renamed, journal))
     if not journal.is_resumed:
         _refuse_faults(task, batches, engine)
-    findings = task.new_findings()
-    findings.tally.counts[RENAMED] = len(renamed)
+    totals = task.new_totals()
+    totals.tally.counts[RENAMED] = len(renamed)
     total, done = sum(batch.size for batch in batches), 0
 
     def report(size: int, in_file: Progress) -> None:
-        if on_progress:
-            share = (done + size * (in_file.share or 0)) / total
-            on_progress(rows_read(findings.tally.rows + in_file.done, share))
+        share = (done + size * (in_file.share or 0)) / total
+        on_progress(rows_read(totals.tally.rows + in_file.done, share))
 
     # A file that would keep one worker busy long after the others is shared out chunk by chunk.
     fair_share = total / engine.workers if engine.workers > 1 else 0
@@ -90,16 +91,16 @@ def rewrite_folder(
     returning = engine.map(_rewrite_batch, away.values())
     for number, batch in enumerate(batches):
         found = next(returning) if number in away else batch.kept()
-        findings.merge(found or _rewrite_batch(task, batch, engine, partial(report, batch.size)))
+        totals.merge(found or _rewrite_batch(task, batch, engine, partial(report, batch.size)))
         report(batch.size, rows_read(0, 1))
         done += batch.size
     # Reaching its end lets the engine release its workers.
     next(returning, None)
-    return findings
+    return totals
 
 
 def _batches(
-    collection: Collection, folders: Folders, renamed: Mapping[str, str], journal: Journal
+    collection: Collection, drafts: Drafts, renamed: Mapping[str, str], journal: Journal
 ) -> Iterator[_Batch]:
     first = size = 0
     for stop, own_size in enumerate(collection.sizes, 1):
@@ -107,7 +108,7 @@ def _batches(
         if size >= _BATCH_BYTES or stop == len(collection.members):
             members = collection.members[first:stop]
             own = {member: renamed[member] for member in members if member in renamed}
-            yield _Batch(folders, members, own, size, journal.within(f"files{first}"))
+            yield _Batch(drafts, members, own, size, journal.within(f"files{first}"))
             first, size = stop, 0
 
 
@@ -122,7 +123,7 @@ def _refuse_faults(task: Rewrite, batches: list[_Batch], engine: Engine) -> None
         count = f"{len(faults):,} files cannot be read. " if len(faults) > 1 else ""
         raise FairveilError(count + " ".join(faults[:_FAULTS_TOLD]))
     for name, files in lacking.items():
-        if files == batches[0].folders.files:
+        if files == batches[0].drafts.files:
             raise FairveilError(f"No file has the column {name!r}: check its spelling.")
 
 
@@ -130,10 +131,10 @@ def _read_batch(task: Rewrite, batch: _Batch) -> tuple[list[str], Counter[str]]:
     """Return the files' faults, and how many of them lack each skipped column."""
     faults = []
     lacking: Counter[str] = Counter()
-    for route in batch.routes():
+    for paths in batch.files():
         try:
-            with naming_faults(route.source), task.open(route.source) as source:
-                source.refuse_conversion(route.output)
+            with naming_faults(paths.source), task.open(paths.source) as source:
+                source.refuse_conversion(paths.output)
                 for _ in source.records():
                     source.take_labels()
                 lacking.update(source.absent_skips())
@@ -143,18 +144,18 @@ def _read_batch(task: Rewrite, batch: _Batch) -> tuple[list[str], Counter[str]]:
 
 
 def _rewrite_batch(
-    task: Rewrite, batch: _Batch, engine: Engine | None = None, report: OnProgress | None = None
-) -> Findings:
-    findings = task.new_findings()
-    for route in batch.routes():
+    task: Rewrite, batch: _Batch, engine: Engine | None = None, report: OnProgress = ignore
+) -> Totals:
+    totals = task.new_totals()
+    for paths in batch.files():
         with write_errors(batch.journal.folder):
-            for path in filter(None, (route.output, route.vault)):
-                Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with naming_faults(route.source):
+            for path in filter(None, (paths.output, paths.vault)):
+                as_path(path).parent.mkdir(parents=True, exist_ok=True)
+        with naming_faults(paths.source):
             # Only a batch's last file can be large.
-            if route.name == batch.members[-1]:
-                task.write(route, findings, engine or InProcess(task), batch.journal, report)
+            if paths.name == batch.members[-1]:
+                task.write(paths, totals, engine or InProcess(task), batch.journal, report)
             else:
-                task.write(route, findings, InProcess(task), Journal())
-    batch.journal.put("done", findings)
-    return findings
+                task.write(paths, totals, InProcess(task), Journal())
+    batch.journal.put("done", totals)
+    return totals

@@ -10,11 +10,13 @@ from typing import Any
 import ray.data
 
 from fairveil.keys import Key
-from fairveil.pipeline.engines import Item, Reply, Result, thread_limits
-from fairveil.pipeline.sealing import seal, unseal
+from fairveil.pipeline.encryption import seal, unseal
+from fairveil.pipeline.workers import Item, Reply, Result, thread_limits
 
 # Each block costs the driver a few milliseconds before any work starts.
 _MOST_BLOCKS = 5_000
+# Ray Data takes its items all at once, so chunks that travel whole go in several rounds.
+_BYTES_PER_WORKER = 1 << 24
 # By default, an item that kills its worker is tried again for ever.
 RETRIES = 3
 
@@ -41,9 +43,20 @@ class RayData:
         self, function: Callable[[Any, Item], Result], items: Iterable[Item]
     ) -> Generator[Result, None, None]:
         key = Key(os.urandom(32))
-        rows = [{"sealed": seal(item, key)} for item in items]
-        if not rows:
-            return
+        rows: list[dict[str, bytes]] = []
+        size = 0
+        for item in items:
+            rows.append({"sealed": seal(item, key)})
+            size += len(rows[-1]["sealed"])
+            if size >= _BYTES_PER_WORKER * self.workers:
+                yield from self._round(function, rows, key)
+                rows, size = [], 0
+        if rows:
+            yield from self._round(function, rows, key)
+
+    def _round(
+        self, function: Callable[[Any, Item], Result], rows: list[dict[str, bytes]], key: Key
+    ) -> Iterator[Result]:
         most = min(self.workers, len(rows))
         pool = ray.data.ActorPoolStrategy(
             min_size=1, initial_size=min(most, self._cpus), max_size=most

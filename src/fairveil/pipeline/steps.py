@@ -1,11 +1,16 @@
 """What is done to a chunk. Each result is a pure function of the records, options and key."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
 from typing import NamedTuple
 
-from fairveil.columns.annotations.moving import is_annotation, move_annotations
+from fairveil.columns.annotations.moving import move_annotations
+from fairveil.columns.labels import labelled
 from fairveil.detect.finder import Finder
+from fairveil.detect.language import identify
+from fairveil.pipeline.chunks import RECORD_CHARACTERS, Chunk
 from fairveil.records import Field, Record
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.encoded import View, decode
@@ -13,6 +18,11 @@ from fairveil.text.spans import Edit, Span, apply_edits
 
 CLASHES = "clashes"
 REMOVED_BLOCKS = "removed_blocks"
+LANGUAGE = "language:"
+"""Before a language's code, it names the count of the texts in that language."""
+
+_TEXTS_IDENTIFIED = 100
+_SHORTEST_IDENTIFIED = 16
 
 
 class Outcome(NamedTuple):
@@ -22,45 +32,112 @@ class Outcome(NamedTuple):
     edits: list[list[Edit]]
     counts: Mapping[str, int]
 
+    @classmethod
+    def empty(cls, record: Record) -> "Outcome":
+        return cls([[] for _ in record.fields], [[] for _ in record.fields], {})
+
     def texts(self, record: Record) -> list[str]:
         pairs = zip(record.fields, self.edits, strict=True)
         return [apply_edits(field.text, edits) if edits else field.text for field, edits in pairs]
 
 
-def detect_chunk(chunk: Sequence[Record], finder: Finder) -> list[Outcome]:
-    return [
-        Outcome(_source_spans(views, found), [[] for _ in views], {})
-        for views, found in _find(chunk, finder)
-    ]
+@dataclass(slots=True)
+class Group(Record):
+    """Rows as one record. ``rows`` has the number of each, and the bounds of its fields.
+
+    It ``is_part`` if other records share its stand-ins.
+    """
+
+    fields: list[Field]
+    first_row: int
+    is_part: bool
+    rows: list[tuple[int, int, int]] = field(default_factory=list)
+
+    def add(self, number: int | None, fields: Sequence[Field]) -> None:
+        """Add a row. Fields without a ``number`` are context, whose outcome nobody needs."""
+        start = len(self.fields)
+        self.fields += (_moved(each, start) if each.annotation else each for each in fields)
+        if number is not None:
+            self.rows.append((number, start, len(self.fields)))
+
+    def size(self) -> int:
+        return Record.size(self) + RECORD_CHARACTERS * len(self.rows)
+
+    def split(self, outcome: Outcome) -> Iterator[tuple[int, Outcome]]:
+        """Yield each row's number and outcome. The first has the counts of all."""
+        counts = outcome.counts
+        for number, start, stop in self.rows:
+            yield number, Outcome(outcome.spans[start:stop], outcome.edits[start:stop], counts)
+            counts = {}
 
 
-def deidentify_chunk(chunk: Sequence[Record], finder: Finder, rewriter: Rewriter) -> list[Outcome]:
+def _moved(field: Field, shift: int) -> Field:
+    """An annotation knows the field that it speaks of by its number in the record."""
+    assert field.annotation is not None
+    links = tuple(replace(link, target=link.target + shift) for link in field.annotation.links)
+    return replace(field, annotation=replace(field.annotation, links=links))
+
+
+def detect_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool = False) -> list[Outcome]:
+    found = _find(chunk, finder, keep_famous)
+    return [Outcome(_source_spans(*each), [[] for _ in each[0]], {}) for each in found]
+
+
+def report_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool) -> list[Outcome]:
+    """Like `detect_chunk`, and count the languages."""
+    return _with_languages(chunk, detect_chunk(chunk, finder, keep_famous=keep_famous))
+
+
+def deidentify_chunk(
+    chunk: Chunk, finder: Finder, rewriter: Rewriter, *, keep_famous: bool
+) -> list[Outcome]:
     outcomes = []
-    for record, (views, found) in zip(chunk, _find(chunk, finder), strict=True):
+    for record, (views, marked) in zip(chunk, _find(chunk, finder, keep_famous), strict=True):
         removed = sum(view.removed for view in views)
-        if not removed and not any(found):
-            outcomes.append(Outcome(found, [[] for _ in views], {}))
+        if not removed and not any(each.spans for each in marked):
+            outcomes.append(Outcome.empty(record))
             continue
-        triples = zip(record.fields, views, found, strict=True)
-        result = rewriter.rewrite([Marked(view.text, spans, f.role) for f, view, spans in triples])
+        result = rewriter.rewrite(marked)
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
         outcomes.append(
-            Outcome(_source_spans(views, found), move_annotations(record.fields, edits), counts)
+            Outcome(_source_spans(views, marked), move_annotations(record.fields, edits), counts)
         )
-    return outcomes
+    return _with_languages(chunk, outcomes)
 
 
-def _find(chunk: Sequence[Record], finder: Finder) -> list[tuple[list[View], list[list[Span]]]]:
-    """Return each record's fields as decoded, and the spans in those."""
-    views = [[decode("" if is_annotation(f) else f.text) for f in r.fields] for r in chunk]
-    seen = [list(map(_as_seen, r.fields, own)) for r, own in zip(chunk, views, strict=True)]
-    return list(zip(views, finder.find(seen), strict=True))
+def _find(chunk: Chunk, finder: Finder, keep_famous: bool) -> list[tuple[list[View], list[Marked]]]:
+    """Return each record's fields as decoded, and the identifiers in those."""
+    records = [labelled(record.fields) for record in chunk]
+    views = [[decode("" if f.is_annotation else f.text) for f in fields] for fields in records]
+    decoded = [list(map(_decoded, *each)) for each in zip(records, views, strict=True)]
+    marked = [
+        [Marked(field.text, spans, field.role) for field, spans in zip(fields, found, strict=True)]
+        for fields, found in zip(decoded, finder.find(decoded), strict=True)
+    ]
+    return list(zip(views, marked, strict=True))
 
 
-def _as_seen(field: Field, view: View) -> Field:
+def _decoded(field: Field, view: View) -> Field:
     return field if view.text == field.text else replace(field, text=view.text)
 
 
-def _source_spans(views: Sequence[View], found: Sequence[Sequence[Span]]) -> list[list[Span]]:
-    return [list(map(view.source_span, spans)) for view, spans in zip(views, found, strict=True)]
+def _source_spans(views: Sequence[View], marked: Sequence[Marked]) -> list[list[Span]]:
+    pairs = zip(views, marked, strict=True)
+    return [list(map(view.source_span, field.spans)) for view, field in pairs]
+
+
+def _with_languages(chunk: Chunk, outcomes: list[Outcome]) -> list[Outcome]:
+    """Add the languages of a sample of the texts to the counts of the first record."""
+    texts = [
+        field.text
+        for record in chunk
+        for field in record.fields
+        if len(field.text) >= _SHORTEST_IDENTIFIED and not (field.role or field.annotation)
+    ]
+    if not texts:
+        return outcomes
+    sample = Random(0).sample(texts, min(len(texts), _TEXTS_IDENTIFIED))
+    found = Counter(filter(None, identify([decode(text[:2000]).text for text in sample])))
+    counts = {LANGUAGE + code: count * len(texts) // len(sample) for code, count in found.items()}
+    return [outcomes[0]._replace(counts={**outcomes[0].counts, **counts}), *outcomes[1:]]

@@ -48,7 +48,7 @@ class DistinctCount:
 
 @dataclass(slots=True)
 class Tally:
-    """``labels`` counts, by place, the suspect text that was copied.
+    """``suspects`` counts, by place, the suspect text that was copied.
 
     A notice that ends in a count, as in "dropped: 3.", is summed in ``totals``. For any other,
     ``notices`` counts the files that gave it.
@@ -61,7 +61,7 @@ class Tally:
     words: int = 0
     kinds: Counter[str] = field(default_factory=Counter)
     counts: Counter[str] = field(default_factory=Counter)
-    labels: Counter[str] = field(default_factory=Counter)
+    suspects: Counter[str] = field(default_factory=Counter)
     notices: Counter[str] = field(default_factory=Counter)
     totals: Counter[str] = field(default_factory=Counter)
     name_columns: Counter[str] = field(default_factory=Counter)
@@ -99,7 +99,7 @@ class Tally:
         self.words += other.words
         self.kinds.update(other.kinds)
         self.counts.update(other.counts)
-        self.labels.update(other.labels)
+        self.suspects.update(other.suspects)
         self.notices.update(other.notices)
         self.totals.update(other.totals)
         self.name_columns.update(other.name_columns)

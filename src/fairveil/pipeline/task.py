@@ -1,29 +1,36 @@
 """Carry each chunk of a file through one step: on any engine, and only if it is still undone."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from hashlib import sha256
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
 
 from fairveil.columns.selection import Selection
 from fairveil.detect.finder import Finder
-from fairveil.errors import FairveilError
 from fairveil.formats.source import Source, open_source
-from fairveil.pipeline.chunks import chunks
-from fairveil.pipeline.engines import Engine, Result
+from fairveil.pipeline.chunks import Chunk, chunks, digest_of, input_changed
+from fairveil.pipeline.engines import Engine, InProcess
 from fairveil.pipeline.journal import Journal
+from fairveil.pipeline.steps import Group
+from fairveil.pipeline.workers import Result
 from fairveil.records import Record
+from fairveil.storage.paths import Place, as_path, is_stream
 
-Chunk = Sequence[Record]
+Report = Callable[[int, float | None], None]
+"""Takes how many rows of a file are done, and their share if that is known."""
 
 
 class HasFinder(Protocol):
     @property
     def finder(self) -> Finder: ...
+
+    def fingerprint(self) -> str:
+        """Return what tells one version of the user's recognizers from another."""
+        ...
 
 
 class _Address(NamedTuple):
@@ -34,95 +41,151 @@ class _Address(NamedTuple):
 
 @dataclass
 class Task(Generic[Result]):
-    """All that a worker needs. ``step`` is a pure function, and pickles."""
+    """All that a worker needs. ``step`` is a pure function, and pickles.
+
+    If rows are grouped, by a column or because of ``is_file_scope``, it gives a list of `Outcome`.
+    """
 
     scanner: HasFinder
     step: Callable[[Chunk, Finder], Result]
     selection: Selection
     format: str | None = None
+    encoding: str | None = None
+    is_file_scope: bool = False
     _cursor: tuple[Path, int, Iterator[Chunk]] | None = field(default=None, init=False)
 
-    def open(self, path: str | Path) -> AbstractContextManager[Source]:
-        return open_source(path, self.selection, format=self.format)
+    @property
+    def is_grouped(self) -> bool:
+        return bool(self.selection.group) or self.is_file_scope
 
-    def apply(self, chunk: Chunk | None) -> Result | None:
-        return None if chunk is None else self.step(chunk, self.scanner.finder)
+    def open(self, place: Place) -> AbstractContextManager[Source]:
+        return open_source(place, self.selection, format=self.format, encoding=self.encoding)
 
-    def results(
-        self, path: str | Path, source: Source, engine: Engine, journal: Journal
-    ) -> Iterator[tuple[Chunk, Result]]:
-        """Yield each chunk of ``source``, which is ``path`` opened, with its result."""
-        find = self._from_readers if engine.is_remote else self._from_workers
-        for number, (chunk, kept, fresh) in enumerate(find(path, source, engine, journal)):
-            if kept is None and journal.key:
-                journal.put(number, fresh, _digest(chunk))
-            yield chunk, fresh if kept is None else kept
+    def apply(self, chunk: Chunk | None, step: Callable[[Chunk, Finder], Any] | None = None) -> Any:
+        return None if chunk is None else (step or self.step)(chunk, self.scanner.finder)
 
-    def _from_workers(
-        self, path: str | Path, source: Source, engine: Engine, journal: Journal
-    ) -> Iterator[tuple[Chunk, Any, Any]]:
+    def process_records(self, records: list[Record]) -> Iterator[tuple[Chunk, Result]]:
+        """Yield each chunk of ``records`` with its result, in this process."""
+        if self.is_grouped:
+            return self._by_group(records, records, InProcess(self), Journal(), lambda *_: None)
+        return ((chunk, self.apply(chunk)) for chunk in chunks(records))
+
+    @contextmanager
+    def process(
+        self, place: Place, engine: Engine, journal: Journal, report: Report
+    ) -> Iterator[tuple[Source, Iterator[tuple[Chunk, Result]]]]:
+        """Open ``place``, and give it with an iterator over its chunks and their results."""
+        with ExitStack() as stack:
+            again = place
+            if self.is_grouped and is_stream(place):
+                from fairveil.storage.scratch import encrypted_copy
+
+                reopen = stack.enter_context(encrypted_copy(place))
+                place, again = reopen(), reopen()
+            source = stack.enter_context(self.open(place))
+            results: Any
+            if self.is_grouped:
+                first_pass = stack.enter_context(closing(self._read(again)))
+                results = self._by_group(first_pass, source.records(), engine, journal, report)
+            elif engine.is_remote and not is_stream(place):
+                by_address = self._by_address(as_path(place).resolve(), source, engine, journal)
+                results = _reported(by_address, source, report)
+            else:
+                by_value = self._by_value(engine, journal, None, chunks(source.records()))
+                results = _reported(by_value, source, report)
+            yield source, stack.enter_context(closing(results))
+
+    def _by_group(
+        self,
+        first_pass: Iterable[Record],
+        second_pass: Iterable[Record],
+        engine: Engine,
+        journal: Journal,
+        report: Report,
+    ) -> Iterator[tuple[Chunk, Any]]:
+        from fairveil.pipeline.groups import Grouping, outcomes_by_group
+
+        selection = self.selection
+        grouping = Grouping(bool(selection.group), self.is_file_scope, selection.is_one_of_many)
+        map = partial(self._by_value, engine, journal)
+        return outcomes_by_group(first_pass, second_pass, grouping, map, report)
+
+    def _by_value(
+        self,
+        engine: Engine,
+        journal: Journal,
+        step: Callable[[Chunk, Finder], Any] | None,
+        items: Iterable[Chunk],
+    ) -> Iterator[tuple[Chunk, Any]]:
+        """Send the workers the chunks themselves."""
         sent: deque[tuple[Chunk, Any]] = deque()
+        journal = journal.within(step.__name__) if step else journal
 
         def undone() -> Iterator[Chunk | None]:
-            for number, chunk in enumerate(chunks(source.records())):
+            for number, chunk in enumerate(items):
                 sent.append((chunk, kept := _kept(journal, number, chunk)))
-                # A format's own records hold more than a worker needs.
-                yield [Record(record.fields) for record in chunk] if kept is None else None
+                yield list(map(_bare, chunk)) if kept is None else None
 
-        for fresh in engine.map(Task.apply, undone()):
-            yield *sent.popleft(), fresh
+        for number, fresh in enumerate(engine.map(partial(Task.apply, step=step), undone())):
+            chunk, kept = sent.popleft()
+            yield chunk, _keep(journal, number, chunk, fresh) if kept is None else kept
 
-    def _from_readers(
-        self, path: str | Path, source: Source, engine: Engine, journal: Journal
-    ) -> Iterator[tuple[Chunk, Any, Any]]:
+    def _by_address(
+        self, path: Path, source: Source, engine: Engine, journal: Journal
+    ) -> Iterator[tuple[Chunk, Result]]:
         """Send the workers only the chunks' addresses, which takes a first pass over the file."""
-        if str(path) == "-" or not Path(path).is_file():
-            raise FairveilError("Ray's workers read the input themselves: give a file, not a pipe.")
         undone = {
-            number: _Address(Path(path).resolve(), number, _digest(chunk))
-            for number, chunk in enumerate(self._read(Path(path)))
+            number: _Address(path, number, digest_of(chunk))
+            for number, chunk in enumerate(chunks(self._read(path)))
             if _kept(journal, number, chunk) is None
         }
         results = engine.map(Task._apply_at, undone.values())
         for number, chunk in enumerate(chunks(source.records())):
-            if number in undone and undone[number].digest == _digest(chunk):
-                yield chunk, None, next(results)
+            if number in undone and undone[number].digest == digest_of(chunk):
+                yield chunk, _keep(journal, number, chunk, next(results))
             elif (kept := _kept(journal, number, chunk)) is not None:
-                yield chunk, kept, None
+                yield chunk, kept
             else:
-                raise _changed()
+                raise input_changed()
         # Reaching its end lets the engine release its workers.
         if next(results, None) is not None:
-            raise _changed()
+            raise input_changed()
 
-    def _apply_at(self, address: _Address) -> Result | None:
+    def _apply_at(self, address: _Address) -> Any:
         """A worker's addresses mostly ascend, so it reads on from the last one."""
         path, position, rest = self._cursor or (None, 0, iter(()))
         if path != address.path or position > address.number:
-            position, rest = 0, self._read(address.path)
+            position, rest = 0, chunks(self._read(address.path))
         chunk = next(islice(rest, address.number - position, None), None)
         self._cursor = address.path, address.number + 1, rest
-        if chunk is None or _digest(chunk) != address.digest:
-            raise _changed()
+        if chunk is None or digest_of(chunk) != address.digest:
+            raise input_changed()
         return self.apply(chunk)
 
-    def _read(self, path: Path) -> Iterator[Chunk]:
-        with self.open(path) as source:
-            yield from chunks(source.records())
+    def _read(self, place: Place) -> Generator[Record, None, None]:
+        with self.open(place) as source:
+            yield from source.records()
+
+
+def _bare(record: Record) -> Record:
+    """A format's own records hold more than a worker needs."""
+    return record if isinstance(record, Group) else Record(record.fields)
+
+
+def _reported(
+    results: Iterator[tuple[Chunk, Result]], source: Source, report: Report
+) -> Iterator[tuple[Chunk, Result]]:
+    rows = 0
+    for chunk, result in results:
+        yield chunk, result
+        report(rows := rows + len(chunk), source.progress())
 
 
 def _kept(journal: Journal, number: int, chunk: Chunk) -> Any:
-    return journal.get(number, _digest(chunk)) if journal.is_resumed else None
+    return journal.get(number, digest_of(chunk)) if journal.is_resumed else None
 
 
-def _digest(chunk: Chunk) -> bytes:
-    """Edits fit only the text that they were made for. On any other they would miss its names."""
-    texts = [[field.text for field in record.fields] for record in chunk]
-    return sha256(ascii(texts).encode()).digest()
-
-
-def _changed() -> FairveilError:
-    return FairveilError(
-        "The input changed during the run, or differs between the nodes: "
-        "put it where every node reads the same file."
-    )
+def _keep(journal: Journal, number: int, chunk: Chunk, result: Result) -> Result:
+    if journal.key:
+        journal.put(number, result, digest_of(chunk))
+    return result

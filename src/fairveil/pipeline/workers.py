@@ -1,21 +1,33 @@
-"""Spread work over processes on this machine."""
+"""How any worker replies, and a pool of workers on this machine."""
+
+from __future__ import annotations
 
 import os
 import signal
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
 
-# Unlike the standard library's pool, loky neither forks nor runs the user's script again.
-from loky import ProcessPoolExecutor, cpu_count
+from fairveil.errors import (
+    OUT_OF_MEMORY,
+    FairveilError,
+    InterruptedRunError,
+    WorkerError,
+    is_out_of_memory,
+)
 
-from fairveil.errors import InterruptedRunError
-from fairveil.pipeline.engines import Item, Reply, Result, thread_limits
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "RAYON")
 # Enough that no worker waits while an earlier, slower item holds up the output.
 _ITEMS_AHEAD = 3
 # loky restarts a worker that grows by 300 MB after its first item, as one that loads a model does.
@@ -24,10 +36,41 @@ _NEVER_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 _task: object = None
 
 
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A worker's result, or its error. Raised there, an error would be logged with its data."""
+
+    result: Any = None
+    error: Exception | None = None
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], *arguments: object) -> Reply:
+        try:
+            return cls(function(*arguments))
+        except FairveilError as error:
+            return cls(error=error)
+        except Exception as error:
+            if is_out_of_memory(error):
+                return cls(error=InterruptedRunError(OUT_OF_MEMORY))
+            place = "".join(traceback.format_tb(error.__traceback__))
+            return cls(error=WorkerError(f"{place}{type(error).__name__} in a worker"))
+
+    def unwrap(self) -> Any:
+        if self.error:
+            raise self.error
+        return self.result
+
+
+def thread_limits(threads: int) -> dict[str, str]:
+    """Return the environment that keeps a worker's numerical libraries to its share of cores."""
+    names = (f"{library}_NUM_THREADS" for library in _THREAD_VARIABLES)
+    return {name: os.environ.get(name, str(threads)) for name in names}
+
+
 class WorkerPool:
     is_remote = False
 
-    def __init__(self, executor: ProcessPoolExecutor, workers: int) -> None:
+    def __init__(self, executor: Executor, workers: int) -> None:
         self.executor = executor
         self.workers = workers
 
@@ -46,6 +89,12 @@ class WorkerPool:
 @contextmanager
 def worker_pool(task: object, workers: int | None) -> Iterator[WorkerPool]:
     """Start ``workers`` processes, or one for each core. A death raises `InterruptedRunError`."""
+    from concurrent.futures import BrokenExecutor
+
+    # Unlike the standard library's pool, loky neither forks nor runs the user's script again.
+    # It is imported late, because a small job takes less time than its import.
+    from loky import ProcessPoolExecutor, cpu_count
+
     cores = cpu_count()
     workers = workers or cores
     executor = ProcessPoolExecutor(

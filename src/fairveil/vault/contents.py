@@ -5,8 +5,7 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, NotRequired, TypedDict
 
 from fairveil.columns.selection import Selection
@@ -16,16 +15,17 @@ from fairveil.records import Field, Layout, Record
 from fairveil.storage.charsets import spellable
 from fairveil.storage.decoding import split_lines
 from fairveil.storage.inputs import open_input
+from fairveil.storage.paths import Place
 from fairveil.text.spans import Edit, apply_edits
+from fairveil.vault.raw_text import RunningDigest, difference, serialise
 from fairveil.vault.sealing import Sealer, Unsealer
-from fairveil.vault.spelling import TextSoFar, difference, spelled
-from fairveil.vault.values import Value, remember
+from fairveil.vault.values import StoredValue, store
 
 _GZIP = 31
 
 
-class Entry(TypedDict):
-    values: list[Value]
+class RowEntry(TypedDict):
+    values: list[StoredValue]
     text_so_far: NotRequired[str]
     spelling: NotRequired[str]
     lines: NotRequired[int]
@@ -50,12 +50,12 @@ class VaultWriter:
         name: str | None = None,
         files: int = 1,
     ) -> None:
-        self._sealer = Sealer(stream, key)
+        self._stream, self._sealer = stream, Sealer(stream, key)
         self._packer = zlib.compressobj(wbits=_GZIP)
-        self._text = TextSoFar()
+        self._text = RunningDigest()
         self._encoding = layout.get("legacy_encoding", "utf-8")
         self._is_plain = _is_plain_text(layout)
-        heading = {"selection": asdict(selection), "layout": dict(layout)}
+        heading = {"selection": selection.stored(), "layout": dict(layout)}
         self._write({**heading, "name": name, "files": files})
 
     def add(
@@ -77,6 +77,8 @@ class VaultWriter:
     def close(self) -> None:
         self._sealer.write(self._packer.flush())
         self._sealer.close()
+        # A full disk must show before the output takes its name.
+        self._stream.flush()
 
     def _spellable(self, old: str, edits: Sequence[Edit]) -> Sequence[Edit]:
         """Follow the writer, which leaves off the accents that an old encoding lacks."""
@@ -86,11 +88,11 @@ class VaultWriter:
 
     def _row(
         self, fields: Sequence[Field], edits: Sequence[Sequence[Edit]], record: TextRecord | None
-    ) -> Entry:
+    ) -> RowEntry:
         pairs = list(zip(fields, edits, strict=True))
-        entry = Entry(values=[remember(field.column, field.text, own) for field, own in pairs])
+        entry = RowEntry(values=[store(field.column, field.text, own) for field, own in pairs])
         if record:
-            raw = spelled(record, [apply_edits(field.text, own) for field, own in pairs])
+            raw = serialise(record, [apply_edits(field.text, own) for field, own in pairs])
             entry["text_so_far"] = self._text.add(record.lead, raw)
             if raw != record.raw:
                 entry["spelling"] = difference(record.raw, raw)
@@ -103,18 +105,18 @@ class VaultWriter:
 
 def _paragraph(
     fields: Sequence[Field], edits: Sequence[Sequence[Edit]], record: TextRecord | None
-) -> Entry:
+) -> RowEntry:
     """Keep a paragraph with the blank lines before it, since edits can empty or split it."""
     if not (record or fields):
-        return Entry(values=[])
+        return RowEntry(values=[])
     own = edits[0] if edits else ()
     if record is None:
         lines = split_lines(apply_edits(fields[0].text, own) + "\n")
-        return Entry(values=[remember("text", fields[0].text, own)], lines=len(lines), is_bare=True)
+        return RowEntry(values=[store("text", fields[0].text, own)], lines=len(lines), is_bare=True)
     old, shift = record.lead + record.raw, len(record.lead)
     moved = [Edit(edit.start + shift, edit.end + shift, edit.replacement) for edit in own]
     lines = split_lines(apply_edits(old, moved))
-    return Entry(values=[remember("text", old, moved)], lines=len(lines))
+    return RowEntry(values=[store("text", old, moved)], lines=len(lines))
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +127,7 @@ class Vault:
     layout: Layout
     name: str | None
     files: int
-    entries: Iterator[Entry]
+    entries: Iterator[RowEntry]
 
     @property
     def is_plain_text(self) -> bool:
@@ -133,7 +135,7 @@ class Vault:
 
 
 @contextmanager
-def open_vault(path: str | Path, key: Key) -> Iterator[Vault]:
+def open_vault(path: Place, key: Key) -> Iterator[Vault]:
     """Open the vault at ``path``. A wrong key or any damage raises `FairveilError`."""
     with open_input(path) as source, gzip.GzipFile(fileobj=Unsealer(source.stream, key)) as lines:
         parsed = (json.loads(line.decode("utf-8", "surrogatepass")) for line in lines)

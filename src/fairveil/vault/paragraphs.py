@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from fairveil.vault.contents import Entry
-from fairveil.vault.refusals import altered, extra_rows, missing_rows
-from fairveil.vault.values import LINE_END, is_edited, recall
+from fairveil.vault.contents import RowEntry
+from fairveil.vault.rows import altered, extra_rows, missing_rows
+from fairveil.vault.values import LINE_END, is_edited, original_of
 
 _NOUN = "Paragraph"
 
 
 class ParagraphRestorer:
-    def __init__(self, entries: Iterator[Entry], lines: Iterator[str]) -> None:
+    def __init__(self, entries: Iterator[RowEntry], lines: Iterator[str]) -> None:
         self.rows = 0
         self.rows_changed = 0
         self._entries = entries
@@ -33,10 +33,12 @@ class ParagraphRestorer:
         if self._peek(1):
             raise extra_rows(self.rows, _NOUN)
 
-    def _paragraph(self, entry: Entry) -> Iterator[str]:
+    def _paragraph(self, entry: RowEntry) -> Iterator[str]:
         if entry.get("is_bare") and self.rows > 1 and "".join(self._peek(1)).isspace():
             yield self._ahead.popleft()
-        while (original := _recall(entry, "".join(lines := self._peek(entry["lines"])))) is None:
+        while (
+            original := _original_paragraph(entry, "".join(lines := self._peek(entry["lines"])))
+        ) is None:
             if not lines:
                 known = self.rows + sum(1 for _ in self._entries)
                 raise missing_rows(self.rows - 1, known, _NOUN)
@@ -56,14 +58,14 @@ class ParagraphRestorer:
         return list(islice(self._ahead, count))
 
 
-def _recall(entry: Entry, found: str) -> str | None:
+def _original_paragraph(entry: RowEntry, found: str) -> str | None:
     """Line ends belong to the file: if they were converted, the original follows suit."""
     [value], ends = entry["values"], LINE_END.findall(found)
     last = ends[-1] if ends and found.endswith(ends[-1]) else ""
     # An editor may have added the file's last line end, or dropped it.
     readings = [(found, ""), (found + "\n", ""), (found.removesuffix(last), last)]
     for text, kept in readings[-1:] if entry.get("is_bare") else readings:
-        if (original := recall(value, text)) is not None:
+        if (original := original_of(value, text)) is not None:
             written = LINE_END.findall(value["new"]) if "new" in value else value.get("line_ends")
             is_converted = ends and not set(ends) & set(written or "\n")
             return (LINE_END.sub(ends[0], original) if is_converted else original) + kept

@@ -3,16 +3,22 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from fairveil.errors import FairveilError
 from fairveil.formats.splicing import TextRecord
 from fairveil.records import Field, Record, holds_text, notify
-from fairveil.vault.contents import Entry
-from fairveil.vault.refusals import altered, extra_rows, missing_rows, missing_value
-from fairveil.vault.spelling import Spelled, TextSoFar, spelled_exactly, undo_difference
-from fairveil.vault.values import Value, is_edited, is_fragile, recall
+from fairveil.vault.contents import RowEntry
+from fairveil.vault.raw_text import RawRecord, RunningDigest, serialise_exactly, undo_difference
+from fairveil.vault.values import StoredValue, is_edited, is_null, is_number_or_null, original_of
 
 _REMEMBERED = 100_000
 _POSITION = re.compile(r"\[[0-9]+\]")
+# No message names a column, since JSON keys can be people's names.
+_CURE = (
+    "give the file that was written with this vault, with its text unchanged, "
+    "and add --partial if its rows were filtered or moved."
+)
 _ALIKE = (
     "Some rows are alike in every scanned value, so a change in their order would go unnoticed: "
     "check that the file was not sorted."
@@ -22,13 +28,86 @@ _TWIN_COLUMNS = (
 )
 
 
+def altered(number: int, noun: str = "Row") -> FairveilError:
+    return FairveilError(
+        f"{noun} {number:,} does not match the vault, so it was altered, moved or added: {_CURE}"
+    )
+
+
+def extra_rows(known: int, noun: str = "Row") -> FairveilError:
+    return FairveilError(f"{noun} {known + 1:,} is beyond the {known:,} in the vault: {_CURE}")
+
+
+def missing_rows(found: int, known: int, noun: str = "Row") -> FairveilError:
+    return FairveilError(f"{noun} {found + 1:,} of the {known:,} in the vault is missing: {_CURE}")
+
+
+def missing_value(number: int) -> FairveilError:
+    return FairveilError(
+        f"Row {number:,} lacks a value that the vault holds: keep every row in its place and every "
+        "scanned column under its name, and save their values as strings, never as nulls "
+        "(in pandas, read with dtype=str and keep_default_na=False)."
+    )
+
+
+class Match(NamedTuple):
+    """The original of each field of a row, and the fields for which the vault has no value.
+
+    It is not whole if a value that was emptied has become a null, which cannot take its original.
+    """
+
+    texts: list[str]
+    others: list[Field]
+    is_whole: bool
+
+
+def match(values: Sequence[StoredValue], fields: Sequence[Field], row: int) -> Match:
+    """Find each of ``values`` among ``fields``, or raise `FairveilError`."""
+    texts = [field.text for field in fields]
+    unclaimed: dict[str, deque[int]] = defaultdict(deque)
+    for number, field in enumerate(fields):
+        unclaimed[field.column].append(number)
+    others, is_whole = dict(enumerate(fields)), True
+    for value in values:
+        # Headings and keys can repeat, and the vault has no values for the blank ones.
+        candidates = unclaimed[value["column"]]
+        if not candidates:
+            if not is_null(value):
+                raise missing_value(row)
+            is_whole &= not is_edited(value)
+            continue
+        while (original := original_of(value, texts[number := candidates.popleft()])) is None:
+            if not candidates:
+                raise altered(row)
+        texts[number] = original
+        del others[number]
+    return Match(texts, list(others.values()), is_whole)
+
+
+def column_of(path: str) -> str:
+    return _POSITION.sub("", path)
+
+
+def is_prose(field: Field) -> bool:
+    return holds_text(field.text, field.role) and not is_number_or_null(field.text)
+
+
+def as_written(record: Record, texts: Sequence[str]) -> tuple[Record, Sequence[str]]:
+    """Return what a sink takes to write exactly ``texts``, even those that are formulas."""
+    if isinstance(record, TextRecord):
+        return RawRecord((), record.lead, serialise_exactly(record, texts)), ()
+    return record, texts
+
+
 class RowRestorer:
-    def __init__(self, entries: Iterator[Entry]) -> None:
+    """Restores all the rows of a vault, in their order."""
+
+    def __init__(self, entries: Iterator[RowEntry]) -> None:
         self.rows = 0
         self.rows_changed = 0
         self.notices: list[str] = []
         self._entries = entries
-        self._text = TextSoFar()
+        self._text = RunningDigest()
         self._scanned_columns: set[str] = set()
         self._first_unknown_text: dict[str, int] = {}
         self._originals: dict[int, int] = {}
@@ -41,37 +120,14 @@ class RowRestorer:
         values = entry["values"]
         self.rows_changed += any(map(is_edited, values))
         self._note_scanned(values)
-        if not isinstance(record, TextRecord):
-            return record, self._original_texts(values, record)
-        raw = record.raw
-        if self._text.add(record.lead, raw) != entry.get("text_so_far"):
-            raw = spelled_exactly(record, self._original_texts(values, record))
-        elif "spelling" in entry:
-            raw = undo_difference(entry["spelling"], raw)
-        return Spelled((), record.lead, raw), ()
-
-    def finish(self) -> None:
-        if left := sum(1 for _ in self._entries):
-            raise missing_rows(self.rows, self.rows + left)
-
-    def _original_texts(self, values: Sequence[Value], record: Record) -> list[str]:
-        fields = record.fields
-        texts = [field.text for field in fields]
-        unclaimed: dict[str, deque[int]] = defaultdict(deque)
-        for number, field in enumerate(fields):
-            unclaimed[field.column].append(number)
-        unknown = set(range(len(fields)))
-        for value in values:
-            # Headings and keys can repeat, and the vault has no values for the blank ones.
-            candidates = unclaimed[value["column"]]
-            if not candidates:
-                raise missing_value(self.rows)
-            while (original := recall(value, texts[number := candidates.popleft()])) is None:
-                if not candidates:
-                    raise altered(self.rows)
-            texts[number] = original
-            unknown.remove(number)
-        others = [fields[number] for number in unknown]
+        if isinstance(record, TextRecord):
+            raw = record.raw
+            if self._text.add(record.lead, raw) == entry.get("text_so_far"):
+                raw = undo_difference(entry["spelling"], raw) if "spelling" in entry else raw
+                return RawRecord((), record.lead, raw), ()
+        texts, others, is_whole = match(values, record.fields, self.rows)
+        if not is_whole:
+            raise missing_value(self.rows)
         emptied = {(v["column"], v["new"]) for v in values if "new" in v and is_edited(v)}
         if any((field.column, field.text) in emptied for field in others):
             notify(self.notices, _TWIN_COLUMNS)
@@ -79,27 +135,30 @@ class RowRestorer:
         if isinstance(record, TextRecord):
             self._refuse_added_text(others)
         self._note_likeness(values)
-        return texts
+        return as_written(record, texts)
 
-    def _refuse_added_text(self, unknown: Sequence[Field]) -> None:
+    def finish(self) -> None:
+        if left := sum(1 for _ in self._entries):
+            raise missing_rows(self.rows, self.rows + left)
+
+    def _refuse_added_text(self, others: Sequence[Field]) -> None:
         """A column may be added. Text may not be added to one that was scanned, in any row."""
-        for field in unknown:
-            if holds_text(field.text, field.role) and not is_fragile(field.text):
-                column = _POSITION.sub("", field.column)
-                if column in self._scanned_columns:
-                    raise altered(self.rows)
-                if len(self._first_unknown_text) < _REMEMBERED:
-                    self._first_unknown_text.setdefault(column, self.rows)
+        for field in filter(is_prose, others):
+            column = column_of(field.column)
+            if column in self._scanned_columns:
+                raise altered(self.rows)
+            if len(self._first_unknown_text) < _REMEMBERED:
+                self._first_unknown_text.setdefault(column, self.rows)
 
-    def _note_scanned(self, values: Sequence[Value]) -> None:
+    def _note_scanned(self, values: Sequence[StoredValue]) -> None:
         for value in values:
-            column = _POSITION.sub("", value["column"])
+            column = column_of(value["column"])
             if column in self._first_unknown_text:
                 raise altered(self._first_unknown_text[column])
             if len(self._scanned_columns) < _REMEMBERED:
                 self._scanned_columns.add(column)
 
-    def _note_likeness(self, values: Sequence[Value]) -> None:
+    def _note_likeness(self, values: Sequence[StoredValue]) -> None:
         looks = hash(tuple(value.get("digest") or value["new"].strip() for value in values))
         original = hash(repr(values))
         if self._originals.get(looks, original) != original:

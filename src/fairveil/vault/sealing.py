@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from fairveil.errors import FairveilError
 from fairveil.keys import KEY_VARIABLE, Key
-from fairveil.rewrite.vault_format import MAGIC
+from fairveil.vault import MAGIC
 
 VERSION = 1
 FRAME_BYTES = 1 << 16

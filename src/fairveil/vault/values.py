@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from hashlib import sha256
 from typing import NotRequired, TypedDict
 
@@ -18,10 +18,11 @@ _MISSING = frozenset(
 )
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]{1,4})?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_EXACT = Context(prec=MAX_PREC)
 _SEPARATORS = ",;|\t\r\n"
 
 
-class Value(TypedDict):
+class StoredValue(TypedDict):
     """A de-identified value. It has either a ``digest``, or both ``old`` and ``new``."""
 
     column: str
@@ -34,12 +35,12 @@ class Value(TypedDict):
     new: NotRequired[str]
 
 
-def remember(column: str, old: str, edits: Sequence[Edit]) -> Value:
+def store(column: str, old: str, edits: Sequence[Edit]) -> StoredValue:
     new = apply_edits(old, edits) if edits else old
     # Two lone surrogates that an edit brings together are read back as one character.
-    if is_fragile(new) or (edits and _SURROGATE.search(new)):
-        return Value(column=column, old=old, new=new)
-    value = Value(column=column, digest=_digest(new))
+    if is_number_or_null(new) or (edits and _SURROGATE.search(new)):
+        return StoredValue(column=column, old=old, new=new)
+    value = StoredValue(column=column, digest=_digest(new))
     if "\r" in new:
         value["line_ends"] = LINE_END.findall(new)
     shift = 0
@@ -50,11 +51,11 @@ def remember(column: str, old: str, edits: Sequence[Edit]) -> Value:
     return value
 
 
-def recall(value: Value, found: str) -> str | None:
+def original_of(value: StoredValue, found: str) -> str | None:
     """Return the original of ``found``, or None unless it is the ``value`` that was written."""
     if "old" in value:
         guarded = _unguarded(found) if value["old"] != value["new"] else found
-        is_same = _meaning(value["new"]) in (_meaning(found), _meaning(guarded))
+        is_same = _fingerprint(value["new"]) in (_fingerprint(found), _fingerprint(guarded))
         return value["old"] if is_same else None
     edits = value.get("edits", [])
     for text in _as_written(found, edits):
@@ -64,12 +65,26 @@ def recall(value: Value, found: str) -> str | None:
     return None
 
 
-def is_edited(value: Value) -> bool:
+def is_edited(value: StoredValue) -> bool:
     return "edits" in value or value.get("old") != value.get("new")
 
 
-def is_fragile(text: str) -> bool:
-    """Tell whether a table's reader takes ``text`` for a gap or a number, and may respell it."""
+def is_null(value: StoredValue) -> bool:
+    """Tell whether a table's reader takes the new text for a missing value."""
+    return "new" in value and value["new"].strip() in _MISSING
+
+
+def stored_fingerprint(value: StoredValue) -> str:
+    return value.get("digest") or _fingerprint(value["new"])
+
+
+def fingerprints(found: str) -> set[str]:
+    """Return the `stored_fingerprint` of each value that may have been written as ``found``."""
+    return {_fingerprint(found), _fingerprint(_unguarded(found))}
+
+
+def is_number_or_null(text: str) -> bool:
+    """Tell whether a table's reader takes ``text`` for a gap or a number, and may reformat it."""
     bare = text.strip()
     return bare in _MISSING or _NUMBER.fullmatch(bare) is not None
 
@@ -97,10 +112,11 @@ def _unguarded(text: str) -> str:
     return text[1:] if text.startswith(GUARD) and becomes_formula("", text[1:]) else text
 
 
-def _meaning(text: str) -> Decimal | str:
-    if not is_fragile(text):
+def _fingerprint(text: str) -> str:
+    """Return the same for each way in which a table may write one number, or a null."""
+    if not is_number_or_null(text):
         return _digest(text)
-    return "" if text.strip() in _MISSING else Decimal(text.strip())
+    return "" if text.strip() in _MISSING else str(_EXACT.normalize(Decimal(text.strip())))
 
 
 def _digest(text: str) -> str:

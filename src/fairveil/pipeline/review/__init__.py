@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairveil.keys import Key
-from fairveil.pipeline.review.comparison import Comparison, Place
+from fairveil.pipeline.review.diff import FieldDiff, Location
 from fairveil.pipeline.review.doubts import Doubts
 from fairveil.pipeline.review.leftovers import Leftovers
 from fairveil.pipeline.review.sample import Sample
@@ -34,8 +34,8 @@ class Review:
         file: str = "",
     ) -> None:
         """Take a record, with each field's spans and edits. ``row`` counts from 0 in ``file``."""
-        place = Place(file, row)
-        compared = [Comparison.of(*field) for field in zip(fields, spans, edits, strict=True)]
+        place = Location(file, row)
+        compared = [FieldDiff.of(*field) for field in zip(fields, spans, edits, strict=True)]
         self.rows += 1
         self.kinds.update(span.kind for found in spans for span in found)
         self.sample.add(compared, place)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairveil.pipeline.review.comparison import Comparison, Place, Quote
+from fairveil.pipeline.review.diff import FieldDiff, Location, Quote
 from fairveil.text.words import fold
 
 DOUBTS = 50
@@ -20,7 +20,7 @@ class Doubts:
         self._by_wording: dict[str, Doubt] = {}
         self._ceiling = 1.0
 
-    def add(self, fields: Sequence[Comparison], place: Place) -> None:
+    def add(self, fields: Sequence[FieldDiff], place: Location) -> None:
         for field in fields:
             for span in field.spans:
                 if span.score < 1 and span.score <= self._ceiling:

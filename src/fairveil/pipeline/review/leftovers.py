@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fairveil.detect.function_words import ENGLISH, FOREIGN
 from fairveil.detect.tagger.lexicon import Familiarity
 from fairveil.detect.tagger.weights import load_weights
-from fairveil.pipeline.review.comparison import Comparison, Place, Quote
+from fairveil.pipeline.review.diff import FieldDiff, Location, Quote
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import Tokens, fold, tokenize
@@ -46,10 +46,10 @@ class Leftovers:
         self._sightings: dict[tuple[str, Use], Sighting] = {}
         self.is_complete = True
 
-    def add(self, fields: Sequence[Comparison], place: Place) -> None:
+    def add(self, fields: Sequence[FieldDiff], place: Location) -> None:
         for words in (_names, _survivors):
             # A row counts once for a word, by the use that is most like a name.
-            best: dict[str, tuple[Use, Comparison, int, int]] = {}
+            best: dict[str, tuple[Use, FieldDiff, int, int]] = {}
             for field in fields:
                 for form, use, start in words(field):
                     if (word := fold(form)) not in best or use < best[word][0]:
@@ -111,7 +111,7 @@ def _likelihood(is_ordinary: bool, leftover: Leftover) -> float:
     return share / 3 if is_ordinary else share
 
 
-def _names(field: Comparison) -> Iterator[tuple[str, Use, int]]:
+def _names(field: FieldDiff) -> Iterator[tuple[str, Use, int]]:
     for span in field.spans:
         if span.kind == PERSON:
             tokens = tokenize(field.before[span.start : span.end])
@@ -120,7 +120,7 @@ def _names(field: Comparison) -> Iterator[tuple[str, Use, int]]:
                     yield form, Use.NAME, span.start + start
 
 
-def _survivors(field: Comparison) -> Iterator[tuple[str, Use, int]]:
+def _survivors(field: FieldDiff) -> Iterator[tuple[str, Use, int]]:
     offset = 0
     for before, after in field.pieces:
         tokens = tokenize(after)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fairveil.keys import Key
-from fairveil.pipeline.review.comparison import Comparison, Piece, Place, shortened
+from fairveil.pipeline.review.diff import FieldDiff, Location, Piece, shortened
 
 SAMPLE_SIZE = 200
 PASSAGE_CHARACTERS = 5000
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
     """Part number ``part``, from 0, of the ``parts`` of a row."""
 
     draw: int
-    place: Place
+    place: Location
     part: int
     parts: int
     excerpts: list[Excerpt]
@@ -46,7 +46,7 @@ class Sample:
         self.rows_with_text = 0
         self.long_rows = 0
 
-    def add(self, fields: Sequence[Comparison], place: Place) -> None:
+    def add(self, fields: Sequence[FieldDiff], place: Location) -> None:
         parts = list(_parts(fields))
         self.population += len(parts)
         self.rows_with_text += bool(parts)
@@ -67,7 +67,7 @@ class Sample:
         del self.passages[SAMPLE_SIZE:]
 
 
-def _parts(fields: Sequence[Comparison]) -> Iterator[list[Excerpt]]:
+def _parts(fields: Sequence[FieldDiff]) -> Iterator[list[Excerpt]]:
     part: list[Excerpt] = []
     room = PASSAGE_CHARACTERS
     for field in fields:

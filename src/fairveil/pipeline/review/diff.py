@@ -15,7 +15,7 @@ _LONGEST_LABEL = 120
 _CONTEXT = 60
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     file: str
     row: int
 
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 class Quote(NamedTuple):
     """A few words in their context."""
 
-    place: Place
+    place: Location
     column: str
     left: str
     words: str
@@ -38,7 +38,7 @@ class Quote(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class FieldDiff:
     """``spans`` lie in ``before``. The ``pieces`` add up to ``before`` and to ``after``."""
 
     column: str
@@ -48,7 +48,7 @@ class Comparison:
     pieces: list[Piece]
 
     @classmethod
-    def of(cls, field: Field, spans: Sequence[Span], edits: Sequence[Edit]) -> "Comparison":
+    def of(cls, field: Field, spans: Sequence[Span], edits: Sequence[Edit]) -> "FieldDiff":
         old = _Decoded(field.text)
         new = _Decoded(apply_edits(field.text, edits)) if edits else old
         ranges = ((span, *old.words(span)) for span in spans)
@@ -67,7 +67,7 @@ class Comparison:
         column = shortened(field.column, _LONGEST_LABEL)
         return cls(column, old.text, new.text, found, [piece for piece in pieces if any(piece)])
 
-    def quote(self, text: str, start: int, end: int, place: Place) -> Quote:
+    def quote(self, text: str, start: int, end: int, place: Location) -> Quote:
         """Quote ``text``, which is `before` or `after`."""
         left = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
         right = shortened(text[end : end + _CONTEXT + 1], _CONTEXT)

@@ -1,6 +1,6 @@
-"""Keep how a text format spelled its records, to give back the very bytes of an untouched file.
+"""Keep records as they were written, to give back the very bytes of an untouched file.
 
-Values alone do not tell whether a cell had quotes, or whether JSON spelled "é" with an escape.
+Values alone do not tell whether a cell had quotes, or whether JSON wrote "é" with an escape.
 """
 
 import zlib
@@ -15,7 +15,7 @@ from fairveil.text.spans import Edit, apply_edits
 from fairveil.vault.values import short_digest
 
 
-class TextSoFar:
+class RunningDigest:
     """A digest of a file's text from its start, header included."""
 
     def __init__(self) -> None:
@@ -27,20 +27,20 @@ class TextSoFar:
         return short_digest(self._hash.digest())
 
 
-class Spelled(TextRecord):
+class RawRecord(TextRecord):
     """A record with no fields, which a sink writes as it stands."""
 
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
         return iter(())
 
 
-def spelled(record: TextRecord, texts: Sequence[str]) -> str:
+def serialise(record: TextRecord, texts: Sequence[str]) -> str:
     """Return ``record.raw`` as it is written with one new text for each field."""
     return apply_edits(record.raw, _splices(record, _changes(record, texts)))
 
 
-def spelled_exactly(record: TextRecord, texts: Sequence[str]) -> str:
-    """Like `spelled`, without the apostrophe that a table's writer puts before a formula."""
+def serialise_exactly(record: TextRecord, texts: Sequence[str]) -> str:
+    """Like `serialise`, without the apostrophe that a table's writer puts before a formula."""
     changes = _changes(record, texts)
     formulas = {number: text for number, text in changes.items() if becomes_formula("", text)}
     unguarded = {
