@@ -1,10 +1,10 @@
-"""Build the name pools and the lexicon from Faker's lists.
+"""Build each language's name pools and lexicon from Faker's lists.
 
-    apt-get install wamerican wfrench wngerman wspanish
-    python scripts/build_name_pool.py FOLDER
+    apt-get install wamerican wfrench wngerman wspanish witalian wdutch wbrazilian
+    python scripts/build_name_pool.py FOLDER [CODE...]
 
-Version 1 came from Faker 40.83.0 and Debian 12's word lists, which only serve to leave words out.
-Stand-ins depend on every byte of these files, so a released version is never rebuilt in place.
+They came from Faker 40.83.0 and Debian 12's word lists, which only serve to leave words out.
+Stand-ins depend on every byte of these files, so a released language is never rebuilt in place.
 """
 
 import argparse
@@ -17,8 +17,8 @@ from pathlib import Path
 
 from faker.providers.date_time import Provider as Calendar
 
-from fairveil.rewrite.lexicon import COLUMNS
-from fairveil.text.titles import PARTICLES, SUFFIXES, TITLES
+from fairveil.languages import CODES, DEFAULT, language
+from fairveil.rewrite.declension import declension_of
 from fairveil.text.words import fold
 
 HOME = {
@@ -26,6 +26,9 @@ HOME = {
     "fr": "fr_FR fr_BE fr_CH fr_CA fr_DZ".split(),
     "de": "de_DE de_AT de_CH de_LI de_LU".split(),
     "es": "es_ES es_MX es_CO es_CL es_AR es_CA".split(),
+    "it": ["it_IT"],
+    "nl": ["nl_NL", "nl_BE"],
+    "pt": ["pt_BR", "pt_PT"],
 }
 ABROAD = (
     "az_AZ cs_CZ da_DK en_IN en_KE en_NG en_PK et_EE fi_FI ha_NG hr_HR hu_HU id_ID ig_NG is_IS"
@@ -41,6 +44,7 @@ ATTRIBUTES = {
     "family": ("last_names", "last_romanized_names", "unisex_last_names", "male_last_names"),
 }
 DICTIONARIES = {"en": "american-english", "fr": "french", "de": "ngerman", "es": "spanish"}
+DICTIONARIES |= {"it": "italian", "nl": "dutch", "pt": "brazilian"}
 # Offensive, infamous, or better known as something other than a person.
 UNWANTED = re.compile(
     r"nigg|negr[oa]|fag|cock|dick|fuck|fick|shit|cunt|kike|coon|gypsy|zigeun|mohr|matamoros|puta"
@@ -59,6 +63,17 @@ UNWANTED = re.compile(
     r"|oviedo|teruel|avila|soria|besancon|hainaut|limbourg|pechel|cornut|elver|fica|rosamel"
     r"|o(?:brien|connell|connor|donnell|neal|neill)|garica|hernadez|rodrigez|rodriquez|robt)$"
 )
+UNWANTED_IN = {
+    "it": re.compile(
+        "benito|napoleone|rembrandt|alighieri|andreotti|armani|balotelli|bergoglio|berlusconi|borgia"
+        "|botticelli|buscetta|capone|carpaccio|ferragamo|ferragni|ferrara|ferrari|fibonacci|gabbana"
+        "|galilei|garibaldi|gotti|gucci|jacuzzi|lamborghini|mattarella|montessori|morrocco|mozart"
+        "|olivetti|pavarotti|pirelli|prada|praga|renzi|salvini|siffredi|smirnoff|udinese|versace"
+    ),
+    "nl": re.compile(r"\w+(?:dr|sz)|loreal"),
+}
+# Elsewhere these are women's names.
+MALE_IN = {"it": "andrea daniele emanuele gabriele michele nicola simone".split()}
 # Faker lists these for one gender only, so a pronoun must be able to overrule it.
 UNISEX = set("alex charlie chris dana frankie jackie jamie jess jo lee pat sam terry toni".split())
 # Its lists are short of nicknames, which they know as surnames or not at all, and have Hillary
@@ -69,11 +84,36 @@ CORRECTIONS = {
 }
 
 
+# Faker's Russian lists lack the short forms and some names of today. A model wrote these.
+RUSSIAN = {
+    "female": "Алена Алиса Арина Диана Ева Инна Карина Кристина Наталия Софья Яна".split(),
+    "male": """Антон Артур Вадим Владимир Даниил Евгений Иван Кирилл Константин Леонид Марк Михаил
+        Никита Николай Олег Павел Петр Руслан Семен Сергей Степан Тимофей Федор Юрий""".split(),
+}
+RUSSIAN_SHORT = {
+    "F": "аня валя вика галя даша ира катя ксюша лена лиза люба люда маша надя настя наташа оля"
+    " рита света соня таня юля",
+    "M": "алеша боря ваня вася витя вова володя гоша гриша дима коля костя леша миша паша петя"
+    " рома сережа толя федя юра",
+    "-": "женя саша слава шура",
+}
+# Ordinary words, and names that few people under eighty bear.
+RUSSIAN_UNWANTED = re.compile(
+    "вера|надежда|любовь|роман|лев|август|ия|акулина|евпраксия|евфросиния|лукия|синклитикия"
+    "|феврония|октябрина|олимпиада|агафья|хохлов|блинов|ершов|котов|волков"
+)
+CHINESE_COMPOUND_SURNAMES = "欧阳 司马 上官 诸葛 东方 皇甫 尉迟 公孙 慕容 司徒 夏侯 令狐".split()
+TRADITIONAL_SURNAMES = "張劉陳楊黃趙吳孫馬羅鄭謝許鄧馮韓蕭葉蔣蘇呂盧"
+
+
+def provider(source: str) -> type:
+    return import_module(f"faker.providers.person.{source}").Provider
+
+
 def listed(source: str, kind: str) -> Iterator[str]:
     """Yield the Latin-script words of one of Faker's lists."""
-    provider = import_module(f"faker.providers.person.{source}").Provider
     for attribute in ATTRIBUTES[kind]:
-        names = getattr(provider, attribute, ())
+        names = getattr(provider(source), attribute, ())
         # Faker's base class fills a missing list with "John" and "Jane", or "Doe".
         if isinstance(names, property) or len(names) < 3:
             continue
@@ -102,6 +142,8 @@ def witnesses() -> dict[str, dict[str, set[str]]]:
 
 def code(word: str, locale: str) -> str:
     """Let the sources vote on role and gender. Those of the locale itself count fourfold."""
+    if word in MALE_IN.get(locale, ()):
+        return "GM"
     kinds = witnesses()[word]
     votes: Counter[str] = Counter()
     for kind, sources in kinds.items():
@@ -134,7 +176,9 @@ def ordinary_words(locale: str) -> frozenset[str]:
         words |= {word + plural for word in dictionary(locale) for plural in ("s", "es")}
     words |= {country.capital for country in Calendar.countries}
     words |= {*places.countries, *places.states, *local.countries}
-    return frozenset(map(fold, words)) | TITLES | PARTICLES | SUFFIXES
+    own = language(locale)
+    titles = own.plain_titles | own.titles_that_are_names
+    return frozenset(map(fold, words)) | titles | own.particles | own.suffixes
 
 
 def is_stand_in(name: str, source: str, locale: str, kind: str) -> bool:
@@ -142,6 +186,8 @@ def is_stand_in(name: str, source: str, locale: str, kind: str) -> bool:
     if not (re.fullmatch("[a-z]{3,11}", word) and name.istitle() and len(name) == len(word)):
         return False
     if word in ordinary_words(locale) or UNWANTED.search(word) or word.startswith("mc"):
+        return False
+    if locale in UNWANTED_IN and UNWANTED_IN[locale].fullmatch(word):
         return False
     kinds = witnesses()[word]
     # The dictionary is no witness for men: it would vouch for "Polk" and "Pershing".
@@ -168,26 +214,78 @@ def build_pool(locale: str, kind: str) -> list[str]:
     return [names[word] for word in sorted(names)]
 
 
-def build_lexicon() -> list[str]:
-    lines = []
-    for word in witnesses():
-        codes = [code(word, locale) for locale in COLUMNS]
-        lines.append(" ".join([word, *(codes if len(set(codes)) > 1 else codes[:1])]))
-    return sorted(lines)
+def latin(locale: str) -> dict[str, list[str]]:
+    """A lexicon other than the English one lists only where it differs."""
+    files = {kind: build_pool(locale, kind) for kind in ("female", "male", "family")}
+    codes = {word: code(word, locale) for word in witnesses()}
+    lines = [f"{w} {c}" for w, c in codes.items() if locale == DEFAULT or c != code(w, DEFAULT)]
+    return files | {"lexicon": lines}
+
+
+def russian() -> dict[str, list[str]]:
+    """A pool has nominatives, and for surnames and patronymics the man's."""
+    lists = provider("ru_RU")
+    given = {kind: {*getattr(lists, f"first_names_{kind}"), *RUSSIAN[kind]} for kind in RUSSIAN}
+    lexicon = {fold(name): f"G{kind[0].upper()}" for kind in given for name in given[kind]}
+    lexicon |= {fold(w): f"G{c}" for c, words in RUSSIAN_SHORT.items() for w in words.split()}
+    # The list of men reaches far back, so a name must also have given a patronymic.
+    fathers = {re.sub("[ьи]?[ое]вич$", "", name) for name in lists.middle_names_male}
+    men = {name for name in given["male"] if re.sub("и?й$|ь$", "", name) in fathers}
+    # Surnames of other declensions, from the Ukrainian ones that Russian spells alike.
+    others = [
+        name
+        for name in provider("uk_UA").last_names_male
+        if re.fullmatch("[А-ЗК-Я][а-зк-я]+(?:ченко|ренко|чук)", name)
+    ]
+    pools = {
+        "female": given["female"],
+        "male": men | {*RUSSIAN["male"]},
+        "family": {*lists.last_names_male, *others},
+        "patronymic": {name for name in lists.middle_names_male if name.endswith("вич")},
+    }
+    return {"lexicon": [f"{word} {letters}" for word, letters in lexicon.items()]} | {
+        kind: [
+            name
+            for name in names
+            if declension_of(name.lower(), kind, language("ru"))
+            and not ("ё" in name or RUSSIAN_UNWANTED.fullmatch(name.lower()))
+        ]
+        for kind, names in pools.items()
+    }
+
+
+def chinese() -> dict[str, list[str]]:
+    """Faker has few given names, so the pools combine their characters, as parents do.
+
+    A single character is too often an ordinary word to stand for a given name.
+    """
+    lists = provider("zh_CN")
+    surnames = list(lists.last_names)  # the commonest first
+    lexicon = {name: "S-" if rank < 200 else "s-" for rank, name in enumerate(surnames)}
+    lexicon |= dict.fromkeys([*CHINESE_COMPOUND_SURNAMES, *TRADITIONAL_SURNAMES], "S-")
+    files = {"family": surnames[:150]}
+    for kind, firsts, lasts in [
+        ("female", "秀玉桂淑丽春海雪慧晓", "英兰珍梅芳娟华燕玲萍婷琴莉颖琳"),
+        ("male", "建志文俊振永国伟晓海", "军强平峰辉杰涛刚鹏斌宇浩凯勇波"),
+    ]:
+        known = [name for name in getattr(lists, f"first_names_{kind}") if len(name) == 2]
+        files[kind] = [first + last for first in firsts for last in lasts]
+        lexicon |= dict.fromkeys([*known, *files[kind]], f"g{kind[0]}")
+    return files | {"lexicon": [f"{word} {letters}" for word, letters in lexicon.items()]}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Build the name pools and the lexicon.")
+    parser = argparse.ArgumentParser(description="Build the name pools and the lexicons.")
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    folder.mkdir(parents=True, exist_ok=True)
-    files = {"lexicon": build_lexicon()}
-    for locale in HOME:
-        for kind in ("female", "male", "family"):
-            files[f"{locale}-{kind}"] = build_pool(locale, kind)
-    for stem, lines in files.items():
-        (folder / f"{stem}.txt").write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
-        print(f"{stem}: {len(lines):,}")
+    parser.add_argument("codes", nargs="*", default=CODES)
+    arguments = parser.parse_args()
+    for locale in arguments.codes:
+        files = latin(locale) if locale in HOME else {"ru": russian, "zh": chinese}[locale]()
+        (arguments.folder / locale).mkdir(parents=True, exist_ok=True)
+        for stem, lines in files.items():
+            text = "\n".join(sorted(lines, key=None if stem == "lexicon" else fold)) + "\n"
+            (arguments.folder / locale / f"{stem}.txt").write_text(text, "utf-8", newline="\n")
+            print(f"{locale}/{stem}: {len(lines):,}")
 
 
 if __name__ == "__main__":

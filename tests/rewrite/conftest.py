@@ -3,7 +3,7 @@ import re
 import pytest
 
 from fairveil.keys import resolve_key
-from fairveil.rewrite.pool import pool
+from fairveil.languages import language
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.spans import Span, apply_edits
 
@@ -49,7 +49,7 @@ class Bench:
 
     def kind(self, name, locale="en"):
         kinds = ("female", "male", "family")
-        return next((kind for kind in kinds if name.title() in pool(locale, kind)), None)
+        return next((kind for kind in kinds if name.title() in language(locale).pool(kind)), None)
 
 
 @pytest.fixture(scope="session")

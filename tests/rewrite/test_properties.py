@@ -7,12 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairveil.keys import resolve_key
+from fairveil.languages import LOCALES, language
 from fairveil.rewrite.names import parse_name
 from fairveil.rewrite.options import Strategy
-from fairveil.rewrite.pool import pool
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.spans import Span, apply_edits
-from fairveil.text.titles import LOCALES
 from fairveil.text.words import fold
 
 quickly = settings(max_examples=150, deadline=None, derandomize=True)
@@ -62,7 +61,7 @@ def test_any_span_gets_one_edit_and_the_rest_is_unchanged(record, options):
         apply_edits(field.text, made)
         for span, edit in zip(field.spans, made, strict=True):
             assert edit.end == span.end
-            assert field.text[edit.start : span.start] in {"", "'", "’", "e ", "a ", "y ", "o "}
+            assert re.fullmatch("['’]|[eayoо] |", field.text[edit.start : span.start])
             assert re.fullmatch(r"(M\.\s+)?", field.text[span.start : edit.start])
 
 
@@ -99,7 +98,7 @@ def test_the_key_alone_decides(bench, options, other_key, strategy):
 
 
 def test_an_exhausted_pool_is_compounded(bench):
-    [name] = bench.names("Dr. [Okafor] " + " ".join(pool("en", "family")))
+    [name] = bench.names("Dr. [Okafor] " + " ".join(language("en").pool("family")))
     assert name.isalpha()
     assert name.istitle()
     assert bench.kind(name) is None

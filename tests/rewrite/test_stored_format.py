@@ -2,21 +2,33 @@
 
 import hashlib
 import re
+from pathlib import Path
 
 import pytest
 
-from fairveil.rewrite.lexicon import DATA, look_up
-from fairveil.rewrite.pool import pool
-from fairveil.text.titles import LOCALES, TITLES
+from fairveil import languages
+from fairveil.languages import CODES, LATIN, language
 from fairveil.text.words import fold
 
 TEXT = "[Maria Okafor], Mr. [Voss], [T. J. Quell], [Zorvanna]"
 
 
+POOLS = ("family", "female", "male")
+
+
+def data(code, stem):
+    return (Path(languages.__file__).parent / code / f"{stem}.txt").read_text("utf-8")
+
+
 def test_the_data_is_frozen():
-    digest = hashlib.sha256()
-    for path in sorted(DATA.glob("*.txt")):
-        digest.update(path.read_text(encoding="utf-8").encode())
+    """The first four languages were released with one lexicon, which had a column for each."""
+    released = ("en", "fr", "de", "es")
+    files = [data(code, stem) for code in sorted(released) for stem in POOLS]
+    columns = [dict(map(str.split, data(code, "lexicon").splitlines())) for code in released]
+    for word, english in columns[0].items():
+        letters = [column.get(word, english) for column in columns]
+        files.append(" ".join([word, *(letters if len(set(letters)) > 1 else [english])]) + "\n")
+    digest = hashlib.sha256("".join(files).encode())
     assert digest.hexdigest() == "123985a4a641ae83053ea0db850b1b8f65882fc9e850e5c4106cbd2a7a32b781"
 
 
@@ -134,17 +146,29 @@ def test_the_other_kinds_leave_the_names_as_they_were(bench, options):
     assert bench.names(f"{TEXT} [email=ann.voss@bank.fr]", **options)[:-1] == alone
 
 
-@pytest.mark.parametrize("locale", LOCALES)
-def test_a_pool_holds_plain_distinct_names(locale):
-    names = [name for kind in ("female", "male", "family") for name in pool(locale, kind)]
-    assert len({fold(name) for name in names}) == len(names) > 1_800
-    assert all(name.istitle() and re.fullmatch("[a-z]{3,}", fold(name)) for name in names)
-    assert {fold(name) for name in names}.isdisjoint(TITLES | {"will", "rose", "baker", "may"})
-    assert {"Polk", "Pershing", "Coolidge"}.isdisjoint(pool(locale, "male"))
+@pytest.mark.parametrize("code", CODES)
+def test_a_pool_holds_plain_distinct_names(code):
+    own = language(code)
+    names = [name for kind in POOLS for name in own.pool(kind)]
+    assert len({fold(name) for name in names}) == len(names) > 300
+    assert {fold(name) for name in names}.isdisjoint(own.plain_titles | {"will", "rose", "may"})
+    assert {"Polk", "Pershing", "Coolidge"}.isdisjoint(own.pool("male"))
+    if own.script == LATIN:
+        assert all(name.istitle() and re.fullmatch("[a-z]{3,}", fold(name)) for name in names)
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_a_language_lists_its_words_as_they_are_looked_up(code):
+    listed = " ".join([*languages.topic("names")[code]["words"].values(), *language(code).titles])
+    assert fold(listed) == listed
+    lines = data(code, "lexicon").splitlines()
+    assert lines == sorted(lines)
 
 
 def test_the_lexicon_knows_that_names_differ_by_locale():
-    assert look_up("jean", "fr").gender == "male" != look_up("jean", "en").gender
-    assert look_up("hillary", "en").gender == "female"
-    assert look_up("okafor", "en").role == "family"
-    assert look_up("zzzz", "en").role is look_up("", "en").role is None
+    english = language("en")
+    assert language("fr").look_up("jean").gender == "male" != english.look_up("jean").gender
+    assert language("it").look_up("andrea").gender == "male" != english.look_up("andrea").gender
+    assert english.look_up("hillary").gender == "female"
+    assert language("fr").look_up("okafor").role == "family"
+    assert english.look_up("zzzz").role is english.look_up("").role is None

@@ -1,16 +1,11 @@
 """The new names of a record, for the addresses and links that are built from the old ones."""
 
-import re
 from collections.abc import Iterable
 from copy import copy
 
-from fairveil.rewrite.cast import Naming, shared_wish
-from fairveil.rewrite.lexicon import look_up
-from fairveil.rewrite.standins import StandIns, Wish
-from fairveil.text.titles import PARTICLES, PLAIN_TITLES
+from fairveil.rewrite.sampler import NameRequest, Sampler
 from fairveil.text.words import fold
 
-_PARTICLES = re.compile(rf"(?:{'|'.join(sorted(PARTICLES))}){{1,2}}")
 _SHORTEST_NAME = 3
 # The lexicon has so many short names that they turn up in any run of letters.
 _SHORTEST_LISTED = 4
@@ -21,11 +16,10 @@ _MOST_INITIALS = 2
 class Aliases:
     """Looks up the people's stand-ins, and draws more without disturbing theirs."""
 
-    def __init__(
-        self, naming: Naming, stand_ins: StandIns, names: Iterable[tuple[str, str]]
-    ) -> None:
+    def __init__(self, sampler: Sampler, names: Iterable[tuple[str, str]]) -> None:
         """``names`` pairs each folded word of the people's names with its stand-in."""
-        self._naming, self._stand_ins, self._place = naming, stand_ins, ""
+        self._sampler, self._place = sampler, ""
+        self._language = sampler.language_of("a")
         self._people: dict[str, str] = {}
         for old, new in names:
             self._people.setdefault("".join(filter(str.isalpha, old)), new)
@@ -53,14 +47,12 @@ class Aliases:
         """Pair the pieces of a folded run of letters with their stand-ins: "mokafor" has two."""
         pieces = self._cut(run)
         # As in a name, particles go with the surname that they are joined to.
-        named = [
-            piece for piece in pieces if piece in self._people or not _PARTICLES.fullmatch(piece)
-        ]
+        named = [piece for piece in pieces if piece in self._people or not self._is_particle(piece)]
         return [(piece, self._replace(piece)) for piece in named or pieces]
 
     def place(self, word: str) -> str:
         """Return a name for the street or town that the folded ``word`` names."""
-        return self._draw(f"place:{word}", Wish(word, "family"))
+        return self._draw(f"place:{word}", NameRequest(word, "family"))
 
     def _cut(self, run: str) -> list[str]:
         if run in self._people or len(run) > _LONGEST_RUN or self._is_known(run):
@@ -73,17 +65,30 @@ class Aliases:
                     is_theirs = name in self._people
                     if is_name(name) and (is_theirs or self._are_whole(head, tail)):
                         return [p for side in (head, name, tail) if side for p in self._cut(side)]
-        if len(run) <= _MOST_INITIALS and run not in PLAIN_TITLES and not _PARTICLES.fullmatch(run):
+        if (
+            len(run) <= _MOST_INITIALS
+            and run not in self._language.plain_titles
+            and not self._is_particle(run)
+        ):
             return list(run)
         return [run]
 
     def _is_known(self, word: str) -> bool:
-        return len(word) >= _SHORTEST_LISTED and bool(look_up(word, self._naming.locale).role)
+        return len(word) >= _SHORTEST_LISTED and bool(self._language.look_up(word).role)
+
+    def _is_particle(self, run: str) -> bool:
+        """Tell whether ``run`` is one particle, or two run together: "vander"."""
+        particles = self._language.particles
+        return run in particles or any(
+            run[:cut] in particles and run[cut:] in particles for cut in range(min(len(run), 8))
+        )
 
     def _are_whole(self, *sides: str) -> bool:
         """Tell whether what stands around a name is titles, names and one run of initials."""
         rest = [
-            side for side in sides if side and not (side in PLAIN_TITLES or self._is_known(side))
+            side
+            for side in sides
+            if side and not (side in self._language.plain_titles or self._is_known(side))
         ]
         return len(rest) < 2 and len("".join(rest)) <= _MOST_INITIALS
 
@@ -92,24 +97,19 @@ class Aliases:
             return self._people[piece]
         if len(piece) == 1:
             return self._initial(piece)
-        if piece not in self._people and piece in PLAIN_TITLES:
+        if piece not in self._people and piece in self._language.plain_titles:
             return piece
-        if self._naming.is_shared:
-            return self._draw(f"word:{piece}", shared_wish(piece, self._naming, self._stand_ins))
-        entry = look_up(piece, self._naming.locale)
-        if entry.role != "given":
-            return self._draw(f"login:{piece}", Wish(piece, "family"))
-        gender = entry.gender if self._naming.keeps_gender else ""
-        return self._draw(f"login:{piece}", Wish(piece, gender or self._stand_ins.gender(piece)))
+        prefix = "word" if self._sampler.naming.is_shared else "login"
+        return self._draw(f"{prefix}:{piece}", self._sampler.request_for(piece))
 
     def _initial(self, letter: str) -> str:
         if letter in self._initials and not self._place:
             return self._initials[letter]
         if letter not in self._drawn:
-            self._drawn[letter] = self._stand_ins.initial(f"{self._place}login:{letter}", letter)
+            self._drawn[letter] = self._sampler.initial(f"{self._place}login:{letter}", letter)
         return self._drawn[letter]
 
-    def _draw(self, label: str, wish: Wish) -> str:
+    def _draw(self, label: str, request: NameRequest) -> str:
         if label not in self._drawn:
-            self._drawn[label] = self._stand_ins.name(self._place + label, wish)
+            self._drawn[label] = self._sampler.name(self._place + label, request)
         return self._drawn[label]

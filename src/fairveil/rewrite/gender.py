@@ -5,32 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from fairveil.rewrite.lexicon import Gender, look_up
+from fairveil.languages import LATIN, Gender, Language
 from fairveil.rewrite.mentions import Mention
 from fairveil.rewrite.people import Person, Reference
 from fairveil.rewrite.record import Marked
 
 _REACH = 160
-# Object pronouns are left out: in "Sam told her to wait", she is someone else.
-_HER_OWN = (
-    r"her(?=\s+(?!(?:a|about|an|and|as|at|back|by|for|from|he|his|how|if|in|into|it|of|on|out|she"
-    r"|so|some|that|the|they|this|to|today|up|what|when|why|with|yesterday)\b)\w)"
-)
-_PRONOUNS = {
-    "en": rf"(she|herself|{_HER_OWN})|(he|his|himself)",
-    "fr": r"(elle)|(il(?! (?:y|faut|fallait|semble|s['’]agit|pleut)\b))",
-    "de": r"((?-i:sie)(?! (?:sind|haben|waren)\b))|(er)",
-    "es": r"(ella)|(él)",
-}
-_FEMALE_ENDINGS = ("a", "ah", "ie", "ne", "le", "tte", "ee", "yn", "ko", "beth")
-_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 
 
 def settle_genders(
     record: Sequence[Marked],
     mentions: Sequence[Mention],
     references: Sequence[Reference],
-    locale: str,
+    _: str = "",
 ) -> None:
     """Set the gender of each person whose title and given name leave it in doubt."""
     votes: dict[Person, Counter[Gender]] = {}
@@ -41,7 +29,7 @@ def settle_genders(
         end = mention.end + _REACH
         if index + 1 < len(mentions) and mentions[index + 1].field == mention.field:
             end = min(end, mentions[index + 1].start)
-        gender = _first_pronoun(text, mention.end, end, locale, is_strict=bool(person.gender))
+        gender = _first_pronoun(text, mention, end, is_strict=bool(person.gender))
         if gender and index > 0 and mentions[index - 1].field == mention.field:
             # In "Maria told Sam she was late", the pronoun says nothing of Sam.
             rival = references[index - 1].person
@@ -56,15 +44,16 @@ def settle_genders(
             person.gender = "female" if count["female"] > count["male"] else "male"
     for person, _ in references:
         if not person.gender:
-            person.gender = _by_ending(person, locale)
+            person.gender = _by_ending(person)
 
 
-def _first_pronoun(text: str, start: int, end: int, locale: str, *, is_strict: bool) -> Gender:
+def _first_pronoun(text: str, mention: Mention, end: int, *, is_strict: bool) -> Gender:
     """Return the gender of the first pronoun in this sentence or the next.
 
     If ``is_strict``, one in the next sentence counts only as its first word.
     """
-    match = _pattern(locale).search(text, start, end)
+    start = mention.end
+    match = _pattern(mention.language).search(text, start, end)
     # A match at the very end may be the head of a longer word.
     if not match or match.end() == end:
         return ""
@@ -75,15 +64,19 @@ def _first_pronoun(text: str, start: int, end: int, locale: str, *, is_strict: b
 
 
 @cache
-def _pattern(locale: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{_PRONOUNS[locale]})\b", re.IGNORECASE)
+def _pattern(language: Language) -> re.Pattern[str]:
+    female, male = language.pronouns
+    boundary = "" if language.is_unspaced else r"\b"
+    return re.compile(f"{boundary}(?:({female})|({male})){boundary}", re.IGNORECASE)
 
 
-def _by_ending(person: Person, locale: str) -> Gender:
+def _by_ending(person: Person) -> Gender:
     """Guess for a given name that the lexicon lacks, which still beats tossing a coin."""
+    language = person.language
     for part in person.parts:
         if part.role == "given" and not part.is_initial:
-            if look_up(part.key, locale).role == "given" or not part.key.isascii():
+            is_foreign = language.script == LATIN and not part.key.isascii()
+            if is_foreign or language.look_up(part.key).role == "given":
                 return ""
-            return "female" if part.key.endswith(_FEMALE_ENDINGS) else "male"
+            return "female" if part.key.endswith(tuple(language.female_endings)) else "male"
     return ""

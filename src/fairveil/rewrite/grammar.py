@@ -1,32 +1,29 @@
 """Keep the words around a name grammatical when the name changes."""
 
 import re
+from functools import cache
 
-from fairveil.rewrite.lexicon import Gender
-from fairveil.rewrite.pool import SIBILANTS
+from fairveil.languages import Gender, Language
 from fairveil.text.spans import Edit
-from fairveil.text.titles import ELISIONS
 from fairveil.text.words import fold
 
-VOWELS = "aeiou"
+SIBILANTS = ("s", "x", "z")
+_VOWELS = "aeiou"
 # French elides before some names in h and y but not others, so those are in neither list.
-CONSONANTS = "bcdfgjklmnpqrstvwxz"
-
-_STEMS = "|".join(sorted(ELISIONS))
-_ELIDED = re.compile(rf"\b({_STEMS})['’]\Z", re.IGNORECASE)
-_UNELIDED = re.compile(rf"\b({_STEMS})(?:e|(?<=l)a) \Z", re.IGNORECASE)
-_CONJUNCTION = re.compile(r"(?<= )[yeou](?= \Z)")
-_REACH = max(map(len, ELISIONS)) + 2
+_CONSONANTS = "bcdfgjklmnpqrstvwxz"
+_REACH = 8
+_WORD_BEFORE = re.compile(r"(?<= )\w{1,2}(?= \Z)")
 _BARE_APOSTROPHE = re.compile(r"(?<=[sxzSXZ])['’](?!\w)")
 
 
-def first_letters(text: str, start: int, locale: str) -> str:
+def first_letters(text: str, start: int, language: Language) -> str:
     """Return the letters that a name at ``start`` may begin with, or "" if any will do."""
-    if locale != "fr":
+    if not language.elisions:
         return ""
-    if _ELIDED.search(text, max(0, start - _REACH), start):
-        return VOWELS
-    return CONSONANTS if _UNELIDED.search(text, max(0, start - _REACH), start) else ""
+    elided, unelided = _elision_patterns(language)
+    if elided.search(text, max(0, start - _REACH), start):
+        return _VOWELS
+    return _CONSONANTS if unelided.search(text, max(0, start - _REACH), start) else ""
 
 
 def needs_final_s(text: str, end: int) -> bool:
@@ -34,27 +31,34 @@ def needs_final_s(text: str, end: int) -> bool:
     return _BARE_APOSTROPHE.match(text, end) is not None
 
 
-def add_s(name: str, s: str, locale: str) -> str:
+def add_s(name: str, s: str, language: Language) -> str:
     """Return ``name`` with the plural or genitive ending ``s``."""
     if not name.lower().endswith(SIBILANTS):
         return name + s
-    return name + ("'" if locale == "de" else "es" if s.islower() else "ES")
+    return name + ("'" if language.unmarked_genitive == "always" else "es" if s.islower() else "ES")
 
 
-def mend(text: str, edit: Edit, floor: int, gender: Gender, locale: str) -> Edit:
+def fit_word_before(text: str, edit: Edit, floor: int, gender: Gender, language: Language) -> Edit:
     """Widen ``edit``, no further than ``floor``, over a word before it that no longer fits."""
     reach = max(floor, edit.start - _REACH)
-    if locale == "es" and (match := _CONJUNCTION.search(text, reach, edit.start)):
-        sound = fold(edit.replacement).removeprefix("h")[:1]
-        usual, other, clashing = ("y", "e", "i") if match[0] in "ye" else ("o", "u", "o")
-        word = other if sound == clashing else usual
-        if word != match[0]:
-            return Edit(match.start(), edit.end, f"{word} {edit.replacement}")
-    if locale == "fr" and (letter := fold(edit.replacement[0])):
-        if letter in CONSONANTS and (match := _ELIDED.search(text, reach, edit.start)):
+    for usual, other, letters in language.alternations:
+        if (match := _WORD_BEFORE.search(text, reach, edit.start)) and match[0] in (usual, other):
+            sound = fold(edit.replacement).removeprefix("h")[:1]
+            word = other if sound and sound in letters else usual
+            if word != match[0]:
+                return Edit(match.start(), edit.end, f"{word} {edit.replacement}")
+    if language.elisions and (letter := fold(edit.replacement[0])):
+        elided, unelided = _elision_patterns(language)
+        if letter in _CONSONANTS and (match := elided.search(text, reach, edit.start)):
             vowel = "a" if match[1] in "lL" and gender == "female" else "e"
             vowel = vowel.upper() if (match[1] + edit.replacement).isupper() else vowel
             return Edit(match.end(1), edit.end, f"{vowel} {edit.replacement}")
-        if letter in VOWELS and (match := _UNELIDED.search(text, reach, edit.start)):
+        if letter in _VOWELS and (match := unelided.search(text, reach, edit.start)):
             return Edit(match.end(1), edit.end, f"'{edit.replacement}")
     return edit
+
+
+@cache
+def _elision_patterns(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    stem = rf"(?i)\b({'|'.join(language.elisions)})"
+    return re.compile(rf"{stem}['’]\Z"), re.compile(rf"{stem}(?:e|(?<=l)a) \Z")

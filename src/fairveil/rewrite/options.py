@@ -1,5 +1,7 @@
 """The choices that shape a rewrite."""
 
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
@@ -23,7 +25,7 @@ class _Choice(StrEnum):
 
 
 class Strategy(_Choice):
-    """What takes a name's place. In order, these are AS1 to AS6 of Lothritz et al. (2023)."""
+    """What takes an identifier's place."""
 
     TOKEN = "token"
     NUMBERED = "numbered"
@@ -31,16 +33,63 @@ class Strategy(_Choice):
     REMOVE = "remove"
     RANDOM = "random"
     PSEUDONYM = "pseudonym"
+    MASK = "mask"
 
     @classmethod
     def _spellings(cls) -> dict[str, Self]:
-        return super()._spellings() | {f"as{n}": member for n, member in enumerate(cls, 1)}
+        return super()._spellings() | {f"as{n}": cls(each) for n, each in enumerate(PUBLISHED, 1)}
+
+
+PUBLISHED = tuple(Strategy)[:6]
+"""AS1 to AS6 of Lothritz et al. (2023)."""
+
+
+@dataclass(frozen=True, slots=True)
+class Strategies:
+    """The strategy of each kind."""
+
+    default: Strategy
+    by_kind: Mapping[str, Strategy]
+
+    @classmethod
+    def parse(cls, choices: str | Iterable[str], kinds: Collection[str]) -> Self:
+        """Read "token" or ``["pseudonym", "card=token"]``, which may name any of ``kinds``."""
+        spellings = {_spelled(kind): kind for kind in kinds}
+        chosen: dict[str, Strategy] = {}
+        for listed in [choices] if isinstance(choices, str) else choices:
+            for choice in str(listed).split(","):
+                name, equals, strategy = choice.rpartition("=")
+                if equals and _spelled(name) not in spellings:
+                    raise FairveilError(
+                        f"A strategy is given for a kind that is not sought: choose among "
+                        f"{', '.join(kinds)}, or add the kind with --kinds."
+                    )
+                kind, parsed = spellings.get(_spelled(name), ""), Strategy.parse(strategy)
+                if chosen.setdefault(kind, parsed) is not parsed:
+                    raise FairveilError(
+                        f"Two strategies are given for {kind or 'all kinds'}: keep one, "
+                        "and write any other as KIND=STRATEGY for another kind."
+                    )
+        return cls(chosen.pop("", Strategy.PSEUDONYM), chosen)
+
+    def of(self, kind: str) -> Strategy:
+        return self.by_kind.get(kind, self.default)
+
+    def settings(self) -> str | list[str]:
+        """Return the one spelling of this choice, which `parse` reads back."""
+        others = [f"{kind}={strategy}" for kind, strategy in sorted(self.by_kind.items())]
+        return [self.default.value, *others] if others else self.default.value
+
+
+def _spelled(kind: str) -> str:
+    return kind.strip().lower().replace("-", "_")
 
 
 class Scope(_Choice):
     """How far one name keeps one stand-in."""
 
     RECORD = "record"
+    FILE = "file"
     DATASET = "dataset"
 
 

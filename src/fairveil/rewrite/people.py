@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fairveil.rewrite.columns import group_mentions
-from fairveil.rewrite.lexicon import Gender, Role, look_up
+from fairveil.languages import Gender, Language, Role
 from fairveil.rewrite.mentions import Mention
 from fairveil.rewrite.names import Part
 from fairveil.rewrite.record import Marked
 
 # Comparing a name with only so many namesakes keeps huge records linear.
 _MOST_NAMESAKES = 24
+_MOST_CELLS = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -21,6 +21,7 @@ class Person:
 
     parts: tuple[Part, ...]
     suffix: str
+    language: Language
     gender: Gender = ""
     is_gender_sure: bool = False
     has_title: bool = False
@@ -42,6 +43,7 @@ class _Form(NamedTuple):
     gender: Gender
     role: Role | None
     is_from_columns: bool
+    language: Language
 
     def rank(self) -> tuple[int, int, bool, bool, bool, bool]:
         """Sort the forms that say the most first."""
@@ -50,11 +52,11 @@ class _Form(NamedTuple):
         return -words, -len(self.parts), *lacks
 
 
-def link(record: Sequence[Marked], mentions: Sequence[Mention], locale: str) -> list[Reference]:
+def link(record: Sequence[Marked], mentions: Sequence[Mention], _: str = "") -> list[Reference]:
     """Return one reference per mention. A name that fits several people means the latest one."""
-    groups = group_mentions(record, mentions)
+    groups = _group_mentions(record, mentions)
     forms = [_form(record, [mentions[index] for index in group]) for group in groups]
-    register = _Register(forms, locale)
+    register = _PersonIndex(forms)
     readings = {form: register.read(form) for form in sorted(dict.fromkeys(forms), key=_Form.rank)}
 
     references = {}
@@ -67,19 +69,50 @@ def link(record: Sequence[Marked], mentions: Sequence[Mention], locale: str) -> 
     return [references[index] for index in range(len(mentions))]
 
 
+def _group_mentions(record: Sequence[Marked], mentions: Sequence[Mention]) -> list[list[int]]:
+    """Return the indices of all mentions in reading order, those of one name together."""
+    if not any(field.role for field in record):
+        return [[index] for index in range(len(mentions))]
+    leaders = {field: cells[0] for cells in _group_cells(record) for field in cells}
+    groups: dict[tuple[str, int], list[int]] = {}
+    for index, mention in enumerate(mentions):
+        is_shared = mention.field in leaders and len(record[mention.field].spans) == 1
+        label = ("cells", leaders[mention.field]) if is_shared else ("mention", index)
+        groups.setdefault(label, []).append(index)
+    return list(groups.values())
+
+
+def _group_cells(record: Sequence[Marked]) -> list[list[int]]:
+    given = [index for index, field in enumerate(record) if field.role == "given"]
+    family = [index for index, field in enumerate(record) if field.role == "family"]
+    if len(given) == len(family):
+        return [list(pair) for pair in zip(given, family, strict=True)]
+
+    # With middle names or second surnames, a name ends where its opening role comes round again.
+    runs: list[list[int]] = []
+    for index in sorted(given + family):
+        if not runs or record[runs[-1][-1]].role != record[index].role == record[runs[-1][0]].role:
+            runs.append([])
+        runs[-1].append(index)
+    return [
+        run
+        for run in runs
+        if len(run) <= _MOST_CELLS and record[run[0]].role != record[run[-1]].role
+    ]
+
+
 def _form(record: Sequence[Marked], group: list[Mention]) -> _Form:
     parts, suffix = group[0].name
     for mention in group[1:]:
         parts, suffix = parts + mention.name.parts, suffix or mention.name.suffix
     is_from_columns = record[group[0].field].role in ("given", "family")
-    return _Form(parts, suffix, *group[0].salutation, is_from_columns)
+    return _Form(parts, suffix, *group[0].salutation, is_from_columns, group[0].language)
 
 
-class _Register:
+class _PersonIndex:
     """The people met so far. Fuller names must be read before shorter ones."""
 
-    def __init__(self, forms: Sequence[_Form], locale: str) -> None:
-        self._locale = locale
+    def __init__(self, forms: Sequence[_Form]) -> None:
         self._titled = {(form.parts[-1].key, form.gender) for form in forms if form.gender}
         self._by_word: defaultdict[str, list[Person]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str, ...], list[Person]] = defaultdict(list)
@@ -128,9 +161,9 @@ class _Register:
         parts = form.parts
         if len(parts) == 1 and form.role and not form.is_from_columns:
             parts = (parts[0]._replace(role=form.role),)
-        person = Person(parts, form.suffix)
+        person = Person(parts, form.suffix, form.language)
         for part in parts:
-            if part.role == "given" and (entry := look_up(part.key, self._locale)).gender:
+            if part.role == "given" and (entry := form.language.look_up(part.key)).gender:
                 person.gender, person.is_gender_sure = entry.gender, entry.is_gender_sure
                 break
         self._by_name[keys].append(person)

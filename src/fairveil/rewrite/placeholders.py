@@ -1,19 +1,22 @@
-"""The strategies that put a placeholder such as ENTNAME, or nothing, in an identifier's place."""
+"""The strategies that write a placeholder such as ENTNAME, stars, or nothing."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
 from fairveil.detect.patterns.kinds import placeholder
-from fairveil.detect.patterns.values import value_of
+from fairveil.detect.patterns.values import value_of as normalize
 from fairveil.keys import Key
+from fairveil.languages import Language
 from fairveil.rewrite.mentions import read_mentions
 from fairveil.rewrite.people import Person, link
-from fairveil.rewrite.record import Marked, Rewritten
+from fairveil.rewrite.record import History, Marked, Rewritten
 from fairveil.text.spans import PERSON, Edit, Span
 
 # Fifteen digits: among a million names, the odds that any two share a number are 1 in 1,800.
 _LONG_NUMBERS = range(10**14, 10**15)
+# A mask shows its tail only while so many other characters stay hidden.
+_FEWEST_HIDDEN = 8
 
 
 def remove(record: Sequence[Marked]) -> Rewritten:
@@ -38,40 +41,67 @@ def numbered(record: Sequence[Marked], kind: str) -> Rewritten:
     return Rewritten(edits)
 
 
+def mask(record: Sequence[Marked]) -> Rewritten:
+    """Put stars in the place of each identifier's characters."""
+    return Rewritten([[_masked(field, span) for span in field.spans] for field in record])
+
+
+def _masked(field: Marked, span: Span) -> Edit:
+    written = field.text[span.start : span.end]
+    shown = 4 if span.kind in ("card", "iban", "account") else 0
+    if not shown:
+        return Edit(span.start, span.end, re.sub(r"\S", "*", written))
+    hidden = len(re.findall(r"[^\W_]", written)) - shown
+    masked = re.sub(r"[^\W_]", "*", written, count=hidden if hidden >= _FEWEST_HIDDEN else 0)
+    return Edit(span.start, span.end, masked)
+
+
 def linked(
     record: Sequence[Marked],
     kind: str,
     *,
     dataset_key: Key | None,
-    locale: str,
+    languages: Sequence[Language],
     regions: tuple[str, ...],
     as_published: bool,
+    history: History | None,
 ) -> Rewritten:
     """Number the people or values: from 1, or by ``dataset_key`` if it is given."""
     spans = [(index, span) for index, field in enumerate(record) for span in field.spans]
-    bearers: list[tuple[Person | str, bool]]
     written = [record[index].text[span.start : span.end] for index, span in spans]
-    if kind != PERSON:
-        bearers = [(value_of(kind, text, regions), False) for text in written]
-    elif as_published:
-        bearers = [(text, False) for text in written]
+    bearers: list[Person | str]
+    endings = [""] * len(spans)
+    if kind == PERSON and not as_published:
+        mentions = read_mentions(record, languages)
+        bearers = [reference.person for reference in link(record, mentions)]
+        endings = [text[-1] * m.has_s for text, m in zip(written, mentions, strict=True)]
+        labels = [
+            " ".join([*[part.key for part in m.name.parts], m.name.suffix, m.salutation.gender])
+            for m in mentions
+        ]
     else:
-        mentions = read_mentions(record, locale)
-        references = link(record, mentions, locale)
-        bearers = [(r.person, m.has_s) for r, m in zip(references, mentions, strict=True)]
+        labels = written if kind == PERSON else [normalize(kind, w, regions) for w in written]
+        bearers = list(labels)
 
-    held = _held_numbers(record, kind)
-    free = _free_numbers(held, 1)
+    earlier = history.numbers.setdefault(kind, {}) if history else {}
     numbers: dict[Person | str, str] = {}
+    # Someone keeps the number of the fullest name that she had in an earlier message.
+    for at in sorted(range(len(labels) if earlier else 0), key=lambda at: -labels[at].count(" ")):
+        if (number := earlier.get(labels[at])) and number not in numbers.values():
+            numbers.setdefault(bearers[at], number)
+    held = _held_numbers(record, kind) | {*earlier.values()}
+    free = _free_numbers(held, 1)
     clashes = 0
     edits: list[list[Edit]] = [[] for _ in record]
-    for (index, span), (bearer, has_s) in zip(spans, bearers, strict=True):
+    for (index, span), bearer, ending, label in zip(spans, bearers, endings, labels, strict=True):
         if bearer not in numbers and dataset_key is None:
             numbers[bearer] = next(free)
         elif bearer not in numbers and dataset_key is not None:
             numbers[bearer], is_redrawn = _claim_long_number(dataset_key, bearer, held)
             clashes += is_redrawn
-        ending = record[index].text[span.end - 1] if has_s else ""
+        # A number must stay on record even if its bearer's label is someone else's.
+        earlier.setdefault(label, numbers[bearer])
+        earlier[f"#{numbers[bearer]}"] = numbers[bearer]
         edits[index].append(_edit(record[index], span, numbers[bearer] + ending))
     return Rewritten(edits, clashes)
 

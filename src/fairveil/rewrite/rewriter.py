@@ -1,16 +1,20 @@
-"""Rewrite records under one strategy."""
+"""Rewrite records, each kind of identifier under its strategy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from fairveil.detect.patterns.kinds import resolve_regions
+from fairveil.detect.language import identify
+from fairveil.detect.patterns.kinds import KINDS, resolve_regions
+from fairveil.errors import FairveilError
 from fairveil.keys import Key
-from fairveil.rewrite import placeholders
+from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, LOCALES, Language, language
+from fairveil.rewrite import cast, placeholders
 from fairveil.rewrite.aliases import Aliases
-from fairveil.rewrite.cast import Naming
 from fairveil.rewrite.identifiers.maker import IdentifierMaker, fixed_start
-from fairveil.rewrite.options import GenderPolicy, Scope, Strategy
+from fairveil.rewrite.options import GenderPolicy, Scope, Strategies, Strategy
 from fairveil.rewrite.pseudonyms import published_names, shaped_names
-from fairveil.rewrite.record import Marked, Rewritten
+from fairveil.rewrite.record import History, Marked, Rewritten
+from fairveil.rewrite.sampler import Naming
 from fairveil.text.spans import PERSON
 
 __all__ = ["Marked", "Rewriter", "Rewritten"]
@@ -19,73 +23,156 @@ __all__ = ["Marked", "Rewriter", "Rewritten"]
 class Rewriter:
     """Turns the identifiers marked in a record into edits.
 
-    ``scope`` matters to ``linked`` and ``pseudonym`` only. ``as_published`` links mentions by
-    equal strings and gives each a single given name, as Lothritz et al. (2023) do. ``locale``,
-    ``regions`` and ``patterns`` are the finder's. Any other unknown option raises `FairveilError`.
+    ``strategy`` is a name, or a list such as ``["pseudonym", "card=token"]`` that may name any of
+    ``kinds``. ``scope`` matters to ``linked`` and ``pseudonym`` only. ``as_published`` links
+    mentions by equal strings and gives each a single given name, as Lothritz et al. (2023) do.
+    ``regions`` and ``patterns`` are the finder's. An unknown option raises `FairveilError`.
     """
 
     def __init__(
         self,
         *,
-        strategy: str,
+        strategy: str | Iterable[str],
         key: Key,
         scope: str = "record",
-        locale: str = "en",
+        locale: str = DEFAULT,
         gender: str = "keep",
         as_published: bool = False,
+        kinds: Sequence[str] = (),
         regions: Sequence[str] = (),
         patterns: Mapping[str, str] | None = None,
     ) -> None:
-        self.strategy = Strategy.parse(strategy)
+        if locale not in LOCALES:
+            raise FairveilError(f"The locale must be one of {', '.join(LOCALES)}.")
+        self._patterns = dict(patterns or {})
+        self.strategies = Strategies.parse(strategy, kinds or [*KINDS, *self._patterns])
+        self.strategy = self.strategies.default
         self.scope = Scope.parse(scope)
         self.gender = GenderPolicy.parse(gender)
         self.locale = locale
-        self.regions = tuple(regions) or resolve_regions(None, locale)
-        self._key = key.derive("identifiers")
-        self._fixed_starts = {name: fixed_start(text) for name, text in (patterns or {}).items()}
-        self.as_published = as_published
-        is_fresh = self.strategy is Strategy.RANDOM
-        self._naming = Naming(
-            key.derive("person"),
-            locale,
-            keeps_gender=self.gender is GenderPolicy.KEEP,
-            is_shared=self.scope is Scope.DATASET and not is_fresh,
-            is_fresh=is_fresh,
+        self.regions = tuple(regions) or resolve_regions(
+            None, locale if locale in ("fr", "de", "es") else DEFAULT
         )
+        self.as_published = as_published
+        self._keys = key.derive("person"), key.derive("identifiers")
 
-    def rewrite(self, record: Sequence[Marked]) -> Rewritten:
-        """Return the edits for ``record``: a pure function of it, the options and the key."""
-        kinds = sorted({span.kind for field in record for span in field.spans})
-        if not kinds or self.strategy is Strategy.REMOVE:
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The one spelling of each choice, for the manifest."""
+        strategy = self.strategies.settings()
+        return {"strategy": strategy, "scope": self.scope.value, "gender": self.gender.value}
+
+    def rewrite(
+        self,
+        record: Sequence[Marked],
+        group: str | None = None,
+        is_part: bool = False,
+        history: History | None = None,
+    ) -> Rewritten:
+        """Return the edits for ``record``: a pure function of the arguments, options and key.
+
+        With ``group``, stand-ins depend on that value instead of the record's text. If the record
+        ``is_part`` of its group, they depend on nothing else in it, as under dataset scope.
+        """
+        by_strategy: dict[Strategy, list[str]] = {}
+        for kind in sorted({span.kind for field in record for span in field.spans}):
+            by_strategy.setdefault(self.strategies.of(kind), []).append(kind)
+        if not by_strategy:
             return placeholders.remove(record)
-        if self.strategy in (Strategy.RANDOM, Strategy.PSEUDONYM):
-            return self._made_up(record, set(kinds) - {PERSON})
-        by_kind = {kind: [field.only({kind}) for field in record] for kind in kinds}
-        return Rewritten.merged([self._placeholders(own, kind) for kind, own in by_kind.items()])
+        parts = []
+        for strategy, kinds in by_strategy.items():
+            if strategy in (Strategy.RANDOM, Strategy.PSEUDONYM):
+                parts += self._stand_ins(record, kinds, strategy, group, is_part, history)
+            else:
+                parts += [self._placeholders(record, k, group, is_part, history) for k in kinds]
+        return Rewritten.merged(parts)
 
-    def _placeholders(self, record: Sequence[Marked], kind: str) -> Rewritten:
-        if self.strategy is Strategy.TOKEN:
-            return placeholders.token(record, kind)
-        if self.strategy is Strategy.NUMBERED:
-            return placeholders.numbered(record, kind)
-        key = self._naming.key if kind == PERSON else self._key.derive(kind)
+    def languages(
+        self, record: Sequence[Marked], *, is_shared: bool = False
+    ) -> tuple[Language, ...]:
+        """Return the record's language, and any others that its names may be in by their script."""
+        own = language(self.locale)
+        if self.locale != AUTO and own.script == LATIN:
+            return (own,)
+        # A shared stand-in must not depend on the language of the record that it is in.
+        if self.locale == AUTO and not is_shared:
+            texts = sorted([field.text for field in record if not field.role], key=len)
+            [code] = identify([" ".join(texts[:-9:-1])])
+            own = language(code if code in CODES else DEFAULT)
+        return own, *map(language, CODES)
+
+    def _placeholders(
+        self,
+        record: Sequence[Marked],
+        kind: str,
+        group: str | None,
+        is_part: bool,
+        history: History | None,
+    ) -> Rewritten:
+        record = [field.only((kind,)) for field in record]
+        match self.strategies.of(kind):
+            case Strategy.REMOVE:
+                return placeholders.remove(record)
+            case Strategy.MASK:
+                return placeholders.mask(record)
+            case Strategy.TOKEN:
+                return placeholders.token(record, kind)
+            case Strategy.NUMBERED:
+                return placeholders.numbered(record, kind)
+        key, is_shared = None, self.scope is Scope.DATASET or is_part
+        if is_shared:
+            key = self._keys[0] if kind == PERSON else self._keys[1].derive(kind)
+            key = key if self.scope is Scope.DATASET else key.derive("group", [group or ""])
         return placeholders.linked(
             record,
             kind,
-            dataset_key=key if self._naming.is_shared else None,
-            locale=self.locale,
+            dataset_key=key,
+            languages=self.languages(record, is_shared=is_shared) if kind == PERSON else (),
             regions=self.regions,
             as_published=self.as_published,
+            history=history,
         )
 
-    def _made_up(self, record: Sequence[Marked], other_kinds: set[str]) -> Rewritten:
-        rename = published_names if self.as_published else shaped_names
-        if not other_kinds:
-            return rename(record, self._naming).rewritten
-        people = rename([field.only({PERSON}) for field in record], self._naming)
-        aliases = Aliases(self._naming, people.stand_ins, people.words)
-        rest = [field.only(other_kinds) for field in record]
-        maker = IdentifierMaker(
-            rest, self._key, self._naming, aliases, self.regions, self._fixed_starts
+    def _stand_ins(
+        self,
+        record: Sequence[Marked],
+        kinds: list[str],
+        strategy: Strategy,
+        group: str | None,
+        is_part: bool,
+        history: History | None,
+    ) -> list[Rewritten]:
+        is_fresh = strategy is Strategy.RANDOM
+        is_shared = (self.scope is Scope.DATASET or is_part) and not is_fresh
+
+        def salted(key: Key) -> Key:
+            if is_shared and self.scope is Scope.DATASET:
+                return key
+            if group is None or is_fresh:
+                return key.derive("record", [field.text for field in record])
+            return key.derive("group", [group])
+
+        naming = Naming(
+            salted(self._keys[0]),
+            self.languages(record, is_shared=is_shared),
+            keeps_gender=self.gender is GenderPolicy.KEEP,
+            is_shared=is_shared,
+            is_fresh=is_fresh,
+            history=history,
         )
-        return Rewritten.merged([people.rewritten, maker.rewrite()])
+        # Addresses are built from the people's new names, whatever strategy the people follow.
+        rename = published_names if self.as_published else shaped_names
+        people = rename([field.only((PERSON,)) for field in record], naming)
+        parts = [people.rewritten] if PERSON in kinds else []
+        if kinds == [PERSON]:
+            return parts
+
+        maker = IdentifierMaker(
+            [field.only({*kinds} - {PERSON}) for field in record],
+            salted(self._keys[1]),
+            cast.Naming(is_shared, is_fresh),
+            Aliases(people.sampler, people.words),
+            self.regions,
+            {name: fixed_start(text) for name, text in self._patterns.items()},
+        )
+        return [*parts, maker.rewrite()]
