@@ -79,11 +79,14 @@ def test_real_text_may_unpack_to_any_size(tmp_path, small_limits):
     assert read(path) > 1
 
 
-def test_a_repeated_parquet_value_is_refused_without_being_unpacked(tmp_path):
-    codes = pa.array([0] * 20_000)
-    column = pa.DictionaryArray.from_arrays(codes, pa.array(["Maria " * 100_000]))
-    path = tmp_path / "a.parquet"
-    pq.write_table(pa.table({"text": column}), path, store_schema=False, compression="zstd")
+@pytest.mark.parametrize("is_delta", [False, True])
+def test_a_repeated_parquet_value_is_refused_without_being_unpacked(tmp_path, is_delta):
+    column = pa.DictionaryArray.from_arrays(pa.array([0] * 20_000), pa.array(["Maria " * 100_000]))
+    options = {"store_schema": False, "compression": "zstd"}
+    if is_delta:
+        column = pa.chunked_array([pa.array(["Maria " * 100_000] * 10)] * 100)
+        options |= {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pq.write_table(pa.table({"text": column}), path := tmp_path / "a.parquet", **options)
     with open_source(path, Selection()) as source:
         records = source.records()
         next(records)

@@ -272,6 +272,48 @@ def test_a_mailbox_keeps_its_messages_apart(rewrite, newline):
     box.close()
 
 
+@pytest.mark.parametrize(
+    ("sender", "new"),
+    [
+        ("MAILER-DAEMON", "MAILER-DAEMON"),
+        ("mokafor", "Zo=C3=A9=20Faure@fairveil.invalid"),
+        ("m@example.org", "Zo=C3=A9=20Faure@fairveil.invalid"),
+    ],
+)
+def test_a_from_line_stays_ascii(rewrite, sender, new):
+    content = ENVELOPE.replace(b"maria@example.org", sender.encode()) + HEAD + b"\nHi\n"
+    box = mailbox.mbox(rewrite("a.mbox", content, lambda _: "Zoé Faure").path)
+    assert [each.get_from() for each in box] == [f"{new} Fri Jan  5 10:00:00 2024"]
+    box.close()
+
+
+def test_encoded_header_lines_keep_to_76_characters(rewrite):
+    new = "Zoé 李 " * 20 + "Faure"
+    content = (
+        "Disposition-Notification-To: Ann <a@example.org> (Sales), Bob;\nSubject: Hi\n"
+        "Content-Disposition: attachment; filename=a.txt\n\n"
+    )
+    result = rewrite("a.eml", content, lambda text: text if "@" in text else new)
+    assert max(map(len, result.data.splitlines())) <= 76
+    assert parsed(result.data)["subject"] == parsed(result.data).get_filename() == new
+
+
+def test_a_given_encoding_reads_mail_that_declares_none(rewrite):
+    content = "Subject: Zoé\n\nHélène".encode("cp850")
+    assert rewrite("a.eml", content, encoding="cp850").cells == [
+        {"subject": "Zoé", "body": "Hélène"}
+    ]
+
+
+def test_commas_in_the_cells_do_not_hide_an_attached_tables_separator(rewrite):
+    table = b"surname;note\nOkafor;one, two, three, four\n"
+    result = rewrite("a.eml", multipart(attached("text/csv", "a.csv", table)))
+    assert names(result) == ["Okafor"]
+    assert (
+        rewrite("a.eml", result.data, every_value=True).cells[0].items() >= result.cells[0].items()
+    )
+
+
 def test_a_mailbox_is_read_as_its_records_are_needed(tmp_path):
     (tmp_path / "a.mbox").write_bytes((ENVELOPE + HEAD + b"\n" + b"Hi\n" * 300 + b"\n") * 1000)
     with open_source(tmp_path / "a.mbox", Selection()) as source:

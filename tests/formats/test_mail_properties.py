@@ -2,7 +2,10 @@
 
 import email
 import email.policy
+import mailbox
 import random
+import re
+from contextlib import closing
 from email.headerregistry import Address
 from email.message import EmailMessage
 
@@ -115,10 +118,15 @@ def test_the_output_reads_back_as_it_was_written(rewrite, seed):
     rng = random.Random(seed)
     name, data = mail(rng)
     result = check_round_trip(rewrite, rng, name, data)
-    if name == "a.eml":
+    if name == "a.mbox":
+        with closing(mailbox.mbox(result.path)) as box:
+            assert len(list(box)) == 2
+    else:
         plain = parts(rewrite(name, data).data)
         for old, new in zip(plain, parts(result.data), strict=True):
             assert not new.defects
+            lines = "\n".join(map(": ".join, new.raw_items())).splitlines()
+            assert all(len(line) <= 76 for line in lines if "=?utf-8?q?" in line or "*=" in line)
             assert [key for key in new if not key.startswith(("Content-T", "MIME"))] == [
                 key for key in old if not key.startswith(("Content-T", "MIME"))
             ]
@@ -129,11 +137,11 @@ def test_damaged_mail_is_refused_or_reads_back(rewrite, seed):
     rng = random.Random(seed)
     name, data = mail(rng)
     data = damaged(rng, data)
-    try:
-        rewrite(name, data)
-    except FairveilError:
-        return
-    check_round_trip(rewrite, rng, name, data)
+    if re.match(rb"From |[!-9;-~]+:", data):
+        check_round_trip(rewrite, rng, name, data)
+    else:
+        with pytest.raises(FairveilError, match="neither a mail header"):
+            rewrite(name, data)
 
 
 @pytest.mark.parametrize("seed", range(30))

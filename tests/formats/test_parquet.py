@@ -210,3 +210,37 @@ def test_a_string_that_is_not_utf8_is_refused_without_being_quoted(rewrite, kind
     with pytest.raises(FairveilError, match="damaged at or after row 1") as caught:
         rewrite("a.parquet", content)
     assert caught.value.__context__ is None
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_strings_in_a_delta_encoding_are_read(rewrite, hide, encoding):
+    table = pa.table({"plain": ["Maria", "Hi"], "text": ["Maria called", "Maria left"]})
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, use_dictionary=["plain"], column_encoding={"text": encoding})
+    result = pq.read_table(rewrite("a.parquet", sink.getvalue().to_pybytes(), hide).path)
+    assert result.to_pydict() == {"plain": ["X", "Hi"], "text": ["X called", "X left"]}
+
+
+class Geometry(pa.ExtensionType):
+    """Arrow writes this extension as Parquet's own GEOMETRY."""
+
+    def __init__(self):
+        super().__init__(pa.binary(), "geoarrow.wkb")
+
+    def __arrow_ext_serialize__(self):
+        return b"{}"
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage_type, serialized):
+        return cls()
+
+
+@pytest.mark.parametrize("is_native", [True, False])
+def test_a_geometry_column_is_copied_with_a_notice(rewrite, is_native):
+    points = pa.array([b"\1\1\0\0\0" + bytes(16)])
+    table = pa.table({"place": Geometry().wrap_array(points) if is_native else points})
+    table = table.replace_schema_metadata(None if is_native else {"geo": "{}"})
+    pq.write_table(table, sink := pa.BufferOutputStream(), store_schema=not is_native)
+    result = rewrite("a.parquet", sink.getvalue().to_pybytes())
+    assert pq.read_table(result.path)["place"].to_pylist() == points.to_pylist()
+    assert any(notice.startswith("Geometry columns") for notice in result.notices)

@@ -4,7 +4,6 @@ A URL becomes a `upath.UPath`, which has the methods of `Path`. `os` and `shutil
 """
 
 import hashlib
-import io
 import os
 import re
 import shutil
@@ -175,4 +174,4 @@ def path_errors() -> Iterator[None]:
 def file_digest(place: Place) -> str:
     """Return the SHA-256 of a file as it is stored."""
     with as_path(place).open("rb") as file:
-        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()

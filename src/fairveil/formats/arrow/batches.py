@@ -16,15 +16,15 @@ from fairveil.records import UNSCANNED_BYTES, Field, Record, notify, number_like
 
 @dataclass(slots=True)
 class BatchRow(Record):
-    """A row of ``batch``. ``slots`` tell where each field's value is kept."""
+    """A row of ``batch``. ``places`` tell where each field's value is kept."""
 
     batch: "Batch"
-    slots: list[tuple[list[Any], int]]
+    places: list[tuple[list[Any], int]]
     is_last: bool
 
     def fill(self, texts: Sequence[str]) -> None:
         """Put one new text per field into the batch."""
-        for (values, index), text in zip(self.slots, texts, strict=True):
+        for (values, index), text in zip(self.places, texts, strict=True):
             old = values[index]
             if isinstance(old, str | bytes):
                 values[index] = text.encode() if isinstance(old, bytes) else text
@@ -50,19 +50,19 @@ class Batch:
     def rows(self) -> Iterator[BatchRow]:
         """Yield each row once."""
         fields: list[Field] = []
-        slots: list[tuple[list[Any], int]] = []
+        places: list[tuple[list[Any], int]] = []
 
         def collect(values: list[Any], index: int, path: KeyPath, column: str) -> None:
             if field := self._field(values[index], path, column):
                 fields.append(field)
-                slots.append((values, index))
+                places.append((values, index))
 
         nodes = [(node, (name,), name) for node, name in zip(self._nodes, self._names, strict=True)]
         for index in range(self._length):
-            fields, slots = [], []
+            fields, places = [], []
             for node, path, name in nodes:
                 node.visit(index, path, name, collect)
-            yield BatchRow(fields, self, slots, index == self._length - 1)
+            yield BatchRow(fields, self, places, index == self._length - 1)
 
     def _field(self, value: object, path: KeyPath, column: str) -> Field | None:
         columns = self._columns
@@ -90,7 +90,7 @@ class Batch:
         return pa.RecordBatch.from_arrays(arrays, schema=schema)
 
 
-class DictionaryCensus:
+class DictionaryCounter:
     """Counts the values of small dictionaries over all batches, to see which outgrow their type."""
 
     def __init__(self) -> None:

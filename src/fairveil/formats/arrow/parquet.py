@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fairveil.columns.selection import Columns
-from fairveil.formats.arrow.batches import Batch, BatchRow, DictionaryCensus, declare_schema
+from fairveil.formats.arrow.batches import Batch, BatchRow, DictionaryCounter, declare_schema
 from fairveil.formats.arrow.metadata import without_free_text
 from fairveil.formats.arrow.parquet_batches import ParquetBatches
 from fairveil.formats.arrow.types import contains, widened
@@ -19,6 +19,10 @@ from fairveil.storage.inputs import Input
 
 # Arrow reads Hadoop's kind of LZ4, but has no name for it.
 _CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
+_GEOMETRY = (
+    "Geometry columns were copied as plain values, without their type or their coordinate system. "
+    "A location can identify someone, and was not changed."
+)
 
 
 class ParquetReader(Reader):
@@ -44,6 +48,10 @@ class ParquetReader(Reader):
     def writer(self, stream: BinaryIO) -> Writer:
         metadata, notices = self._file.metadata, self._columns.notices
         schema = without_free_text(self._batches.schema, metadata.metadata, notices)
+        columns = map(metadata.schema.column, range(metadata.num_columns))
+        is_geo_parquet = b"geo" in (metadata.metadata or {})
+        if is_geo_parquet or any(str(each.logical_type).startswith("Geo") for each in columns):
+            notify(notices, _GEOMETRY)
         return _ParquetWriter(stream, schema, _write_options(metadata), notices)
 
     def _rows(self) -> Iterator[Record]:
@@ -57,7 +65,7 @@ class ParquetReader(Reader):
 
 
 class _ParquetWriter:
-    """Writes with roomy dictionaries, and settles their declared types last, in the footer."""
+    """Writes with wide dictionaries, and settles their declared types last, in the footer."""
 
     def __init__(
         self, stream: BinaryIO, schema: pa.Schema, options: dict[str, Any], notices: list[str]
@@ -65,20 +73,20 @@ class _ParquetWriter:
         self._stream = stream
         self._schema = schema
         self._notices = notices
-        self._roomy = pa.schema(map(widened, schema))
-        self._census = DictionaryCensus()
+        self._wide = pa.schema(map(widened, schema))
+        self._counter = DictionaryCounter()
         self._has_written = False
         # Arrow writes a footer even after a failure. Held here, it never reaches the output.
         self._pending = io.BytesIO()
-        self._writer = pq.ParquetWriter(self._pending, self._roomy, store_schema=False, **options)
+        self._writer = pq.ParquetWriter(self._pending, self._wide, store_schema=False, **options)
 
     def write(self, record: Record, texts: Sequence[str]) -> None:
         assert isinstance(record, BatchRow)
         record.fill(texts)
         if not record.is_last:
             return
-        self._census.add(record.batch)
-        self._writer.write_batch(record.batch.build(self._roomy))
+        self._counter.add(record.batch)
+        self._writer.write_batch(record.batch.build(self._wide))
         self._pass_on()
         if self._has_written and any(contains(field.type, _is_ordered) for field in self._schema):
             notify(self._notices, "Ordered categories were rebuilt in parts: check their order.")
@@ -86,8 +94,8 @@ class _ParquetWriter:
 
     def close(self, *, complete: bool) -> None:
         schema = self._schema
-        for column in self._census.outgrown:
-            schema = schema.set(column, self._roomy.field(column))
+        for column in self._counter.outgrown:
+            schema = schema.set(column, self._wide.field(column))
             notify(self._notices, "A dictionary column got wider indices, to fit its new values.")
         stored = {b"ARROW:schema": base64.b64encode(schema.serialize().to_pybytes())}
         self._writer.add_key_value_metadata({**(schema.metadata or {}), **stored})

@@ -19,6 +19,8 @@ _BATCH_BYTES = 8 << 20
 # Allowed to a batch in which every row has the longest value of each dictionary, as few do.
 _WORST_BATCH_BYTES = 64 << 20
 _VALUE_BYTES = 4
+_PREFIXED = "DELTA_BYTE_ARRAY"
+_DELTAS = frozenset([_PREFIXED, "DELTA_LENGTH_BYTE_ARRAY"])
 _FAILURES = (pa.ArrowException, OSError, UnicodeDecodeError)
 _MOST_SECONDS_IN_NANOSECONDS = 2**63 // 10**9
 
@@ -73,22 +75,12 @@ class ParquetBatches:
         return "ns"
 
     def _read(self) -> Iterator[pa.RecordBatch]:
-        metadata = self.file.metadata
-        strings = [
-            index
-            for index in range(metadata.num_columns)
-            if metadata.schema.column(index).physical_type == "BYTE_ARRAY"
-        ]
-        coded = self._open(metadata=metadata, read_dictionary=strings)
         unpacked = rows = 0
         for index, group in enumerate(self._groups):
             if _declared_size(group) > RECORD_SIZE * group.num_rows > 0:
                 raise record_too_large(f"A row after row {rows:,} of {self._name}")
-            first = next(coded.iter_batches(1, row_groups=[index], use_threads=False), None)
-            longest = map(_longest, _stored_columns(first.columns if first else ()))
             usual = _rows_within(_BATCH_BYTES, _declared_size(group), group)
-            worst = sum(n * group.column(i).num_values for i, n in enumerate(longest))
-            size = min(usual, _rows_within(_WORST_BATCH_BYTES, worst, group))
+            size = min(usual, _rows_within(_WORST_BATCH_BYTES, self._worst_size(index), group))
             pieces = self.file.iter_batches(size, row_groups=[index], use_threads=False)
             for batch in pieces if size == usual else _joined(pieces, usual):
                 # `nbytes` fails on string views in pyarrow 21.
@@ -97,6 +89,26 @@ class ParquetBatches:
                 # Values that repeat are stored once, so the file's own figures do not show them.
                 check_unpacked_size(unpacked, self._size, self._name)
                 yield batch
+
+    def _worst_size(self, index: int) -> int:
+        """Return the size of a row group's strings if each were the longest that it may be."""
+        group = self._groups[index]
+        chunks = [group.column(number) for number in range(group.num_columns)]
+        coded = [
+            number
+            for number, chunk in enumerate(chunks)
+            # Arrow cannot read the delta encodings as dictionaries.
+            if chunk.physical_type == "BYTE_ARRAY" and _DELTAS.isdisjoint(chunk.encodings)
+        ]
+        file = self._open(metadata=self.file.metadata, read_dictionary=coded)
+        first = next(file.iter_batches(1, row_groups=[index], use_threads=False), None)
+        arrays = _stored_columns(first.columns if first else ())
+        return sum(
+            # A value may be stored as all of the one before it, and so take no room.
+            chunk.num_values
+            * (chunk.total_uncompressed_size if _PREFIXED in chunk.encodings else _longest(array))
+            for chunk, array in zip(chunks, arrays, strict=False)
+        )
 
     def _open(self, **options: Any) -> pq.ParquetFile:
         return pq.ParquetFile(self._content, buffer_size=1 << 20, pre_buffer=False, **options)

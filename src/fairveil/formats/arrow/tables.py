@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairveil.columns.selection import Columns
-from fairveil.formats.arrow.batches import Batch, DictionaryCensus, declare_schema
+from fairveil.formats.arrow.batches import Batch, DictionaryCounter, declare_schema
 from fairveil.formats.arrow.metadata import without_free_text
 from fairveil.formats.arrow.types import widened
 from fairveil.records import Record
@@ -27,10 +27,10 @@ class ArrowContent:
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
         for row, new in zip(self._rows, texts, strict=True):
             row.fill(new)
-        census, schema = DictionaryCensus(), self._schema
+        counter, schema = DictionaryCounter(), self._schema
         for batch in self._batches:
-            census.add(batch)
-        for column in census.outgrown:
+            counter.add(batch)
+        for column in counter.outgrown:
             schema = schema.set(column, widened(schema.field(column)))
         batches = [batch.build(schema) for batch in self._batches]
         return pa.Table.from_batches(batches, schema) if self._is_table else batches[0]

@@ -8,6 +8,12 @@ from fairveil.columns.selection import KeyPath
 
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
+_LISTS = {
+    pa.ListType: pa.list_,
+    pa.LargeListType: pa.large_list,
+    pa.ListViewType: pa.list_view,
+    pa.LargeListViewType: pa.large_list_view,
+}
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -80,11 +86,3 @@ def widened(field: pa.Field) -> pa.Field:
         return inner
 
     return map_fields(field, widen)
-
-
-_LISTS = {
-    pa.ListType: pa.list_,
-    pa.LargeListType: pa.large_list,
-    pa.ListViewType: pa.list_view,
-    pa.LargeListViewType: pa.large_list_view,
-}

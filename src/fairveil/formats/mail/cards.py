@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from fairveil.formats.mail.charsets import decode_text
-from fairveil.formats.mail.display_names import name_role
-from fairveil.formats.mail.slots import Slot, Slots, Texts
-from fairveil.formats.mail.transfer import decode_body
-from fairveil.formats.mail.words import decode_words, encode_words
+from fairveil.formats.mail.addresses import name_role
+from fairveil.formats.mail.encodings import decode_body, decode_text
+from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.syntax import encode_word
 from fairveil.records import NameRole
+from fairveil.text.encoded.header_words import decode_words
 
 _LINE = re.compile(r'(?a)([\w.-]++)((?>;(?>"[^"]*+"|[^";:])*+)*+):(.*)', re.DOTALL)
 _PARAMETER = re.compile(r';(?:([\w-]++)=)?((?>"[^"]*+"|[^";])*+)', re.ASCII)
@@ -27,38 +27,38 @@ _FOLD = re.compile(r"[ -~]{1,74}(?![ -~])|[ -~]{74}|.{1,18}", re.DOTALL)
 @dataclass(frozen=True, slots=True)
 class _Property:
     name: str
-    parameters: list[tuple[str, Slot]]
-    value: Slot
+    parameters: list[tuple[str, Value]]
+    value: Value
 
-    def spell(self, texts: Texts) -> str:
+    def serialise(self) -> str:
         line = self.name
-        for name, slot in self.parameters:
-            text = _shielded(texts[slot], r'["\n]')
+        for name, parameter in self.parameters:
+            text = _escaped(parameter.new, r'["\n]')
             is_list = name.upper() == "TYPE" and re.fullmatch(r"[\w,-]+", text)
             line += f";{name}=" + (
                 f'"{text}"' if re.search("[,:;]", text) and not is_list else text
             )
-        value = re.sub(r"\\(?![,;])", r"\\\\", texts[self.value]).replace("\n", r"\n")
-        return "\n ".join(_FOLD.findall(f"{line}:{_shielded(value)}")) + "\n"
+        value = re.sub(r"\\(?![,;])", r"\\\\", self.value.new).replace("\n", r"\n")
+        return "\n ".join(_FOLD.findall(f"{line}:{_escaped(value)}")) + "\n"
 
 
 class Card:
     """A card or a calendar, as columns such as "attachment.fn" and "attachment.attendee.cn"."""
 
-    def __init__(self, text: str, slots: Slots, *, newline: str) -> None:
+    def __init__(self, text: str, collector: Collector, *, newline: str) -> None:
         self._newline = newline
         text = re.sub(r"\r\n?", "\n", text)
         text = _QUOTED_PRINTABLE.sub(lambda line: line[0].replace("=\n", ""), text)
         self._properties = []
         for line in re.sub(r"\n[ \t]", "", text).split("\n"):
-            if line.strip() and (read := _read_property(line, slots)):
+            if line.strip() and (read := _read_property(line, collector)):
                 self._properties.append(read)
 
-    def spell(self, texts: Texts) -> str:
-        return "".join(each.spell(texts) for each in self._properties).replace("\n", self._newline)
+    def serialise(self) -> str:
+        return "".join(each.serialise() for each in self._properties).replace("\n", self._newline)
 
 
-def _read_property(line: str, slots: Slots) -> _Property | None:
+def _read_property(line: str, collector: Collector) -> _Property | None:
     parsed = _LINE.fullmatch(line)
     name, raw_parameters, value = parsed.groups() if parsed else ("X-TEXT", "", line)
     parameters, storage = [], {}
@@ -70,20 +70,20 @@ def _read_property(line: str, slots: Slots) -> _Property | None:
         else:
             parameters.append((key, decode_words(text.replace('"', ""))))
     if storage.get("encoding") in ("b", "base64") or re.match(r"data:[\w/+.-]*;base64", value):
-        slots.findings.attachments["embedded in a card or calendar"] += 1
+        collector.omissions.attachments["embedded in a card or calendar"] += 1
         return None
     if storage.get("encoding") == "quoted-printable":
         data = decode_body(value.encode(), "quoted-printable")
         value = decode_text(data, storage.get("charset", "")).replace("\r\n", "\n")
     value = re.sub(r"\\([\\nN])", lambda e: "\\" if e[1] == "\\" else "\n", decode_words(value))
 
-    def add(column: str, text: str, role: NameRole | None) -> Slot:
+    def add(column: str, text: str, role: NameRole | None) -> Value:
         key = column.rpartition(".")[2]
         is_inert = key in _KEYWORDS and bool(_INERT.fullmatch(text))
-        return slots.add(f"attachment.{column}", text, role, is_inert=is_inert)
+        return collector.add(f"attachment.{column}", text, role, is_inert=is_inert)
 
     for label in (name, *(key for key, _ in parameters)):
-        slots.note_name("names of card and calendar properties", label)
+        collector.note_name("names of card and calendar properties", label)
     # Apple puts a group before the name: "item1.TEL".
     column = name.lower().rpartition(".")[2]
     column = _HEADINGS.get(column, column)
@@ -97,8 +97,8 @@ def _read_property(line: str, slots: Slots) -> _Property | None:
     return _Property(name, filled, add(column, value, "full" if column in _NAMES else None))
 
 
-def _shielded(text: str, unsafe: str = r"\n") -> str:
+def _escaped(text: str, unsafe: str = r"\n") -> str:
     """These formats have no escape for some characters, so mail's own is used."""
     if re.search(rf"{unsafe}|\r|=\?|\Adata:", text):
-        return encode_words(text)
+        return encode_word(text)
     return text

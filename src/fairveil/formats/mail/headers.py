@@ -2,12 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from typing import Protocol
 
 from fairveil.formats.mail.addresses import AddressList
-from fairveil.formats.mail.message_ids import ID_LIST, MessageIds
-from fairveil.formats.mail.slots import Slot, Slots, Texts
-from fairveil.formats.mail.words import decode_words, encode_words, header_line, is_plain
+from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.syntax import (
+    ESCAPED_DOMAIN,
+    encode_word,
+    escape_token,
+    header_line,
+    is_plain,
+    unescape_token,
+    unfold,
+)
+from fairveil.text.encoded.header_words import decode_words
 
 _ADDRESS_HEADERS = re.compile(
     r"(?:x-|resent-|(?:x-)?(?:original|envelope|apparently|forwarded)-)?"
@@ -33,30 +40,65 @@ _DATE = re.compile(
 )
 ENVELOPE_DATE = rf"{_DAY},? {_MONTH} {{1,2}}\d\d? {_TIME}(?: {_ZONE})? \d{{4}}(?: {_ZONE})?"
 
-
-class _Value(Protocol):
-    def spell(self, texts: Texts) -> str: ...
+_ANY_ID = r"(?>(?!=\?)[!-;=?-~])*+"
+_ID_LIST = re.compile(rf"(?><{_ANY_ID}>[\s,]*+)++")
+_ID = re.compile(
+    r"(?a)(?>[\w!#$%&'*+/=^`{|}~-]++\.?)++(?<!\.)@(?:[\w-]++(?>\.[\w-]++)*+|\[[\w.:]++\])"
+)
+_GMAIL = re.compile(r"CA[\w+=-]{40,}")
+_WORD = re.compile(r"\d*+([A-Z]{3,}|[a-z]{3,}|(?>[A-Z]?[a-z]{2,}+)++)\d*+")
+_MAILERS_WORDS = re.compile(
+    r"(?i)[a-f]+|alpine|camel|e?mail|git|id|javamail|lnx|message|msg|part|pine|qmail|reply|root"
+    r"|send|smtp|thread"
+)
 
 
 class _Text:
     """Free text. Dates are kept from the detector, which could take "Jan" for a name."""
 
-    def __init__(self, column: str, value: str, slots: Slots) -> None:
+    def __init__(self, column: str, value: str, collector: Collector) -> None:
         self._column = column
         value, self._date = _split_date(value)
         text = decode_words(value)
-        self._slot = slots.add(column, text, is_inert=bool(_DATE.fullmatch(text)))
+        self._value = collector.add(column, text, is_inert=bool(_DATE.fullmatch(text)))
 
-    def spell(self, texts: Texts) -> str:
-        text = texts[self._slot]
+    def serialise(self) -> str:
+        text = self._value.new
         reads_otherwise = (
             text != text.strip(" \t")
             or _split_date(text + self._date) != (text, self._date)
-            or (_ID_HEADERS.fullmatch(self._column) and ID_LIST.fullmatch(text + self._date))
+            or (_ID_HEADERS.fullmatch(self._column) and _ID_LIST.fullmatch(text + self._date))
         )
         if is_plain(text) and not reads_otherwise:
             return text + self._date
-        return encode_words(text) + self._date
+        return encode_word(text) + self._date
+
+
+class _MessageIds:
+    """A list of IDs, as the columns "references" and "references.host".
+
+    An ID looks like an e-mail address. Scanned whole, it would be replaced differently in each
+    record and break its thread, so one that a machine made up is scanned in two halves.
+    """
+
+    def __init__(self, column: str, value: str, collector: Collector) -> None:
+        halves = map(_split_id, re.findall("<([^>]*)>", value))
+        self._ids = [
+            (collector.add(column, a), collector.add(f"{column}.host", b)) for a, b in halves
+        ]
+
+    def serialise(self) -> str:
+        tokens = []
+        for first, host in self._ids:
+            halves = first.new, host.new
+            token = "@".join(halves) if halves[1] else halves[0]
+            # An ID that was malformed to begin with may stay so.
+            was_fit = host.text or _ID.fullmatch(first.text)
+            is_fit = re.fullmatch(_ID if was_fit else _ANY_ID, token)
+            if not is_fit or token.endswith(ESCAPED_DOMAIN) or _split_id(token) != halves:
+                token = escape_token(*halves) if halves[1] else escape_token(halves[0])
+            tokens.append(f"<{token}>")
+        return " ".join(tokens)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,35 +106,30 @@ class Header:
     """A header. ``raw`` is its value as it was folded, if that hides nothing from the scan."""
 
     name: str
-    value: _Value
-    slots: list[Slot]
+    value: AddressList | _MessageIds | _Text
+    values: list[Value]
     raw: str | None
 
-    def spell(self, texts: Texts) -> bytes:
+    def serialise(self) -> bytes:
         """Return the header's lines."""
-        if self.raw is not None and all(texts[slot] == slot.text for slot in self.slots):
+        if self.raw is not None and all(value.new == value.text for value in self.values):
             return f"{self.name}: {self.raw}\n".encode()
-        return header_line(self.name, self.value.spell(texts))
+        return header_line(self.name, self.value.serialise())
 
 
-def read_header(name: str, raw: str, slots: Slots) -> Header:
+def read_header(name: str, raw: str, collector: Collector) -> Header:
     """Take apart the header ``name``, whose value ``raw`` is still folded and encoded."""
     column, value = name.lower(), unfold(raw)
-    slots.note_name("header names", name)
-    first = len(slots.all)
-    parsed: _Value
+    collector.note_name("header names", name)
+    first = len(collector.values)
+    parsed: AddressList | _MessageIds | _Text
     if _ADDRESS_HEADERS.fullmatch(column):
-        parsed = AddressList(column, value, slots)
-    elif _ID_HEADERS.fullmatch(column) and ID_LIST.fullmatch(value):
-        parsed = MessageIds(column, value, slots)
+        parsed = AddressList(column, value, collector)
+    elif _ID_HEADERS.fullmatch(column) and _ID_LIST.fullmatch(value):
+        parsed = _MessageIds(column, value, collector)
     else:
-        parsed = _Text(column, value, slots)
-    return Header(name, parsed, slots.all[first:], raw if is_plain(value) else None)
-
-
-def unfold(raw: str) -> str:
-    """Return a header's value on one line."""
-    return raw.replace("\n", "").strip(" \t")
+        parsed = _Text(column, value, collector)
+    return Header(name, parsed, collector.values[first:], raw if is_plain(value) else None)
 
 
 def _split_date(value: str) -> tuple[str, str]:
@@ -100,3 +137,19 @@ def _split_date(value: str) -> tuple[str, str]:
     before, semicolon, after = value.rpartition(";")
     date = " ".join(after.split())
     return (before, f"; {date}") if semicolon and _DATE.fullmatch(date) else (value, "")
+
+
+def _split_id(token: str) -> tuple[str, str]:
+    if escaped := unescape_token(token):
+        return escaped[0], ".".join(escaped[1:])
+    first, _, host = token.rpartition("@")
+    return (first, host) if host and _is_made_up(first) else (token, "")
+
+
+def _is_made_up(half: str) -> bool:
+    """Tell "20240105.4f2a" from "maria.okafor" and "77.JavaMail.mokafor"."""
+    if _GMAIL.fullmatch(half):
+        return True
+    words = filter(None, map(_WORD.fullmatch, re.split(r"[\W_]", half)))
+    has_digit = any(map(str.isdigit, half))
+    return has_digit and all(_MAILERS_WORDS.fullmatch(word[1]) for word in words)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from fairveil.formats.mail.addresses import read_address, spell_address
-from fairveil.formats.mail.charsets import decode_text
+from fairveil.formats.mail.addresses import read_address, serialise_address
+from fairveil.formats.mail.encodings import decode_text
+from fairveil.formats.mail.fields import Collector, Value
 from fairveil.formats.mail.headers import ENVELOPE_DATE
-from fairveil.formats.mail.slots import Slot, Slots, Texts
-from fairveil.formats.mail.words import escape_token
+from fairveil.formats.mail.syntax import escape_token
 from fairveil.limits import RECORD_SIZE, record_too_large
 
 # Some programs leave "From " unquoted in a body, so a sentence must not pass for a separator.
@@ -19,6 +19,7 @@ _SEPARATOR = re.compile(
 )
 _DATED = re.compile(rf"(?as)(.*) ({ENVELOPE_DATE})\s*")
 _NO_DATE = "Thu Jan  1 00:00:00 1970"
+_NOBODY = ("mailer-daemon", "nobody", "-")
 _QUOTED_FROM = re.compile(rb"^>(>*+From )", re.MULTILINE)
 _ANY_FROM = re.compile(rb"^(>*+From )", re.MULTILINE)
 
@@ -27,27 +28,25 @@ _ANY_FROM = re.compile(rb"^(>*+From )", re.MULTILINE)
 class Envelope:
     """A "From " line. Its sender is the column "envelope"."""
 
-    sender: Slot
+    sender: Value
     date: str
 
     @classmethod
-    def read(cls, line: bytes, slots: Slots) -> Self:
+    def read(cls, line: bytes, collector: Collector) -> Self:
         text = decode_text(line).removeprefix("From ")
         dated = _DATED.fullmatch(text)
         sender, date = dated.groups() if dated else (text, _NO_DATE)
-        return cls(slots.add("envelope", read_address(sender.strip())), date)
+        sender = read_address(sender.strip())
+        return cls(collector.add("envelope", sender, is_inert=sender.lower() in _NOBODY), date)
 
-    def enclose(self, message: bytes, texts: Texts) -> bytes:
+    def enclose(self, message: bytes) -> bytes:
         """Return this line, then ``message`` quoted as in mboxrd, then a blank line."""
-        sender = spell_address(self.sender, texts)
-        if not sender or sender != sender.strip():
-            sender = escape_token(texts[self.sender])
+        sender = serialise_address(self.sender)
+        # Programs read this line as ASCII, and end the sender at a space.
+        has_new_space = " " in sender and " " not in self.sender.text
+        if not sender or sender != sender.strip() or not sender.isascii() or has_new_space:
+            sender = escape_token(self.sender.new)
         return f"From {sender} {self.date}\n".encode() + _ANY_FROM.sub(rb">\1", message) + b"\n"
-
-
-def is_separator(line: bytes) -> bool:
-    """Tell whether ``line`` opens a message of a mailbox."""
-    return _SEPARATOR.match(line) is not None
 
 
 def split_messages(lines: Iterable[bytes], name: str) -> Iterator[tuple[bytes, bytes]]:
@@ -56,7 +55,7 @@ def split_messages(lines: Iterable[bytes], name: str) -> Iterator[tuple[bytes, b
     for line in lines:
         if not envelope:
             envelope = line
-        elif line.startswith(b"From ") and is_separator(line):
+        elif line.startswith(b"From ") and _SEPARATOR.match(line):
             yield envelope, _unquoted(message)
             envelope, message, number = line, bytearray(), number + 1
         else:

@@ -1,9 +1,12 @@
-"""Tell which parts can be read as text, and what to call those that cannot."""
+"""What a part holds, whether that can be read as text, and what to call it if not."""
 
 import re
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from fairveil.formats.mail.charsets import wide_encoding
+from fairveil.formats.mail.encodings import wide_encoding
+from fairveil.formats.mail.parsing import Parsed
+from fairveil.formats.mail.syntax import read_parameters, unfold
 
 MESSAGES = frozenset(["message/rfc822", "message/global", "message/news", "text/rfc822-headers"])
 CARDS = frozenset(
@@ -12,6 +15,8 @@ CARDS = frozenset(
 TABLES = frozenset(["text/csv", "text/tab-separated-values"])
 SIGNATURE = re.compile(r"application/(?:x-)?(?:pkcs7-signature|pgp-signature|pgp-keys)")
 
+_MEDIA_TYPE = re.compile(r"(?a)\s*([\w.+-]{1,80}/[\w.+-]{1,80})")
+_SEALED = frozenset(["multipart/signed", "multipart/encrypted"])
 _TEXT = re.compile(
     r"text/(?!rtf|richtext)[\w.+-]+|application/(?:json|xml|xhtml\+xml)"
     r"|message/(?:global-)?(?:delivery-status|disposition-notification|feedback-report|headers)"
@@ -52,11 +57,50 @@ _KINDS = {
 }
 
 
-def true_type(declared: str, filename: str) -> str:
-    """Return a part's media type, from its file's extension if the declared one says little."""
-    if declared in _VAGUE:
-        return _BY_EXTENSION.get(PurePosixPath(filename.lower()).suffix, declared)
-    return _SYNONYMS.get(declared, declared)
+@dataclass
+class Description:
+    """The values and parameters of Content-Type, -Transfer-Encoding and -Disposition."""
+
+    media_type: str
+    parameters: dict[str, str]
+    encoding: str
+    disposition: str | None
+    file_parameters: dict[str, str]
+
+    @property
+    def charset(self) -> str:
+        return self.parameters.get("charset", "").strip().lower()
+
+    @property
+    def filename(self) -> str:
+        return self.file_parameters.get("filename") or self.parameters.get("name", "")
+
+
+def describe(parsed: Parsed, headers: list[tuple[str, str]]) -> Description:
+    """Read ``headers``, of which the first of each name counts, and correct the media type."""
+    values = {name.lower(): unfold(raw) for name, raw in reversed(headers)}
+    content_type = values.get("content-type", "")
+    declared = _MEDIA_TYPE.match(content_type.lower())
+    encoding = re.search(r"[\w-]+", values.get("content-transfer-encoding", "").lower())
+    disposition = values.get("content-disposition", "")
+    shown = "inline" if disposition.lower().startswith("inline") else "attachment"
+    about = Description(
+        declared[1] if declared else parsed.get_default_type(),
+        read_parameters(content_type),
+        encoding[0] if encoding else "",
+        shown if disposition else None,
+        read_parameters(f";{disposition}"),
+    )
+    is_multipart = about.media_type.startswith("multipart/")
+    if parsed.parts and (about.media_type in _SEALED or not is_multipart):
+        about.media_type = "multipart/mixed"
+    elif is_multipart and not parsed.parts:
+        about.media_type = "text/plain"
+    elif about.media_type in _VAGUE:
+        extension = PurePosixPath(about.filename.lower()).suffix
+        about.media_type = _BY_EXTENSION.get(extension, about.media_type)
+    about.media_type = _SYNONYMS.get(about.media_type, about.media_type)
+    return about
 
 
 def may_be_text(media_type: str) -> bool:

@@ -5,7 +5,7 @@ from email.message import Message
 from typing import Any
 
 from fairveil.errors import FairveilError
-from fairveil.formats.mail.charsets import decode_text
+from fairveil.formats.mail.encodings import decode_text
 from fairveil.limits import RECORD_SIZE, check_nesting, record_too_large
 
 MOST_PARTS = 10_000

@@ -2,7 +2,7 @@
 
 import re
 
-from fairveil.formats.mail.slots import Slots, Texts
+from fairveil.formats.mail.fields import Collector
 
 # Each block ends at its last line, or where the lines stop looking like it, so none is read twice.
 _ARMOUR = re.compile(
@@ -19,15 +19,15 @@ _UUENCODED = re.compile(
 class Prose:
     """A body that is one string."""
 
-    def __init__(self, column: str, text: str, slots: Slots) -> None:
+    def __init__(self, column: str, text: str, collector: Collector) -> None:
         text, signatures = _ARMOUR.subn("", text)
         text, files = _UUENCODED.subn("", text)
-        slots.findings.signatures += signatures
-        slots.findings.attachments.update(["uuencoded"] * files)
-        self._slot = slots.add(column, text)
+        collector.omissions.signatures += signatures
+        collector.omissions.attachments.update(["uuencoded"] * files)
+        self._value = collector.add(column, text)
 
-    def spell(self, texts: Texts) -> str:
-        return texts[self._slot]
+    def serialise(self) -> str:
+        return self._value.new
 
 
 def unflow(text: str, *, deletes_spaces: bool) -> str:

@@ -10,13 +10,13 @@ from typing import BinaryIO
 
 from fairveil.columns.selection import Columns
 from fairveil.errors import FairveilError
-from fairveil.formats.mail.dismantling import dismantle
+from fairveil.formats.mail.fields import Collector, Omissions, Value
 from fairveil.formats.mail.mbox import Envelope, split_messages
 from fairveil.formats.mail.parsing import Parser
-from fairveil.formats.mail.parts import Part
-from fairveil.formats.mail.slots import Findings, Slot, Slots
+from fairveil.formats.mail.parts import Part, read_part
 from fairveil.limits import RECORD_SIZE, record_too_large
 from fairveil.records import Reader, Record, Writer
+from fairveil.storage.charsets import codec_named
 from fairveil.storage.inputs import Input
 
 # An option may name these even if no message has them.
@@ -37,11 +37,11 @@ _HEADER = re.compile(r"[!-9;-~]+:")
 class _Message(Record):
     envelope: Envelope | None
     part: Part
-    slots: list[Slot]
-    scanned: list[Slot]
+    scanned: list[Value]
+    characters: int
 
     def size(self) -> int:
-        return sum(len(slot.text) + 1 for slot in self.slots)
+        return self.characters
 
 
 class MailReader(Reader):
@@ -50,7 +50,8 @@ class MailReader(Reader):
     def __init__(self, source: Input, columns: Columns) -> None:
         self._source = source
         self._columns = columns
-        self._findings = Findings()
+        self._charset = codec_named(source.encoding) if source.encoding else ""
+        self._omissions = Omissions()
         # Latin-1 keeps every byte, and the wrapper turns each kind of line end into LF.
         self._text = io.TextIOWrapper(source.stream, "latin-1", newline=None)
         first = self._text.readline(RECORD_SIZE + 1).removeprefix(_MARK)
@@ -70,7 +71,7 @@ class MailReader(Reader):
 
     def records(self) -> Iterator[Record]:
         yield from self._columns.checked(self._messages())
-        self._columns.notices.extend(self._findings.notices())
+        self._columns.notices.extend(self._omissions.notices())
 
     def progress(self) -> float | None:
         return self._source.progress()
@@ -92,11 +93,13 @@ class MailReader(Reader):
             yield self._read(None, data, f"The message in {name}")
 
     def _read(self, line: bytes | None, data: bytes, where: str) -> Record:
-        slots, parser = Slots(self._columns, self._findings), Parser(where)
-        envelope = Envelope.read(line, slots) if line else None
-        part = dismantle(parser.parse(data, 0), parser, slots, is_message=True)
+        collector, parser = Collector(self._columns, self._omissions, self._charset), Parser(where)
+        envelope = Envelope.read(line, collector) if line else None
+        part = read_part(parser.parse(data, 0), parser, collector, is_message=True)
         assert part is not None
-        return _Message(list(slots.fields.values()), envelope, part, slots.all, list(slots.fields))
+        size = sum(len(value.text) + 1 for value in collector.values)
+        fields = collector.fields
+        return _Message(list(fields.values()), envelope, part, list(fields), size)
 
 
 class _MailWriter:
@@ -106,11 +109,11 @@ class _MailWriter:
 
     def write(self, record: Record, texts: Sequence[str]) -> None:
         assert isinstance(record, _Message)
-        new = {slot: slot.text for slot in record.slots}
-        new.update(zip(record.scanned, texts, strict=True))
-        data = record.part.spell(new, must_end_line=record.envelope is not None)
+        for value, text in zip(record.scanned, texts, strict=True):
+            value.new = text
+        data = record.part.serialise(must_end_line=record.envelope is not None)
         if record.envelope:
-            data = record.envelope.enclose(data, new)
+            data = record.envelope.enclose(data)
         self._stream.write(data.replace(b"\n", self._newline))
 
     def close(self, *, complete: bool) -> None:

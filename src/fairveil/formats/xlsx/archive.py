@@ -88,7 +88,11 @@ class Archive:
         try:
             # Entities can only be declared before the root. From there the C parser is as safe.
             with self._zip.open(self.parts[part]) as stream:
-                next(defused_iterparse(_Metered(stream, self._where), ["start"], forbid_dtd=True))
+                next(
+                    defused_iterparse(
+                        _LimitedStream(stream, self._where), ["start"], forbid_dtd=True
+                    )
+                )
             with self._zip.open(self.parts[part]) as stream:
                 yield from self._parse(stream, self.parts[part], names)
                 return
@@ -101,11 +105,11 @@ class Archive:
     def _parse(
         self, stream: IO[bytes], member: zipfile.ZipInfo, names: Collection[str]
     ) -> Iterator[Element]:
-        metered = _Metered(stream, self._where)
+        limited = _LimitedStream(stream, self._where)
         ancestors: list[Element] = []
         wanted: Element | None = None
         held = seen = 0
-        for event, element in iterparse(metered, ("start", "end")):
+        for event, element in iterparse(limited, ("start", "end")):
             if event == "start":
                 element.tag = element.tag.rpartition("}")[2]
                 ancestors.append(element)
@@ -115,13 +119,13 @@ class Archive:
                 held += wanted is not None
                 seen += 1
                 if seen % _ELEMENTS_BETWEEN_CHECKS == 0:
-                    self._refuse_dense(seen * member.file_size // metered.count, member)
+                    self._refuse_dense(seen * member.file_size // limited.count, member)
                 if held > MOST_ELEMENTS:
                     raise record_too_large(self._where)
                 continue
             ancestors.pop()
             if wanted is not None and element is wanted:
-                self.position = metered.released = metered.count
+                self.position = limited.released = limited.count
                 yield element
                 wanted = None
             if wanted is None and ancestors:
@@ -141,7 +145,7 @@ class Archive:
         raise self.damaged()
 
 
-class _Metered:
+class _LimitedStream:
     """Refuses to give the parser more than a record's size between two wanted elements."""
 
     def __init__(self, stream: IO[bytes], where: str) -> None:

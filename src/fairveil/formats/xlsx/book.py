@@ -9,8 +9,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from fairveil.errors import FairveilError
 from fairveil.formats.xlsx.archive import Archive, is_true
-from fairveil.formats.xlsx.cells import Style
-from fairveil.formats.xlsx.strings import read_string, read_text
+from fairveil.formats.xlsx.cells import Style, read_string, read_text
 
 _LONGEST_FORMAT = 255
 # Dates in East Asian calendars, whose codes depend on the locale.

@@ -1,4 +1,4 @@
-"""A cell's value as text, and the way back from new text to a typed value."""
+"""A cell's value as text, and the way back from new text to a stored value."""
 
 import re
 from contextlib import suppress
@@ -7,14 +7,20 @@ from datetime import datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
+from xml.etree.ElementTree import Element
 
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel, to_excel
+from openpyxl.utils.escape import unescape
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,3})?")
 _MASK_TOKEN = re.compile(r'"[^"]*"|\\.|.')
 _MASK = re.compile(r'(?:[0# ()+-]|"[ .()+/0-9-]*"|\\[ .()+/0-9-])+')
 _CONDITION = re.compile(r"\[(<=|>=)([0-9]{1,20})\]")
+# "_x000B_" stands for a character that XML cannot hold.
+_ILLEGAL = "\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+_NEEDS_ESCAPE = re.compile(f"[{_ILLEGAL}]|_(?=x[0-9A-Fa-f]{{4}}[_{_ILLEGAL}])")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +42,26 @@ class Cell:
     value: str
     text: str
     style: Style
+
+
+def read_text(stored: str) -> str:
+    """Undo the escapes, two of which may make one character."""
+    if "_x" not in stored:
+        return stored
+    return unescape(stored).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def read_string(item: Element) -> str:
+    """Return a string's text, with its formatted runs joined and without its phonetic guide."""
+    pieces = (
+        child if child.tag == "t" else child.find("t") for child in item if child.tag != "rPh"
+    )
+    return read_text("".join(piece.text or "" for piece in pieces if piece is not None))
+
+
+def escape_text(text: str) -> str:
+    """Return ``text`` as it stands in an element or in an attribute."""
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text).translate(_ENTITIES)
 
 
 def number_cell(value: str, style: Style, epoch: datetime) -> Cell:

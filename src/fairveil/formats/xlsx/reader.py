@@ -8,8 +8,8 @@ from fairveil.columns.selection import Columns
 from fairveil.formats.xlsx.archive import Archive
 from fairveil.formats.xlsx.book import Book
 from fairveil.formats.xlsx.rows import read_rows
-from fairveil.formats.xlsx.tabs import Tab
-from fairveil.formats.xlsx.writer import RowRecord, WorkbookWriter
+from fairveil.formats.xlsx.tables import SheetTable
+from fairveil.formats.xlsx.writer import SheetRecord, WorkbookWriter
 from fairveil.limits import check_record_size, check_unpacked_size
 from fairveil.records import Layout, Reader, Record, Writer
 from fairveil.storage.inputs import Input
@@ -25,10 +25,10 @@ class WorkbookReader(Reader):
     def __init__(self, source: Input, columns: Columns) -> None:
         self._book = book = Book(Archive(source))
         self._notices = columns.notices
-        self._tabs = [Tab(book, index, columns) for index in range(len(book.sheets))]
+        self._tables = [SheetTable(book, index, columns) for index in range(len(book.sheets))]
         self._sizes = [book.archive.parts[sheet.part].file_size for sheet in book.sheets]
         self._bytes_read = 0
-        if any(tab.header for tab in self._tabs):
+        if any(table.header for table in self._tables):
             columns.check()
         columns.check("No header was found, so columns are numbered from 1 and there is")
         for sheet in book.sheets:
@@ -40,20 +40,20 @@ class WorkbookReader(Reader):
 
     def layout(self) -> Layout:
         return {
-            "header_rows": [tab.header_row for tab in self._tabs],
-            "used_columns": [tab.used for tab in self._tabs],
+            "header_rows": [table.header_row for table in self._tables],
+            "used_columns": [table.used for table in self._tables],
         }
 
     def records(self) -> Iterator[Record]:
         archive, characters = self._book.archive, 0
-        for index, tab in enumerate(self._tabs):
+        for index, table in enumerate(self._tables):
             before = sum(self._sizes[:index])
-            for row in read_rows(self._book, tab.sheet, self._book.dropped, []):
+            for row in read_rows(self._book, table.sheet, self._book.dropped, []):
                 self._bytes_read = before + archive.position
-                if row.number == tab.header_row:
+                if row.number == table.header_row:
                     continue
-                found = dict(tab.fields(row))
-                record = RowRecord(list(found.values()), index, row, list(found))
+                found = dict(table.fields(row))
+                record = SheetRecord(list(found.values()), index, row, list(found))
                 # Cells that share one long string unpack to far more than the archive shows.
                 characters += (size := record.size())
                 check_record_size(
@@ -72,4 +72,4 @@ class WorkbookReader(Reader):
         return self._bytes_read / max(1, sum(self._sizes))
 
     def writer(self, stream: BinaryIO) -> Writer:
-        return WorkbookWriter(self._book, self._tabs, stream, self._notices)
+        return WorkbookWriter(self._book, self._tables, stream, self._notices)

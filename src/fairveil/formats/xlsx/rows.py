@@ -13,8 +13,15 @@ from openpyxl.utils.datetime import from_ISO8601
 
 from fairveil.formats.xlsx.archive import is_true
 from fairveil.formats.xlsx.book import Book, Sheet
-from fairveil.formats.xlsx.cells import NUMBER, Cell, Style, number_cell, stored_date
-from fairveil.formats.xlsx.strings import read_string, read_text
+from fairveil.formats.xlsx.cells import (
+    NUMBER,
+    Cell,
+    Style,
+    number_cell,
+    read_string,
+    read_text,
+    stored_date,
+)
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 UNCALCULATED = "formulas that were never calculated, whose cells are now empty"

@@ -12,11 +12,10 @@ from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from fairveil.errors import FairveilError
 from fairveil.formats.xlsx.book import Book
-from fairveil.formats.xlsx.cells import Cell, Style, with_text
+from fairveil.formats.xlsx.cells import Cell, Style, escape_text, with_text
+from fairveil.formats.xlsx.fixed_parts import DECLARATION, opening_parts, sheet_part, styles_part
 from fairveil.formats.xlsx.rows import ColumnRange, SheetRow
-from fairveil.formats.xlsx.skeleton import DECLARATION, opening_parts, sheet_part, styles_part
-from fairveil.formats.xlsx.strings import spell_text
-from fairveil.formats.xlsx.tabs import Tab
+from fairveil.formats.xlsx.tables import SheetTable
 from fairveil.records import Record, notify
 from fairveil.text.formulas import becomes_formula
 
@@ -28,10 +27,10 @@ _TYPES = {"number": "n", "boolean": "b", "error": "e"}
 
 
 @dataclass(slots=True)
-class RowRecord(Record):
-    """A row of the sheet at ``tab``. Its fields lie in the columns ``positions``."""
+class SheetRecord(Record):
+    """A row of the sheet at ``index``. Its fields lie in the columns ``positions``."""
 
-    tab: int
+    index: int
     row: SheetRow
     positions: list[int]
 
@@ -42,12 +41,14 @@ class RowRecord(Record):
 class WorkbookWriter:
     """Writes each sheet as its rows come, and the styles that they used at the end."""
 
-    def __init__(self, book: Book, tabs: Sequence[Tab], stream: BinaryIO, notices: list[str]):
-        self._book, self._tabs, self._notices = book, tabs, notices
+    def __init__(
+        self, book: Book, tables: Sequence[SheetTable], stream: BinaryIO, notices: list[str]
+    ):
+        self._book, self._tables, self._notices = book, tables, notices
         self._output = _Output(stream)
         self._zip = zipfile.ZipFile(cast(IO[bytes], self._output), "w")
         self._styles = {(Style(), False): 0}
-        self._tab = -1
+        self._index = -1
         self._sheet: IO[bytes] | None = None
         self._header: SheetRow | None = None
         self._size = 0
@@ -55,8 +56,8 @@ class WorkbookWriter:
             self._zip.writestr(_member(name), DECLARATION + xml)
 
     def write(self, record: Record, texts: Sequence[str]) -> None:
-        assert isinstance(record, RowRecord)
-        self._turn_to(record.tab)
+        assert isinstance(record, SheetRecord)
+        self._advance_to(record.index)
         if self._header and self._header.number < record.row.number:
             self._write_header()
         cells = dict(record.row.cells)
@@ -67,7 +68,7 @@ class WorkbookWriter:
 
     def close(self, *, complete: bool) -> None:
         if complete:
-            self._turn_to(len(self._tabs))
+            self._advance_to(len(self._tables))
             name, xml = styles_part(list(self._styles))
             self._zip.writestr(_member(name), DECLARATION + xml)
             self._zip.close()
@@ -79,17 +80,17 @@ class WorkbookWriter:
                 self._sheet.close()
             self._zip.close()
 
-    def _turn_to(self, tab: int) -> None:
-        while self._tab < tab:
+    def _advance_to(self, index: int) -> None:
+        while self._index < index:
             if self._sheet:
                 self._write_header()
                 self._put("</sheetData></worksheet>")
                 self._sheet.close()
-            self._tab, self._sheet, self._size = self._tab + 1, None, 0
-            if self._tab < len(self._tabs):
-                self._sheet = self._zip.open(_member(sheet_part(self._tab)), "w")
-                self._header = self._tabs[self._tab].header
-                columns = _spell_ranges(self._tabs[self._tab].ranges)
+            self._index, self._sheet, self._size = self._index + 1, None, 0
+            if self._index < len(self._tables):
+                self._sheet = self._zip.open(_member(sheet_part(self._index)), "w")
+                self._header = self._tables[self._index].header
+                columns = _columns_xml(self._tables[self._index].ranges)
                 self._put(f'{DECLARATION}<worksheet xmlns="{SHEET_MAIN_NS}">{columns}<sheetData>')
 
     def _write_header(self) -> None:
@@ -99,13 +100,13 @@ class WorkbookWriter:
 
     def _write_row(self, row: SheetRow) -> None:
         cells = "".join(
-            self._spell(cell, f"{get_column_letter(position)}{row.number}")
+            self._cell_xml(cell, f"{get_column_letter(position)}{row.number}")
             for position, cell in sorted(row.cells.items())
         )
         hidden = ' hidden="1"' * row.is_hidden
         self._put(f'<row r="{row.number}"{hidden}>{cells}</row>')
 
-    def _spell(self, cell: Cell, reference: str) -> str:
+    def _cell_xml(self, cell: Cell, reference: str) -> str:
         # A string is never run. The mark keeps it a string when someone edits the cell.
         is_guarded = cell.kind == "text" and becomes_formula("", cell.text)
         style = self._styles.setdefault((cell.style, is_guarded), len(self._styles))
@@ -118,7 +119,7 @@ class WorkbookWriter:
                 f"Some cells hold more than the {LONGEST_CELL:,} characters that Excel opens: "
                 "shorten them with another program.",
             )
-        text = f'<t xml:space="preserve">{spell_text(cell.text)}</t>'
+        text = f'<t xml:space="preserve">{escape_text(cell.text)}</t>'
         return f'{opening} t="inlineStr"><is>{text}</is></c>'
 
     def _put(self, xml: str) -> None:
@@ -126,7 +127,7 @@ class WorkbookWriter:
         self._size += self._sheet.write(xml.encode())
         if self._size > LARGEST_SHEET:
             raise FairveilError(
-                f"Sheet {self._tab + 1} would pass the limit of {LARGEST_SHEET:,} bytes: "
+                f"Sheet {self._index + 1} would pass the limit of {LARGEST_SHEET:,} bytes: "
                 "split it, or save it as CSV."
             )
 
@@ -151,7 +152,7 @@ def _member(name: str) -> zipfile.ZipInfo:
     return member
 
 
-def _spell_ranges(ranges: Sequence[ColumnRange]) -> str:
+def _columns_xml(ranges: Sequence[ColumnRange]) -> str:
     entries = "".join(
         f'<col min="{each.first}" max="{each.last}"'
         + (f' width="{each.width}" customWidth="1"' if each.width is not None else "")

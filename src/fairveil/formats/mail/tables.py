@@ -4,11 +4,13 @@ import csv
 import io
 import re
 
-from fairveil.columns.headings import heads_numbers, name_heading
-from fairveil.formats.csv.dialect import SEPARATOR_HINT
+from fairveil.columns.labels import announces_number, name_heading
+from fairveil.formats.csv.dialect import SAMPLE_LINES, SEPARATOR_HINT, sniff_dialect
 from fairveil.formats.csv.header import DEEPEST_HEADER, is_familiar_heading, is_plain_heading
-from fairveil.formats.mail.slots import Slot, Slots, Texts
+from fairveil.formats.csv.rows import Dialect, RowReader
+from fairveil.formats.mail.fields import Collector, Value
 from fairveil.records import NameRole, notify
+from fairveil.storage.decoding import split_lines
 from fairveil.text.formulas import GUARD, becomes_formula
 
 _LONGEST_HEADING = 40
@@ -18,46 +20,53 @@ _NO_CUES = (
 )
 
 
-class Sheet:
+class AttachedTable:
     """A table, as columns such as "attachment.surname".
 
-    Unless the first row is plainly all headings, it is scanned too, and each cell stands under
-    "attachment.table".
+    A vault keeps no layout for an attachment, so its header must be found again after rewriting.
+    Unless the first row is plainly all headings, it is therefore scanned too, and each cell stands
+    under "attachment.table".
     """
 
-    def __init__(
-        self, separator: str, rows: list[list[str]], slots: Slots, *, newline: str
-    ) -> None:
-        self._separator = separator
+    def __init__(self, text: str, collector: Collector, *, newline: str) -> None:
+        lines = split_lines(text)
+        if collector.columns.selection.every_value:
+            self._separator = _stored_separator(text)
+        else:
+            self._separator = sniff_dialect(lines[:SAMPLE_LINES], ",").separator
+        has_hint = bool(lines and SEPARATOR_HINT.fullmatch(lines[0]))
+        reader = RowReader(lines[has_hint:], Dialect(self._separator), "an attached table")
+        rows = [row.values if row.raw.strip("\r\n") else [] for row in reader]
         self._newline = newline
         self._header = rows[:1] if rows and _is_header(rows[0]) else []
         top = (
             cell for row in rows[:DEEPEST_HEADER] for cell in row if len(cell) < _LONGEST_HEADING
         )
-        if not self._header and any(heads_numbers((cell,)) for cell in top):
-            notify(slots.columns.notices, _NO_CUES)
+        if not self._header and any(announces_number((cell,)) for cell in top):
+            notify(collector.columns.notices, _NO_CUES)
         headings = dict(enumerate(rows[0])) if self._header else {}
         for heading in headings.values():
-            slots.columns.note_label("column headings", heading)
+            collector.columns.note_label("column headings", heading)
         columns = {
             at: f"attachment.{name.strip()}" for at, name in headings.items() if name.strip()
         }
         roles = _roles(list(headings.values()))
-        self._rows: list[list[tuple[Slot, str]]] = []
+        self._rows: list[list[tuple[Value, str]]] = []
         for row in rows[len(self._header) :]:
             cells = []
             for at, cell in enumerate(row):
                 column = columns.get(at, "attachment.table")
-                cells.append((slots.add(column, _unguarded(cell), roles.get(at)), cell))
+                cells.append((collector.add(column, _unguarded(cell), roles.get(at)), cell))
             self._rows.append(cells)
             roles = roles or _roles(row)
 
-    def spell(self, texts: Texts) -> str:
-        rows = [[_guarded(texts[slot], old) for slot, old in row] for row in self._rows]
+    def serialise(self) -> str:
+        rows = [[_guarded(value.new, old) for value, old in row] for row in self._rows]
         # Under a blank line, a row of placeholders is not taken for the header.
         opening = self._header or ([[]] if rows and _is_header(rows[0]) else [])
         text = "".join(map(self._line, opening + rows))
-        if _separator_and_body(text) == (self._separator, text):
+        is_like_hint = SEPARATOR_HINT.fullmatch(text.partition("\n")[0])
+        if _stored_separator(text) == self._separator and not is_like_hint:
             return text
         return f"sep={self._separator}{self._newline}{text}"
 
@@ -68,21 +77,12 @@ class Sheet:
         return output.getvalue().removesuffix("\r\n") + self._newline
 
 
-def read_table(text: str) -> tuple[str, list[list[str]]] | None:
-    """Return the separator and the rows of ``text``, or None if it is no table."""
-    separator, body = _separator_and_body(text)
-    try:
-        return separator, list(csv.reader(io.StringIO(body, newline=""), delimiter=separator))
-    except csv.Error:
-        return None
-
-
-def _separator_and_body(text: str) -> tuple[str, str]:
-    first, _, rest = text.partition("\n")
-    if hint := SEPARATOR_HINT.fullmatch(first):
-        return hint[1], rest
+def _stored_separator(text: str) -> str:
+    """Return the separator of a table that we wrote. Restoring relies on this rule as it is."""
+    if hint := SEPARATOR_HINT.fullmatch(text.partition("\n")[0]):
+        return hint[1]
     unquoted = re.sub(r'"[^"]*"', "", text[:2000])
-    return max("\t;,|", key=lambda mark: (unquoted.count(mark), mark == ",")), text
+    return max("\t;,|", key=lambda mark: (unquoted.count(mark), mark == ","))
 
 
 def _is_header(row: list[str]) -> bool:
@@ -97,7 +97,7 @@ def _is_header(row: list[str]) -> bool:
 def _is_known(cell: str, row: list[str]) -> bool:
     # Alone in its row, "Peter Pan" or "12 rue Haute" is no heading.
     may_be_heading = len(cell) < _LONGEST_HEADING and (len(row) > 1 or " " not in cell)
-    return is_familiar_heading(cell) or (may_be_heading and heads_numbers((cell,)))
+    return is_familiar_heading(cell) or (may_be_heading and announces_number((cell,)))
 
 
 def _roles(row: list[str]) -> dict[int, NameRole]:

@@ -1,8 +1,7 @@
-"""The strings of a message, gathered as it is taken apart."""
+"""The strings of a message, and the fields that they become."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -25,19 +24,17 @@ _EVERYDAY = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Slot:
-    """A place in a message, and the decoded text that stood there."""
+class Value:
+    """A decoded string of a message. ``new`` is what will be written in its place."""
 
-    text: str
+    __slots__ = ("new", "text")
 
-
-Texts = Mapping[Slot, str]
-"""The text to write in each slot."""
+    def __init__(self, text: str) -> None:
+        self.text = self.new = text
 
 
 @dataclass
-class Findings:
+class Omissions:
     """What the summary will say about all messages."""
 
     attachments: Counter[str] = field(default_factory=Counter)
@@ -45,7 +42,7 @@ class Findings:
     malformed: int = 0
 
     def notices(self) -> list[str]:
-        """Return one sentence for each kind of finding."""
+        """Return one sentence for each kind of omission."""
         notices = [
             f"Attachments that cannot be scanned were dropped ({kind}): {count:,}."
             for kind, count in sorted(self.attachments.items())
@@ -64,37 +61,39 @@ class Findings:
 
 
 @dataclass
-class Slots:
-    """Makes the slots of one message, and the fields of those that are scanned.
+class Collector:
+    """Collects the values of one message, and the fields of those that are scanned.
 
     No two fields share a column: the second "received" is "received[1]".
     """
 
     columns: Columns
-    findings: Findings
+    omissions: Omissions
+    charset: str
+    """The user's, for text that declares none."""
     within: KeyPath = ()
-    all: list[Slot] = field(default_factory=list)
-    fields: dict[Slot, Field] = field(default_factory=dict)
+    values: list[Value] = field(default_factory=list)
+    fields: dict[Value, Field] = field(default_factory=dict)
     _counts: Counter[KeyPath] = field(default_factory=Counter)
 
     def add(
         self, column: str, text: str, role: NameRole | None = None, *, is_inert: bool = False
-    ) -> Slot:
+    ) -> Value:
         """Add ``text`` under ``column``. Inert text, such as a date, cannot identify anyone."""
-        slot = Slot(text)
-        self.all.append(slot)
+        value = Value(text)
+        self.values.append(value)
         path = tuple(column.split("."))
         choice = self.columns.choose(path, self.within)
         count = self._counts[self.within + path]
         self._counts[self.within + path] += 1
         if choice is False or (is_inert and not self.columns.selection.every_value):
-            return slot
+            return value
         # The headings "sender.name" and "attachment.name" say less than the text does.
         role = role or (choice if path[-1] != "name" or self._is_forced(path) else None)
         if self.columns.is_wanted(text, role, column):
             first = f"{path[0]}[{count}]" if count else path[0]
-            self.fields[slot] = Field(".".join([*self.within, first, *path[1:]]), text, role)
-        return slot
+            self.fields[value] = Field(".".join([*self.within, first, *path[1:]]), text, role)
+        return value
 
     def note_name(self, place: str, name: str) -> None:
         """Have the name of a header or the like scanned, apart from mail's everyday words."""

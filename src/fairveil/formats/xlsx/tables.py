@@ -15,7 +15,7 @@ from fairveil.records import Field, notify
 _WIDEST_SAMPLE = 1000
 
 
-class Tab:
+class SheetTable:
     """The sheet at ``index``. Columns without a heading are called "1", "2" and so on."""
 
     def __init__(self, book: Book, index: int, columns: Columns) -> None:

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from openpyxl.xml import constants as names
 
 from fairveil.formats.xlsx.book import Sheet
-from fairveil.formats.xlsx.cells import Style
-from fairveil.formats.xlsx.strings import spell_text
+from fairveil.formats.xlsx.cells import Style, escape_text
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _FIRST_CUSTOM_FORMAT = 164
@@ -47,7 +46,7 @@ def styles_part(styles: Sequence[tuple[Style, bool]]) -> tuple[str, str]:
     formats = (style.number_format for style, _ in styles)
     codes = dict.fromkeys(code for code in formats if isinstance(code, str))
     ids: dict[str | int, int] = {c: n for n, c in enumerate(codes, _FIRST_CUSTOM_FORMAT)}
-    custom = "".join(f'<numFmt numFmtId="{ids[c]}" formatCode="{spell_text(c)}"/>' for c in codes)
+    custom = "".join(f'<numFmt numFmtId="{ids[c]}" formatCode="{escape_text(c)}"/>' for c in codes)
     entries = "".join(
         f'<xf numFmtId="{ids.get(style.number_format, style.number_format)}" fontId="0" '
         'fillId="0" borderId="0" xfId="0" applyNumberFormat="1"'
@@ -71,7 +70,7 @@ def _workbook(sheets: Sequence[Sheet], is_1904: bool) -> str:
     # Excel needs a visible sheet, and the only one may have been a chart.
     active = next((at for at, sheet in enumerate(sheets) if sheet.state == "visible"), 0)
     entries = "".join(
-        f'<sheet name="{spell_text(sheet.name)}" sheetId="{at + 1}" '
+        f'<sheet name="{escape_text(sheet.name)}" sheetId="{at + 1}" '
         f'state="{"visible" if at == active else sheet.state}" r:id="rId{at + 1}"/>'
         for at, sheet in enumerate(sheets)
     )
