@@ -41,13 +41,15 @@ FORMATS = {
     "xlsx": Format("xlsx.reader:WorkbookReader", (), re.compile(rb"PK\x03\x04").match),
     "eml": Format("mail.reader:MailReader", (), looks_like_mail),
     "mbox": Format("mail.reader:MailReader", ("mbx",)),
+    "vtt": Format("subtitles:SubtitleReader", (), re.compile(rb"(?:\xef\xbb\xbf)?WEBVTT\s").match),
+    "srt": Format("subtitles:SubtitleReader", (), re.compile(rb"\W*\d+\s+[\d:,]+ --> ").match),
     "text": Format("plain:PlainReader", ("txt",)),
 }
 
 _NOT_TEXT = {
     rb"PK\x03\x04": "a zip archive or an Office file: unpack it, or save it as CSV",
-    rb"\xd0\xcf\x11\xe0": "an old Office file, or encrypted: save it as CSV, or as .xlsx without "
-    "a password",
+    rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls or other Office file: save it as CSV, or as "
+    ".xlsx without a password",
     rb"%PDF-": "a PDF: extract its text first",
     rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
