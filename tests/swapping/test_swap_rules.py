@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairveil.rewrite.lexicon import look_up
+from fairveil.languages import language
 from fairveil.rewrite.record import Marked
 from fairveil.swapping.origins import name_key, origin_of, origins
 from fairveil.swapping.partners import partners
@@ -129,11 +129,13 @@ def test_partners_are_mutual_and_of_the_other_gender():
 
 def test_two_people_never_merge():
     single = ["abbigail", "abigale", "abbey", "abigayle", "kaylah", "kayleen", "kaylynn"]
-    single = [name for name in single if name not in partners() and look_up(name, "en").gender]
+    single = [
+        name for name in single if name not in partners() and language("en").look_up(name).gender
+    ]
     assert len(single) > 1
     result = swapped(", ".join(f"[{name.title()} Reed]" for name in single)).split(", ")
     assert len(set(result)) == len(single)
-    assert {look_up(fold(name.split()[0]), "en").gender for name in result} == {"male"}
+    assert {language("en").look_up(fold(name.split()[0])).gender for name in result} == {"male"}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from fairveil.rewrite.lexicon import look_up
+from fairveil.languages import language
 from fairveil.rewrite.mentions import Mention
 from fairveil.rewrite.record import Marked
 from fairveil.swapping.name_words import NameWord, name_words
@@ -66,7 +66,7 @@ def _is_doubtful(word: NameWord) -> bool:
         return False
     if word.key in word_class("seldom_given"):
         return True
-    entry = look_up(word.key, "en")
+    entry = language("en").look_up(word.key)
     is_clear = word.key in partners() or (entry.is_only("given") and entry.is_gender_sure)
     return len(word.person.parts) == 1 and not is_clear
 
@@ -76,7 +76,7 @@ def _sex_of(word: NameWord) -> Sex | None:
         return partner.replaces
     # The last name of Jean-Luc tells the gender, but no syllable of Min-jun does.
     key = word.key if _is_foreign(word) else name_key(word.text.rpartition("-")[2])
-    entry = look_up(key, "en")
+    entry = language("en").look_up(key)
     return entry.gender if entry.gender and entry.role == "given" else None
 
 

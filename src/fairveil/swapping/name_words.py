@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from fairveil.languages import language
 from fairveil.rewrite.gender import settle_genders
-from fairveil.rewrite.lexicon import look_up
 from fairveil.rewrite.mentions import Mention, read_mentions
 from fairveil.rewrite.names import Part
 from fairveil.rewrite.people import Person, link
@@ -39,9 +39,9 @@ class NameWord:
 
 
 def name_words(record: Sequence[Marked]) -> Iterator[NameWord]:
-    mentions = read_mentions(record, "en")
-    references = link(record, mentions, "en")
-    settle_genders(record, mentions, references, "en")
+    mentions = read_mentions(record, [language("en")])
+    references = link(record, mentions)
+    settle_genders(record, mentions, references)
     written = [
         _words(record[mention.field].text, mention, reference.parts)
         for mention, reference in zip(mentions, references, strict=True)
@@ -79,7 +79,7 @@ def _words(text: str, mention: Mention, roles: Sequence[Part]) -> list[tuple[int
 
 def _is_given_abroad(key: str) -> bool:
     """The lexicon lacks many such names, and the parser takes an unknown word for a surname."""
-    if key not in partners() or look_up(key, "en").role:
+    if key not in partners() or language("en").look_up(key).role:
         return False
     return not any(key in origin.surname_keys for origin in origins().values())
 

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from fairveil.rewrite.lexicon import look_up
+from fairveil.languages import language
 from fairveil.swapping.context import opens_sentence, word_before, words_after
 from fairveil.swapping.vocabulary import vocabulary
 from fairveil.swapping.word_classes import is_function_word, word_class
@@ -81,7 +81,7 @@ def _is_title_in_name(word: str, before: str, following: str, is_first: bool, le
     if not leads:
         is_office = before.lower() in word_class("determiners", "naming") or following == "of"
         return is_office or word in PLAIN_TITLES
-    return word not in _ALSO_GIVEN_NAMES or look_up(fold(following), "en").role == "given"
+    return word not in _ALSO_GIVEN_NAMES or language("en").look_up(fold(following)).role == "given"
 
 
 def _is_proper_noun(text: str, start: int, end: int, precedes_name: bool) -> bool:

@@ -12,7 +12,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.rewrite.pool import pool
+from fairveil.languages import language
 from fairveil.text.words import fold
 
 # Keyboards without these letters type them so, and a hyphen comes and goes: Min-jun, Minjun.
@@ -43,7 +43,7 @@ class Origin:
 
     @cached_property
     def pool_keys(self) -> frozenset[str]:
-        pools = [pool(self.locale, kind) for kind in _POOLS] if self.locale else []
+        pools = [language(self.locale).pool(kind) for kind in _POOLS] if self.locale else []
         return frozenset(map(name_key, chain(*pools)))
 
     @cached_property
@@ -73,7 +73,7 @@ def origin_of(*keys: str) -> Origin:
     scores = weights[[rows.get(each, -1) for key in keys for each in _sequences(key)]].sum(axis=0)
     scores += [_LISTED * len(origin.keys.intersection(keys)) for origin in known]
     scores += [_POOLED * len(origin.pool_keys.intersection(keys)) for origin in known]
-    scores += [_ENGLISH * (origin.locale == "en") for origin in known]
+    scores[list(origins()).index("English")] += _ENGLISH
     return known[scores.argmax()]
 
 

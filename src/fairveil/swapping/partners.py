@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from fairveil.rewrite.lexicon import look_up
-from fairveil.rewrite.pool import pool
+from fairveil.languages import language
 from fairveil.swapping.origins import Origin, name_key, origin_of, origins
 from fairveil.swapping.word_classes import word_class
 
@@ -70,9 +69,9 @@ def _more_names(origin: Origin, sex: Sex) -> list[str]:
     unfit = never_swapped() | word_class("seldom_given")
     return [
         name
-        for name in (pool(origin.locale, sex) if origin.locale else ())
+        for name in (language(origin.locale).pool(sex) if origin.locale else ())
         if (key := name_key(name)) not in unfit
-        and look_up(key, "en").gender == sex
+        and language("en").look_up(key).gender == sex
         and origin_of(key).locale
     ]
 

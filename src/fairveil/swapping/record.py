@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fairveil.rewrite.lexicon import look_up
+from fairveil.languages import language
 from fairveil.rewrite.record import Marked
 from fairveil.swapping.agreement import agree
 from fairveil.swapping.context import word_before
@@ -119,7 +119,7 @@ def _is_surname(field: Marked, name: Span | None, pronoun: re.Match[str]) -> boo
     before, _ = word_before(field.text, pronoun.start())
     if (
         before.istitle()
-        and look_up(fold(before), "en").role
+        and language("en").look_up(fold(before)).role
         and not is_function_word(before.lower())
     ):
         return True
