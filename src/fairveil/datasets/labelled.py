@@ -16,6 +16,7 @@ from fairveil.text.spans import PERSON, Span
 
 _COMMENT = re.compile(r"#[^\t]* =[^\t]*$")
 _TAG = re.compile(r"O|[BIELSU][-_]\S+|[A-Z]{3,}")
+_LONGEST_RUN = 60
 _SPAN_LISTS = ("spans", "entities", "ents", "labels", "label")
 _SPAN_LABELS = ("kind", "label", "type", "entity_type")
 
@@ -49,6 +50,15 @@ def read_labelled(path: str | Path) -> list[Labelled]:
             'or JSON Lines with "text" and "spans".'
         )
     return examples
+
+
+def split_off_tenth(examples: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+    """Return nine tenths and one tenth, in runs, because neighbouring sentences share names."""
+    run = min(_LONGEST_RUN, len(examples) // 30 + 1)
+    parts: tuple[list[Labelled], list[Labelled]] = ([], [])
+    for index, example in enumerate(examples):
+        parts[index // run % 10 == 0].append(example)
+    return parts
 
 
 def read_lines(path: Path) -> list[str]:
