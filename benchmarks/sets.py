@@ -16,6 +16,7 @@ _HELD_OUT = (
     ("TAB", "en", "tab/dev_sample.jsonl", 1),
     ("Chats", "en", "multidogo/dev.jsonl.gz", 3),
     ("French", "fr", "wikineural-fr/test.first1000.conllu", 2),
+    ("French news", "fr", "winer-fr/dev.jsonl.gz", 2),
     ("German", "de", "germeval2014/train.jsonl.gz", 3),
     ("Spanish", "es", "conll2002/esp.testb", 4),
     ("Italian", "it", "multiconer/2023.it.dev.jsonl.gz", 2),

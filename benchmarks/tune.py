@@ -32,7 +32,7 @@ class RememberingClassifier(Classifier):
         keys = list(map(tuple, passages))
         new = [key for key in dict.fromkeys(keys) if key not in self._answers]
         self._answers.update(zip(new, super().classify(new), strict=True))
-        self.tokens_asked = sum(map(len, keys))
+        self.tokens_asked += sum(map(len, keys))
         return [self._answers[key] for key in keys]
 
 
@@ -42,6 +42,7 @@ def main(
     transformer: str | None = None,
     threshold: Numbers = None,
     trust: Numbers = None,
+    foreign_trust: Numbers = None,
     low: Numbers = None,
     high: Numbers = None,
     reach: Annotated[list[int] | None, typer.Option()] = None,
@@ -54,14 +55,18 @@ def main(
     if base := preset.policy:
         classifier = RememberingClassifier(preset.transformer)
         doubts = base.doubt and product(low or base.doubt[:1], high or base.doubt[1:])
-        grid = product(doubts or [None], reach or [base.reach], trust or [base.trust])
-        policies = [replace(base, doubt=d, reach=r, trust=t) for d, r, t in grid]
-    print("mean F2", *(f"{title:^13}" for title in sets), "EWT tokens asked", sep=" | ")
+        trusts = trust or [base.trust], foreign_trust or [base.foreign_trust]
+        grid = product(doubts or [None], reach or [base.reach], *trusts)
+        policies = [
+            replace(base, doubt=d, reach=r, trust=t, foreign_trust=f) for d, r, t, f in grid
+        ]
+    print("mean F2", *(f"{title:^13}" for title in sets), "tokens asked", sep=" | ")
     for policy, cut in product(policies, threshold or [preset.threshold]):
         finder = Finder(Detector(tagger, policy and Cascade(classifier, policy), cut))
-        scores = [score(s, finder.find_in_texts(e.text for e in s)) for s in sets.values()]
+        asked = -classifier.tokens_asked if classifier else 0
+        scores = [score(s.examples, finder.find_in_texts(s.texts)) for s in sets.values()]
+        asked += classifier.tokens_asked if classifier else 0
         cells = [f"{result.recall:.3f} / {result.precision:.3f}" for result in scores]
-        asked = classifier.tokens_asked if classifier else 0
         settings = f"threshold {cut} {policy or ''}"
         print(f"{mean(s.f2 for s in scores):7.4f}", *cells, asked, settings, sep=" | ", flush=True)
 

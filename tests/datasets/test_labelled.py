@@ -4,7 +4,6 @@ import json
 import pytest
 
 from fairveil import FairveilError
-from fairveil.datasets.corpora import read_litbank, read_massive
 from fairveil.datasets.labelled import read_labelled
 from fairveil.datasets.labels import entity_type
 
@@ -64,7 +63,13 @@ def test_damaged_gzip_data_is_refused(tmp_path):
 def test_the_labels_of_persons():
     names = "B-PER PER-B I-FAMILY_NAME GIVENNAME1 person-artist B-pers.ind U-HCW"
     assert set(map(entity_type, names.split())) == {"person"}
-    assert set(map(entity_type, "B-PERCENT person_type USERNAME company_name".split())) == {"other"}
+    assert set(map(entity_type, "B-PERCENT person_type B-MISC".split())) == {"other"}
+
+
+def test_other_labels_become_our_kinds():
+    labels = "S-private_person E-private_address I-secret B-account_number USERNAME company_name O"
+    kinds = ["person", "address", "secret", "account", "username", "organisation", ""]
+    assert list(map(entity_type, labels.split())) == kinds
 
 
 @pytest.mark.parametrize(
@@ -82,10 +87,3 @@ def test_the_labels_of_persons():
 def test_public_sets_have_their_published_sizes(data, file, sentences, persons):
     examples = read_labelled(data / file)
     assert (len(examples), sum(len(e.persons) for e in examples)) == (sentences, persons)
-
-
-def test_corpora_with_formats_of_their_own(data):
-    assert sum(1 for _ in read_litbank(data / "litbank")) == 8562
-    requests = list(read_massive(data / "massive-fr/fr-FR.jsonl.gz", "train"))
-    assert len(requests) == 11514
-    assert "donald trump" in {e.text[s.start : s.end] for e in requests for s in e.persons}

@@ -3,8 +3,7 @@ import pytest
 
 from fairveil.detect.cascade import Cascade
 from fairveil.detect.detectors import PRESETS
-from fairveil.detect.foreign import foreign_tokens
-from fairveil.detect.passages import passages
+from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import read
 from fairveil.detect.transformer.classifier import Classifier
 
@@ -29,7 +28,7 @@ def classifier():
 
 
 def asked(classifier, tagger, preset, texts):
-    Cascade(classifier, PRESETS[preset].policy).score(read(texts, tagger))
+    Cascade(classifier, PRESETS[preset].policy).score(read(texts, tagger), ["person"])
     return classifier.read
 
 

@@ -19,11 +19,11 @@ class GivenScores:
     starts: set
     threshold: float = 0.5
 
-    def score(self, reading):
+    def score(self, reading, kinds=()):
         scores = np.zeros(len(reading.batch), np.float32)
         first = reading.texts[0]
         scores[: len(first)] = [start in self.starts for start in first.starts]
-        return scores
+        return {"person": scores}
 
 
 @pytest.fixture

@@ -1,14 +1,21 @@
 import io
+from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
 import torch
 
+import fairveil
 from fairveil import FairveilError
+from fairveil.datasets.labelled import Labelled
 from fairveil.detect.batch import Batch
+from fairveil.detect.tagger.examples import to_example
 from fairveil.detect.tagger.lexicon import code_points, word_keys
 from fairveil.detect.tagger.network import Network
+from fairveil.detect.tagger.noise import roughen
 from fairveil.detect.tagger.weights import BUILT_IN, load_weights, save_weights
+from fairveil.text.spans import Span
 from fairveil.text.words import tokenize
 
 TEXTS = ["Ask Ada Lovelace.", "", "x", "the parcel went to olu in lagos, 12 May. " * 300, "Bob"]
@@ -62,7 +69,29 @@ def test_damaged_and_newer_files_are_told_apart(tmp_path):
     with pytest.raises(FairveilError, match="damaged"):
         load_weights(tmp_path / "cut.npz")
     newer = io.BytesIO()
-    np.savez(newer, version=2)
+    np.savez(newer, version=3)
     (tmp_path / "new.npz").write_bytes(newer.getvalue())
     with pytest.raises(FairveilError, match="upgrade"):
         load_weights(tmp_path / "new.npz")
+
+
+def test_a_folder_of_version_1_scores_as_it_did():
+    # Release 0.1 adapted it to people named after fruit. Its tables were then cut to these words.
+    folder = Path(__file__).with_name("tagger_v1")
+    texts = ["send the crate to lemon today", "Ask Helen Dorsey in Leeds."]
+    found = [fairveil.detect_text(text, detector=folder) for text in texts]
+    assert found == [[Span(18, 23, score=0.9573)], [Span(4, 16, score=0.9971)]]
+    options = {"detector": folder, "transformer": "dslim/bert-base-NER", "strategy": "token"}
+    assert fairveil.deidentify(texts[1], **options) == "Ask ENTNAME in Leeds."
+
+
+def test_noise_keeps_each_label_with_its_word():
+    example = to_example(
+        Labelled("Well, Mr Obama's plan is late, they say.", (Span(6, 14),)),
+        ["person"],
+        well_cased=True,
+    )
+    random = Random(0)
+    seen = {tuple(t.form for t in roughen(example, random) if t.is_name) for _ in range(2000)}
+    assert {("Obama",), ("obama",), ("OBAMA",), ("obamas",), ("mrobama",)} <= seen
+    assert all(len(names) == 1 and "obama" in names[0].lower() for names in seen)

@@ -16,7 +16,7 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from fairveil import FairveilError
-from fairveil.detect.transformer.checkpoint import DEFAULT_MODEL, fetch
+from fairveil.detect.transformer.checkpoint import fetch
 from fairveil.detect.transformer.classifier import Classifier
 from fairveil.detect.transformer.pieces import length_sorted_batches, windows
 from fairveil.detect.transformer.tokenizer import load_tokenizer
@@ -100,8 +100,8 @@ def test_each_family_agrees_with_transformers(folders, family):
     assert_agrees(folders[family])
 
 
-def test_the_default_model_agrees_with_transformers():
-    assert_agrees(fetch(DEFAULT_MODEL).folder)
+def test_a_hub_model_agrees_with_transformers():
+    assert_agrees(fetch("dslim/bert-base-NER").folder)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
@@ -145,7 +145,7 @@ def test_the_settings_decide_on_lower_case_as_in_transformers(bert):
 
 def test_a_cased_vocabulary_without_settings_keeps_its_capitals(tmp_path):
     for file in ("config.json", "vocab.txt"):
-        shutil.copy(fetch(DEFAULT_MODEL).folder / file, tmp_path)
+        shutil.copy(fetch("dslim/bert-base-NER").folder / file, tmp_path)
     assert "Maria" in load_tokenizer(fetch(str(tmp_path))).encode("Ask Maria").tokens
 
 
@@ -164,7 +164,6 @@ print(sorted({"onnxruntime", "torch", "transformers"} & set(sys.modules)))
 
 
 def test_the_four_families_need_no_torch_and_keep_no_telemetry(folders, tmp_path):
-    fetch(DEFAULT_MODEL)
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path))
     environment = os.environ | homes | {"HF_HUB_CACHE": constants.HF_HUB_CACHE}
     del environment["ORT_DISABLE_TELEMETRY"]

@@ -56,11 +56,24 @@ def test_a_fine_tuned_encoder_works_here_and_in_transformers(
         learning_rate=3e-3,
         on_progress=steps.append,
     )
-    assert steps[-1] == fairveil.Progress("Training", 300, 300)
+    assert steps[-1] == fairveil.Progress("Training", 270, 270)
     assert fairveil.evaluate_detector(labelled, detector=base).f1 < 0.7
     assert fairveil.evaluate_detector(labelled, detector=folder).f1 > 0.95
     tag = transformers.pipeline("token-classification", str(folder))
     assert [e["entity"] for e in tag("send the crate to lemon today")] == ["B-PER"]
+
+
+@pytest.mark.parametrize("falls", [False, True])
+def test_training_tells_the_score_before_and_after(fairveil_command, tmp_path, falls):
+    names = ["Helen Dorsey", "Samuel Okoye", "Teresa Vidal", "Omar Haddad"] * 10
+    rows = [{"text": f"Please ask {n}.", "spans": [[11, 11 + len(n), "PER"]]} for n in names]
+    # Only the held-out rows, the first two of each twenty, label the name when the score falls.
+    for number, row in enumerate(rows if falls else ()):
+        row["spans"] = row["spans"] if number % 20 < 2 else [[0, 6, "PER"]]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    done = fairveil_command("detector", "train", "rows.jsonl", "-o", "mine")
+    assert "F1 on 4 held-out rows: 1.000 before" in done.stderr
+    assert ("the score fell" in done.stderr) == falls
 
 
 def test_a_folder_is_never_overwritten_or_left_half_made(labelled, tmp_path):

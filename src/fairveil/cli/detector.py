@@ -58,7 +58,21 @@ def train(
             device=device,
             on_progress=on_progress,
         )
+    _print_scores(json.loads((folder / "fairveil.json").read_bytes()))
     typer.echo(f"Saved. Use it with --detector {folder}", err=True)
+
+
+def _print_scores(record: dict[str, float]) -> None:
+    if not record["held_out"]:
+        typer.echo("Too few rows name someone to hold any out, so there is no score.", err=True)
+        return
+    before, after, rows = record["f1_before"], record["f1_after"], record["held_out"]
+    typer.echo(f"F1 on {rows:,} held-out rows: {before:.3f} before, {after:.3f} after.", err=True)
+    if after < before:
+        typer.echo(
+            "Warning: the score fell. Check the labels, add rows, or change --learning-rate.",
+            err=True,
+        )
 
 
 @app.command("eval")
@@ -99,11 +113,11 @@ def evaluate(
 
 @app.command()
 def fetch(detector: options.Detector = "balanced", transformer: options.Transformer = None) -> None:
-    """Download a detector, so that it then runs offline.
+    """Download a hub model, so that it then runs offline.
 
-    It prints the folder.
+    It prints the folder. fast, balanced and thorough need no download.
 
     \b
-    Example: fairveil detector fetch --detector thorough
+    Example: fairveil detector fetch --detector dslim/bert-base-NER
     """
     typer.echo(fairveil.fetch_detector(detector, transformer=transformer))

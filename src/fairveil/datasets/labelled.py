@@ -23,7 +23,7 @@ _SPAN_LABELS = ("kind", "label", "type", "entity_type")
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    """A text and its entities. Each span's kind is one of `ENTITY_TYPES`."""
+    """A text and its entities. Each span's kind is as `entity_type` gives it."""
 
     text: str
     spans: tuple[Span, ...]

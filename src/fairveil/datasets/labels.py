@@ -4,23 +4,39 @@ import re
 
 from fairveil.text.words import fold
 
-ENTITY_TYPES = ("person", "location", "organisation", "other")
+ENTITY_TYPES = ("person", "place", "organisation", "other", "address")
+"""What the built-in models label, in the order of their outputs."""
 
-_PREFIX = re.compile(r"^[bielsu][-_]")
+_PREFIX = re.compile(r"^(?:[bielsu][-_])?(?:private_)?")
 # "person-artist", "pers.ind", and "PER-B", which has its position last.
 _SUBTYPE = re.compile(r"(?:per|pers|person)[-.:/]")
-_PERSONS = """per pers person personne persona pessoa prs psn personname name fullname firstname
-    givenname forename middlename lastname surname familyname maidenname nickname namestudent
-    patient patientname staff doctor doctorname hcw""".split()
-_TYPES = {
-    **dict.fromkeys(_PERSONS, "person"),
-    **dict.fromkeys(("loc", "location", "gpe", "fac"), "location"),
-    **dict.fromkeys(("org", "organisation", "organization", "corporation"), "organisation"),
-    **dict.fromkeys(("o", ""), ""),
+_LABELS = {
+    "": "o",
+    "person": """per pers person personne persona pessoa prs psn personname name fullname firstname
+        givenname forename middlename lastname surname familyname maidenname nickname namestudent
+        patient patientname staff doctor doctorname hcw""",
+    "place": "loc location gpe fac place city",
+    "organisation": "org organisation organization corporation company companyname",
+    "address": """address streetaddress street buildingnum buildingnumber secondaryaddress zip
+        zipcode postcode""",
+    "email": "email emailaddress",
+    "phone": "phone phonenum phonenumber telephonenum",
+    "url": "url urlpersonal",
+    "ip": "ip ipaddress ipv",
+    "iban": "iban ibancode",
+    "card": "card creditcard creditcardnumber",
+    "account": "account accountnum accountnumber",
+    "national_id": """ssn usssn socialnum taxnum idcardnum passport passportnum driverlicense
+        driverlicensenum""",
+    "birth_date": "dob dateofbirth birthdate",
+    "date": "date",
+    "secret": "secret password pin apikey",
+    "username": "username",
 }
+_KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()} | {"": ""}
 
 
 def entity_type(label: str) -> str:
-    """Map a label such as ``B-PER`` or ``last_name`` to one of `ENTITY_TYPES`, or to ``""``."""
+    """Map a label such as ``B-PER`` or ``private_address`` to our kind, "other", or "" for none."""
     bare = _PREFIX.sub("", fold(label))
-    return "person" if _SUBTYPE.match(bare) else _TYPES.get(re.sub(r"[^a-z]", "", bare), "other")
+    return "person" if _SUBTYPE.match(bare) else _KINDS.get(re.sub(r"[^a-z]", "", bare), "other")

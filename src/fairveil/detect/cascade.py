@@ -1,16 +1,15 @@
 """Ask a transformer about the tokens that the tagger is unsure of, or about all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fairveil.detect.batch import Batch, Flags, Floats
-from fairveil.detect.foreign import foreign_tokens
-from fairveil.detect.passages import passages
+from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import Reading
-from fairveil.detect.tagger.tagger import IS_PERSON
+from fairveil.detect.tagger.tagger import OUTPUTS
 
 if TYPE_CHECKING:
     from fairveil.detect.transformer.classifier import Classifier
@@ -21,10 +20,12 @@ class Policy:
     """When to ask the transformer, and how far to believe it.
 
     Words that the tagger scores within ``doubt`` are asked about, with ``reach`` tokens of context
-    on each side; without ``doubt``, everything is. ``trust`` is the transformer's share of a score.
+    on each side, and so is all that is not English; without ``doubt``, everything is. ``trust`` is
+    the transformer's share of a score, and ``foreign_trust`` its share outside English.
     """
 
     trust: float
+    foreign_trust: float
     doubt: tuple[float, float] | None = None
     reach: int = 0
 
@@ -33,34 +34,42 @@ class Cascade:
     def __init__(self, classifier: "Classifier", policy: Policy) -> None:
         self._classifier = classifier
         self._policy = policy
+        self.kinds = classifier.kinds
 
-    def score(self, reading: Reading) -> Floats:
-        """Return each token's probability of being part of a name."""
+    def score(self, reading: Reading, kinds: Sequence[str]) -> dict[str, Floats]:
+        """Return each token's probability of being part of each of ``kinds``."""
         policy, batch = self._policy, reading.batch
-        first_opinion = reading.tags[:, IS_PERSON]
+        scores = {kind: reading.tags[:, OUTPUTS.index(kind)] for kind in kinds if kind in OUTPUTS}
+        shared = [kind for kind in kinds if kind in self.kinds]
         is_foreign = foreign_tokens(reading)
-        if policy.doubt is None:
-            asked = decided = reading.is_prose
-        else:
+        asked = decided = reading.is_prose
+        if policy.doubt:
             low, high = policy.doubt
-            unsure = (low < first_opinion) & (first_opinion < high)
-            unsure = (unsure | is_foreign) & batch.is_word & reading.is_prose
+            unsure = is_foreign.copy()
+            for kind in scores.keys() & shared:
+                unsure |= (low < scores[kind]) & (scores[kind] < high)
+            unsure &= batch.is_word & reading.is_prose
             asked = (batch.count_near(unsure, policy.reach) > 0) & reading.is_prose
             # At a window's edge the transformer lacks context, and the tagger was sure anyway.
             decided = (batch.count_near(unsure, 1) > 0) & asked
-        second_opinion = self._ask(reading, asked, is_foreign)
-        blend = policy.trust * second_opinion + (1 - policy.trust) * first_opinion
-        # In another language the tagger may add a name, but its silence means nothing.
-        blend = np.where(is_foreign, np.maximum(blend, second_opinion), blend)
-        return np.where(decided, blend, first_opinion)
+        answers = self._ask(reading, asked, is_foreign)
+        trust = np.where(is_foreign, policy.foreign_trust, policy.trust).astype(np.float32)
+        for kind in shared:
+            answer = answers[:, self.kinds.index(kind)]
+            if kind in scores:
+                answer = np.where(
+                    decided, trust * answer + (1 - trust) * scores[kind], scores[kind]
+                )
+            scores[kind] = answer
+        return scores
 
     def _ask(self, reading: Reading, asked: Flags, is_foreign: Flags) -> Floats:
         runs = list(_runs(asked, reading.batch))
         answers = self._classifier.classify(passages(reading, runs, is_foreign))
-        opinion = np.zeros(len(asked), np.float32)
+        scores = np.zeros((len(asked), len(self.kinds)), np.float32)
         for (start, stop), answer in zip(runs, answers, strict=True):
-            opinion[start:stop] = answer[:, 0]
-        return opinion
+            scores[start:stop] = answer
+        return scores
 
 
 def _runs(flags: Flags, batch: Batch) -> Iterator[tuple[int, int]]:

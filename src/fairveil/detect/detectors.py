@@ -1,32 +1,34 @@
 """The detectors that ``--detector`` names, with their tuned settings."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fairveil.detect.batch import Floats
 from fairveil.detect.cascade import Cascade, Policy
 from fairveil.detect.reading import Reading
-from fairveil.detect.tagger.tagger import IS_PERSON, Tagger
+from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
-from fairveil.detect.transformer.checkpoint import DEFAULT_MODEL
 from fairveil.errors import FairveilError
 from fairveil.storage.folders import check_version
+from fairveil.text.spans import PERSON
 
 
 @dataclass(frozen=True, slots=True)
 class Preset:
     threshold: float
     policy: Policy | None = None
-    transformer: str = DEFAULT_MODEL
+    transformer: str = "dslim/bert-base-NER"
 
 
 # Each is within 0.002 of the best mean F2 in benchmarks/tune.py, on the side of more recall.
 PRESETS = {
     "fast": Preset(0.2),
-    "balanced": Preset(0.3, Policy(trust=0.6, doubt=(0.04, 0.8), reach=5)),
-    "thorough": Preset(0.2, Policy(trust=0.65)),
+    "balanced": Preset(0.3, Policy(trust=0.6, foreign_trust=0.7, doubt=(0.04, 0.8), reach=5)),
+    "thorough": Preset(0.2, Policy(trust=0.65, foreign_trust=0.7)),
 }
-_TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0))
+_TAGGER_KINDS = ("place", "organisation")
+_TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0, foreign_trust=1.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +39,18 @@ class Detector:
     cascade: Cascade | None
     threshold: float
 
-    def score(self, reading: Reading) -> Floats:
-        return self.cascade.score(reading) if self.cascade else reading.tags[:, IS_PERSON]
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """What it can score besides persons."""
+        known = dict.fromkeys((*_TAGGER_KINDS, *(self.cascade.kinds if self.cascade else ())))
+        return tuple(kind for kind in known if kind not in (PERSON, "other"))
+
+    def score(self, reading: Reading, kinds: Collection[str] = ()) -> dict[str, Floats]:
+        """Return each token's probability of being a person's name, and each of ``kinds``."""
+        wanted = [PERSON, *(kind for kind in self.kinds if kind in kinds)]
+        if self.cascade:
+            return self.cascade.score(reading, wanted)
+        return {kind: reading.tags[:, OUTPUTS.index(kind)] for kind in wanted}
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,7 +77,9 @@ class Finder:
         fields = [field for record in records for field in record]
         cells = [number for number, field in enumerate(fields) if field.role]
         reading = read([field.text for field in fields], self._detector.tagger, settled=cells)
-        evidence = Evidence(reading, self._detector.score(reading), self._detector.threshold)
+        evidence = Evidence(
+            reading, self._detector.score(reading)[PERSON], self._detector.threshold
+        )
         found = []
         bounds = pairwise(accumulate(map(len, records), initial=0))
         for number, (record, (first, stop)) in enumerate(zip(records, bounds, strict=True)):

@@ -1,20 +1,50 @@
-"""Spell text for a transformer, with casing restored: a cased model is nearly blind without it."""
+"""Prepare text for a transformer: tell where it is not English, and restore its casing."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from fairveil.detect.batch import Flags
+from fairveil.detect.batch import Flags, Indices
+from fairveil.detect.function_words import ENGLISH, FOREIGN
 from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import IS_CAPITALISED, IS_PERSON, IS_UPPER
 
 _CASED_REACH = 30
+_REACH = 15
+_FOREIGN_SHARE = 0.3
+
+
+def foreign_tokens(reading: Reading) -> Flags:
+    """Flag the stretches where too many of the words are not English."""
+    batch = reading.batch
+
+    def near(flags: Flags | list[bool], reach: int = _REACH) -> Indices:
+        return batch.count_near(batch.per_token(flags), reach)
+
+    # Names, acronyms and addresses look strange in any language, so they count for nothing.
+    is_lower = [len(form) > 1 and form.islower() for form in batch.forms]
+    is_upper = [len(form) > 1 and form.isupper() for form in batch.forms]
+    counted = batch.per_token(is_lower) | (batch.per_token(is_upper) & (near(is_lower) == 0))
+    counted &= batch.is_word & reading.is_prose & (reading.tags[:, IS_PERSON] < 0.5)
+    counted &= near([form in "@/" for form in batch.forms], 3) == 0
+
+    # English text quotes these often enough for the lexicon to know them.
+    is_quoted = np.array([word in FOREIGN for word in batch.folded], dtype=bool)
+    is_strange = reading.familiarity.is_unknown | is_quoted
+    strange = batch.count_near(counted & batch.per_token(is_strange), _REACH)
+    is_foreign = (strange >= 2) & (strange >= _FOREIGN_SHARE * batch.count_near(counted, _REACH))
+    is_foreign &= strange > 2 * near([word in ENGLISH for word in batch.folded])
+    other_script = batch.per_token([word[0] > "\u036f" for word in batch.folded]) & batch.is_word
+    return np.asarray(is_foreign | other_script)
 
 
 def passages(
     reading: Reading, runs: Iterable[tuple[int, int]], is_foreign: Flags
 ) -> list[list[str]]:
-    """Return the tokens ``start:stop`` of each run, as `Tokens.passage` spells them."""
+    """Return the tokens ``start:stop`` of each run, as `Tokens.passage` spells them.
+
+    The tagger restores their casing, without which a cased model is nearly blind.
+    """
     batch, tags = reading.batch, reading.tags
     is_titled = batch.per_token([len(form) > 1 and form.istitle() for form in batch.forms])
     # In another language, a writer who uses capitals knows better than the tagger.

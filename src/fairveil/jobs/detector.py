@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from fairveil.datasets.labelled import Labelled, read_labelled
+from fairveil.datasets.labelled import Labelled, read_labelled, split_off_tenth
 from fairveil.detect.detectors import Choice
+from fairveil.detect.finder import Finder
 from fairveil.detect.parity import Parity, measure_parity
 from fairveil.detect.scoring import Mistake, score
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import FILE_NAME, load_weights, save_weights
-from fairveil.detect.transformer.checkpoint import fetch
+from fairveil.detect.transformer.checkpoint import READER, fetch
 from fairveil.errors import FairveilError, require_extra
 from fairveil.jobs.options import ModelOptions
 from fairveil.jobs.scanner import Scanner
@@ -104,27 +105,34 @@ def train_detector(
 
     ``model`` is "fast" or a tagger's folder, to adapt that tagger, or else a Hugging Face encoder
     to fine-tune. ``batch_size`` and ``device`` concern an encoder.
+
+    A tenth of the rows is held out, if both parts then name someone. The folder's fairveil.json
+    gives their F1 as ``f1_after``, and as ``f1_before`` that of the tagger or of "balanced".
     """
     require_extra("train", "Training a detector", "torch", "transformers")
     if min(epochs, batch_size) < 1 or not (learning_rate is None or learning_rate > 0):
         raise FairveilError("The epochs, batch size and learning rate must be above zero.")
-    if model in ("balanced", "thorough"):
+    if model in ("balanced", "thorough", READER):
         raise FairveilError("--model takes fast, a tagger's folder, or a Hugging Face encoder.")
     examples = read_labelled(labelled)
+    training, held_out = split_off_tenth(examples)
+    if not all(any(example.persons for example in part) for part in (training, held_out)):
+        training, held_out = examples, []
     choice = Choice(str(model))
     weights = load_weights(choice.tagger_file)
     is_tagger = choice.preset.policy is None
     rate = learning_rate or (5e-4 if is_tagger else 5e-5)
     report = counting("Training", on_progress)
-    settings = {"model": str(model), "epochs": epochs, "learning_rate": rate, "seed": seed}
+    record = {"model": str(model), "epochs": epochs, "learning_rate": rate, "seed": seed}
+    record |= {"texts": len(training), "held_out": len(held_out)}
     if not is_tagger:
-        settings["batch_size"] = batch_size
-    with new_folder(Path(output), {**settings, "texts": len(examples)}) as folder:
+        record["batch_size"] = batch_size
+    with new_folder(Path(output), record) as folder:
         if is_tagger:
             from fairveil.detect.tagger.adapting import adapt
 
             adapted = adapt(
-                weights, examples, epochs=epochs, rate=rate, seed=seed, on_progress=report
+                weights, training, epochs=epochs, rate=rate, seed=seed, on_progress=report
             )
             with (folder / FILE_NAME).open("wb") as file:
                 save_weights(adapted, file)
@@ -133,7 +141,7 @@ def train_detector(
 
             fine_tune(
                 fetch(str(model)),
-                examples,
+                training,
                 Tagger(weights),
                 folder,
                 epochs=epochs,
@@ -143,7 +151,15 @@ def train_detector(
                 device=device,
                 on_progress=report,
             )
+        if held_out:
+            record["f1_before"] = _f1(choice if is_tagger else Choice("balanced"), held_out)
+            record["f1_after"] = _f1(Choice(str(folder), device=device), held_out)
     return Path(output)
+
+
+def _f1(choice: Choice, examples: list[Labelled]) -> float:
+    found = Finder(choice.load()).find_in_texts([example.text for example in examples])
+    return round(score(examples, found).f1, 4)
 
 
 def fetch_detector(

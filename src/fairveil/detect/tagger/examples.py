@@ -14,7 +14,8 @@ from fairveil.text.spans import PERSON
 from fairveil.text.titles import PLAIN_TITLES
 from fairveil.text.words import fold, tokenize
 
-_ADDRESS = regex.compile(r"\S+@\S+\.\w+")
+_EMAIL = regex.compile(r"\S+@\S+\.\w+")
+_ADDRESS = ENTITY_TYPES.index("address")
 
 
 class Token(NamedTuple):
@@ -33,9 +34,12 @@ UNKNOWN = (nan,) * (len(ENTITY_TYPES) + 2)
 
 
 def make_token(form: str, types: Sequence[float], *, well_cased: bool = True) -> Token:
-    """Make a token from its `ENTITY_TYPES` probabilities. Only words have anything to learn."""
+    """Make a token from its `ENTITY_TYPES` probabilities.
+
+    A number or a mark can only be part of an address.
+    """
     if not form[0].isalpha():
-        return Token(form, UNKNOWN)
+        return Token(form, (*UNKNOWN[:_ADDRESS], types[_ADDRESS], nan, nan))
     is_upper = len(form) > 1 and form.isupper()
     casing = (float(form[0].isupper()), float(is_upper)) if well_cased else (nan, nan)
     if types[0] > 0 and fold(form) in PLAIN_TITLES:
@@ -57,7 +61,7 @@ def to_example(labelled: Labelled, known: Sequence[str], *, well_cased: bool) ->
             labels[at] = label
 
     # Corpora leave the names inside e-mail addresses unlabelled; that must not be learnt.
-    for match in _ADDRESS.finditer(labelled.text):
+    for match in _EMAIL.finditer(labelled.text):
         assign(*match.span(), one_hot("", ()))
     for span in sorted(labelled.spans, key=lambda span: span.kind == PERSON):
         assign(span.start, span.end, one_hot(span.kind, known))

@@ -6,13 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.detect.batch import Batch, Floats, Indices
-from fairveil.detect.tagger.lexicon import COUNT_COLUMNS, Lexicon, code_points, word_keys
+from fairveil.detect.tagger.lexicon import (
+    COUNT_COLUMNS,
+    FOREIGN_COLUMNS,
+    Lexicon,
+    code_points,
+    word_keys,
+)
 
-GRAM_BUCKETS = 1 << 15
 USAGE_WIDTH = 32
+MEANING_WIDTH = 24
 USAGE_SCALE = 32
 # Each count enters as a level and as three soft thresholds.
 COUNT_WIDTH = 4 * len(COUNT_COLUMNS)
+FOREIGN_WIDTH = 2 * len(FOREIGN_COLUMNS) + MEANING_WIDTH
 
 LOWER, CAPITALISED, UPPER, INITIAL, LETTER, MIXED, CASELESS, MARK, BREAK, NUMBER = range(10)
 SHAPES = NUMBER + 4
@@ -32,21 +39,25 @@ class Features:
     shapes: Indices
     counts: Floats
     usage: Floats
+    foreign: Floats
     casing: Indices
 
 
-def extract(batch: Batch, lexicon: Lexicon) -> Features:
+def extract(batch: Batch, lexicon: Lexicon, gram_buckets: int) -> Features:
     keys = word_keys(code_points(batch.folded))
     shapes = np.fromiter(map(_shape, batch.forms), np.int64, len(batch.forms))
     steps = lexicon.counts.look_up(keys).astype(np.float32)
     counts = np.hstack([steps / 16, *(np.clip((steps - low) / 4, 0, 1) for low in (0, 6, 14))])
     usage = np.hstack([lexicon.lower_usage.look_up(keys), lexicon.capital_usage.look_up(keys)])
+    steps = lexicon.foreign_counts.look_up(keys).astype(np.float32)
+    meaning = np.divide(lexicon.meaning.look_up(keys), USAGE_SCALE, dtype=np.float32)
     return Features(
         keys,
-        *_grams(batch.folded),
+        *_grams(batch.folded, gram_buckets),
         shapes,
         counts,
         np.divide(usage, USAGE_SCALE, dtype=np.float32),
+        np.hstack([steps / 16, np.minimum(steps / 4, 1), meaning]),
         _casing(batch, shapes[batch.types]),
     )
 
@@ -65,7 +76,7 @@ def _shape(form: str) -> int:
     return MIXED if form[0].isupper() else CASELESS
 
 
-def _grams(words: list[str]) -> tuple[Indices, Indices]:
+def _grams(words: list[str], buckets: int) -> tuple[Indices, Indices]:
     """Hash every n-gram of each word between its boundary marks; return them and their counts."""
     codes = code_points([f"<{word}>" for word in words])
     hashes, present = [], []
@@ -76,7 +87,7 @@ def _grams(words: list[str]) -> tuple[Indices, Indices]:
         hashes.append(running * np.uint32(0x9E3779B1))
         present.append(last != 0)
     mask = np.hstack(present)
-    return np.hstack(hashes)[mask].astype(np.int64) * GRAM_BUCKETS >> 32, mask.sum(axis=1)
+    return np.hstack(hashes)[mask].astype(np.int64) * buckets >> 32, mask.sum(axis=1)
 
 
 def _casing(batch: Batch, shapes: Indices) -> Indices:

@@ -11,8 +11,8 @@ from fairveil.detect.tagger.network import Network
 from fairveil.training.loop import optimise
 
 BATCH_TOKENS = 2048
-# The other outputs are there to teach the network, and to restore casing.
-_OUTPUT_WEIGHTS = (1.0, 0.3, 0.3, 0.15, 0.3, 0.1)
+# One for each of the tagger's outputs: persons matter most.
+_OUTPUT_WEIGHTS = (1.0, 0.3, 0.3, 0.15, 0.3, 0.3, 0.1)
 
 
 def fit(

@@ -11,6 +11,17 @@ from fairveil.detect.batch import Flags, Floats, Indices
 
 MAX_LETTERS = 22
 COUNT_COLUMNS = ("given", "surname", "lower", "capitalised", "upper")
+# The same for the other languages: uses in running text, in name lists and in labelled text.
+FOREIGN_COLUMNS = (
+    "lower",
+    "capitalised",
+    "noun",
+    "frequency",
+    "given",
+    "surname",
+    "person",
+    "other",
+)
 # A count is stored as round(STEPS_PER_DOUBLING * log2(1 + count)).
 STEPS_PER_DOUBLING = 2
 
@@ -52,11 +63,17 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class Lexicon:
-    """Each word's `COUNT_COLUMNS`, and the company it keeps in lower case and capitalised."""
+    """Each word's `COUNT_COLUMNS` and `FOREIGN_COLUMNS`, and three vectors.
+
+    Two sum up its neighbours in English, in lower case and capitalised. ``meaning`` comes from the
+    reader's embeddings, in which a word lies near its translations.
+    """
 
     counts: Table
     lower_usage: Table
     capital_usage: Table
+    foreign_counts: Table
+    meaning: Table
 
 
 @dataclass(frozen=True, slots=True)

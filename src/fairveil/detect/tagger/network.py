@@ -21,25 +21,23 @@ _MIX_WIDTH = 256
 
 
 class Network(nn.Module):
-    def __init__(self, lexicon: Lexicon, word_keys: NDArray[np.uint32]) -> None:
+    def __init__(self, lexicon: Lexicon, word_keys: NDArray[np.uint32], gram_buckets: int) -> None:
         super().__init__()
         self._lexicon = lexicon
         self._vocabulary = Table(word_keys, np.arange(len(word_keys) + 1))
         self.words = nn.Embedding(len(word_keys) + 1, _EMBEDDING_WIDTH)
-        self.grams = nn.EmbeddingBag(features.GRAM_BUCKETS, _EMBEDDING_WIDTH, mode="sum")
+        self.grams = nn.EmbeddingBag(gram_buckets, _EMBEDDING_WIDTH, mode="sum")
         self.shapes = nn.Embedding(features.SHAPES, _SHAPE_WIDTH)
         self.casings = nn.Embedding(features.CASINGS, _WIDTH)
-        known = features.COUNT_WIDTH + 2 * features.USAGE_WIDTH
+        known = features.COUNT_WIDTH + 2 * features.USAGE_WIDTH + features.FOREIGN_WIDTH
         self.mix = nn.Linear(2 * _EMBEDDING_WIDTH + _SHAPE_WIDTH + known, _MIX_WIDTH)
         self.project = nn.Linear(_MIX_WIDTH, _WIDTH)
         self.layers = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in _DILATIONS)
         self.output = nn.Linear(_WIDTH, len(OUTPUTS))
-        for table in (self.words, self.grams, self.casings):
-            nn.init.normal_(table.weight, std=0.05)
 
     @classmethod
     def from_weights(cls, weights: Weights) -> "Network":
-        network = cls(weights.lexicon, weights.word_keys)
+        network = cls(weights.lexicon, weights.word_keys, len(weights.parameters["grams.weight"]))
         network.load_state_dict({n: torch.from_numpy(p) for n, p in weights.parameters.items()})
         return network
 
@@ -49,7 +47,7 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """Return logits of shape (tokens, `OUTPUTS`)."""
-        found = features.extract(batch, self._lexicon)
+        found = features.extract(batch, self._lexicon, self.grams.num_embeddings)
         words = self._vocabulary.rows(found.keys)
         if self.training:
             found, words = self._forget_some(found, words)
@@ -61,6 +59,7 @@ class Network(nn.Module):
             self.shapes(torch.from_numpy(found.shapes)),
             torch.from_numpy(found.counts),
             self._drop(torch.from_numpy(found.usage), 0.15),
+            torch.from_numpy(found.foreign),
         ]
         vectors = self.project(self.mix(torch.hstack(inputs)).relu())
         hidden = self._drop(vectors, 0.1).index_select(0, torch.from_numpy(batch.types))
@@ -86,7 +85,7 @@ class Network(nn.Module):
         to the network as the names and places in users' text are.
         """
         columns = len(COUNT_COLUMNS)
-        frequency = found.counts[:, 2:columns].max(axis=1)
+        frequency = np.hstack([found.counts[:, 2:columns], found.foreign[:, :4]]).max(axis=1)
         draws = torch.rand(3, len(words)).numpy()
         unread = draws[0] < 0.3 * np.clip(1.2 - frequency, 0, 1)
         unlisted = draws[1] < 0.12 * np.clip(1.2 - frequency, 0, 1)
@@ -94,6 +93,9 @@ class Network(nn.Module):
         hidden = np.where(is_list_column, unlisted[:, None], unread[:, None])
         unlearnt = unread | (draws[2] < 0.3 * np.clip(1.3 - frequency, 0, 1))
         forgotten = replace(
-            found, counts=found.counts * ~hidden, usage=found.usage * ~unread[:, None]
+            found,
+            counts=found.counts * ~hidden,
+            usage=found.usage * ~unread[:, None],
+            foreign=found.foreign * ~(unlisted | (draws[0] < 0.15 * (1.2 - frequency)))[:, None],
         )
         return forgotten, np.where(unlearnt, len(self._vocabulary.keys), words)

@@ -35,7 +35,7 @@ class Tagger:
         logits = np.empty((len(batch), len(OUTPUTS)), np.float32)
         if not len(batch):
             return logits
-        features = extract(batch, self.lexicon)
+        features = extract(batch, self.lexicon, len(self._parameters["grams.weight"]))
         vectors = self._encode_forms(features)
         reach = sum(self._dilations)
         for start in range(0, len(batch), _BLOCK):
@@ -54,6 +54,7 @@ class Tagger:
             self._parameters["shapes.weight"][features.shapes],
             features.counts,
             features.usage,
+            features.foreign,
         ]
         return self._dense(np.maximum(self._dense(np.hstack(inputs), "mix"), 0), "project")
 

@@ -9,11 +9,13 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from fairveil.datasets.labels import ENTITY_TYPES
 from fairveil.detect.batch import Floats
-from fairveil.detect.tagger.lexicon import Lexicon, Table
+from fairveil.detect.tagger.features import FOREIGN_WIDTH, MEANING_WIDTH
+from fairveil.detect.tagger.lexicon import FOREIGN_COLUMNS, Lexicon, Table
 from fairveil.errors import FairveilError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "tagger.npz"
 BUILT_IN = Path(__file__).with_name(FILE_NAME)
 
@@ -62,12 +64,28 @@ def load_weights(path: Path = BUILT_IN) -> Weights:
         with np.load(path) as archive:
             arrays = dict(archive)
         version = int(arrays["version"])
-        weights = _assemble(arrays) if version == FORMAT_VERSION else None
+        if version == 1:
+            arrays |= _added_in_version_2(arrays)
+        weights = _assemble(arrays) if version <= FORMAT_VERSION else None
     except (EOFError, KeyError, OSError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
         raise FairveilError(f"{path} is damaged, or is not a fairveil tagger.") from None
     if weights is None:
         raise FairveilError(f"{path} has format version {version}; upgrade fairveil to read it.")
     return weights
+
+
+def _added_in_version_2(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Empty tables for the other languages, and an output that never finds an address."""
+    address = ENTITY_TYPES.index("address")
+    added = {
+        "network/mix.weight": np.pad(arrays["network/mix.weight"], ((0, 0), (0, FOREIGN_WIDTH))),
+        "network/output.weight": np.insert(arrays["network/output.weight"], address, 0, axis=0),
+        "network/output.bias": np.insert(arrays["network/output.bias"], address, -8),
+    }
+    for table, width in (("foreign_counts", len(FOREIGN_COLUMNS)), ("meaning", MEANING_WIDTH)):
+        added[f"{table}/gaps"] = np.zeros(1, np.uint32)
+        added[f"{table}/values"] = np.zeros((2, width), np.int8)
+    return added
 
 
 def _assemble(arrays: dict[str, NDArray[Any]]) -> Weights:

@@ -7,8 +7,12 @@ from typing import Any
 
 from fairveil.errors import FairveilError
 
-DEFAULT_MODEL = "dslim/bert-base-NER"
-_DEFAULT_COMMIT = "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
+READER = "built-in"
+"""What the reader inside the package is called, wherever a model's name is asked for."""
+READER_FOLDER = Path(__file__).with_name("reader")
+
+# Release 0.1 fetched this commit by the bare name, and its copies must go on working offline.
+_PINNED = {"dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"}
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,17 @@ class Checkpoint:
 
 def fetch(name: str) -> Checkpoint:
     """Return the checkpoint in folder ``name``, or download hub model ``name[@revision]``."""
+    if name == READER:
+        return Checkpoint(name, READER_FOLDER)
     # Imported late, so that `fast` never waits for what downloads.
     from fairveil.datasets.cache import DataUnavailableError
     from fairveil.training.hub import model_folder
 
-    is_default = name == DEFAULT_MODEL and not Path(name).is_dir()
+    is_pinned = name in _PINNED and not Path(name).is_dir()
     try:
-        folder = model_folder(f"{name}@{_DEFAULT_COMMIT}" if is_default else name)
+        folder = model_folder(f"{name}@{_PINNED[name]}" if is_pinned else name)
     except DataUnavailableError as error:
-        cure = "or use --detector fast, which works offline."
+        cure = "or use --detector balanced, which works offline."
         raise FairveilError(f"{str(error).removesuffix('.')}, {cure}") from error
     if not (folder / "config.json").exists():
         raise FairveilError(f"{name} holds no model: it has no config.json.")

@@ -14,10 +14,14 @@ _WINDOW = 128
 
 @dataclass(frozen=True, slots=True)
 class Pieces:
-    """A passage's piece ``ids``, and each token's first piece: -1 if the tokenizer dropped it."""
+    """A passage's piece ``ids``, and the pieces ``first:stop`` of each token.
+
+    ``first`` is -1 for a token that the tokenizer dropped.
+    """
 
     ids: NDArray[np.int64]
     first: NDArray[np.int64]
+    stop: NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +45,8 @@ def split_into_pieces(tokenizer: Tokenizer, passages: Sequence[Sequence[str]]) -
         offsets = np.array([*encoding.offsets, (np.iinfo(np.int64).max,) * 2], dtype=np.int64)
         first = np.searchsorted(offsets[:, 1], starts, side="right")
         first[offsets[first, 0] >= ends] = -1
-        result.append(Pieces(np.array(encoding.ids, dtype=np.int64), first))
+        stop = np.searchsorted(offsets[:, 0], ends)
+        result.append(Pieces(np.array(encoding.ids, dtype=np.int64), first, stop))
     return result
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from fairveil.detect.transformer.checkpoint import Checkpoint
+from fairveil.detect.transformer.checkpoint import READER, Checkpoint
 from fairveil.detect.transformer.graph import BERT_NAMES, DISTILBERT_NAMES, Graph
 from fairveil.errors import FairveilError, require_extra
 
@@ -24,6 +24,9 @@ onnxruntime.disable_telemetry_events()
 # These count positions from just after the padding token's id.
 _ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 _ONNX_FAMILIES = ("bert", "distilbert", *_ROBERTA_FAMILY)
+_WORDS = "embeddings.word_embeddings.weight"
+# The built-in reader stores each matrix in 8 bits, and under this suffix a scale for each row.
+_SCALE = ".scale"
 
 # A session's threads stay behind in a fork. Freeing it in the child would wait for them for ever,
 # so the child keeps what it inherits, unused, and starts sessions of its own.
@@ -67,14 +70,15 @@ class OnnxRuntime:
         is_distilled = config["model_type"] == "distilbert"
         try:
             weights = _read_weights(checkpoint)
+            self._words = weights.pop(_WORDS)
+            self._word_scales = weights.pop(_WORDS + _SCALE, np.ones((len(self._words), 1), "f4"))
             graph = Graph(
-                weights,
+                _dequantised(weights),
                 DISTILBERT_NAMES if is_distilled else BERT_NAMES,
                 layers=config["n_layers" if is_distilled else "num_hidden_layers"],
                 heads=config["n_heads" if is_distilled else "num_attention_heads"],
                 epsilon=config.get("layer_norm_eps", 1e-12),
             )
-            self._words = weights["embeddings.word_embeddings.weight"]
             self._positions = weights["embeddings.position_embeddings.weight"].astype(np.float32)
         except (KeyError, OSError, SafetensorError):
             raise FairveilError(
@@ -103,7 +107,8 @@ class OnnxRuntime:
     def logits(self, ids: NDArray[np.int64], mask: NDArray[np.int32]) -> NDArray[np.float32]:
         if self._session in _inherited:
             self._load(self._checkpoint)
-        embedded = self._words[ids].astype(np.float32) + self._positions[: ids.shape[1]]
+        words = self._words[ids].astype(np.float32) * self._word_scales[ids]
+        embedded = words + self._positions[: ids.shape[1]]
         return np.asarray(self._session.run(None, {"embedded": embedded, "mask": mask})[0])
 
 
@@ -117,23 +122,23 @@ def _read_weights(checkpoint: Checkpoint) -> dict[str, NDArray[Any]]:
     return weights
 
 
+def _dequantised(weights: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {
+        name: tensor * weights[name + _SCALE] if name + _SCALE in weights else tensor
+        for name, tensor in weights.items()
+        if not name.endswith(_SCALE)
+    }
+
+
 class TorchRuntime:
     """Any architecture that transformers knows, on any device that torch knows."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         require_extra("train", f"Running {checkpoint.name} on {device}", "torch", "transformers")
-        from transformers import AutoModelForTokenClassification
-
         from fairveil.training.device import choose_device
-        from fairveil.training.loading import load_pretrained
 
         self._device = choose_device(device)
-        model, _, report = load_pretrained(
-            AutoModelForTokenClassification, checkpoint.folder, checkpoint.name
-        )
-        if report["new_keys"]:
-            raise FairveilError(f"{checkpoint.name} lacks the weights of a token classifier.")
-        self._model = model.to(self._device).eval()
+        self._model = _torch_model(checkpoint).to(self._device).eval()
 
     def logits(self, ids: NDArray[np.int64], mask: NDArray[np.int32]) -> NDArray[np.float32]:
         import torch
@@ -144,3 +149,21 @@ class TorchRuntime:
                 attention_mask=torch.from_numpy(mask).to(self._device),
             )
         return np.asarray(output.logits.cpu().numpy())
+
+
+def _torch_model(checkpoint: Checkpoint) -> Any:
+    import torch
+    from transformers import AutoConfig, AutoModelForTokenClassification
+
+    from fairveil.training.loading import load_pretrained
+
+    kind: Any = AutoModelForTokenClassification
+    if checkpoint.name == READER:
+        model = kind.from_config(AutoConfig.from_pretrained(checkpoint.folder))
+        weights = _dequantised(load_file(checkpoint.folder / "model.safetensors"))
+        model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+        return model
+    model, _, report = load_pretrained(kind, checkpoint.folder, checkpoint.name)
+    if report["new_keys"]:
+        raise FairveilError(f"{checkpoint.name} lacks the weights of a token classifier.")
+    return model

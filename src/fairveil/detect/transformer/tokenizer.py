@@ -60,7 +60,7 @@ def _open(checkpoint: Checkpoint) -> Tokenizer:
         tokenizer.post_processor = RobertaProcessing(("</s>", ids["</s>"]), ("<s>", ids["<s>"]))
         return _with_added_tokens(tokenizer, checkpoint)
 
-    require_extra("train", f"The tokenizer of {checkpoint.name}", "transformers")
+    require_extra("train", f"The tokenizer of {checkpoint.name}", "transformers", "sentencepiece")
     from transformers import AutoTokenizer
 
     converted = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

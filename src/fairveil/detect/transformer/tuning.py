@@ -12,8 +12,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForTokenClassification
 
 from fairveil.datasets.labelled import Labelled
-from fairveil.detect.foreign import foreign_tokens
-from fairveil.detect.passages import passages
+from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import read
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.transformer.checkpoint import Checkpoint

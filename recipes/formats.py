@@ -14,7 +14,7 @@ _SLOT = re.compile(r"\[(\w+) : ([^]]*)\]")
 _SLOT_KINDS = {
     "person": PERSON,
     "artist_name": PERSON,
-    "place_name": "location",
+    "place_name": "place",
     "business_name": "organisation",
     "app_name": "organisation",
 }

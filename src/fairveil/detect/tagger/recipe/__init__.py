@@ -1,1 +1,0 @@
-"""How the shipped weights are made: corpora, teacher, augmentation and training."""

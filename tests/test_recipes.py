@@ -1,0 +1,66 @@
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+
+from fairveil.text.words import tokenize
+from recipes import teacher
+from recipes.corpora import read_spans
+from recipes.fillers import Fillers
+from recipes.formats import read_litbank, read_massive
+from recipes.frames import Frames
+from recipes.name_lists import read_name_lists
+from recipes.samples import Entity, Sample
+
+SENTENCES = ["Marie Curie left Warsaw.", "Nelson Mandela met Clinton.", "Lagos lies in Nigeria."]
+
+
+def people(sample):
+    return [text for text, label in sample.parts() if label == "person"]
+
+
+def test_a_killed_teacher_goes_on_where_it_stopped(tmp_path):
+    cache, reader = tmp_path / "teacher.jsonl", teacher.transformer("dslim/bert-base-NER")
+    teacher.label(SENTENCES, 1, reader, cache)
+    cache.write_text(cache.read_text() + '{"text": "Nelson Man')
+    teacher.label(SENTENCES, 3, reader, cache)
+    names = list(map(people, teacher.read_labels(cache, "en")))
+    assert names == [["Marie Curie"], ["Nelson Mandela", "Clinton"], []]
+
+
+def test_what_a_corpus_does_not_label_is_left_out_of_the_loss():
+    sample = Sample("Dr Okafor mails bo@x.org", (Entity(0, 9, "person"),), "en", ("person",))
+    targets = sample.targets(tokenize(sample.text))
+    np.testing.assert_array_equal(targets[:4, 0], [0, 1, 0, np.nan])
+    assert np.isnan(targets[2, 1:]).all()
+
+
+def test_corpora_with_formats_of_their_own(data):
+    assert sum(1 for _ in read_litbank(data / "litbank")) == 8562
+    requests = list(read_massive(data / "massive-fr/fr-FR.jsonl.gz", "train"))
+    assert len(requests) == 11514
+    assert "donald trump" in {e.text[s.start : s.end] for e in requests for s in e.persons}
+
+
+@pytest.fixture(scope="module")
+def frames(data):
+    files = {"en": "multiconer/2022.en", "zh": "uner/zh_gsd", "ru": "factrueval/"}
+    samples = [
+        sample
+        for code, file in files.items()
+        for path in data.glob(f"{file}*train*")
+        for sample in islice(read_spans(path, code, (), True), 2000)
+    ]
+    samples += [
+        sample.with_parts((t.title(), kind) for t, kind in sample.parts()) for sample in samples
+    ]
+    random = Random(0)
+    return Frames(Fillers(read_name_lists(data / "names"), samples, random), random)
+
+
+def test_frames_are_filled_in_every_language(frames):
+    for language in "en fr de es it nl pt ru zh ja ko uk pl sv da".split():
+        samples = [frames.draw(language) for _ in range(300)]
+        assert not [s.text for s in samples if {"{", "[", "|"} & set(s.text) and language != "en"]
+        assert sum(map(len, map(people, samples))) > 100
