@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 
 from fairveil.errors import FairveilError
+from fairveil.text.spans import PERSON
 
 NameRole = Literal["given", "family", "full"]
 Layout = Mapping[str, Any]
@@ -34,7 +35,7 @@ Quoting = Literal["", "json", "ascii json", "'"]
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class OffsetLink:
     """Characters ``at`` of a field give one fact about ``span`` of the field numbered ``target``.
 
     A number that was off by ``error``, as an inclusive end is by -1, stays off by as much.
@@ -52,7 +53,7 @@ class Link:
 class Annotation:
     """What a field of a span column is made of. All but ``links`` and ``prose`` stays as it is."""
 
-    links: tuple[Link, ...] = ()
+    links: tuple[OffsetLink, ...] = ()
     prose: tuple[tuple[int, int, Quoting], ...] = ()
     """The stretches that are scanned like any text, such as a comment among a cell's offsets."""
     has_formula_guard: bool = False
@@ -75,6 +76,11 @@ class Label(NamedTuple):
     def kind(self) -> str:
         """The likeliest kind, or ""."""
         return self.kinds[0] if self.kinds else ""
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it announces something other than a name, or a number that names nobody."""
+        return not {OTHER, PERSON}.issuperset(self.kinds)
 
 
 OTHER = "other"

@@ -161,3 +161,31 @@ def test_an_unknown_column_is_refused(data):
 def test_a_batch_must_hold_lists():
     with pytest.raises(FairveilError, match="one length"):
         hidden({"text": "Maria"}, batched=True)
+
+
+def test_polars_comes_back_as_polars_with_its_types():
+    pl = pytest.importorskip("polars")
+    levels = pl.Enum(["low", "high"])
+    frame = pl.DataFrame(
+        {
+            "text": ["Maria", None],
+            "tags": [["Maria"], []],
+            "user": [{"note": "Maria", "age": 3}, None],
+            "who": pl.Series(["Maria", "Maria"], dtype=pl.Enum(["Maria", "Tom"])),
+            "level": pl.Series(["low", "low"], dtype=levels),
+        }
+    )
+
+    def hidden(data, **selection):
+        source = open_object(data, Selection(**selection))
+        return source.rebuild([["X"] * len(record.fields) for record in source.records()])
+
+    new = hidden(frame, skip=("level",))
+    assert new.rows() == [
+        ("X", ["X"], {"note": "X", "age": 3}, "X", "low"),
+        (None, [], None, "X", "low"),
+    ]
+    assert dict(new.schema) == dict(frame.schema) | {"who": pl.Categorical}
+    assert hidden(pl.Series(["Maria", None])).equals(pl.Series(["X", None]), check_names=True)
+    with pytest.raises(FairveilError, match=r"collect\(\)"):
+        hidden(frame.lazy())

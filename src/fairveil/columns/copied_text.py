@@ -8,7 +8,7 @@ _WAITING = 500_000
 _LONGEST_REMEMBERED = 1000
 
 
-class Labels:
+class CopiedText:
     """Hands out each distinct label once, or again after very many others."""
 
     def __init__(self) -> None:

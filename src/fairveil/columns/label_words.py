@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -49,6 +49,11 @@ def _vocabulary() -> dict[str, Senses]:
 
 
 @cache
+def _beginnings() -> set[str]:
+    return {phrase[:end] for phrase in _vocabulary() for end in range(1, len(phrase))}
+
+
+@cache
 def _unspaced_words() -> "regex.Pattern[str]":
     """Match the longest listed word of a script without spaces, or all of any other word."""
     listed = filter(regex.compile(r"\p{Han}+").fullmatch, _vocabulary())
@@ -59,14 +64,19 @@ def terms_of(label: str) -> list[Senses]:
     """Divide ``label`` into the longest listed phrases. An unknown word has no senses."""
     words, terms, at = label_words(label), [], 0
     while at < len(words):
-        for size in range(min(LONGEST_PHRASE, len(words) - at), 0, -1):
-            if senses := senses_of("".join(words[at : at + size])):
+        senses, stop, joined = NO_SENSES, at + 1, ""
+        for end, word in enumerate(words[at : at + LONGEST_PHRASE], at + 1):
+            joined += word
+            if found := senses_of(joined):
+                senses, stop = found, end
+            if joined not in _beginnings():
                 break
         terms.append(senses or _compound(words[at]))
-        at += size
+        at = stop
     return terms
 
 
+@lru_cache(maxsize=4096)
 def _compound(word: str) -> Senses:
     """Read "Rechnungsadresse" by its end. Shorter ends mislead, as in "microphone"."""
     ends = (word[at:] for at in range(2, min(len(word) - _SHORTEST_COMPOUND_END, 20) + 1))

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from fairveil.columns.label_words import (
@@ -56,13 +56,13 @@ _TYPE_KEY = re.compile(
 )
 _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|\.(?=\S))+[?？]?")
 _CLAUSE_END = re.compile(r"[,;/()，、；]")
-_POSITIONS = re.compile(r"\[[0-9]+\]")
-_IN_NESTED_LIST = re.compile(r"((?:.*\])?)\[([0-9]+)\]")
+_POSITION = re.compile(r"\[[0-9]+\]")
 
 
 def labelled(fields: Sequence[Field]) -> list[Field]:
     """Return the fields of a record, or of a group's rows, each with what announces it.
 
+    That is the question before it, or else the name or heading beside it, or else its column.
     A label that a format has set stays, and so a second call changes nothing.
     """
     places = [_place(field.column) for field in fields]
@@ -72,13 +72,16 @@ def labelled(fields: Sequence[Field]) -> list[Field]:
         question = "" if field.label.kinds else before.get(place.series)
         if question and (label := _reply(question, field.text)):
             new[at] = replace(field, label=label)
+        elif place.heads and is_all_label(field.text):
+            new[at] = replace(field, is_label=True)
         before[place.series] = field.text
-    if any(place.is_value for place in places):
-        for name, value in _pairs(fields, places):
-            if not (new[value].label.kinds or fields[name].role):
-                new[value] = beside(fields[name].text, new[value])
-            if is_all_label(fields[name].text) and not fields[name].role:
-                new[name] = replace(new[name], is_label=True)
+    if any(place.is_value or place.cell for place in places):
+        for name, value in chain(_tables(fields, places), _pairs(fields, places)):
+            if not (fields[name].role or new[value].is_label or new[name].label.kinds):
+                if not new[value].label.kinds:
+                    new[value] = beside(fields[name].text, new[value])
+                if is_all_label(fields[name].text):
+                    new[name] = replace(new[name], is_label=True)
     for at, (field, place) in enumerate(zip(new, places, strict=True)):
         if place.label.kinds and not field.label.kinds:
             new[at] = replace(field, label=place.label)
@@ -95,8 +98,11 @@ def beside(label: str, field: Field) -> Field:
     found = classify_column(label)
     if not found.kinds or (found.kind == OTHER and classify_column(field.column).kinds):
         return field
+    # A role replaces the whole value, so neither it nor the label may be a sentence.
+    is_sure = len(label.split()) <= 3 or is_all_label(label)
     is_short = len(field.text.split(maxsplit=_MOST_WORDS_IN_NAME)) <= _MOST_WORDS_IN_NAME
-    return replace(field, label=found, role=field.role or (name_role(label) if is_short else None))
+    role = name_role(label) if is_sure and is_short else None
+    return replace(field, label=found, role=field.role or role)
 
 
 @lru_cache(maxsize=4096)
@@ -168,14 +174,14 @@ def is_name_word(word: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_all_label(text: str) -> bool:
     """Tell whether ``text`` is a label and nothing else, unlike "Maria's phone"."""
+    if len(text) > _LONGEST_LABEL or "@" in text or sum(map(str.isdecimal, text)) > 2:
+        return False
+    if is_name_word(text.strip(" :")):
+        return True
     # Nino and Mel are people too.
-    if len(text) > _LONGEST_LABEL or (len(text) <= 4 and text.istitle()):
+    if len(text) <= 4 and text.isascii() and text.istitle():
         return False
-    if "@" in text or sum(map(str.isdecimal, text)) > 2:
-        return False
-    terms = terms_of(text)
-    is_telling = classify(text).kind not in ("", OTHER)
-    return is_telling and all(terms)
+    return all(terms_of(text)) and classify(text).kind not in ("", OTHER)
 
 
 @lru_cache(maxsize=4096)
@@ -200,6 +206,22 @@ def is_pair(name: str, value: str) -> bool:
     return _place(name).is_name and _place(value).is_value
 
 
+def is_header(key: str) -> bool:
+    """Tell whether a list under ``key`` may be the headings of the rows beside it."""
+    return "header" in senses_of("".join(label_words(key[-_LONGEST_LABEL:])))
+
+
+def are_headings(texts: Sequence[str]) -> bool:
+    """Tell whether the first of some lists is their header, and not a label with its value."""
+    return sum(map(is_all_label, texts)) >= 2
+
+
+def is_chat(keys: Iterable[str]) -> bool:
+    """Tell from the key above a list, and those in an element, whether it is a chat's messages."""
+    words = (word for key in keys for word in label_words(key[-_LONGEST_LABEL:])[-1:])
+    return any(senses_of(word) & {"chat", "conversation"} for word in words)
+
+
 def names_conversation(heading: str) -> bool:
     """Tell whether a heading is like "conversation_id"."""
     terms = [term for term in terms_of(heading) if "filler" not in term]
@@ -213,29 +235,53 @@ class _Place(NamedTuple):
     label: Label
     series: str
     parent: str
-    is_name: bool
-    is_value: bool
+    is_name: bool = False
+    is_value: bool = False
+    heads: tuple[str, str] | None = None
+    """For "table.columns[2]", the table and the position."""
+    cell: tuple[str, str, str] | None = None
+    """For "table.data[7][2]", the table, the row and the position."""
 
 
 @lru_cache(maxsize=4096)
 def _place(column: str) -> _Place:
     parent, _, key = ".".join(_keys(column.split(".")) or [column]).rpartition(".")
-    label, series = classify_column(column), _POSITIONS.sub("", column)
-    if item := _IN_NESTED_LIST.fullmatch(column):
+    place = _Place(classify_column(column), _POSITION.sub("", column), parent)
+    *rows, at = _POSITION.findall(key) or [""]
+    if at and (rows or key == at):
         # As in [["Surname", "Okafor"], ["City", "Lagos"]].
-        return _Place(label, series, item[1] + "[]", item[2] == "0", item[2] == "1")
+        row, cell = column.removesuffix(at) + "[]", (parent, "".join(rows), at)
+        return place._replace(parent=row, is_name=at == "[0]", is_value=at == "[1]", cell=cell)
+    if at and is_header(key):
+        return place._replace(heads=(parent, at))
     words = label_words(key[-_LONGEST_LABEL:])
     senses = senses_of("".join(words))
     # "field_name" and "field_value" are a pair, but "first_name" and "order_value" are none.
     if len(words) == 2 and "pair_name" in senses_of(words[0]):
         senses |= senses_of(words[1]) & {"pair_name", "pair_value"}
     if "speaker" in senses:
-        series = _POSITIONS.sub("", parent) + ".speaker"
-    return _Place(label, series, parent, "pair_name" in senses, "pair_value" in senses)
+        place = place._replace(series=_POSITION.sub("", parent) + ".speaker")
+    return place._replace(is_name="pair_name" in senses, is_value="pair_value" in senses)
+
+
+def _tables(fields: Sequence[Field], places: Sequence[_Place]) -> Iterator[tuple[int, int]]:
+    """Yield the numbers of each heading and cell, where a table is a list of lists."""
+    headings = {place.heads: at for at, place in enumerate(places) if place.heads}
+    cells = [(at, *place.cell) for at, place in enumerate(places) if place.cell]
+    first_rows: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    for at, table, row, position in cells:
+        if row == "[0]":
+            first_rows[table][table, position] = at
+    for first in first_rows.values():
+        if are_headings([fields[at].text for at in first.values()]):
+            headings = first | headings
+    for at, table, _, position in cells:
+        if (heading := headings.get((table, position), at)) != at:
+            yield heading, at
 
 
 def _pairs(fields: Sequence[Field], places: Sequence[_Place]) -> Iterator[tuple[int, int]]:
-    """Yield the numbers of each name and value that share an object."""
+    """Yield the numbers of each name and value that share an object, or a list of two."""
     objects: dict[str, list[dict[str, int]]] = defaultdict(lambda: [{}])
     for at, (field, place) in enumerate(zip(fields, places, strict=True)):
         # A column that comes again is the next row's.
@@ -244,7 +290,8 @@ def _pairs(fields: Sequence[Field], places: Sequence[_Place]) -> Iterator[tuple[
         objects[place.parent][-1][field.column] = at
     for parent, rows in objects.items():
         for row in rows:
-            if len(row) == 2 or not parent.endswith("[]"):
+            texts = [fields[at].text for at in row.values()]
+            if not parent.endswith("[]") or (len(row) == 2 and not are_headings(texts)):
                 names = [at for at in row.values() if places[at].is_name][:4]
                 yield from product(names, (at for at in row.values() if places[at].is_value))
 

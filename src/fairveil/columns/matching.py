@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from fairveil.columns.span_columns import SpanColumns, without_positions
+from fairveil.columns.annotations.span_columns import SpanColumns, without_positions
 from fairveil.errors import FairveilError
 
 # Where keys are really data, such as IDs, there is no end to the columns.

@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-from fairveil.columns.copied_text import Labels
+from fairveil.columns.annotations.keys import is_usual_text
+from fairveil.columns.annotations.span_columns import SpanColumn, SpanColumns, without_positions
+from fairveil.columns.copied_text import CopiedText
 from fairveil.columns.labels import (
     announces_number,
-    beside,
     classify_column,
     labelled,
     name_heading,
     names_conversation,
 )
 from fairveil.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
-from fairveil.columns.offset_keys import is_usual_text
-from fairveil.columns.span_columns import SpanColumn, SpanColumns, without_positions
 from fairveil.errors import FairveilError
 from fairveil.records import (
     OTHER,
@@ -33,7 +32,7 @@ from fairveil.records import (
     holds_text,
     notify,
 )
-from fairveil.text.spans import BIRTH_DATE, PERSON
+from fairveil.text.spans import BIRTH_DATE
 
 KeyPath = tuple[str, ...]
 """The keys that lead to a value. Positions in lists are left out."""
@@ -118,7 +117,7 @@ class Columns:
         self.selection = selection
         self.layout = layout or {}
         self.notices = [] if notices is None else notices
-        self.labels = Labels()
+        self.labels = CopiedText()
         self.spans = SpanColumns(selection.spans)
         self.name_columns: list[str] = []
         optional = selection.skip if selection.is_one_of_many else ()
@@ -154,16 +153,6 @@ class Columns:
             if is_reply or announces_number(tuple(column.split("."))):
                 return True
         return self._is_span(column)
-
-    def field(self, column: str, text: str, role: Choice, left: str = "") -> Field | None:
-        """Return the field for a string, if it is one. ``left`` may be its row's label."""
-        if role is False:
-            return None
-        if self.is_wanted(text, role, column):
-            return beside(left, Field(column, text, role)) if left else Field(column, text, role)
-        if left and is_short_number(text) and announces_number((left,)):
-            return beside(left, Field(column, text, role))
-        return None
 
     def is_group(self, path: KeyPath, within: KeyPath = ()) -> bool:
         """Tell whether the value at ``path`` is the group's, or a part of that."""
@@ -296,7 +285,7 @@ def unannounced(fields: Sequence[Field], numbers: Sequence[int]) -> set[int]:
     return {
         at
         for at in numbers
-        if labels[at] == classify_column(fields[at].column) or labels[at].kind in (OTHER, PERSON)
+        if not labels[at].is_identifier or labels[at] == classify_column(fields[at].column)
     }
 
 

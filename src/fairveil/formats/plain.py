@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fairveil.columns.selection import Columns
 from fairveil.formats.splicing import TextReader, TextRecord
-from fairveil.records import Layout, Record
+from fairveil.records import Field, Layout, Record
 from fairveil.storage.decoding import TextInput
 
 # A corpus with one sentence a line and no blank lines must still stream.
@@ -53,5 +53,8 @@ class PlainReader(TextReader):
 
     def _paragraph(self, blanks: list[str], lines: list[str]) -> Record:
         raw = "".join(lines)
-        field = self._columns.field("text", raw.rstrip("\r\n"), self._choice)
-        return _Paragraph([field] if field else [], "".join(blanks), raw)
+        text, role = raw.rstrip("\r\n"), self._choice
+        fields = []
+        if role is not False and self._columns.is_wanted(text, role):
+            fields.append(Field("text", text, role))
+        return _Paragraph(fields, "".join(blanks), raw)

@@ -4,26 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from fairveil.columns.annotations.keys import is_class_code, is_usual_class, read_key
 from fairveil.columns.annotations.literals import Leaf, read_literal
-from fairveil.columns.annotations.marks import (
+from fairveil.columns.annotations.offsets import (
     WHOLE_NUMBER,
-    Home,
-    Mark,
-    find_marks,
-    home_of,
+    Offsets,
+    Scope,
+    find_offsets,
+    scope_of,
     split_column,
 )
+from fairveil.columns.annotations.span_columns import SpanColumn
 from fairveil.columns.annotations.targets import Targets
-from fairveil.columns.offset_keys import (
-    holds_labels,
-    holds_quotes,
-    is_familiar_label,
-    is_spelled_as_label,
-    stem_of,
-)
 from fairveil.columns.selection import Columns
-from fairveil.columns.span_columns import SpanColumn
-from fairveil.records import Annotation, Field, Link, Record, holds_text, notify
+from fairveil.records import Annotation, Field, OffsetLink, Record, holds_text, notify
 
 # Offsets that count bytes or UTF-16 units, or a CRLF as one, drift this far in a few pages.
 _DRIFT = 200
@@ -36,17 +30,17 @@ _NO_OFFSETS = "No character offsets were recognised in {!r}, so its numbers were
 def linked(
     records: Iterable[Record], columns: Columns, *, has_formula_guard: bool = False
 ) -> Iterator[Record]:
-    """Yield ``records`` with their annotations marked. Raise `FairveilError` if ambiguous."""
+    """Yield ``records`` with their annotations linked. Raise `FairveilError` if ambiguous."""
     has_offsets: dict[str, bool] = {}
     for number, record in enumerate(records, 1):
         linker = _Linker(record.fields, columns, number)
         for (span, column), leaves in linker.groups.items():
-            if marks := list(find_marks(leaves, span.name.rpartition(".")[2])):
-                linker.link(span, column, marks)
+            if annotations := list(find_offsets(leaves, span.name.rpartition(".")[2])):
+                linker.link(span, column, annotations)
                 has_offsets[span.name] = True
             elif any(char.isdigit() for leaf in leaves for char in leaf.text):
                 has_offsets.setdefault(span.name, False)
-        record.fields = linker.marked_fields(has_formula_guard)
+        record.fields = linker.annotated_fields(has_formula_guard)
         yield record
     for name, is_found in has_offsets.items():
         if not is_found:
@@ -61,8 +55,8 @@ class _Linker:
         self._columns = columns
         self.groups: dict[tuple[SpanColumn, str], list[Leaf]] = defaultdict(list)
         self._inside: dict[int, list[Leaf]] = {}
-        self._links: dict[Leaf, Link] = {}
-        self._strings: dict[Home, list[Leaf]] = defaultdict(list)
+        self._links: dict[Leaf, OffsetLink] = {}
+        self._strings: dict[Scope, list[Leaf]] = defaultdict(list)
         outside = []
         for number, field in enumerate(fields):
             is_number = field.annotation is not None
@@ -76,22 +70,24 @@ class _Linker:
                 outside += leaves
             for leaf in leaves:
                 if leaf.text and not leaf.is_number and not field.role:
-                    self._strings[home_of(leaf)].append(leaf)
+                    self._strings[scope_of(leaf)].append(leaf)
         self._targets = Targets(outside, columns.spans, record)
 
-    def link(self, span: SpanColumn, column: str, marks: Sequence[Mark]) -> None:
+    def link(self, span: SpanColumn, column: str, annotations: Sequence[Offsets]) -> None:
         # A start of -1 says that there is no answer.
-        marks = [mark for mark in marks if mark.span()[0] >= 0]
-        quotes = [(mark.span()[0], quote) for mark in marks for quote in self._quotes(mark)]
-        reach = max((max(mark.span()) for mark in marks), default=0)
+        annotations = [offsets for offsets in annotations if offsets.span()[0] >= 0]
+        quotes = [
+            (offsets.span()[0], quote) for offsets in annotations for quote in self._quotes(offsets)
+        ]
+        reach = max((max(offsets.span()) for offsets in annotations), default=0)
         if reach or quotes:
             target = self._targets.choose(span, column, quotes, reach)
-            for mark in marks:
-                if target and (fault := self._link_mark(mark, target)):
+            for offsets in annotations:
+                if target and (fault := self._link_offsets(offsets, target)):
                     notify(self._columns.notices, fault.format(span.name))
 
-    def marked_fields(self, has_formula_guard: bool) -> list[Field]:
-        links: dict[int, list[Link]] = defaultdict(list)
+    def annotated_fields(self, has_formula_guard: bool) -> list[Field]:
+        links: dict[int, list[OffsetLink]] = defaultdict(list)
         for leaf, link in self._links.items():
             links[leaf.field].append(link)
         fields = list(self._fields)
@@ -118,20 +114,21 @@ class _Linker:
             self._columns.note_label("keys of annotations", key)
         return literal[0]
 
-    def _neighbours(self, home: Home) -> list[Leaf]:
+    def _neighbours(self, scope: Scope) -> list[Leaf]:
         # No annotation has more strings, and a record that does must not take quadratic time.
-        return self._strings.get(home, [])[:100]
+        return self._strings.get(scope, [])[:100]
 
-    def _quotes(self, mark: Mark) -> list[Leaf]:
-        keys = {leaf: split_column(leaf.column)[1] for leaf in self._neighbours(mark.homes[0])}
-        named = [leaf for leaf, key in keys.items() if mark.stem and stem_of(key) == mark.stem]
-        return named or [leaf for leaf, key in keys.items() if holds_quotes(key)]
+    def _quotes(self, offsets: Offsets) -> list[Leaf]:
+        leaves = self._neighbours(offsets.scopes[0])
+        keys = {leaf: read_key(split_column(leaf.column)[1]) for leaf in leaves}
+        named = [leaf for leaf, key in keys.items() if offsets.stem and key.stem == offsets.stem]
+        return named or [leaf for leaf, key in keys.items() if key.holds_quotes]
 
-    def _link_mark(self, mark: Mark, target: Leaf) -> str | None:
-        """Link the numbers and quotes of ``mark``, and return what is wrong with it."""
-        text, stated = target.text, mark.span()
-        has_end = bool(mark.end or mark.length)
-        quotes = [leaf for leaf in self._quotes(mark) if leaf is not target]
+    def _link_offsets(self, offsets: Offsets, target: Leaf) -> str | None:
+        """OffsetLink the numbers and quotes of ``offsets``, and return what is wrong with it."""
+        text, stated = target.text, offsets.span()
+        has_end = bool(offsets.end or offsets.length)
+        quotes = [leaf for leaf in self._quotes(offsets) if leaf is not target]
         places = [place for leaf in quotes if (place := _locate(leaf.text, text, stated[0]))]
         is_own = any(leaf.field in self._inside for leaf in quotes)
         exact = [p for p in places if p[0] == stated[0] and (p == stated or not has_end)]
@@ -139,20 +136,20 @@ class _Linker:
         if not start <= end <= len(text):
             return _OUTSIDE
         numbers = [
-            (mark.start, Link((0, 0), "start", target.field, span, stated[0] - start)),
-            (mark.end, Link((0, 0), "end", target.field, span, stated[1] - end)),
-            (mark.length, Link((0, 0), "length", target.field, span)),
+            (offsets.start, OffsetLink((0, 0), "start", target.field, span, stated[0] - start)),
+            (offsets.end, OffsetLink((0, 0), "end", target.field, span, stated[1] - end)),
+            (offsets.length, OffsetLink((0, 0), "length", target.field, span)),
         ]
         for number, link in numbers:
             if number and (digits := WHOLE_NUMBER.fullmatch(number.text)):
                 at = number.at[0] + digits.start(1), number.at[0] + digits.end(1)
                 self._links[number] = replace(link, at=at)
-        for home in mark.homes:
-            for leaf in self._neighbours(home):
-                is_near = home == mark.homes[0] or leaf.field in self._inside
+        for scope in offsets.scopes:
+            for leaf in self._neighbours(scope):
+                is_near = scope == offsets.scopes[0] or leaf.field in self._inside
                 is_quote = len(leaf.text) == end - start and text.startswith(leaf.text, start)
                 if is_near and is_quote and leaf is not target:
-                    quote = Link(leaf.at, "quote", target.field, span, quoting=leaf.quoting)
+                    quote = OffsetLink(leaf.at, "quote", target.field, span, quoting=leaf.quoting)
                     self._links.setdefault(leaf, quote)
         return _MISQUOTED if is_own and not exact else None
 
@@ -165,10 +162,11 @@ class _Linker:
             return False
         # A detector takes PER for a Swede, and DRUG for a surname.
         _, key, positions = split_column(leaf.column)
-        is_label = holds_labels(key) or (bool(positions) and not holds_quotes(key))
-        if is_familiar_label(leaf.text):
-            return not (is_label or leaf.text.isupper())
-        if is_label and is_spelled_as_label(leaf.text):
+        meaning = read_key(key)
+        is_class = meaning.holds_classes or (bool(positions) and not meaning.holds_quotes)
+        if is_usual_class(leaf.text):
+            return not (is_class or leaf.text.isupper())
+        if is_class and is_class_code(leaf.text):
             self._columns.note_label("labels of annotations", leaf.text)
             return False
         return True

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 
 from fairveil.columns.annotations.literals import escaped
-from fairveil.records import Annotation, Field, Link
+from fairveil.records import Annotation, Field, OffsetLink
 from fairveil.text.formulas import GUARD, becomes_formula
 from fairveil.text.spans import Edit, apply_edits
 
@@ -16,16 +16,15 @@ _ESCAPE = re.compile(r"\\(?:u....|U.{8}|x..|.)")
 
 
 def is_annotation(field: Field) -> bool:
-    """Tell whether all of ``field`` is offsets, labels and quotes, which no detector should see."""
-    return field.annotation is not None and not field.annotation.prose
+    return field.is_annotation
 
 
 def move_annotations(fields: Sequence[Field], edits: Sequence[Sequence[Edit]]) -> list[list[Edit]]:
     """Given the edits of each field of a record, return them with those of its annotations."""
 
     @cache
-    def new_text(target: int) -> _NewText:
-        return _NewText(fields[target].text, edits[target])
+    def new_text(target: int) -> _EditedText:
+        return _EditedText(fields[target].text, edits[target])
 
     moved = []
     for field, own in zip(fields, edits, strict=True):
@@ -43,7 +42,7 @@ def move_annotations(fields: Sequence[Field], edits: Sequence[Sequence[Edit]]) -
     return moved
 
 
-class _NewText:
+class _EditedText:
     """A text after its edits, and where each place of the old text lies in it."""
 
     def __init__(self, old: str, edits: Sequence[Edit]) -> None:
@@ -79,7 +78,7 @@ class _NewText:
         return list(zip(old, new, strict=True)) if len(old) == len(new) else []
 
 
-def _restated(link: Link, new: _NewText, has_formula_guard: bool) -> str | None:
+def _restated(link: OffsetLink, new: _EditedText, has_formula_guard: bool) -> str | None:
     start, end = new.span(*link.span)
     if link.fact == "quote":
         quote = new.text[start:end]

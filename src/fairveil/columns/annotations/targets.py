@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from fairveil.columns.annotations.keys import is_usual_text
 from fairveil.columns.annotations.literals import Leaf
-from fairveil.columns.offset_keys import is_usual_text
-from fairveil.columns.span_columns import SpanColumn, SpanColumns, without_positions
+from fairveil.columns.annotations.span_columns import SpanColumn, SpanColumns, without_positions
 from fairveil.errors import FairveilError
 
 

@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from fairveil.columns.headings import heading_words, name_heading
+from fairveil.columns.label_words import label_words, senses_of
+from fairveil.columns.labels import classify, is_all_label, name_role
 from fairveil.formats.csv.rows import Row
 
 DEEPEST_HEADER = 10
@@ -15,22 +16,6 @@ DEEPEST_HEADER = 10
 _WIDEST_LOOK = 1000
 # In a longer table, a label that passes for a heading gives itself away by coming round again.
 _FEW_ROWS = 50
-_FAMILIAR = frozenset(
-    """abstract account address age amount answer article author body caption category choices
-    city class client code col column comment company contact content context conversation count
-    country created customer data date department description details document email feedback
-    file first from full gender group headline hypothesis id idx index input instruction item key
-    kind label lang language last line location mail message msg name no note number order output
-    owner paragraph passage person phone post premise price priority product prompt query
-    question rating recipient ref reply response review row score sender sent sentence sentiment
-    sex source speaker status string subject summary tag target text ticket time timestamp title
-    to topic total transcript tweet type url user utterance value year
-    birth card cc dob iban mobile narrative postcode reference remark street telephone zip
-    compte corps courriel destinataire expediteur remarque statut bemerkung telefon correo
-    adresse auteur categorie commentaire contenu montant nom numero objet sujet texte titre ville
-    betrag betreff datum inhalt kommentar kunde nachricht nummer stadt titel
-    asunto ciudad cliente comentario fecha mensaje nombre texto titulo""".split()
-)
 _CODE = re.compile(r"[A-Za-z]?\d*")
 _IDENTIFIER = re.compile(rf"[a-z_#][\w.#-]{{0,40}}|\w*_\w*|{_CODE.pattern}")
 _MISSING = frozenset(["n/a", "na", "nan", "null", "none", "unknown", "-", "--", "?"])
@@ -42,10 +27,11 @@ def is_familiar_heading(cell: str) -> bool:
     """Tell whether ``cell`` is a heading that tables commonly have, such as "Review text"."""
     if len(cell) > 40 or any(mark in cell for mark in ",;|\t"):
         return False
-    words = heading_words(cell)
-    if words and all(word in _FAMILIAR or word.removesuffix("s") in _FAMILIAR for word in words):
+    words = label_words(cell)
+    if words and all("heading" in senses_of(word) for word in words):
         return True
-    return len(words) <= 4 and name_heading((cell,)) is not None
+    is_telling = is_all_label(cell) and classify(cell).is_identifier
+    return len(words) <= 4 and bool(is_telling or name_role(cell))
 
 
 def is_plain_heading(cell: str) -> bool:
@@ -111,7 +97,7 @@ def _filled(row: Row) -> int:
 
 def _heads_names(row: Row) -> bool:
     cells = row.values[:_WIDEST_LOOK]
-    return any(is_familiar_heading(cell) and name_heading((cell,)) for cell in cells)
+    return any(is_familiar_heading(cell) and name_role(cell) for cell in cells)
 
 
 def _is_certain(row: Row, below: Sequence[Row]) -> bool:
@@ -127,8 +113,8 @@ def _is_header(row: Row, below: Sequence[Row], *, is_first: bool) -> bool:
     familiar = [cell for cell in cells if is_familiar_heading(cell)]
     # Files that were joined repeat their header.
     others = [other.values for other in below if other.values != row.values]
-    if familiar == cells[:1] and len(cells) > 1 and _are_headings([values[0] for values in others]):
-        # A form has its headings down the side: "Surname,Okafor" above "City,Lagos".
+    side = [values[0] for values in others[:_FEW_ROWS]]
+    if len(cells) > 1 and cells[0] and _is_form([cell for cell in cells if cell], side):
         return False
     # Missing a header would leave its name columns to the detector alone.
     if _heads_names(row):
@@ -158,9 +144,14 @@ def _is_header(row: Row, below: Sequence[Row], *, is_first: bool) -> bool:
     return bool(familiar) or (is_first and stands_out)
 
 
-def _are_headings(column: Sequence[str]) -> bool:
-    """Tell whether most cells are familiar headings. Labels, unlike headings, repeat."""
-    return len(set(filter(is_familiar_heading, column[:_FEW_ROWS]))) > len(column[:_FEW_ROWS]) / 2
+def _is_form(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Spot headings down the side: "Surname,Okafor" above "City,Lagos"."""
+    if not is_familiar_heading(cells[0]) or any(map(is_familiar_heading, cells[1::2])):
+        return False
+    # The names of classes, unlike headings, repeat.
+    headings = set(filter(is_familiar_heading, below))
+    is_telling = is_all_label(cells[0]) and sum(map(is_all_label, headings)) >= 2
+    return is_telling or len(headings) > len(below) / 2
 
 
 def _blends_in(filled: Sequence[tuple[str, Sequence[str]]]) -> bool:

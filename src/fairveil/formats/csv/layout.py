@@ -19,7 +19,7 @@ from fairveil.storage.decoding import CHUNK_BYTES
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class CsvLayout:
     """How a file is read. ``rows_above`` counts the records above the header."""
 
     dialect: Dialect
@@ -70,7 +70,7 @@ def is_hint(row: Row) -> bool:
 
 def guess_table(
     sample: Sequence[str], usual: str, mentioned: Sequence[str], notices: list[str]
-) -> Table:
+) -> CsvLayout:
     """Guess from the first lines, and say in ``notices`` what the user should know of it."""
     dialect = sniff_dialect(sample, usual)
     rows = [row for row in sample_rows(sample, dialect) if not is_hint(row)]
@@ -78,7 +78,7 @@ def guess_table(
     if header is None:
         if rows:
             notices.append("No header was found, so the first row was scanned like the others.")
-        return Table(dialect, None, 0)
+        return CsvLayout(dialect, None, 0)
     if header is not rows[0]:
         notices.append("The rows above the header were scanned as rows of their own.")
     if is_doubtful(header):
@@ -87,10 +87,10 @@ def guess_table(
             "check that it holds no names."
         )
     dialect = replace(dialect, width=len(header.cells))
-    return Table(dialect, header, sum(row.line < header.line for row in _rows(sample, dialect)))
+    return CsvLayout(dialect, header, sum(row.line < header.line for row in _rows(sample, dialect)))
 
 
-def recall_table(sample: Sequence[str], layout: Layout) -> Table:
+def recall_table(sample: Sequence[str], layout: Layout) -> CsvLayout:
     """Find the table that ``layout`` describes, perhaps saved again with another separator."""
     above, separator = layout["rows_above_header"], layout["separator"]
     tables = []
@@ -105,7 +105,7 @@ def recall_table(sample: Sequence[str], layout: Layout) -> Table:
         # Columns may also have been added or dropped.
         fit = 2 if layout["width"] in widths else int(max(widths, default=0) > 1)
         width = len(header.cells) if header else layout["width"]
-        tables.append((fit, Table(replace(dialect, width=width), header, above or 0)))
+        tables.append((fit, CsvLayout(replace(dialect, width=width), header, above or 0)))
     return max(tables, key=lambda pair: pair[0])[1]
 
 

@@ -1,20 +1,21 @@
 """CSV and TSV."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain
 
-from fairveil.columns.selection import Choice, Columns
+from fairveil.columns.rows import Cell, RowLabels
+from fairveil.columns.selection import Columns
 from fairveil.errors import FairveilError
 from fairveil.formats.csv.dialect import SAMPLE_LINES, sample_rows, sniff_dialect
 from fairveil.formats.csv.header import below_comments, find_header, is_doubtful
 from fairveil.formats.csv.layout import first_lines, guess_table, is_hint, recall_table
-from fairveil.formats.csv.records import RowRecord
 from fairveil.formats.csv.rows import Row, RowReader
-from fairveil.formats.splicing import TextReader
-from fairveil.records import Field, Layout, Record, notify
+from fairveil.formats.splicing import TextReader, TextRecord
+from fairveil.records import Layout, Record, notify
 from fairveil.storage.decoding import TextInput, split_lines
+from fairveil.text.formulas import GUARD, becomes_formula, count_formulas
 
 _FOOTER = re.compile(r"[0-9:]")
 _RAGGED = "Some rows have too few or too many cells, so all of their cells were scanned."
@@ -50,6 +51,46 @@ def table_format(sample: str, mentioned: Sequence[str]) -> str | None:
     return None
 
 
+@dataclass(slots=True)
+class RowRecord(TextRecord):
+    """``positions`` tells for each field which cell of ``row`` it is."""
+
+    row: Row
+    separator: str
+    positions: list[int]
+
+    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
+        starts = [0, *accumulate(len(cell) + 1 for cell in self.row.cells)]
+        for number, text in changes.items():
+            position = self.positions[number]
+            yield starts[position], starts[position + 1] - 1, self._spell(text, position)
+
+    def _spell(self, text: str, position: int) -> str:
+        cell, old = self.row.cells[position], self.row.values[position]
+        if becomes_formula(old, text):
+            text = GUARD + text
+        quoted = '"' + text.replace('"', '""') + '"'
+        if cell != old:
+            return cell[: cell.index('"')] + quoted + cell[cell.rindex('"') + 1 :]
+        # Readers skip a blank line, and the row would be lost.
+        if len(self.row.cells) == 1 and not text.strip():
+            return quoted
+        if self.separator in old and self._can_stay_unquoted(old, text):
+            return text
+        breaks = self.separator + "\r\n"
+        if self.row.has_literal_quotes and self.separator not in old:
+            return text.translate(dict.fromkeys(map(ord, breaks), " "))
+        needs_quotes = text.startswith('"') or any(mark in text for mark in breaks)
+        return quoted if needs_quotes else text
+
+    def _can_stay_unquoted(self, old: str, text: str) -> bool:
+        """Judge "Hi, Ann" under a single heading, which a spreadsheet splits into two cells."""
+        cells = text.split(self.separator)
+        has_new_formula = count_formulas(cells) > count_formulas(old.split(self.separator))
+        is_one_line = "\n" not in text and "\r" not in text
+        return is_one_line and bool("".join(cells[1:]).strip()) and not has_new_formula
+
+
 class CsvReader(TextReader):
     """Reads rows. Without a header, the columns are called "1", "2" and so on."""
 
@@ -62,15 +103,17 @@ class CsvReader(TextReader):
         sample = first_lines(lines)
         self._lines = chain(sample, lines)
         if "separator" in columns.layout:
-            self._table = recall_table(sample, columns.layout)
+            self.table = recall_table(sample, columns.layout)
         else:
             usual = "\t" if format == "tsv" else ","
-            self._table = guess_table(sample, usual, columns.selection.mentioned, columns.notices)
-        self._dialect, header = self._table.dialect, self._table.header
+            self.table = guess_table(sample, usual, columns.selection.mentioned, columns.notices)
+        self._dialect, header = self.table.dialect, self.table.header
         self.formats = frozenset([format, "tsv" if self._dialect.separator == "\t" else "csv"])
         self._header_line = header.line if header else 0
-        self._headings = self._table.columns()
+        self._headings = self.table.columns()
         self._choices = [columns.choose((heading,)) for heading in self._headings]
+        self._labels, self._form = RowLabels(self._headings if header else ()), RowLabels(())
+        self._group = [at for at, name in enumerate(self._headings) if columns.is_group((name,))]
         if header:
             columns.check()
             for heading in header.values:
@@ -79,39 +122,42 @@ class CsvReader(TextReader):
             columns.check("No header was found, so columns are numbered from 1 and there is")
 
     def layout(self) -> Layout:
-        return {**super().layout(), **self._table.layout()}
+        return {**super().layout(), **self.table.layout()}
 
     def records(self) -> Iterator[Record]:
         passed: list[str] = []
         separator = self._dialect.separator
         for row in RowReader(self._lines, self._dialect, self.text.name):
-            if row.is_blank_line() or self._table.is_header(row) or is_hint(row):
+            if row.is_blank_line() or self.table.is_header(row) or is_hint(row):
                 passed.append(row.raw)
                 continue
             if len(self._headings) == 1 and 0 < self._header_line < row.line:
                 row = _as_one_cell(row, separator)
-            fields, positions = [], []
-            for position, (value, column, role) in enumerate(self._labelled(row)):
-                if role is not False and self._columns.is_wanted(value, role, column):
-                    fields.append(Field(column, value, role))
-                    positions.append(position)
-            yield RowRecord(fields, "".join(passed), row.raw, row, separator, positions)
+            is_title = row.line < self._header_line
+            labels = self._form if is_title else self._labels
+            fields = dict(labels.fields(self._columns, list(self._cells(row))))
+            lead = "".join(passed)
+            record = RowRecord([*fields.values()], lead, row.raw, row, separator, [*fields])
+            if self._group and not is_title:
+                values = (row.values[at] for at in self._group if at < len(row.values))
+                record.group = self._columns.group_of(values)
+            yield record
             passed.clear()
         self.tail = "".join(passed)
 
-    def _labelled(self, row: Row) -> Iterator[tuple[str, str, Choice]]:
+    def _cells(self, row: Row) -> Iterator[Cell]:
         values, width = row.values, len(self._headings)
         if row.line < self._header_line:
-            return ((value, "title", None) for value in values)
+            return (("title", value, None) for value in values)
         if len(values) == width:
-            return zip(values, self._headings, self._choices, strict=True)
+            return zip(self._headings, values, self._choices, strict=True)
         is_padded = len(values) > width and not "".join(values[width:]).strip()
         # A cell past the last column may have been emptied, unless a header ruled such cells out.
         may_be_emptied = self._columns.selection.every_value and (
             not self._header_line or _is_comment(row)
         )
         if is_padded and not may_be_emptied:
-            return zip(values, self._headings, self._choices, strict=False)
+            return zip(self._headings, values, self._choices, strict=False)
         if len(values) > width and self._header_line and not _is_comment(row):
             raise FairveilError(
                 f"The row on line {row.line:,} of {self.text.name} has {len(values)} cells, but "
@@ -123,7 +169,7 @@ class CsvReader(TextReader):
         # The words of a comment or of "Total: 12" are no names, whatever heading is above them.
         is_remark = _is_comment(row) or (len(values) == 1 and _FOOTER.search(values[0]))
         return (
-            (value, column, None if is_remark else self._columns.choose((column,)) or None)
+            (column, value, None if is_remark else self._columns.choose((column,)) or None)
             for value, column in zip(values, columns, strict=False)
         )
 

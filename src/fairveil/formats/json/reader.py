@@ -1,11 +1,13 @@
 """JSON Lines and JSON documents. Their content tells them apart, since extensions often lie."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from fairveil.columns.labels import are_headings, is_all_label, is_chat, is_header
 from fairveil.columns.selection import Columns, KeyPath
 from fairveil.formats.json.cursor import JsonCursor
-from fairveil.formats.json.values import DECODER, StringFinder
+from fairveil.formats.json.values import DECODER, RecordMaker
 from fairveil.formats.splicing import TextReader, TextRecord
 from fairveil.limits import RECORD_SIZE, nested_too_deeply
 from fairveil.records import Layout, Record
@@ -32,7 +34,7 @@ class JsonReader(TextReader):
         super().__init__(text)
         self._columns = columns
         self._cursor = JsonCursor(text, DECODER, RECORD_SIZE)
-        self._finder = StringFinder(columns)
+        self._maker = RecordMaker(columns)
         guess = _is_series(text.sample.strip(), is_declared=format == "jsonl")
         self._is_series: bool = columns.layout.get("is_series", guess)
         own = ["json", "jsonl"] if self._is_series else ["json"]
@@ -53,22 +55,28 @@ class JsonReader(TextReader):
                 if mark == "[" and not self._is_series:
                     yield from self._elements(())
                 else:
-                    yield self._record(self._finder)
+                    lead = cursor.take()
+                    yield self._maker.record(cursor.value(), lead, cursor.take())
         except RecursionError:
             raise nested_too_deeply(cursor.place()) from None
         self.tail = cursor.take()
 
-    def _record(self, finder: StringFinder) -> TextRecord:
-        lead = self._cursor.take()
-        return finder.record(self._cursor.value(), lead, self._cursor.take())
-
-    def _elements(self, within: KeyPath) -> Iterator[TextRecord]:
+    def _elements(self, within: KeyPath, headings: Sequence[str] = ()) -> Iterator[TextRecord]:
         cursor = self._cursor
-        finder = StringFinder(self._columns, within)
+        maker = RecordMaker(self._columns, within)
+        maker.headings = headings
         cursor.expect("[")
         while cursor.peek() != "]":
             cursor.element += 1
-            yield self._record(finder)
+            lead, value = cursor.take(), cursor.value()
+            if cursor.element == 1 and isinstance(value, tuple):
+                keys = [*within, *(key for key, _ in value)]
+                maker.is_chat = is_chat(keys) and not self._columns.selection.group
+            record = maker.record(value, lead, cursor.take())
+            if cursor.element == 1 and not headings and are_headings(first := _strings(value)):
+                maker.headings = first
+                record.fields = [replace(f, is_label=is_all_label(f.text)) for f in record.fields]
+            yield record
             if not cursor.accept(","):
                 break
         cursor.expect("]")
@@ -80,6 +88,7 @@ class JsonReader(TextReader):
         members: list[tuple[str, object]] = []
         lead = ""
         pieces: list[str] = []
+        headings: list[str] = []
         cursor.expect("{")
         while cursor.peek() == '"':
             if not members:
@@ -88,21 +97,29 @@ class JsonReader(TextReader):
             cursor.expect(":")
             if cursor.peek() == "[" and cursor.peek(1) in ("{", "["):
                 if members:
-                    yield self._finder.record(tuple(members), lead, "".join(pieces))
+                    yield self._maker.record(tuple(members), lead, "".join(pieces))
                     members, pieces, lead = [], [], ""
-                yield from _led_by(lead, self._elements((key,)))
+                yield from _led_by(lead, self._elements((key,), headings))
             else:
                 cursor.peek()
                 members.append((key, cursor.value()))
                 pieces.append(cursor.take())
+                # As in pandas' "split" layout, where "columns" comes before "data".
+                if is_header(key):
+                    headings = _strings(members[-1][1])
                 if len(members) == MEMBERS_IN_A_RECORD:
-                    yield self._finder.record(tuple(members), lead, "".join(pieces))
+                    yield self._maker.record(tuple(members), lead, "".join(pieces))
                     members, pieces = [], []
             if not cursor.accept(","):
                 break
         cursor.expect("}")
         if members:
-            yield self._finder.record(tuple(members), lead, "".join(pieces))
+            yield self._maker.record(tuple(members), lead, "".join(pieces))
+
+
+def _strings(value: object) -> list[str]:
+    items = value if isinstance(value, list) else []
+    return [item if isinstance(item, str) else "" for item in items]
 
 
 def _led_by(lead: str, records: Iterator[TextRecord]) -> Iterator[TextRecord]:

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fairveil.columns.selection import Columns, KeyPath, offset_field
+from fairveil.columns.labels import beside, labelled
+from fairveil.columns.selection import Columns, KeyPath, is_short_number, offset_field, unannounced
 from fairveil.formats.splicing import TextRecord
 from fairveil.limits import NESTING
 from fairveil.records import Field
@@ -38,37 +39,57 @@ class JsonRecord(TextRecord):
                 return
 
 
-class StringFinder:
-    """Turns values parsed by `DECODER` into records. ``within`` leads to where they stand."""
+class RecordMaker:
+    """Turns values parsed by `DECODER` into records. ``within`` leads to where they stand.
+
+    A value that is a list is a row under ``headings``, if there are any. If ``is_chat``,
+    each value is a message that may answer the one before.
+    """
 
     def __init__(self, columns: Columns, within: KeyPath = ()) -> None:
+        self.headings: Sequence[str] = ()
+        self.is_chat = False
+        self._previous: list[Field] = []
         self._columns = columns
         self._within = within
         for key in within:
             columns.note_label("JSON keys", key)
             columns.spans.note_wrapper(key)
         self._has_spans = bool(columns.spans)
-        self._fields: list[Field] = []
-        self._ordinals: list[int] = []
+        self._fields: dict[int, Field] = {}
+        self._short_numbers: list[int] = []
+        self._group: list[str] = []
 
     def record(self, value: object, lead: str, raw: str) -> JsonRecord:
         """Return the record for ``value``, whose keys, strings and numbers are those of ``raw``.
 
         Raises `RecursionError` past the limit on nesting.
         """
-        self._fields, self._ordinals = [], []
+        self._fields, self._short_numbers, self._group = {}, [], []
         if isinstance(value, str):
             self._visit(value, ("text",), "text", 0, 0)
         else:
             self._visit(value, (), "", 0, 0)
-        return JsonRecord(self._fields, lead, raw, self._ordinals)
+        ordinals, fields = list(self._fields), list(self._fields.values())
+        if self.headings:
+            headings = {f"[{at}]": heading for at, heading in enumerate(self.headings)}
+            fields = [beside(headings.get(field.column, ""), field) for field in fields]
+        if self.is_chat:
+            previous, self._previous = self._previous, fields
+            fields = labelled([*previous, *fields])[len(previous) :]
+        if self._short_numbers:
+            dropped = unannounced(fields, self._short_numbers)
+            fields = [field for at, field in enumerate(fields) if at not in dropped]
+            ordinals = [ordinal for at, ordinal in enumerate(ordinals) if at not in dropped]
+        return JsonRecord(fields, lead, raw, ordinals, group=self._columns.group_of(self._group))
 
     def _visit(self, value: object, path: KeyPath, column: str, ordinal: int, depth: int) -> int:
+        is_grouped = self._columns.selection.group and not isinstance(value, tuple | list)
+        if is_grouped and self._columns.is_group(path, self._within):
+            self._group.append(value.decode() if isinstance(value, bytes) else str(value))
+            self._columns.choose(path, self._within)
         if isinstance(value, str):
-            role = self._columns.choose(path, self._within)
-            if role is not False and self._columns.is_wanted(value, role, column):
-                self._fields.append(Field(column, value, role))
-                self._ordinals.append(ordinal)
+            self._string(value, path, column, ordinal)
             return ordinal + 1
         if depth >= NESTING and isinstance(value, tuple | list):
             raise RecursionError
@@ -84,14 +105,28 @@ class StringFinder:
             self._columns.note_empty(path, self._within)
         if not isinstance(value, bytes):
             return ordinal
-        if self._has_spans and self._columns.holds_offsets(path, self._within):
-            if field := offset_field(column, value.decode()):
-                self._fields.append(field)
-                self._ordinals.append(ordinal)
-        # Most numbers are small or have decimals, and can be passed without a look at their key.
-        elif len(value) > 2 and (b"." not in value or value.endswith(b"0")):
-            self._columns.note_number(path, value, self._within)
+        self._number(value, path, column, ordinal)
         return ordinal + 1
+
+    def _string(self, text: str, path: KeyPath, column: str, ordinal: int) -> None:
+        if (role := self._columns.choose(path, self._within)) is False:
+            return
+        if not self._columns.is_wanted(text, role, column):
+            if not is_short_number(text):
+                return
+            self._short_numbers.append(len(self._fields))
+        self._fields[ordinal] = Field(column, text, role)
+
+    def _number(self, digits: bytes, path: KeyPath, column: str, ordinal: int) -> None:
+        if self._has_spans and self._columns.holds_offsets(path, self._within):
+            if field := offset_field(column, digits.decode()):
+                self._fields[ordinal] = field
+        elif self._columns.selection.every_value:
+            # A table that is saved again as JSON has numbers where it had strings of digits.
+            self._string(digits.decode(), path, column, ordinal)
+        # Most numbers are small or have decimals, and can be passed without a look at their key.
+        elif len(digits) > 2 and (b"." not in digits or digits.endswith(b"0")):
+            self._columns.note_number(path, digits, self._within)
 
 
 def _spell(text: str, old: str, is_ascii_only: bool) -> str:

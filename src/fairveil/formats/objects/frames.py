@@ -5,33 +5,46 @@ from typing import Any
 
 import pandas as pd
 
+from fairveil.columns.labels import is_all_label
 from fairveil.columns.selection import Columns
 from fairveil.errors import FairveilError
+from fairveil.formats.csv.header import is_familiar_heading, is_plain_heading
 from fairveil.formats.objects.nested import Cells, Walker
-from fairveil.records import TOO_NARROW, Record
+from fairveil.records import TOO_NARROW
+
+_MOST_HEADINGS = 1000
 
 
 class FrameContent:
-    """The rows of a DataFrame or a Series. Each level of the index counts as a column."""
+    """The rows of a DataFrame or a Series. Each level of the index counts as a column.
+
+    A Series is a column, unless it is a row with headings for its index.
+    """
 
     def __init__(self, data: Any, columns: Columns) -> None:
         self._data = data
         self._walker = Walker(columns)
-        is_series = isinstance(data, pd.Series)
-        self._frame = frame = data.to_frame() if is_series else data
+        self._is_row = isinstance(data, pd.Series) and _is_row(data, columns.selection.mentioned)
+        is_series = isinstance(data, pd.Series) and not self._is_row
+        frame = data.to_frame() if isinstance(data, pd.Series) else data
+        self._frame = frame = frame.T if self._is_row else frame
         self._levels = [frame.index.get_level_values(i) for i in range(frame.index.nlevels)]
         labels = ["text" if data.name is None else data.name] if is_series else frame.columns
         parts = [(label, frame.iloc[:, position]) for position, label in enumerate(labels)]
         parts += [("index" if level.name is None else level.name, level) for level in self._levels]
 
         self._parts: dict[int, tuple[str, Any]] = {}
+        groups = []
         for position, (label, part) in enumerate(parts):
             name = ".".join(map(str, label)) if isinstance(label, tuple) else str(label)
             self._walker.note_headings([name])
             has_numbers = part.dtype.kind in "iuf" and columns.holds_offsets((name,))
             may_hold_text = has_numbers or _may_hold_text(part.dtype)
             is_categorical = isinstance(part.dtype, pd.CategoricalDtype)
-            if may_hold_text and not (is_categorical and columns.choose((name,)) is False):
+            if columns.is_group((name,)):
+                columns.choose((name,))
+                groups.append((name, part))
+            elif may_hold_text and not (is_categorical and columns.choose((name,)) is False):
                 self._parts[position] = name, part
                 columns.note_empty((name,))
             else:
@@ -40,13 +53,13 @@ class FrameContent:
         self._walker.note_headings(str(name) for name in frame.columns.names if name is not None)
         if data.attrs:
             columns.notices.append("The attrs were dropped, because metadata can hold names.")
-        names = [name for name, _ in self._parts.values()]
-        values = [part.tolist() for _, part in self._parts.values()]
-        self._rows = [Cells(names, [column[i] for column in values]) for i in range(len(frame))]
-        self.records: Sequence[Record] = self._walker.records(self._rows)
+        read = [*self._parts.values(), *groups]
+        names, values = [name for name, _ in read], [part.tolist() for _, part in read]
+        rows = (Cells(names, [column[i] for column in values]) for i in range(len(frame)))
+        self.records = list(map(self._walker.record, rows))
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
-        rows = list(map(self._walker.rewritten, self._rows, texts))
+        rows = list(map(self._walker.rewritten, self.records, texts))
         frame, levels = self._frame.copy(), list(self._levels)
         width = frame.shape[1]
         for number, (position, (_, old)) in enumerate(self._parts.items()):
@@ -59,9 +72,26 @@ class FrameContent:
             is_multi = isinstance(frame.index, pd.MultiIndex)
             frame.index = pd.MultiIndex.from_arrays(levels) if is_multi else levels[0]
         frame.attrs = {}
+        if self._is_row:
+            return frame.iloc[0].rename(None if self._data.name is None else frame.index[0])
         if isinstance(self._data, pd.Series):
             return frame.iloc[:, 0].rename(self._data.name)
         return frame
+
+
+def _is_row(series: Any, mentioned: Sequence[str]) -> bool:
+    """Tell what ``df.apply(..., axis=1)`` passes from a column, whose index may hold names."""
+    index, name = series.index[: _MOST_HEADINGS + 1].tolist(), series.name
+    if not 0 < len(index) <= _MOST_HEADINGS or not all(isinstance(each, str) for each in index):
+        return False
+    if isinstance(name, str) and (name in mentioned or is_familiar_heading(name)):
+        return False
+    if any(each in mentioned or is_all_label(each) for each in index):
+        return True
+    # A row's name is its place in the frame's index, and that is mostly a number.
+    is_numbered = name is not None and not isinstance(name, str)
+    is_heading = is_plain_heading if is_numbered else is_familiar_heading
+    return sum(map(is_heading, index)) >= len(index) / 2
 
 
 def _note_copied(part: Any, name: str, columns: Columns) -> None:

@@ -7,12 +7,13 @@ from typing import Any, Protocol
 from fairveil.columns.annotations.linking import linked
 from fairveil.columns.selection import Columns, Selection
 from fairveil.errors import FairveilError
-from fairveil.formats.objects.nested import Cells, Walker, mapping_like, sequence_like
+from fairveil.formats.objects.nested import Cells, Walker, is_missing, mapping_like, sequence_like
 from fairveil.records import Record
 
 
 class _Content(Protocol):
-    records: Sequence[Record]
+    @property
+    def records(self) -> Sequence[Record]: ...
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any: ...
 
@@ -26,7 +27,7 @@ class ObjectSource:
         self.name_columns = columns.name_columns
         self._labels = columns.labels
         self._content = _content_of(data, columns, batched)
-        if self._content.records:
+        if self._content.records and not is_missing(data):
             columns.check()
         self._records = self._content.records
         if columns.spans and not selection.every_value:
@@ -48,7 +49,7 @@ class ObjectSource:
 
 
 def open_object(data: object, selection: Selection, *, batched: bool = False) -> ObjectSource:
-    """Read a string, a record, a list of either, or a pandas or Arrow table. It stays untouched.
+    """Read a string, a record, a list of either, or a table. It stays untouched.
 
     With ``batched``, a mapping holds one list per column, as in ``datasets.Dataset.map``.
     Raises `FairveilError` for an unknown column or a value that cannot be scanned.
@@ -63,11 +64,11 @@ class _Rows:
         self._walker = walker
         is_many = isinstance(data, list | tuple) and not hasattr(data, "_asdict")
         self._container = (list if isinstance(data, list) else tuple) if is_many else None
-        self._rows: Sequence[object] = data if is_many and isinstance(data, Sequence) else [data]
-        self.records: Sequence[Record] = walker.records(self._rows)
+        rows = data if is_many and isinstance(data, Sequence) else [data]
+        self.records = list(map(walker.record, rows))
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
-        rows = list(map(self._walker.rewritten, self._rows, texts))
+        rows = list(map(self._walker.rewritten, self.records, texts))
         return self._container(rows) if self._container else rows[0]
 
 
@@ -87,11 +88,10 @@ class _ColumnBatch:
             raise FairveilError("A batch must map each column to a list, all of one length.")
         names = list(map(str, self._columns))
         walker.note_headings(names)
-        self._rows = [Cells(names, row) for row in zip(*values, strict=True)]
-        self.records: Sequence[Record] = walker.records(self._rows)
+        self.records = [walker.record(Cells(names, row)) for row in zip(*values, strict=True)]
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
-        rows = list(map(self._walker.rewritten, self._rows, texts))
+        rows = list(map(self._walker.rewritten, self.records, texts))
         new = {
             name: sequence_like(old, [row[position] for row in rows])
             for position, (name, old) in enumerate(self._columns.items())
@@ -102,7 +102,7 @@ class _ColumnBatch:
 def _content_of(data: object, columns: Columns, batched: bool) -> _Content:
     if isinstance(data, Mapping) and (batched or _is_lazy_batch(data)):
         return _ColumnBatch(data, Walker(columns))
-    if isinstance(data, str | Mapping | list | tuple):
+    if isinstance(data, str | Mapping | list | tuple) or is_missing(data):
         return _Rows(data, Walker(columns))
     # Whoever made such an object has already paid for importing its library.
     if _is_instance(data, "pandas", "DataFrame", "Series"):
@@ -113,9 +113,15 @@ def _content_of(data: object, columns: Columns, batched: bool) -> _Content:
         from fairveil.formats.arrow.tables import ArrowContent
 
         return ArrowContent(data, columns)
+    if _is_instance(data, "polars", "DataFrame", "Series"):
+        from fairveil.formats.objects.polars_frames import PolarsContent
+
+        return PolarsContent(data, columns)
+    if _is_instance(data, "polars", "LazyFrame"):
+        raise FairveilError("A LazyFrame cannot be read: call its collect() first.")
     raise FairveilError(
         f"A {type(data).__name__} cannot be read: pass a string, a dict, a list of either, "
-        "or a pandas or Arrow table."
+        "or a pandas, Polars or Arrow table."
     )
 
 

@@ -2,14 +2,17 @@
 
 import copy
 import datetime
+import math
 import numbers
 import sys
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 from typing import Any
 
-from fairveil.columns.selection import Columns, KeyPath, offset_field
+from fairveil.columns.selection import Columns, KeyPath, is_short_number, offset_field, unannounced
 from fairveil.errors import FairveilError
 from fairveil.limits import check_nesting, nested_too_deeply
 from fairveil.records import UNSCANNED_BYTES, Field, Record, notify, number_like, text_in
@@ -18,40 +21,54 @@ _TEXTLESS = (numbers.Number, datetime.date, datetime.time, datetime.timedelta, u
 _PANDAS_SCALARS = frozenset(["NAType", "NaTType", "Period", "Interval"])
 
 
+@dataclass(slots=True)
+class ObjectRecord(Record):
+    """``ordinals`` tells for each field how many strings the walk of ``row`` meets before it."""
+
+    row: object
+    ordinals: list[int]
+
+
 class Walker:
     """Reads rows and rewrites them by the same walk, so that both meet the same strings."""
 
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._depth = 0
+        self._group: list[object] = []
 
-    def records(self, rows: Iterable[object]) -> list[Record]:
-        """Return one record per row."""
-        records = []
-        fields: list[Field] = []
+    def record(self, row: object) -> ObjectRecord:
+        """Return the record for a string, a mapping, a list or `Cells`."""
+        met: list[Field] = []
 
         def collect(field: Field) -> str:
-            fields.append(field)
+            met.append(field)
             return field.text
 
-        for row in rows:
-            fields = []
-            self._row(row, collect)
-            records.append(Record(fields))
-        return records
+        self._row(row, collect)
+        is_wanted = self._columns.is_wanted
+        numbers = [
+            at
+            for at, field in enumerate(met)
+            if is_short_number(field.text) and not is_wanted(field.text, field.role, field.column)
+        ]
+        dropped = unannounced(met, numbers) if numbers else ()
+        ordinals = [at for at in range(len(met)) if at not in dropped]
+        group = self._columns.group_of(self._group)
+        return ObjectRecord([met[at] for at in ordinals], row, ordinals, group=group)
 
     def note_headings(self, headings: Iterable[str]) -> None:
         """Note the headings of a table, which are copied as they are."""
         for heading in headings:
             self._columns.note_label("column headings", heading)
 
-    def rewritten(self, row: object, texts: Sequence[str]) -> Any:
-        """Return a copy of ``row`` with one new text per field."""
-        remaining: Iterator[str] = iter(texts)
-        return self._row(row, lambda _: next(remaining))
+    def rewritten(self, record: ObjectRecord, texts: Sequence[str]) -> Any:
+        """Return a copy of the record's row, with one new text per field."""
+        new, ordinals = dict(zip(record.ordinals, texts, strict=True)), count()
+        return self._row(record.row, lambda field: new.get(next(ordinals), field.text))
 
     def _row(self, row: object, change: Callable[[Field], str]) -> Any:
-        self._depth = 0
+        self._depth, self._group = 0, []
         try:
             if isinstance(row, Cells):
                 return [self._walk(value, (name,), name, change) for name, value in row.pairs]
@@ -62,6 +79,10 @@ class Walker:
             raise nested_too_deeply("A record") from None
 
     def _walk(self, value: Any, path: KeyPath, column: str, change: Callable[[Field], str]) -> Any:
+        if self._columns.is_group(path):
+            self._columns.choose(path)
+            self._group.append(value)
+            return value
         if isinstance(value, str | bytes | bytearray):
             return self._string(value, path, column, change)
         is_mapping = isinstance(value, Mapping) or hasattr(value, "_asdict")
@@ -116,12 +137,12 @@ class Walker:
         text = str.__str__(value) if isinstance(value, str) else text_in(bytes(value))
         if text is None:
             notify(self._columns.notices, UNSCANNED_BYTES)
-        elif (
-            self._columns.is_wanted(text, role, column)
-            and (new := change(Field(column, text, role))) != text
-        ):
-            return new if isinstance(value, str) else type(value)(new.encode())
-        return value
+            return value
+        if not (self._columns.is_wanted(text, role, column) or is_short_number(text)):
+            return value
+        if (new := change(Field(column, text, role))) == text:
+            return value
+        return new if isinstance(value, str) else type(value)(new.encode())
 
     def _mapping(
         self, value: Any, path: KeyPath, column: str, change: Callable[[Field], str]
@@ -178,6 +199,12 @@ def _is_numpy(value: object, name: str) -> bool:
 
 def _numpy_kind(value: Any) -> str:
     return value.dtype.kind if _is_numpy(value, "ndarray") or _is_numpy(value, "generic") else ""
+
+
+def is_missing(value: object) -> bool:
+    """Tell whether ``value`` is None, or one of pandas' marks for a missing value."""
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def _is_textless(value: Any) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairveil.columns.offset_keys import bound_of
+from fairveil.columns.annotations.keys import read_key
 from fairveil.errors import FairveilError
 
 _POSITION = re.compile(r"\[[0-9*]*\]")
@@ -84,9 +84,8 @@ def without_positions(column: str) -> str:
 
 def _is_or_partners(named: str, key: str) -> bool:
     """A start that moved without its end would be worse than neither."""
-    first, second = bound_of(named), bound_of(key)
-    if named == key or first is None or second is None:
-        return named == key
-    is_pair = {first[0], second[0]} in ({"start", "end"}, {"offset", "length"})
+    first, second = read_key(named), read_key(key)
+    is_pair = {first.bound, second.bound} in ({"start", "end"}, {"offset", "length"})
     # A mailbox has "from" and "to".
-    return is_pair and first[1] == second[1] and key.lower() not in ("from", "to")
+    is_partner = is_pair and first.stem == second.stem and key.lower() not in ("from", "to")
+    return named == key or is_partner
