@@ -15,6 +15,11 @@ ACCOUNT = "account"
 IP = "ip"
 URL = "url"
 HANDLE = "handle"
+SECRET = "secret"
+USERNAME = "username"
+DATE = "date"
+PLACE = "place"
+ORGANISATION = "organisation"
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -1,0 +1,139 @@
+"""The numbers by which a bank, a firm or a hospital knows someone."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from fairveil.kinds.common import codes
+from fairveil.kinds.common.cues import is_amount, opens_with_date
+from fairveil.kinds.common.passage import GAP, Passage
+from fairveil.kinds.common.spelling import compact, overwrite
+from fairveil.kinds.common.vocabulary import pattern
+from fairveil.kinds.kind import Kind, Request
+from fairveil.records import OTHER
+from fairveil.text.spans import ACCOUNT, Span
+
+_RIB = pattern(
+    rf"(?<![0-9])[0-9]{{5}}{GAP}?[0-9]{{5}}{GAP}?[0-9A-Z]{{11}}{GAP}?[0-9]{{2}}(?![0-9])"
+)
+_RIB_KEY = pattern(r"(?i)\bcle(?: rib)?[ :]{1,3}([0-9]{2})\b")
+# A RIB writes the letters of an account number as these digits.
+_RIB_LETTERS = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "12345678912345678923456789")
+_BRITISH = pattern(r"(?<![0-9-])[0-9]{2}-[0-9]{2}-[0-9]{2},? {1,2}[0-9]{8}(?![0-9])")
+_BELGIAN = pattern(r"(?<![0-9-])([0-9]{3})-([0-9]{7})-([0-9]{2})(?![0-9-])")
+_SUM = pattern(r"[1-9][0-9]{4,5}|[1-9][0-9]{0,2}[ .][0-9]{3}|[1-9][0-9 .]{0,5}000")
+_SUM_LEAD = pattern(r"(?:<<amounts.leads>>|<<amounts.words>>[a-z ]{0,20})\W{0,3}\Z")
+_PHONE = pattern(r"0[1-9](?:[ .][0-9]{2}){4}|[0-9]{3}[.-][0-9]{3}[.-][0-9]{4}")
+_BARE = pattern(r"(?<![0-9])[0-9]{8,12}(?<!0000)(?![0-9])")
+_TRANSFER = pattern(r"<<account.transfers>>[^\n]{0,50}<<account.directions>> \Z")
+_TURN = pattern(r"(?m)^(?:[^\W\d]{2,12}: )?([0-9]{4,19}(?:(?: | and )[0-9]{4,19}){0,3})[ .]?\r?$")
+_LONGEST_TURN = 60
+
+
+def _find(passage: Passage) -> Iterator[Span]:
+    for match in passage.matches(_RIB, 10, 0):
+        if _with_key("FR", rib := compact(match[0])) == rib:
+            yield Span(*match.span(), ACCOUNT, 0.95)
+    for match in passage.matches(_BRITISH, 8, 0):
+        if passage.cue(match.start()).kind != OTHER:
+            yield Span(*match.span(), ACCOUNT, 0.7)
+    for match in passage.matches(_BELGIAN, 14, 0):
+        if _with_key("BE", number := compact(match[0])) == number:
+            yield Span(*match.span(), ACCOUNT, 0.95)
+    for key in _RIB_KEY.finditer(passage.text) if passage.words >= {"cle", "compte"} else ():
+        yield Span(*key.span(1), ACCOUNT, 0.7)
+    yield from codes.shown_in_part(passage, ACCOUNT)
+
+
+def _find_announced(passage: Passage, *, fewest: int, is_loose: bool = False) -> Iterator[Span]:
+    """Tell "un prêt de 185000" and "client : 06 12 34 56 78" from "prêt n° 185000"."""
+    text = passage.text
+    for span in codes.announced(passage, ACCOUNT, fewest=fewest, is_loose=is_loose):
+        written = text[span.start : span.end]
+        is_sum = _SUM.fullmatch(written) and (
+            written.endswith("000")
+            or not written.isdecimal()
+            or _SUM_LEAD.search(text, max(0, span.start - 32), span.start)
+        )
+        is_phone = _PHONE.fullmatch(written) or text[span.start - 1 : span.start] == "+"
+        if not (is_sum or is_phone) or codes.is_called_a_number(passage, span.start):
+            yield span
+
+
+def _guess_in_transfers(passage: Passage) -> Iterator[Span]:
+    """Find the bare account of "move £500 from 61029384"."""
+    text = passage.text
+    for match in passage.matches(_BARE, 8, 0):
+        start, end = match.span()
+        is_other = codes.COMPACT_DATE.fullmatch(match[0]) or is_amount(text, start, end)
+        if not is_other and _TRANSFER.search(text, max(0, start - 60), start):
+            yield Span(start, end, ACCOUNT, 0.5)
+
+
+def _guess_in_chat(passage: Passage) -> Iterator[Span]:
+    """In one side of a chat, a turn that is only a number answers a question that is not shown."""
+    text = passage.text
+    lines = text.count("\n") + 1
+    if lines < 3 or len(text) > _LONGEST_TURN * lines or not passage.is_personal:
+        return
+    turns = list(_TURN.finditer(text))
+    for turn in turns if 2 * len(turns) <= lines else ():
+        if not opens_with_date(text, turn.start(1)) and not passage.is_code(turn.start() - 2):
+            for number in re.finditer("[0-9]+", turn[1]):
+                if not (number[0].endswith("00") or codes.YEAR.fullmatch(number[0])):
+                    start = turn.start(1) + number.start()
+                    yield Span(start, start + len(number[0]), ACCOUNT, 0.5)
+
+
+def _stand_in(request: Request) -> str:
+    written, old = request.written, compact(request.written)
+    if codes.is_part(written):
+        return codes.new_part(request, written)
+    new = codes.with_new_ending(request, old)
+    if re.fullmatch(r"[0-9]{10}[0-9A-Z]{11}[0-9]{2}", old):
+        new = with_national_key("FR", new)
+    elif _BELGIAN.fullmatch(written):
+        new = with_national_key("BE", new)
+    elif len(old) == 9 and codes.is_valid("us.rtn", old):
+        new = codes.until_valid("us.rtn", lambda: old[0] + request.random.digits(8))
+    return overwrite(written, new)
+
+
+def with_national_key(country: str, number: str) -> str:
+    """Where the key comes last, two other digits give way so that the ending can stay."""
+    if country in ("FR", "MC", "BE") and number[-6:].isdecimal():
+        for pair in range(100):
+            if _with_key(country, draft := f"{number[:-6]}{pair:02}{number[-4:]}") == draft:
+                return draft
+    return _with_key(country, number)
+
+
+def _with_key(country: str, number: str) -> str:
+    if country in ("FR", "MC") and len(number) == 23:
+        return f"{number[:-2]}{97 - int(number[:-2].translate(_RIB_LETTERS)) * 100 % 97:02}"
+    if country == "BE" and number.isdecimal():
+        return f"{number[:-2]}{int(number[:-2]) % 97 or 97:02}"
+    if country == "ES" and number.isdecimal() and len(number) == 20:
+        from stdnum.es.ccc import calc_check_digits
+
+        return f"{number[:8]}{calc_check_digits(number)}{number[10:]}"
+    return number
+
+
+KIND = Kind(
+    name=ACCOUNT,
+    priority=50,
+    may_be_in=lambda passage: passage.has_digit and (passage.numbers or ACCOUNT in passage.cued),
+    searches=(_find, partial(_find_announced, fewest=5)),
+    guesses=(
+        partial(codes.lettered, kind=ACCOUNT),
+        partial(codes.named_afterwards, kind=ACCOUNT),
+        _guess_in_transfers,
+        partial(_find_announced, fewest=7, is_loose=True),
+        _guess_in_chat,
+    ),
+    repeats=partial(codes.repeats, kind=ACCOUNT),
+    stand_in=_stand_in,
+    is_number=True,
+    shown_tail=4,
+)

@@ -1,0 +1,98 @@
+"""What a kind of identifier is made of."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, Self
+
+from fairveil.keys import Key
+from fairveil.kinds.common.keyed_random import KeyedRandom
+from fairveil.kinds.common.passage import Passage
+from fairveil.kinds.common.spelling import compact, overwrite
+from fairveil.text.spans import Span
+
+Search = Callable[[Passage], Iterable[Span]]
+Values = Mapping[str, Sequence[str]]
+"""The identifiers of a record as they are written, by kind."""
+
+
+class Aliases(Protocol):
+    """The new names of a record's people. Every word given to it is folded."""
+
+    def afresh(self, place: str) -> Self:
+        """Return aliases that agree with no other mention's."""
+
+    def is_theirs(self, word: str) -> bool:
+        """Tell whether ``word`` is part of a name in this record."""
+
+    def is_name(self, word: str) -> bool:
+        """Tell whether ``word`` holds a name, this record's or a common one."""
+
+    def split(self, run: str) -> list[tuple[str, str]]:
+        """Pair the names and initials in a run of letters with their stand-ins."""
+
+    def place(self, word: str) -> str:
+        """Return a name for the street, town or firm that ``word`` names."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """Asks for a stand-in for ``written``, whose normal form is ``value``.
+
+    ``attempt`` counts the stand-ins that were refused because the record has them already.
+    ``place`` is set if each mention is to get its own, and ``is_shared`` if all records agree.
+    """
+
+    kind: str
+    written: str
+    value: str
+    key: Key
+    aliases: Aliases
+    originals: Values
+    regions: tuple[str, ...]
+    place: str
+    attempt: int
+    is_shared: bool
+
+    @cached_property
+    def random(self) -> KeyedRandom:
+        """The same series for every spelling of the value."""
+        return self.random_for(f"{self.kind}:{self.value}")
+
+    def random_for(self, label: str) -> KeyedRandom:
+        """Return a series for a part that several values may share, such as a domain."""
+        return KeyedRandom(self.key, f"{self.place}{self.attempt}:{label}")
+
+
+def same_layout(request: Request) -> str:
+    """Return other digits and letters in the same places."""
+    return overwrite(request.written, request.random.like(compact(request.written)))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Kind:
+    """How to find, compare and replace one kind of identifier."""
+
+    name: str
+    priority: int
+    """Where two kinds want the same text, the higher gets it."""
+    is_default: bool = True
+    may_be_in: Callable[[Passage], object] = bool
+    """A cheap check. A text that fails it is not searched."""
+    searches: tuple[Search, ...] = ()
+    """Each sees the text that the searches before it, and the higher kinds, have left."""
+    guesses: tuple[Search, ...] = ()
+    """Searches on weak evidence, which run after all the kinds' sure ones."""
+    repeats: Callable[[Values], Search | None] | None = None
+    """Given what a record is known to hold, returns a search for its other mentions."""
+    is_reserved: bool = False
+    """Whether to find it even when it is off, so that no lower kind takes a part of it."""
+    normalize: Callable[[str, tuple[str, ...]], str] | None = None
+    """Given a value and the phone regions, returns one spelling for all of its spellings."""
+    stand_in: Callable[[Request], str] = same_layout
+    is_redrawn: bool = True
+    """Whether a stand-in is refused if it equals another value of the record."""
+    is_number: bool = False
+    """Whether it is mostly digits, so that it may be spoken as words."""
+    shown_tail: int = 0
+    """How many last characters a mask may show."""

@@ -1,0 +1,200 @@
+"""Passwords, PINs and one-time codes by their label, and keys and tokens by their form too."""
+
+from collections.abc import Iterator, Set
+from functools import partial
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from fairveil.kinds.common import codes
+from fairveil.kinds.common.cues import is_amount, opens_with_date
+from fairveil.kinds.common.labelled import Value, after_labels, in_replies
+from fairveil.kinds.common.passage import DIGIT, Passage
+from fairveil.kinds.common.spelling import plain
+from fairveil.kinds.common.vocabulary import pattern
+from fairveil.kinds.kind import Kind, Request, Search, Values
+from fairveil.text.spans import SECRET, Span
+
+# How the keys of well-known services begin.
+_PREFIX = (
+    r"sk-(?:proj-|ant-(?:api|admin)[0-9]{2}-|or-v1-|svcacct-)?|[sr]k_(?:live|test)_|whsec_"
+    r"|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AIza|ya29\.|GOCSPX-|hf_|gsk_|r8_|SG\."
+    r"|npm_|pypi-|dckr_pat_|do[por]_v1_|shp(?:at|ss|ca)_|sq0(?:atp|csp)-|dapi|hvs\.|ATATT|xkeysib-"
+    r"|pplx-|lin_api_|secret_|key-|eyJ|AKIA|ASIA"
+)
+_KEPT_START = pattern(_PREFIX)
+# Each form has a sign that the text must hold before it is tried.
+_FORMS = [
+    (
+        "PRIVATE KEY",
+        pattern(
+            r"-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY[A-Z ]{0,6}-----"
+            r"(?:\s|\\[rn]|[A-Z][\w-]+: .*\n)*+"
+            r"([A-Za-z0-9+/](?:[A-Za-z0-9+/=]|(?:[\s\"'>]|\\[rn])++(?=[A-Za-z0-9+/=]{16}"
+            r"|[A-Za-z0-9+/=]++(?:\s|\\[rn])*+(?:-----|=\w{4})))++)"
+        ),
+    ),
+    ("://", pattern(r"://[^\s:/@\0]{0,64}:([^\s/\0]{3,128})@(?=[\w\[])")),
+    ("hooks", pattern(r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{24,})")),
+    ("earer", pattern(r"\b[Bb]earer +((?=[^\s0-9]{0,64}[0-9])[\w.~+/-]{12,}+=*)")),
+    ("uthorization", pattern(r"uthorization\W{1,5}(?i:basic|token|bearer) +([\w.~+/-]{8,}+=*)")),
+    ("curl", pattern(r" (?:-u|--user) [\"']?[\w.@-]{1,64}:([^\s\"']{3,128})")),
+    ("mysql", pattern(r"\bmysql\w* [^\n]{0,80}?(?<= )-p([^\s\"']{4,128})")),
+]
+_LONG_TOKEN = pattern(r"(?<![\w-])[A-Za-z][\w.+/-]{19,}+")
+_KEY = pattern(
+    rf"(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"
+    # Any JSON in base64 begins as a JWT does.
+    rf"|(?!eyJ[\w-]*+\Z)(?:{_PREFIX})(?=[\w.-]*?[A-Za-z0-9]{{12}})[\w.-]{{16,}}"
+)
+_LOOKS_RANDOM = pattern(r"[0-9][A-Za-z]+[0-9]|[a-z][A-Z]{2}[a-z]|[A-Z][0-9]|[0-9]{6}")
+_PLACEHOLDER = pattern(
+    r"(?i)[<\[{(%$]+[\w .:-]*[>\]})%s]*|\$\{.*|(.)\1*|\W+|(?:your|my)[_ -].*|.*x{5}.*"
+    r"|.*(?:\*{3}|\.\.\.).*|.*[_ -]here|ENT[A-Z]+[0-9]*|\w+://.*|[~.]{0,2}/\w+/.*|--?[a-z].*"
+)
+# A call, an index, an attribute or a variable.
+_EXPRESSION = pattern(r"[*&!]?[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]+(?:(?:[._]|::|->)[A-Za-z_]+)+")
+_PIN = pattern(
+    r"(?<![\w.,/-])(?:[0-9]{4,10}|[0-9]{3}[ -][0-9]{3}|[0-9](?:[ -][0-9]){3,7})"
+    r"(?!\w|[.,/:-][0-9])"
+)
+_PASSWORDS, _KEYS, _DOUBTFUL = "secret.passwords", "secret.keys", "secret.doubtful"
+_SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY = 4, 8, 16
+# Written into a long stand-in, so that it can never be a working key.
+_MARK = "EXAMPLE"
+
+
+def _find_by_form(passage: Passage) -> Iterator[Span]:
+    text = passage.whole
+    for sign, form in _FORMS:
+        for match in form.finditer(text) if sign in text else ():
+            if not _PLACEHOLDER.fullmatch(match[1]) and not _is_label(match[1]):
+                yield Span(match.start(1), match.start(1) + len(match[1].rstrip(".")), SECRET, 0.95)
+    for token in _LONG_TOKEN.finditer(text):
+        key = _KEY.match(token[0].rstrip("."))
+        if key and _LOOKS_RANDOM.search(key[0], 4) and not _PLACEHOLDER.fullmatch(key[0]):
+            yield Span(token.start(), token.start() + key.end(), SECRET, 0.95)
+
+
+def _find_by_label(passage: Passage) -> Iterator[Span]:
+    text, label = passage.whole, passage.label
+    if label.kind == SECRET and not label.is_question:
+        cell = Value(0, len(text), text.strip(), _PASSWORDS, "quoted", ends_clause=True)
+        if "\0" not in text and len(text.split()) < 5 and _is_secret(passage, cell):
+            yield Span(text.index(cell.text), len(text.rstrip()), SECRET, 0.9)
+    for value in [
+        *after_labels(passage, _DOUBTFUL, _KEYS, _PASSWORDS),
+        *in_replies(passage, SECRET),
+    ]:
+        if _is_secret(passage, value):
+            yield Span(value.start, value.end, SECRET, 0.8)
+
+
+def _find_pins(passage: Passage) -> Iterator[Span]:
+    if SECRET not in passage.cued:
+        return
+    text = passage.text
+    for pin in passage.matches(_PIN, 4, 0):
+        asked = passage.asked(pin.start()).kinds
+        is_another = len(asked) > 1 and len(pin[0]) > 6
+        is_other = is_another or is_amount(text, *pin.span()) or opens_with_date(text, pin.start())
+        is_year = codes.YEAR.fullmatch(pin[0]) and text[: pin.start()].endswith((" in ", " en "))
+        if not (is_other or is_year) and passage.cue(pin.start(), SECRET).announces(SECRET):
+            yield Span(*pin.span(), SECRET, 0.8)
+    yield from codes.named_afterwards(passage, SECRET, fewest=4)
+
+
+def _is_secret(passage: Passage, value: Value) -> bool:
+    word = value.text
+    if len(word) < _SHORTEST or value.is_state or _PLACEHOLDER.fullmatch(word) or _is_label(word):
+        return False
+    if value.how != "quoted" and _EXPRESSION.fullmatch(word):
+        return value.how == "stated" and value.key == _PASSWORDS and "(" not in word
+    if value.key in (_KEYS, _DOUBTFUL):
+        if " " in word or _EXPRESSION.fullmatch(word):
+            return False
+        if value.key == _KEYS:
+            is_setting = value.how in ("quoted", "assigned") and not passage.is_code(value.start)
+            return len(word) >= _SHORTEST_KEY and (is_setting or DIGIT.search(word) is not None)
+        return len(word) >= _SHORTEST_DOUBTFUL_KEY and _LOOKS_RANDOM.search(word) is not None
+    if value.how == "quoted":
+        return len(word.split()) < 5
+    has_symbol = not word.replace("-", "").replace("/", "").rstrip("!").isalpha()
+    if value.how in ("adjacent", "reply") and has_symbol:
+        # Digits alone are read as a PIN, and the rest may be a date or a time.
+        return len(word) > 5 and sum(map(str.isalpha, word)) > 1 and "=" not in word
+    if has_symbol:
+        return not opens_with_date(word, 0)
+    if value.how == "assigned":
+        # "DB_PASSWORD=sunshine" is a setting, and "password = sunshine" copies a variable.
+        before, after = passage.whole[value.start - 2], passage.whole[value.end : value.end + 1]
+        is_tight = passage.whole[value.start - 1] != " " and after not in (",", ")")
+        return (
+            (is_tight and not word.isupper())
+            or before.isupper()
+            or not passage.is_code(value.start)
+        )
+    is_prose = value.how != "adjacent" and not (
+        value.how == "listed" and passage.is_code(value.start)
+    )
+    return is_prose and (value.ends_clause or not value.is_plain_word)
+
+
+def _is_label(word: str) -> bool:
+    """Examples write "password" or "api_key" where the secret goes."""
+    return _LABEL.fullmatch(word.replace("_", " ")) is not None
+
+
+_LABEL = pattern(
+    r"(?:(?i:my|new|old|the|user|db) ?)?<<secret.passwords secret.keys secret.doubtful>>"
+)
+
+
+def _repeats(values: Values) -> Search | None:
+    secrets = {
+        plain(value) for value in values.get(SECRET, ()) if len(value) > 5 or value.isdecimal()
+    }
+    return partial(_find_known, secrets=secrets) if secrets else None
+
+
+def _find_known(passage: Passage, secrets: Set[str]) -> Iterator[Span]:
+    text = passage.whole
+    for word in _WORD.finditer(text):
+        for secret in (word[0], word[0].rstrip(".,;:!?)")):
+            if secret in secrets and not is_amount(text, word.start(), word.start() + len(secret)):
+                yield Span(word.start(), word.start() + len(secret), SECRET, 0.8)
+
+
+_WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
+
+
+def _stand_in(request: Request) -> str:
+    """Keep the length, the punctuation and a service's prefix."""
+    old = request.written
+    prefix = _KEPT_START.match(old) if len(old) >= 20 else None
+    kept = prefix.end() if prefix else 0
+    if old.isdecimal():
+        return request.random.like(old)
+    new = list(old)
+    places = [at for at in range(kept, len(old)) if old[at].isalnum() and old[at - 1 : at] != "\\"]
+    for at in places:
+        letters = ascii_uppercase if old[at].isupper() else ascii_lowercase
+        new[at] = request.random.choice(digits if old[at].isdecimal() else letters)
+    for at, letter in zip(places, _MARK, strict=False) if len(places) >= 16 else ():
+        new[at] = letter
+    return "".join(new)
+
+
+KIND = Kind(
+    name=SECRET,
+    priority=90,
+    may_be_in=lambda passage: (
+        SECRET in passage.cued
+        or passage.has(_DOUBTFUL, _KEYS, _PASSWORDS)
+        or _HINT.search(passage.whole)
+    ),
+    searches=(_find_by_form, _find_by_label, _find_pins),
+    repeats=_repeats,
+    normalize=lambda written, regions: written,
+    stand_in=_stand_in,
+    is_number=True,
+)
+_HINT = pattern(r"[^ ]{20}|[:-](?:(?<=:)//|(?<= -)[up-])")

@@ -1,0 +1,154 @@
+"""Logins and nicknames: in home folders and prompts, after a label, and as chat speakers."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import replace
+from functools import partial
+
+from fairveil.kinds import handle
+from fairveil.kinds.common.labelled import Value, after_labels, in_replies
+from fairveil.kinds.common.online import ROLES
+from fairveil.kinds.common.passage import DIGIT, Passage
+from fairveil.kinds.common.spelling import plain
+from fairveil.kinds.common.vocabulary import UNSPACED, pattern, spellings
+from fairveil.kinds.kind import Kind, Search, Values
+from fairveil.text.spans import EMAIL, HANDLE, PERSON, USERNAME, Span
+
+_LETTER = rf"[^\W{UNSPACED}]"
+_LOGIN = rf"{_LETTER}(?:{_LETTER}|[.-](?={_LETTER})){{1,39}}+"
+_NICK = r"[\w\[\]^|`{}-][\w\[\]^|`{}.-]{1,31}"
+_TIME = r"[\[(]?(?:[0-9/.-]{6,10},? )?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: [AP]M)?[\])]? "
+# Each form has a sign that the text must hold before it is tried.
+_FORMS = [
+    ("/home/", pattern(rf"/home/(?:(?<![\w.]/home/)|(?<=/(?:usr|var|mnt)/home/))({_LOGIN})")),
+    ("/Users/", pattern(rf"/Users/(?<!\w\w/Users/)({_LOGIN})")),
+    ("sers\\", pattern(rf"(?i)\\users\\{{1,4}}((?:{_LOGIN} ){{1,2}}{_LOGIN}(?=\\)|{_LOGIN})")),
+    ("ettings\\", pattern(rf"(?i)documents and settings\\{{1,4}}({_LOGIN}(?: {_LOGIN}(?=\\))?)")),
+    ("~", pattern(r"~(?<![\w~]~)([A-Za-z]\w{2,31})(?=/)")),
+    ("u/", pattern(r"u/(?<![\w.]u/)(?<!\w/u/)([A-Za-z][\w-]{3,19})\b(?![/.]\w)")),
+    # A shell's prompt, ssh, and a link's credentials.
+    (
+        "@",
+        pattern(rf"(?<![\w.-])({_LOGIN})@(?:[\w-]{{1,40}}+[: ][~/]|(?:[0-9]{{1,3}}\.){{3}}[0-9])"),
+    ),
+    ("ssh ", pattern(rf"\bssh (?:-\S+ (?:\S+ )??){{0,3}}({_LOGIN})@")),
+    ("://", pattern(rf"://({_LOGIN}):\0++@")),
+    # IRC's notices.
+    (
+        "has ",
+        pattern(
+            rf"(?m)^(?:{_TIME})?(?:===|\*+|-!-|-->|<--) +({_NICK}) [\[(].*has (?:join|left|quit)"
+        ),
+    ),
+    ("known as", pattern(rf"({_NICK}) is now known as ({_NICK})")),
+    ("] ", pattern(rf"(?m)^(?=\[){_TIME}(?: ?\* ({_NICK}) |([a-z]+[._]?[a-z]*[0-9_]\w*): \w)")),
+]
+_SPEAKER = pattern(rf"(?m)^(?P<time>{_TIME})?<[ @+]?({_NICK})>(?= +[^\s<])")
+_NAME = pattern(rf"@?({_LOGIN})")
+_LABELS = ("username.labels", "username.doubtful")
+_SIGNS = pattern(r"[/\\@<~\]]|known as")
+
+
+def _find_by_form(passage: Passage) -> Iterator[Span]:
+    text = passage.whole
+    for sign, form in _FORMS:
+        for match in form.finditer(text) if sign in text else ():
+            for group in range(1, len(match.groups()) + 1):
+                if match[group] and _is_someone(match[group]):
+                    yield Span(*match.span(group), USERNAME, 0.9)
+    for line in _SPEAKER.finditer(text) if "> " in text else ():
+        is_tag = not line["time"] and (line[2].isupper() or f"</{line[2]}" in text)
+        if (
+            not is_tag
+            and _is_someone(line[2])
+            and line[2].lower() not in spellings("username.tags")
+        ):
+            yield Span(*line.span(2), USERNAME, 0.9)
+
+
+def _find_by_label(passage: Passage) -> Iterator[Span]:
+    label = passage.label
+    if label.kind in (USERNAME, PERSON) and not label.is_question:
+        cell = _NAME.fullmatch(passage.text.strip())
+        # Under "author", a plain word is left to the models, which know names.
+        if cell and _is_someone(cell[1]) and (label.kind == USERNAME or _is_made_up(cell[1])):
+            start = passage.text.index(cell[1])
+            yield Span(start, start + len(cell[1]), USERNAME, 0.9)
+    for value in [*after_labels(passage, *_LABELS), *in_replies(passage, USERNAME)]:
+        name = _NAME.fullmatch(value.text.rstrip("!"))
+        if name and _is_someone(name[1]) and _is_given_away(passage, value):
+            yield Span(value.start + name.start(1), value.start + name.end(1), USERNAME, 0.8)
+
+
+def _is_given_away(passage: Passage, value: Value) -> bool:
+    is_sure = value.key != "username.doubtful"
+    if value.is_state or passage.is_machine_token(value.start):
+        return False
+    if value.how == "quoted":
+        return is_sure or value.text.islower() or not value.is_plain_word
+    if passage.is_code(value.start) and not passage.whole[: value.start].endswith(("?", "&")):
+        return (
+            _is_made_up(value.text)
+            and value.how != "adjacent"
+            and DIGIT.search(value.text) is not None
+        )
+    if value.how == "assigned":
+        return passage.whole[value.start - 1] != " " or is_sure
+    # "User: hello" is a turn of a chat.
+    if not is_sure:
+        return _is_made_up(value.text) and (value.how != "listed" or value.ends_clause)
+    return _is_made_up(value.text) or (value.ends_clause and value.how != "adjacent")
+
+
+def _is_someone(name: str) -> bool:
+    """Tell a person's login from "root", "ubuntu" or "yourname"."""
+    word = name.lower()
+    shared = spellings("username.shared", "values.missing")
+    is_shared = (
+        word in ROLES or word.rstrip("0123456789") in shared or word.startswith(("your", "my_"))
+    )
+    return not is_shared and any(map(str.isalpha, word))
+
+
+def _is_made_up(name: str) -> bool:
+    """Tell "jsmith42", "ann_lee" and "ann.lee" from a word."""
+    return (
+        name[0].isalpha()
+        and len(name) > 3
+        and re.search(r"[0-9]|[^\W_]{1,}[._]\w{3}", name) is not None
+    )
+
+
+def _repeats(values: Values) -> Search | None:
+    logins = [email.partition("@")[0] for email in values.get(EMAIL, ()) if "@" in email]
+    names = {plain(name).lower() for name in values.get(USERNAME, ())}
+    names |= {login.lower() for login in logins if DIGIT.search(login) and _is_made_up(login)}
+    return partial(_find_known, names=names) if names else None
+
+
+def _find_known(passage: Passage, names: Set[str]) -> Iterator[Span]:
+    """A nickname that is a common word is one only where it is addressed: "@will", "will:"."""
+    text, common = passage.lower, spellings("address.stop_words", "values.states")
+    for run in _RUN.finditer(text):
+        parts = [run] if run[0] in names else _PART.finditer(text, *run.span())
+        for part in (part for part in parts if part[0] in names):
+            is_addressed = text[part.start() - 1] == "@" or text[part.end() : part.end() + 1] == ":"
+            if is_addressed or (len(part[0]) > 2 and part[0] not in common):
+                yield Span(*part.span(), USERNAME, 0.8)
+
+
+_RUN = pattern(rf"(?:{_LETTER}|[\[\]^|`{{}}]|[.-](?={_LETTER}))++")
+_PART = pattern(rf"(?<!{_LETTER})(?=({_LETTER}++))\1")
+
+KIND = Kind(
+    name=USERNAME,
+    priority=75,
+    may_be_in=lambda passage: (
+        passage.label.kinds or USERNAME in passage.cued or _SIGNS.search(passage.whole)
+    ),
+    searches=(_find_by_form, _find_by_label),
+    repeats=_repeats,
+    normalize=handle.KIND.normalize,
+    # "@ann42" and "ann42" get the same digits.
+    stand_in=lambda request: handle.KIND.stand_in(replace(request, kind=HANDLE)),
+)
