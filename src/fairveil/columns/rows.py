@@ -58,15 +58,18 @@ class RowLabels:
             if not (self._open and cells and is_all_label(cells[0][1][: _LONGEST_LABEL + 1])):
                 return {}
             return {at: 0 for at, cell in enumerate(cells) if cell[0] in self._open}
-        positions, label = {}, None
+        positions: dict[int, int] = {}
+        label, is_answered = None, False
         for at, (_, text, _) in enumerate(cells):
-            if label is not None and text.strip():
-                positions[at] = label
-            # A label reaches over blank cells, and over a run of numbers or dates.
-            if len(text) > _LONGEST_LABEL:
-                label = None
-            elif sum(map(str.isalpha, text)) > sum(map(str.isdecimal, text)):
-                label = at
+            if not text.strip():
+                continue
+            is_long = len(text) > _LONGEST_LABEL
+            is_words = is_long or sum(map(str.isalpha, text)) > sum(map(str.isdecimal, text))
+            # A label reaches the next cell that is filled, and on over a run of numbers or dates.
+            if label is not None and not (is_answered and is_words):
+                positions[at], is_answered = label, True
+            if is_words:
+                label, is_answered = None if is_long else at, False
         return positions
 
 
