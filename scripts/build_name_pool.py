@@ -87,7 +87,7 @@ CORRECTIONS = {
 # Faker's Russian lists lack the short forms and some names of today. A model wrote these.
 RUSSIAN = {
     "female": "Алена Алиса Арина Диана Ева Инна Карина Кристина Наталия Софья Яна".split(),
-    "male": """Антон Артур Вадим Владимир Даниил Евгений Иван Кирилл Константин Леонид Марк Михаил
+    "male": """Антон Артур Вадим Владимир Даниил Евгений Иван Кирилл Константин Леонид Михаил
         Никита Николай Олег Павел Петр Руслан Семен Сергей Степан Тимофей Федор Юрий""".split(),
 }
 RUSSIAN_SHORT = {
@@ -100,9 +100,14 @@ RUSSIAN_SHORT = {
 # Ordinary words, and names that few people under eighty bear.
 RUSSIAN_UNWANTED = re.compile(
     "вера|надежда|любовь|роман|лев|август|ия|акулина|евпраксия|евфросиния|лукия|синклитикия"
-    "|феврония|октябрина|олимпиада|агафья|хохлов|блинов|ершов|котов|волков"
+    "|феврония|октябрина|олимпиада|агафья|марк|семен|агата|майя|хохлов|блинов|ершов|котов|волков"
+    "|баранов|бобров|буров|быков|воронов|громов|дроздов|дьячков|жуков|зайцев|кабанов|казаков"
+    "|козлов|комаров|комиссаров|кузнецов|кулаков|куликов|мамонтов|мельников|морозов|мясников"
+    "|носков|носов|орехов|орлов|панов|петухов|поляков|попов|рогов|рожков|романов|русаков|рыбаков"
+    "|соколов|стрелков|туров|цветков|шаров"
 )
 CHINESE_COMPOUND_SURNAMES = "欧阳 司马 上官 诸葛 东方 皇甫 尉迟 公孙 慕容 司徒 夏侯 令狐".split()
+CHINESE_WORDS = "建军 玉兰 春兰 海燕 立刚 永平".split()
 TRADITIONAL_SURNAMES = "張劉陳楊黃趙吳孫馬羅鄭謝許鄧馮韓蕭葉蔣蘇呂盧"
 
 
@@ -266,10 +271,12 @@ def chinese() -> dict[str, list[str]]:
     files = {"family": surnames[:150]}
     for kind, firsts, lasts in [
         ("female", "秀玉桂淑丽春海雪慧晓", "英兰珍梅芳娟华燕玲萍婷琴莉颖琳"),
-        ("male", "建志文俊振永国伟晓海", "军强平峰辉杰涛刚鹏斌宇浩凯勇波"),
+        ("male", "建志文俊振永立伟晓子", "军强平峰辉杰涛刚鹏斌宇浩凯勇波"),
     ]:
         known = [name for name in getattr(lists, f"first_names_{kind}") if len(name) == 2]
-        files[kind] = [first + last for first in firsts for last in lasts]
+        files[kind] = [
+            first + last for first in firsts for last in lasts if first + last not in CHINESE_WORDS
+        ]
         lexicon |= dict.fromkeys([*known, *files[kind]], f"g{kind[0]}")
     return files | {"lexicon": [f"{word} {letters}" for word, letters in lexicon.items()]}
 

@@ -78,3 +78,60 @@ def test_a_rewriter_survives_pickling_and_keeps_no_state(bench, strategy):
     first = rewriter.rewrite(record)
     assert rewriter.rewrite([bench.mark("nobody"), bench.mark("")]).edits == [[], []]
     assert first == rewriter.rewrite(record) == pickle.loads(pickle.dumps(rewriter)).rewrite(record)
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("card=4111111111111111", "************1111"),
+        ("card=4111 1111 1111 1111", "**** **** **** 1111"),
+        ("iban=DE89370400440532013000", "******************3000"),
+        ("card=4471", "****"),
+        ("account=00123456", "********"),
+        ("national_id=078-05-1120", "***********"),
+        ("email=ada@bank.fr", "***********"),
+        ("badge=EMP-000000012345", "****************"),
+        ("Ada Voss", "*** ****"),
+    ],
+)
+def test_a_mask_shows_a_tail_only_where_that_is_safe(bench, marked, expected):
+    assert bench.names(f"[{marked}]", strategy="mask") == [expected]
+
+
+def test_each_kind_follows_its_own_strategy(bench):
+    text = "[Ada Voss] [card=4111111111111111] [email=ada.voss@bank.fr] [badge=B-12] [ip=8.8.8.8]"
+    name, _, email, *_ = bench.names(text)
+    options = {"kinds": ["person", "card", "email", "badge", "ip"]}
+    mixed = bench.names(text, strategy=["Card=mask", "badge=as3", "ip = remove"], **options)
+    assert mixed == [name, "************1111", email, "ENTBADGE1", ""]
+    tokens = bench.names(text, strategy=["token", "email=pseudonym"], **options)
+    assert tokens == ["ENTNAME", "ENTCARD", email, "ENTBADGE", "ENTIP"]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "message"),
+    [
+        (["crad=token"], "a kind that is not sought"),
+        (["token", "mask"], "Two strategies are given for all kinds"),
+        (["card=token", "card=mask"], "Two strategies are given for card"),
+        (["card=hide"], "The strategy must be one of"),
+    ],
+)
+def test_a_doubtful_list_of_strategies_is_refused(bench, strategy, message):
+    with pytest.raises(FairveilError, match=message):
+        bench.rewrite("text", strategy=strategy)
+
+
+def test_a_group_has_stand_ins_of_its_own_whatever_its_text(bench):
+    rewriter = Rewriter(strategy="pseudonym", key=resolve_key(bench.keys[0]))
+
+    def name(text, *arguments):
+        return rewriter.rewrite([bench.mark(text)], *arguments).edits[0][0].replacement
+
+    assert name("[Ada Voss] rang", "a") == name("Ask [Ada Voss]", "a") != name("[Ada Voss]", "b")
+    assert name("Mr. [Thomas]", "a", True) == name("Hi [Thomas]", "a", True)
+
+
+def test_a_name_glued_in_a_file_name_comes_apart(bench):
+    for glued, surname in bench.under_each_key("[MariaOkafor]_CV.pdf from Ms. [Okafor]"):
+        assert bench.kind(glued.removesuffix(surname)) == "female"

@@ -81,7 +81,8 @@ class Language:
     # The table [grammar].
     pronouns: tuple[str, str]
     """Expressions for the female and the male pronouns that refer back to a subject."""
-    female_endings: Sequence[str] = ()
+    female_endings: str = ""
+    """An unknown given name is a woman's if it ends in one of these, which blanks part."""
     local_titles: Mapping[str, Gender] = field(default_factory=dict)
     """Titles in this language only: elsewhere "M." is an initial, and Don a given name."""
     title_like_initial: str = ""
@@ -155,8 +156,9 @@ def _look_up(word: str, code: str) -> LexiconEntry:
     # The English lexicon has the world's names. The others list only where they differ from it.
     for lines in _lines(code, "lexicon"), _lines(DEFAULT, "lexicon"):
         # Searching sorted lines saves building a dictionary at every start.
-        found, letters = lines[min(bisect_left(lines, word + " "), len(lines) - 1)].split()
-        if found == word:
+        at = bisect_left(lines, word + " ")
+        if at < len(lines) and lines[at][:-3] == word:
+            letters = lines[at][-2:]
             role, gender = _ROLES[letters[0].lower()], _GENDERS[letters[1].lower()]
             return LexiconEntry(role, letters[0].isupper(), gender, letters[1].isupper())
     return LexiconEntry()

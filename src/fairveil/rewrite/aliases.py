@@ -112,4 +112,6 @@ class Aliases:
     def _draw(self, label: str, request: NameRequest) -> str:
         if label not in self._drawn:
             self._drawn[label] = self._sampler.name(self._place + label, request)
+            if (history := self._sampler.naming.history) and not self._place:
+                history.originals.setdefault(self._drawn[label], request.word.title())
         return self._drawn[label]

@@ -18,7 +18,6 @@ def settle_genders(
     record: Sequence[Marked],
     mentions: Sequence[Mention],
     references: Sequence[Reference],
-    _: str = "",
 ) -> None:
     """Set the gender of each person whose title and given name leave it in doubt."""
     votes: dict[Person, Counter[Gender]] = {}
@@ -78,5 +77,5 @@ def _by_ending(person: Person) -> Gender:
             is_foreign = language.script == LATIN and not part.key.isascii()
             if is_foreign or language.look_up(part.key).role == "given":
                 return ""
-            return "female" if part.key.endswith(tuple(language.female_endings)) else "male"
+            return "female" if part.key.endswith(tuple(language.female_endings.split())) else "male"
     return ""

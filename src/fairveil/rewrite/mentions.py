@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from fairveil.languages import Gender, Language, Role, language, language_of
+from fairveil.languages import Gender, Language, Role, language_of
 from fairveil.rewrite.names import Name, Part, parse_name
 from fairveil.rewrite.record import Marked
 from fairveil.text.casing import casing_of
@@ -42,8 +42,6 @@ class Mention:
 
 def read_mentions(record: Sequence[Marked], languages: Sequence[Language]) -> list[Mention]:
     """Return one mention per span, in reading order. Its script picks one of ``languages``."""
-    if isinstance(languages, str):
-        languages = [language(languages)]
     mentions, readings = [], []
     for index, field in enumerate(record):
         text, floor = field.text, 0
@@ -54,7 +52,7 @@ def read_mentions(record: Sequence[Marked], languages: Sequence[Language]) -> li
                 start = gap.end() if gap else start
             names = parse_name(text[start : span.end], field.role, own)
             if own.is_unspaced:
-                salutation = _title_after(text, span.end, own)
+                salutation = _title_after(text, start + names[0].parts[-1].end, own)
             else:
                 salutation = _titles_before(text[max(floor, start - TITLE_REACH) : start], own)
             mentions.append(Mention(index, start, span.end, names[0], salutation, own))

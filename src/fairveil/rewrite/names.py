@@ -105,6 +105,8 @@ def _unspaced(text: str, parts: list[Part], language: Language) -> tuple[Part, .
         family = 0 if language.look_up(parts[0].key).role == "family" else len(parts) - 1
         return tuple(p if at == family else p._replace(role="given") for at, p in enumerate(parts))
     [whole] = parts
+    if whole.key[-2:] in language.titles and len(whole.key) > 2:
+        whole = whole._replace(end=whole.end - 2, key=whole.key[:-2])
     key, start = whole.key, whole.start
     if len(key) != whole.end - start or len(key) == 1 or language.look_up(key).role == "family":
         return (whole,)

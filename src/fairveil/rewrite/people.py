@@ -52,7 +52,7 @@ class _Form(NamedTuple):
         return -words, -len(self.parts), *lacks
 
 
-def link(record: Sequence[Marked], mentions: Sequence[Mention], _: str = "") -> list[Reference]:
+def link(record: Sequence[Marked], mentions: Sequence[Mention]) -> list[Reference]:
     """Return one reference per mention. A name that fits several people means the latest one."""
     groups = _group_mentions(record, mentions)
     forms = [_form(record, [mentions[index] for index in group]) for group in groups]

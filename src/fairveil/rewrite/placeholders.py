@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from fairveil.detect.patterns.kinds import placeholder
-from fairveil.detect.patterns.values import value_of as normalize
 from fairveil.keys import Key
+from fairveil.kinds import KINDS, normalize, placeholder
 from fairveil.languages import Language
 from fairveil.rewrite.mentions import read_mentions
 from fairveil.rewrite.people import Person, link
@@ -48,7 +47,7 @@ def mask(record: Sequence[Marked]) -> Rewritten:
 
 def _masked(field: Marked, span: Span) -> Edit:
     written = field.text[span.start : span.end]
-    shown = 4 if span.kind in ("card", "iban", "account") else 0
+    shown = KINDS[span.kind].shown_tail if span.kind in KINDS else 0
     if not shown:
         return Edit(span.start, span.end, re.sub(r"\S", "*", written))
     hidden = len(re.findall(r"[^\W_]", written)) - shown

@@ -56,7 +56,7 @@ class History:
     names: dict[str, str] = field(default_factory=dict)
     """The stand-in of each folded word or initial."""
     originals: dict[str, str] = field(default_factory=dict)
-    """For each word or placeholder that stands for a name, that name as it was written."""
+    """For each new word of a name, the old one as it was written."""
     numbers: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each kind, the number that `linked` gave each name or value."""
     values: set[str] = field(default_factory=set)

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fairveil.detect.language import identify
-from fairveil.detect.patterns.kinds import KINDS, resolve_regions
 from fairveil.errors import FairveilError
 from fairveil.keys import Key
+from fairveil.kinds import KINDS, resolve_regions
+from fairveil.kinds.stand_ins import StandInMaker
 from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, LOCALES, Language, language
-from fairveil.rewrite import cast, placeholders
+from fairveil.rewrite import placeholders
 from fairveil.rewrite.aliases import Aliases
-from fairveil.rewrite.identifiers.maker import IdentifierMaker, fixed_start
 from fairveil.rewrite.options import GenderPolicy, Scope, Strategies, Strategy
 from fairveil.rewrite.pseudonyms import published_names, shaped_names
 from fairveil.rewrite.record import History, Marked, Rewritten
 from fairveil.rewrite.sampler import Naming
-from fairveil.text.spans import PERSON
+from fairveil.text.spans import PERSON, Edit
 
 __all__ = ["Marked", "Rewriter", "Rewritten"]
 
@@ -50,9 +50,7 @@ class Rewriter:
         self.scope = Scope.parse(scope)
         self.gender = GenderPolicy.parse(gender)
         self.locale = locale
-        self.regions = tuple(regions) or resolve_regions(
-            None, locale if locale in ("fr", "de", "es") else DEFAULT
-        )
+        self.regions = tuple(regions) or resolve_regions(None, locale)
         self.as_published = as_published
         self._keys = key.derive("person"), key.derive("identifiers")
 
@@ -167,12 +165,26 @@ class Rewriter:
         if kinds == [PERSON]:
             return parts
 
-        maker = IdentifierMaker(
-            [field.only({*kinds} - {PERSON}) for field in record],
+        found = [
+            (number, span, field.text[span.start : span.end])
+            for number, field in enumerate(record)
+            for span in field.spans
+            if span.kind != PERSON and span.kind in kinds
+        ]
+        maker = StandInMaker(
+            [(span.kind, written) for _, span, written in found],
             salted(self._keys[1]),
-            cast.Naming(is_shared, is_fresh),
             Aliases(people.sampler, people.words),
-            self.regions,
-            {name: fixed_start(text) for name, text in self._patterns.items()},
+            regions=self.regions,
+            patterns=self._patterns,
+            is_shared=is_shared,
+            is_fresh=is_fresh,
+            attempts=history.attempts if history else None,
+            taken=history.values if history else None,
+            may_share=history is None,
         )
-        return [*parts, maker.rewrite()]
+        edits: list[list[Edit]] = [[] for _ in record]
+        for number, span, written in found:
+            new = maker.make(span.kind, written, place=f"{number}:{span.start}:")
+            edits[number].append(Edit(span.start, span.end, new))
+        return [*parts, Rewritten(edits, maker.clashes)]

@@ -1,1 +1,0 @@
-"""Make up stand-ins for the identifiers that are not names."""
