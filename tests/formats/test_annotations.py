@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fairveil
-from fairveil.columns.annotations.moving import is_annotation, move_annotations
+from fairveil.columns.annotations.moving import move_annotations
 from fairveil.columns.selection import Selection
 from fairveil.errors import FairveilError
 from fairveil.formats.objects.memory import open_object
@@ -84,7 +84,7 @@ def shapes(text):
 
 def new_texts(fields, old="Maria Okafor", new="Zoé O'Hara-Smith"):
     edits = [
-        [] if is_annotation(f) else [Edit(*m.span(), new) for m in re.finditer(old, f.text)]
+        [] if f.is_annotation else [Edit(*m.span(), new) for m in re.finditer(old, f.text)]
         for f in fields
     ]
     return list(map(apply_edits, [f.text for f in fields], move_annotations(fields, edits)))

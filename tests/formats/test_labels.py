@@ -1,132 +1,238 @@
-"""What is copied without being rewritten is handed over or reported."""
+"""What a label means, and the places in which it counts."""
 
-import io
 import json
-from datetime import UTC, date, datetime
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-import fairveil
-from fairveil.columns import copied_text as labels
-from fairveil.columns.kind_headings import HEADINGS
-from fairveil.columns.selection import Columns, Selection
+from fairveil import languages, restore_file
+from fairveil.columns.labels import ask, classify_column, labelled, name_role
+from fairveil.columns.selection import Selection
+from fairveil.errors import FairveilError
 from fairveil.formats.objects.memory import open_object
 from fairveil.formats.source import open_source
-from fairveil.text.spans import ACCOUNT, ADDRESS, BIRTH_DATE, CARD, NATIONAL_ID, PHONE
 
-
-def labels_in(path):
-    with open_source(path, Selection()) as source:
-        return [label for _ in source.records() for label in source.take_labels()]
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "place"),
-    [
-        ("a.csv", "date,amount,Maria Okafor\n2024-01-01,1,2\n", "column headings"),
-        ("a.jsonl", '{"a": {"Maria Okafor": 1}}\n' * 3, "JSON keys"),
-        ("a.json", '{"Maria Okafor": [{"a": 1}]}', "JSON keys"),
-        ("a.json", '{"Maria Okafor": []}', "JSON keys"),
-    ],
+HEADINGS = {
+    "birth_date": "dob|D.O.B.|dob.$date|birth.year|Date de naissance|Geburtsdatum|data_nascita"
+    "|fechaNacimiento|geboortedatum|Data de nascimento|ДатаРождения|出生日期",
+    "account": "account.N|patient_no|N° client|Kundennummer|número de cliente|номер счёта|客户编号",
+    "phone": "Tel. No.|contacts[0].phone.number|contact|Kundentelefonnummer|telemóvel|联系电话",
+    "address": "address.M.zip.S|Rechnungsadresse|PLZ|CAP|CEP|почтовый индекс|邮编",
+    "secret": "password|db_password|client_secret|apiKey|PIN|Kennwort|senha|пароль|密码",
+    "username": "user_name|user|login|screen_name|nom d'utilisateur|Benutzername|логин|用户名",
+    "person": "Requester|closed_by|surname|Фамилия|客户姓名|Nome do cliente",
+    "other": "id|_id.$oid|bytes|seed|ts|created_at|order_no|customer_id|card_id|account_balance"
+    "|tokens|password_updated|Bestellnummer|订单号",
+    "": "text|name|address.city|account_type|password_hint|last_login|market_cap|microphone"
+    "|имя файла|文件名",
+}
+QUESTIONS = {
+    "birth_date": "And your date of birth?|Quelle est votre date de naissance ?"
+    "|Wann sind Sie geboren?|¿Cuál es su fecha de nacimiento?|Qual è la sua data di nascita?"
+    "|Wat is uw geboortedatum?|Qual é a sua data de nascimento?|Назовите вашу дату рождения."
+    "|请问您的出生日期是？",
+    "person": "Hi. Who am I speaking to?|Comment vous appelez-vous ?|Mit wem spreche ich?"
+    "|¿Con quién hablo?|Mi dice il suo nome?|Met wie spreek ik?|Com quem eu falo?|Как вас зовут?"
+    "|请问您叫什么名字？",
+    "account": "What is your account number? I will look it up.|whats your member id"
+    "|account number",
+    "phone": "What's your number?",
+    "": "Are you a customer?|What is the name of the restaurant?|How much is on your card?"
+    "|Is it in stock?|can anyone help plz?|The account was closed.|您的账户余额是多少？",
+}
+PARTS = (
+    "Your zip code?|Last 4 of your SSN?|Les 4 derniers chiffres de votre carte ?|Ihre Postleitzahl?"
+    "|¿Los últimos 4 dígitos de su DNI?|Qual è il suo CAP?|Wat is uw postcode?|Qual é o seu CEP?"
+    "|Последние 4 цифры вашей карты?|身份证后四位是多少？"
 )
-def test_a_heading_or_key_is_handed_over_once(tmp_path, name, content, place):
-    (path := tmp_path / name).write_text(content)
-    assert labels_in(path).count((place, "Maria Okafor")) == 1
 
 
-def test_parquet_gives_its_nested_headings_and_map_keys(tmp_path):
-    counts = pa.array([[("Bob Lee", 1)]], pa.map_(pa.string(), pa.int8()))
-    pq.write_table(pa.table({"a": [[{"Maria": 1}]], "b": counts}), path := tmp_path / "a.parquet")
-    assert {("column headings", "Maria"), ("map keys", "Bob Lee")} <= set(labels_in(path))
+def cases(table):
+    return [(text, kind) for kind, texts in table.items() for text in texts.split("|")]
 
 
-def test_parquet_gives_the_names_of_pandas_axes(tmp_path):
-    frame = pd.DataFrame({"a": [1]}).rename_axis(index="Maria", columns="Bob")
-    frame.to_parquet(path := tmp_path / "a.parquet")
-    assert {"Maria", "Bob"} <= {text for _, text in labels_in(path)}
+@pytest.mark.parametrize(("heading", "kind"), cases(HEADINGS))
+def test_a_heading_announces_its_kind(heading, kind):
+    assert classify_column(heading).kind == kind
 
 
-@pytest.mark.parametrize("make", [dict, pd.DataFrame, pa.table])
-@pytest.mark.parametrize("batched", [False, True])
-def test_an_object_gives_its_keys(make, batched):
-    source = open_object(make({"Maria": [1]}), Selection(), batched=batched)
-    assert "Maria" in [text for _, text in source.take_labels()]
-    assert source.take_labels() == []
+@pytest.mark.parametrize(("question", "kind"), cases(QUESTIONS))
+def test_a_question_announces_what_it_asks_for(question, kind):
+    assert ask(question).kind == kind
+    assert not ask(question).is_partial
 
 
-def test_labels_that_cannot_be_kept_are_reported(monkeypatch):
-    monkeypatch.setattr(labels, "_WAITING", 2)
-    source = open_object({"a": 1, "b": 1, "Maria": 1}, Selection())
-    assert len(source.take_labels()) == 2
-    assert "too many keys" in source.notices[0]
+@pytest.mark.parametrize("question", PARTS.split("|"))
+def test_a_question_may_ask_for_a_part(question):
+    assert ask(question).is_partial
 
 
-def notices_of_each_typed_format(rewrite, data, **selection):
-    table = pa.table(data)
-    pq.write_table(table, stored := io.BytesIO())
-    objects = data, {k: np.array(v) for k, v in data.items()}, pd.DataFrame(data), table
-    return [
-        *(open_object(each, Selection(**selection)).notices for each in objects),
-        rewrite("a.parquet", stored.getvalue(), **selection).notices,
-    ]
+def test_a_question_may_ask_for_several_things():
+    assert ask("Your name, account number and PIN?").kinds == ("person", "account", "secret")
 
 
-@pytest.mark.parametrize(
-    ("column", "number", "is_reported"),
-    [
-        ("mobilePhone", 33612345678, True),
-        ("card_number", 4111111111111111.0, True),
-        ("caller", 33612345678, True),
-        ("col_7", [4111111111111111], True),
-        ("x", {"y": 4111111111111111}, True),
-        ("zip", 75001, True),
-        ("birth_date", -315619200000, True),
-        ("phone", 12, False),
-        ("caller", 75001, False),
-        ("weight", 33612345678.5, False),
-        ("timestamp", 1700000000, False),
-        ("account_balance", 1700000000, False),
-    ],
-)
-def test_a_number_that_may_identify_someone_is_reported(rewrite, column, number, is_reported):
-    data = {column: [number]}
-    notices = notices_of_each_typed_format(rewrite, data)
-    notices.append(rewrite("a.jsonl", json.dumps(data)).notices)
-    assert {any("stored as numbers" in n for n in own) for own in notices} == {is_reported}
-    assert not any(notices_of_each_typed_format(rewrite, data, skip=(column,)))
-
-
-@pytest.mark.parametrize("kind", [pa.decimal128(20), pa.dictionary(pa.int8(), pa.int64())])
-def test_a_number_is_reported_however_arrow_stores_it(kind):
-    numbers = pa.array([None, 33612345678], kind)
-    in_map = pa.array([[("caller", 33612345678)]] * 2, pa.map_(pa.string(), pa.int64()))
-    for column in (numbers, in_map):
-        assert "stored as numbers" in open_object(pa.table({"a": column}), Selection()).notices[0]
-
-
-@pytest.mark.parametrize("moment", [date(1984, 3, 12), datetime(1984, 3, 12, tzinfo=UTC)])
-@pytest.mark.parametrize(("column", "is_reported"), [("dateOfBirth", True), ("opened", False)])
-def test_a_birth_date_stored_as_a_date_is_reported(rewrite, moment, column, is_reported):
-    notices = notices_of_each_typed_format(rewrite, {column: [moment]})
-    assert {any("stored as dates" in n for n in own) for own in notices} == {is_reported}
-
-
-def test_short_numbers_are_replaced_under_a_telling_heading():
-    row = {"Post Code": "75001", "policy_no": "123456", "dob": "30753", "to": "+1.4155552671"}
-    kept = {"quantity": "75001", "has_address": "1", "latitude": "+48.8566140"}
-    assert fairveil.deidentify(row | kept, detector="fast", strategy="token") == kept | {
-        "Post Code": "ENTADDRESS",
-        "policy_no": "ENTACCOUNT",
-        "dob": "ENTBIRTHDATE",
-        "to": "ENTPHONE",
+def test_each_language_has_only_the_lists_that_english_explains():
+    lists = {
+        code: {name for section in topic.values() for name in section}
+        for code, topic in languages.topic("labels").items()
     }
+    assert set(lists) == set("en fr de es it nl pt ru zh".split())
+    assert [code for code, names in lists.items() if not names <= lists["en"]] == []
 
 
-@pytest.mark.parametrize("kind", [BIRTH_DATE, NATIONAL_ID, PHONE, CARD, ACCOUNT, ADDRESS])
-def test_no_heading_that_the_detector_knows_hides_a_short_number_from_it(kind):
-    columns = Columns(Selection())
-    assert [h for h in HEADINGS[kind] if not columns.is_wanted("123", None, h)] == []
+@pytest.mark.parametrize("heading", ["Фамилия", "姓", "cognome", "achternaam", "sobrenome"])
+def test_a_surname_is_known_in_other_languages(heading):
+    assert name_role(heading) == "family"
+
+
+def told(rows):
+    """Map each text to its role or kind, or to "label"."""
+    fields = [field for row in rows for field in labelled(row)]
+    return {f.text: "label" if f.is_label else f.role or f.label.kind for f in fields}
+
+
+DOB = {"Date of birth": "label", "12/03/1984": "birth_date"}
+TABLE = {"last_name": "label", "zip": "label", "May": "family", "94110": "address"}
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ({"name": "Date of birth", "value": "12/03/1984"}, DOB),
+        ({"Tags": [{"Value": "12/03/1984", "Key": "Date of birth"}]}, DOB),
+        ({"fieldName": "Date of birth", "fieldValue": "12/03/1984"}, DOB),
+        ({"label": "Date of birth", "values": ["12/03/1984"]}, DOB),
+        ({"k": {"S": "Date of birth"}, "v": {"S": "12/03/1984"}}, DOB),
+        ({"form": [["Date of birth", "12/03/1984"]]}, DOB),
+        ({"question": "Your PIN?", "answer": "4821"}, {"Your PIN?": "label", "4821": "secret"}),
+        ({"question": "Which year?", "answer": "1905"}, {"Which year?": ""}),
+        ({"name": "Maria's phone", "value": "5550132"}, {"Maria's phone": "", "5550132": "phone"}),
+        ({"name": "Nino", "value": "x"}, {"Nino": "", "x": "national_id"}),
+        ({"label": "surname", "text": "Spell it"}, {"surname": "", "Spell it": ""}),
+        ({"type": "user", "value": "Hello"}, {"user": "label", "Hello": ""}),
+        ({"columns": ["last_name", "zip"], "data": [["May", "94110"]]}, TABLE),
+        ({"t": {"rows": [["May", "94110"]], "header": ["last_name", "zip"]}}, TABLE),
+        ({"values": [["last_name", "zip"], ["May", "94110"]]}, TABLE),
+        ({"turns": [{"x": "Your zip?"}, {"x": "94110"}]}, {"Your zip?": "", "94110": "address"}),
+        ({"chat": [{"bot": "Zip?"}, {"user": "94110"}]}, {"Zip?": "", "94110": "address"}),
+    ],
+)
+def test_a_label_counts_wherever_it_stands_in_json(value, expected, rewrite):
+    assert told(rewrite("a.jsonl", json.dumps(value)).rows) == expected
+    assert told(rewrite("a.json", json.dumps(value)).rows) == expected
+    assert told(r.fields for r in open_object(value, Selection()).records()) == expected
+
+
+def test_the_first_of_a_documents_lists_may_be_their_header(rewrite):
+    assert told(rewrite("a.json", '[["last_name", "zip"], ["May", "94110"]]').rows) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("last_name,May\nzip,94110\n", TABLE),
+        ("zip,94110,,last_name,May\nzip,,94110,last_name,May\n", TABLE),
+        ("field,value\nlast_name,May\nzip,94110\nrooms,120\n", TABLE | {"rooms": ""}),
+        ("value,key\nMay,last_name\n94110,zip\n", TABLE),
+        ("Item,Details\n" + "last_name,May\nzip,94110\n" * 9, TABLE),
+        ("label,text\n" + "last_name,spell it\n" * 2, {"last_name": "", "spell it": ""}),
+    ],
+)
+def test_a_cell_is_labelled_by_the_one_beside_it(text, expected, rewrite):
+    assert told(rewrite("a.csv", text).rows) == expected
+
+
+def test_a_label_counts_although_its_column_is_not_scanned(rewrite):
+    result = rewrite("a.csv", "field,value\nzip,94110\n", columns=("value",))
+    assert told(result.rows) == {"94110": "address"}
+
+
+def fields_of(data, **selection):
+    records = open_object(data, Selection(**selection)).records()
+    return [[(field.column, field.text) for field in record.fields] for record in records]
+
+
+def test_a_series_is_a_row_if_its_index_is_headings():
+    frame = pd.DataFrame({"foo": ["a b"], "bar": ["c d"], "n": [1]})
+    assert fields_of(frame.iloc[0]) == fields_of(frame)
+    assert fields_of(pd.Series({"Surname": "May"})) == [[("Surname", "May")]]
+
+
+@pytest.mark.parametrize("name", [None, 1, "remarks", "text"])
+def test_the_index_of_a_column_is_scanned(name):
+    column = pd.Series(["Hi", "Bye"], index=["Maria Okafor", "Tom Voss"], name=name)
+    assert [row[-1] for row in fields_of(column)] == [("index", each) for each in column.index]
+
+
+CHAT = {"chat": [7, 8, None], "said": ["Hi", "4821", "Bye"]}
+
+
+def grouped(records):
+    return [(record.group, [field.text for field in record.fields]) for record in records]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "json"])
+def test_a_file_gives_each_rows_group(suffix, tmp_path):
+    frame, path = pd.DataFrame(CHAT), tmp_path / f"a.{suffix}"
+    lines = {"orient": "records", "lines": suffix == "jsonl"}
+    path.write_text(frame.to_csv(index=False) if suffix == "csv" else frame.to_json(**lines))
+    with open_source(path, Selection(group="chat")) as source:
+        assert grouped(source.records()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
+    with (
+        pytest.raises(FairveilError, match="no column 'chta': did you mean 'chat'"),
+        open_source(path, Selection(group="chta")) as source,
+    ):
+        list(source.records())
+
+
+@pytest.mark.parametrize("data", [CHAT, pd.DataFrame(CHAT), pd.DataFrame(CHAT).set_index("chat")])
+def test_an_object_gives_each_rows_group(data):
+    source = open_object(data, Selection(group="chat"), batched=True)
+    assert grouped(source.records()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
+    new = source.rebuild([["a"], ["b"], ["c"]])
+    if isinstance(data, dict):
+        assert new == CHAT | {"said": ["a", "b", "c"]}
+    else:
+        pd.testing.assert_frame_equal(new, data.assign(said=["a", "b", "c"]))
+
+
+def test_a_group_may_be_of_any_type_and_nested(rewrite):
+    row = {"meta": {"thread": Path("a1")}, "text": "Hi"}
+    source = open_object([row], Selection(group="meta.thread"))
+    assert grouped(source.records()) == [("a1", ["Hi"])]
+    assert source.rebuild([["Hi"]]) == [row]
+    result = rewrite("a.jsonl", '{"c": {"$oid": "ab12"}, "text": "Hi"}', group="c")
+    assert result.cells == [{"text": "Hi"}]
+
+
+def test_a_group_that_may_be_a_person_is_scanned_for_the_summary():
+    source = open_object([{"by": "Maria Okafor"}, {"by": "c17"}], Selection(group="by"))
+    assert [text for _, text in source.take_labels()] == ["by", "Maria Okafor"]
+
+
+def test_the_groups_column_cannot_be_selected():
+    with pytest.raises(FairveilError, match="kept as it is"):
+        Selection(names=("author",), group="author")
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_suggested"),
+    [("conversation_id", True), ("threadId", True), ("会话编号", True), ("conversation", False)],
+)
+def test_a_conversations_column_is_suggested_as_the_group(heading, is_suggested):
+    for data in ([{heading: 1}], pa.table({heading: [1]})):
+        notices = open_object(data, Selection(suggests_group=True)).notices
+        assert any("--group" in notice for notice in notices) == is_suggested
+        assert open_object(data, Selection(group=heading, suggests_group=True)).notices == []
+
+
+@pytest.mark.parametrize("lead", [b"", b"\n"], ids=["as written", "saved again"])
+@pytest.mark.parametrize("name", ["form.csv", "split.json", "pairs.jsonl"])
+def test_a_vault_from_before_labels_counted_here_restores(name, lead, tmp_path):
+    stored = Path(__file__).parent / "released_vaults"
+    safe, output = tmp_path / f"safe-{name}", tmp_path / name
+    safe.write_bytes(lead + (stored / safe.name).read_bytes())
+    restore_file(safe, output, vault=stored / f"{name}.vault", key=bytes(range(32)))
+    assert output.read_bytes() == lead + (stored / name).read_bytes()

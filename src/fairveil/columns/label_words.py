@@ -43,8 +43,11 @@ def _vocabulary() -> dict[str, Senses]:
     for language in languages.topic("labels").values():
         for section, lists in language.items():
             for name, listed in lists.items():
-                for phrase in fold(listed).replace("_", "").split():
-                    senses[phrase] |= {f"alone {name}"} if section == "alone" else {section, name}
+                found = {f"alone {name}"} if section == "alone" else {section, name}
+                for phrase in fold(listed).split():
+                    senses[phrase.replace("_", "")] |= (
+                        found | {"phrase"} if "_" in phrase else found
+                    )
     return {phrase: frozenset(each) for phrase, each in senses.items()}
 
 
@@ -67,7 +70,9 @@ def terms_of(label: str) -> list[Senses]:
         senses, stop, joined = NO_SENSES, at + 1, ""
         for end, word in enumerate(words[at : at + LONGEST_PHRASE], at + 1):
             joined += word
-            if found := senses_of(joined):
+            found = senses_of(joined)
+            # "D.O.B." is "dob", but "it in" is not "itin".
+            if found and ("phrase" in found or end - at in (1, len(joined)) or len(joined) > 4):
                 senses, stop = found, end
             if joined not in _beginnings():
                 break

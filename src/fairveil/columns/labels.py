@@ -22,11 +22,11 @@ from fairveil.text.words import fold
 
 # Of the kinds that a label names, the first here counts: "email_address", "account_phone".
 _KINDS = {
-    "secret": "secret",
+    "secret": spans.SECRET,
     "email": spans.EMAIL,
     "ip": spans.IP,
     "url": spans.URL,
-    "username": "username",
+    "username": spans.USERNAME,
     "handle": spans.HANDLE,
     "birth_date": spans.BIRTH_DATE,
     "iban": spans.IBAN,
@@ -48,6 +48,7 @@ _LONGEST_LABEL = 200
 _LONGEST_REPLY = 500
 _MOST_WORDS_IN_LABEL = 8
 _MOST_WORDS_IN_NAME = 5
+_MOST_WORDS_IN_TERSE = 4
 # The dots of "D.O.B." and "Tel. No." part no keys.
 _BETWEEN_KEYS = re.compile(r"(?<!\b\w)\.(?=\S)")
 # How MongoDB, DynamoDB, Firestore, Avro and XML converters wrap a value in its type.
@@ -135,9 +136,14 @@ def ask(message: str) -> Label:
     for sentence in _SENTENCE.findall(message[-2 * _LONGEST_LABEL :]):
         clauses = [terms_of(clause) for clause in _CLAUSE_END.split(sentence)]
         senses = NO_SENSES.union(*(term for clause in clauses for term in clause))
-        if not (sentence.rstrip().endswith(tuple("?？:：")) or senses & {"request", "your", "who"}):
+        # People also ask with no more than "Account number and PIN".
+        is_terse = sentence == message and 1 <= sentence.count(" ") < _MOST_WORDS_IN_TERSE
+        has_mark = sentence.rstrip().endswith(tuple("?？:："))
+        if not (is_terse or has_mark or senses & {"request", "your", "who"}):
             continue
         for phrase in (phrase for clause in clauses for phrase in _phrases(clause)):
+            if len(clauses[0]) > 1 and all(term & {"ambiguous", "filler"} for term in phrase):
+                continue
             label = _asked_for(phrase)
             if "last" in senses and label.kind in _LONG_NUMBERS:
                 label = label._replace(is_partial=True)

@@ -15,10 +15,6 @@ _WORD = re.compile(r"\S+")
 _ESCAPE = re.compile(r"\\(?:u....|U.{8}|x..|.)")
 
 
-def is_annotation(field: Field) -> bool:
-    return field.is_annotation
-
-
 def move_annotations(fields: Sequence[Field], edits: Sequence[Sequence[Edit]]) -> list[list[Edit]]:
     """Given the edits of each field of a record, return them with those of its annotations."""
 
