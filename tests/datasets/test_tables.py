@@ -66,7 +66,7 @@ def test_json_longer_than_a_chunk_is_read_whole_and_its_faults_are_placed(tmp_pa
 
 def test_a_row_whose_cells_have_shifted_is_refused(tmp_path):
     (tmp_path / "rows.csv").write_text("text,label\nfine,1\nHello, Ada,0\ngood,1\n")
-    with pytest.raises(FairveilError, match=r"line 3 .* more cells"):
+    with pytest.raises(FairveilError, match=r"line 3 .* has 3 cells"):
         list(read_table(tmp_path / "rows.csv", ["label"]))
 
 

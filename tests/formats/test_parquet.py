@@ -244,3 +244,28 @@ def test_a_geometry_column_is_copied_with_a_notice(rewrite, is_native):
     result = rewrite("a.parquet", sink.getvalue().to_pybytes())
     assert pq.read_table(result.path)["place"].to_pylist() == points.to_pylist()
     assert any(notice.startswith("Geometry columns") for notice in result.notices)
+
+
+@pytest.mark.parametrize(
+    ("column", "group"),
+    [
+        (pa.array(["Maria", "b", None, "Maria"]).dictionary_encode(), "chat"),
+        (pa.array([7, 8, None, 7]), "chat"),
+        (pa.array([bytes(16), b"b" * 16, None, bytes(16)], pa.binary(16)), "chat"),
+        (pa.array([{"id": 7}, {"id": 8}, None, {"id": 7}]), "chat.id"),
+        (
+            pa.array([{"id": 7}, {"id": 8}, {}, {"id": 7}], pa.map_(pa.string(), pa.int8())),
+            "chat.id",
+        ),
+    ],
+)
+def test_rows_have_their_group_which_is_not_scanned(tmp_path, column, group):
+    table = pa.table({"chat": column, "text": ["Hi"] * 4})
+    pq.write_table(table, tmp_path / "a.parquet")
+    with open_source(tmp_path / "a.parquet", Selection(group=group)) as source:
+        stored = list(source.records())
+    for records in (stored, open_object(table, Selection(group=group)).records()):
+        first, second, blank, last = records
+        assert first.group == last.group != second.group
+        assert blank.group is None
+        assert [field.column for field in first.fields] == ["text"]

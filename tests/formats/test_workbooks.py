@@ -306,3 +306,11 @@ def test_a_damaged_workbook_is_refused_or_rewritten(rewrite, hide, seed):
             continue
         assert "Maria" not in str(unpacked(result.data))
         assert len(values(result)[0]) == 4
+
+
+def test_rows_have_their_group_on_every_sheet(tmp_path):
+    first = [["Export"], ["chat_id", "text"], [7, "Hi"], [None, "Ho"]]
+    workbook(first, [["text", "chat_id"], ["Bye", "7"]]).save(tmp_path / "a.xlsx")
+    with open_source(tmp_path / "a.xlsx", Selection(group="chat_id")) as source:
+        rows = [(row.group, [field.text for field in row.fields]) for row in source.records()]
+    assert rows == [(None, ["Export"]), ("7", ["Hi"]), (None, ["Ho"]), ("7", ["Bye"])]

@@ -7,13 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from fairveil.columns.selection import Columns, Selection
 from fairveil.errors import FairveilError
-from fairveil.formats.csv.dialect import SAMPLE_LINES
-from fairveil.formats.csv.header import find_header
-from fairveil.formats.csv.layout import first_lines, guess_table, is_hint
-from fairveil.formats.csv.rows import RowReader
+from fairveil.formats.csv.reader import CsvReader, RowRecord
 from fairveil.formats.json.cursor import JsonCursor
 from fairveil.formats.json.reader import looks_like_json
 from fairveil.formats.registry import format_by_extension, format_by_signature, open_text
@@ -24,7 +22,11 @@ Row = dict[str, Any]
 
 
 def read_table(
-    path: str | Path, expected: Sequence[str] = (), notices: list[str] | None = None
+    path: str | Path,
+    expected: Sequence[str] = (),
+    notices: list[str] | None = None,
+    *,
+    encoding: str | None = None,
 ) -> Iterator[Row]:
     """Yield the rows of a CSV, TSV, JSON, JSON Lines, Parquet or xlsx file, gzipped or not.
 
@@ -32,7 +34,7 @@ def read_table(
     right sheet, is known. Nested keys are joined by dots, and columns without a header are
     numbered from 1. If the encoding or the sheet had to be guessed, ``notices`` says so.
     """
-    with open_input(path) as opened:
+    with open_input(path, encoding=encoding) as opened:
         yield from _rows(opened, format_by_extension(path), expected)
         if notices is not None:
             notices += opened.notices
@@ -52,64 +54,63 @@ def find_column(name: str, columns: Iterable[str], path: str | Path) -> str:
 
 
 def _rows(opened: Input, format: str | None, expected: Sequence[str]) -> Iterator[Row]:
-    if format_by_signature(opened.head) == "parquet":
+    # Naming columns helps to find the header. Skipped in one file of many, they need not exist.
+    columns = Columns(Selection(skip=tuple(expected), is_one_of_many=True))
+    signature = format_by_signature(opened.head)
+    if signature == "parquet":
         # Imported late because pyarrow is slow to load.
         from fairveil.formats.arrow.parquet_batches import ParquetBatches
 
         return (_flatten(row) for batch in ParquetBatches(opened) for row in batch.to_pylist())
-    if format_by_signature(opened.head) == "xlsx":
-        return _sheet_rows(opened, expected)
+    if signature == "xlsx":
+        return _sheet_rows(opened, columns)
     text = open_text(opened)
     if format in ("json", "jsonl") or looks_like_json(text.sample):
         return map(_flatten, _json_rows(text))
-    return _delimited_rows(text, "\t" if format == "tsv" else ",", expected)
+    return _csv_rows(CsvReader(text, columns, "tsv" if format == "tsv" else "csv"), expected)
 
 
-def _delimited_rows(text: TextInput, usual: str, expected: Sequence[str]) -> Iterator[Row]:
-    lines = text.lines()
-    sample = first_lines(lines)
-    table = guess_table(sample, usual, expected, notices=[])
-    columns, header_line = table.columns(), table.header.line if table.header else 0
-    _refuse_repeated(columns, expected, text.name)
-    for row in RowReader(chain(sample, lines), table.dialect, text.name):
-        if is_hint(row) or row.line < header_line or table.is_header(row):
+def _csv_rows(reader: CsvReader, expected: Sequence[str]) -> Iterator[Row]:
+    columns, header = reader.table.columns(), reader.table.header
+    _refuse_repeated(columns, expected, reader.text.name)
+    for record in reader.records():
+        row = cast(RowRecord, record).row
+        if row.is_blank() or (header and row.line < header.line):
             continue
         if "".join(row.values[len(columns) :]).strip():
             raise FairveilError(
-                f"The row on line {row.line:,} of {text.name} has more cells than the header: "
-                "quote the cells that hold the separator."
+                f"The row on line {row.line:,} of {reader.text.name} has more cells than the "
+                "header: quote the cells that hold the separator."
             )
-        if not row.is_blank():
-            yield dict(zip_longest(columns, row.values[: len(columns)]))
+        yield dict(zip_longest(columns, row.values[: len(columns)]))
 
 
-def _sheet_rows(opened: Input, expected: Sequence[str]) -> Iterator[Row]:
+def _sheet_rows(opened: Input, columns: Columns) -> Iterator[Row]:
     from fairveil.formats.xlsx.archive import Archive
     from fairveil.formats.xlsx.book import Book
     from fairveil.formats.xlsx.rows import read_rows
-    from fairveil.formats.xlsx.tabs import as_csv
+    from fairveil.formats.xlsx.tables import SheetTable
 
-    book, wanted = Book(Archive(opened)), {name.casefold() for name in expected}
-    tables = []
-    for number, sheet in enumerate(book.sheets, 1):
-        sample = list(islice(read_rows(book, sheet, Counter(), []), SAMPLE_LINES))
-        if rows := as_csv(sample):
-            header = find_header(rows, len(rows[0].cells), expected)
-            line = header.line if header else 0
-            cells = next((row.cells for row in sample if row.number == line), {})
-            headings = {at: cell.text.strip() for at, cell in cells.items()}
-            fit = len(wanted.intersection(map(str.casefold, headings.values())))
-            tables.append(((fit, sheet.state == "visible"), number, line, headings))
-    if not tables:
+    book, expected = Book(Archive(opened)), columns.selection.mentioned
+    wanted = set(map(str.casefold, expected))
+
+    def fit(table: SheetTable) -> tuple[int, bool]:
+        found = wanted.intersection(map(str.casefold, table.headings.values()))
+        return len(found), table.sheet.state == "visible"
+
+    sheets = (SheetTable(book, index, columns) for index in range(len(book.sheets)))
+    if not (tables := [table for table in sheets if not table.is_empty]):
         return
-    _, number, line, headings = max(tables, key=lambda table: table[0])
+    table = max(tables, key=fit)
     if len(tables) > 1:
+        number = book.sheets.index(table.sheet) + 1
         opened.notices.append(f"Of the sheets in {opened.name}, only sheet {number} was read.")
-    _refuse_repeated(list(headings.values()), expected, opened.name)
-    for row in read_rows(book, book.sheets[number - 1], Counter(), []):
+    _refuse_repeated(list(table.headings.values()), expected, opened.name)
+    for row in read_rows(book, table.sheet, Counter(), []):
         texts = {at: cell.text for at, cell in row.cells.items() if cell.kind != "error"}
-        if row.number > line and texts != headings and "".join(texts.values()).strip():
-            yield {headings.get(at) or str(at): texts.get(at) for at in sorted({*headings, *texts})}
+        is_data = row.number > table.header_row and texts != table.headings
+        if is_data and "".join(texts.values()).strip():
+            yield {table.column(at): texts.get(at) for at in sorted({*table.headings, *texts})}
 
 
 def _refuse_repeated(columns: Sequence[str], expected: Sequence[str], name: str) -> None:

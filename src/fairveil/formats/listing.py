@@ -14,9 +14,15 @@ from typing import Any, cast
 
 from fairveil.errors import FairveilError
 from fairveil.formats.registry import format_by_extension
-from fairveil.storage.paths import Place, as_path, is_open_file, is_remote, is_stream, name_of
-from fairveil.storage.paths import file_digest as file_digest
-from fairveil.storage.paths import path_errors as path_errors
+from fairveil.storage.paths import (
+    Place,
+    as_path,
+    is_open_file,
+    is_remote,
+    is_stream,
+    name_of,
+    path_errors,
+)
 
 Sources = Place | Sequence[str | Path]
 

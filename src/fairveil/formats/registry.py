@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
 from pkgutil import resolve_name
+from typing import Any
 
 from fairveil.columns.selection import Columns
 from fairveil.errors import FairveilError
 from fairveil.formats.csv.reader import table_format
 from fairveil.formats.json.reader import looks_like_json
 from fairveil.formats.mail import looks_like_mail
-from fairveil.formats.plain import PlainReader
 from fairveil.formats.splicing import TextReader
 from fairveil.records import Reader
 from fairveil.storage.decoding import TextInput
@@ -67,15 +67,13 @@ def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
         raise FairveilError(f"There is no format {format!r}: choose from {', '.join(FORMATS)}.")
     name = _format_called(format) if format else format_by_extension(source.name)
     name = name or format_by_signature(source.head)
-    if name and not issubclass(_reader_class(name), TextReader):
-        return _reader_class(name)(source, columns)  # type: ignore[no-any-return]
-    text = open_text(source)
-    if name is None and looks_like_json(text.sample):
-        return _reader_class("json")(text, columns, None)  # type: ignore[no-any-return]
-    name = name or table_format(text.sample, columns.selection.mentioned) or "text"
-    if name == "text":
-        return PlainReader(text, columns)
-    return _reader_class(name)(text, columns, name)  # type: ignore[no-any-return]
+    arguments: tuple[object, ...] = (source, columns)
+    if name is None or issubclass(_reader_class(name), TextReader):
+        text = open_text(source)
+        name = name or _text_format(text.sample, columns)
+        arguments = (text, columns, name)
+    reader: Reader = _reader_class(name)(*arguments)
+    return reader
 
 
 def open_text(source: Input) -> TextInput:
@@ -109,9 +107,14 @@ def refuse_conversion(reader: Reader, source: Place, output: Place) -> None:
         )
 
 
-def _reader_class(format: str) -> type:
-    reader: type = resolve_name(f"{__package__}.{FORMATS[format].reader}")
-    return reader
+def _text_format(sample: str, columns: Columns) -> str:
+    if looks_like_json(sample):
+        return "json"
+    return table_format(sample, columns.selection.mentioned) or "text"
+
+
+def _reader_class(format: str) -> Any:
+    return resolve_name(f"{__package__}.{FORMATS[format].reader}")
 
 
 def _extension(place: Place) -> str:

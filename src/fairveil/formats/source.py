@@ -6,7 +6,6 @@ from typing import Any
 
 from fairveil.columns.annotations.linking import linked
 from fairveil.columns.selection import Columns, Selection
-from fairveil.formats.registry import FORMATS as FORMATS
 from fairveil.formats.registry import format_by_signature, open_reader, refuse_conversion
 from fairveil.records import Layout, Record, Sink
 from fairveil.storage.atomic import packed_output, refuse_overwriting

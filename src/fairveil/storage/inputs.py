@@ -44,10 +44,6 @@ class Input:
         if self.size is not None and self._content is not self._stored:
             self._refuse_bomb_early()
 
-    @property
-    def status(self) -> object:
-        return self.identity
-
     def random_access(self) -> IO[bytes]:
         """Return the bytes in a seekable file, in place of ``stream``."""
         if self.size is not None and self._content is self._stored and not self._start:

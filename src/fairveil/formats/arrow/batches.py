@@ -42,6 +42,11 @@ class Batch:
         self.dictionaries: list[list[Strings]] = [[] for _ in self._names]
         for name, array in zip(self._names, batch.columns, strict=True):
             _note_copied(array, (name,), columns)
+        self._groups = [
+            values
+            for name, array in zip(self._names, batch.columns, strict=True)
+            for values in _group_values(array, (name,), columns)
+        ]
         has_numbers = [_visits_numbers(field, columns) for field in batch.schema]
         self._nodes = list(
             map(unpack, batch.columns, map(Unpacking, has_numbers, self.dictionaries))
@@ -51,18 +56,23 @@ class Batch:
         """Yield each row once."""
         fields: list[Field] = []
         places: list[tuple[list[Any], int]] = []
+        group: list[object] = []
+        is_group_nested = bool(self._columns.selection.group) and not self._groups
 
         def collect(values: list[Any], index: int, path: KeyPath, column: str) -> None:
+            if is_group_nested and column is not MAP_KEY and self._columns.is_group(path):
+                group.append(values[index])
             if field := self._field(values[index], path, column):
                 fields.append(field)
                 places.append((values, index))
 
         nodes = [(node, (name,), name) for node, name in zip(self._nodes, self._names, strict=True)]
         for index in range(self._length):
-            fields, places = [], []
+            fields, places, group = [], [], [values[index] for values in self._groups]
             for node, path, name in nodes:
                 node.visit(index, path, name, collect)
-            yield BatchRow(fields, self, places, index == self._length - 1)
+            key = self._columns.group_of(group) if group else None
+            yield BatchRow(fields, self, places, index == self._length - 1, group=key)
 
     def _field(self, value: object, path: KeyPath, column: str) -> Field | None:
         columns = self._columns
@@ -137,6 +147,15 @@ def declare_schema(schema: pa.Schema, columns: Columns) -> None:
                 notify(columns.notices, UNSCANNED_BYTES)
     if not has_maps:
         columns.check()
+
+
+def _group_values(array: pa.Array, path: KeyPath, columns: Columns) -> Iterator[list[object]]:
+    """Yield the group's column, of whatever type, unless it lies in a list or a map."""
+    if pa.types.is_struct(array.type) and columns.selection.group:
+        for field, child in zip(array.type, array.flatten(), strict=True):
+            yield from _group_values(child, (*path, field.name), columns)
+    elif columns.is_group(path):
+        yield array.to_pylist()
 
 
 def _note_copied(array: pa.Array, path: KeyPath, columns: Columns) -> None:

@@ -77,9 +77,18 @@ class Collector:
     _counts: Counter[KeyPath] = field(default_factory=Counter)
 
     def add(
-        self, column: str, text: str, role: NameRole | None = None, *, is_inert: bool = False
+        self,
+        column: str,
+        text: str,
+        role: NameRole | None = None,
+        *,
+        is_inert: bool = False,
+        cell: Field | None = None,
     ) -> Value:
-        """Add ``text`` under ``column``. Inert text, such as a date, cannot identify anyone."""
+        """Add ``text`` under ``column``. Inert text, such as a date, cannot identify anyone.
+
+        In a table, ``cell`` is the field with the label that its row gives it.
+        """
         value = Value(text)
         self.values.append(value)
         path = tuple(column.split("."))
@@ -90,9 +99,14 @@ class Collector:
             return value
         # The headings "sender.name" and "attachment.name" say less than the text does.
         role = role or (choice if path[-1] != "name" or self._is_forced(path) else None)
-        if self.columns.is_wanted(text, role, column):
+        if cell or self.columns.is_wanted(text, role, column):
             first = f"{path[0]}[{count}]" if count else path[0]
-            self.fields[value] = Field(".".join([*self.within, first, *path[1:]]), text, role)
+            column = ".".join([*self.within, first, *path[1:]])
+            self.fields[value] = (
+                replace(cell, column=column, role=role or cell.role)
+                if cell
+                else Field(column, text, role)
+            )
         return value
 
     def note_name(self, place: str, name: str) -> None:

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 
-from fairveil.columns.labels import announces_number, name_heading
+from fairveil.columns.labels import announces_number, is_all_label, name_heading
+from fairveil.columns.rows import RowLabels
 from fairveil.formats.csv.dialect import SAMPLE_LINES, SEPARATOR_HINT, sniff_dialect
 from fairveil.formats.csv.header import DEEPEST_HEADER, is_familiar_heading, is_plain_heading
 from fairveil.formats.csv.rows import Dialect, RowReader
@@ -39,26 +40,32 @@ class AttachedTable:
         rows = [row.values if row.raw.strip("\r\n") else [] for row in reader]
         self._newline = newline
         self._header = rows[:1] if rows and _is_header(rows[0]) else []
+        is_form = sum(is_all_label(row[0]) for row in rows[:DEEPEST_HEADER] if row) > 1
         top = (
             cell for row in rows[:DEEPEST_HEADER] for cell in row if len(cell) < _LONGEST_HEADING
         )
-        if not self._header and any(announces_number((cell,)) for cell in top):
+        if not (self._header or is_form) and any(announces_number((cell,)) for cell in top):
             notify(collector.columns.notices, _NO_CUES)
         headings = dict(enumerate(rows[0])) if self._header else {}
         for heading in headings.values():
             collector.columns.note_label("column headings", heading)
-        columns = {
-            at: f"attachment.{name.strip()}" for at, name in headings.items() if name.strip()
-        }
-        roles = _roles(list(headings.values()))
+        names = {at: name.strip() for at, name in headings.items() if name.strip()}
+        roles, labels = _roles(list(headings.values())), RowLabels(list(names.values()))
         self._rows: list[list[tuple[Value, str]]] = []
         for row in rows[len(self._header) :]:
-            cells = []
-            for at, cell in enumerate(row):
-                column = columns.get(at, "attachment.table")
-                cells.append((collector.add(column, _unguarded(cell), roles.get(at)), cell))
-            self._rows.append(cells)
-            roles = roles or _roles(row)
+            cells = [
+                (names.get(at, "table"), _unguarded(text), roles.get(at))
+                for at, text in enumerate(row)
+            ]
+            fields = dict(labels.fields(collector.columns, cells))
+            values = (
+                collector.add(f"attachment.{name}", text, role, cell=fields.get(at))
+                for at, (name, text, role) in enumerate(cells)
+            )
+            self._rows.append(list(zip(values, row, strict=True)))
+            # A header that was scanned as data still marks the names below it.
+            if not (roles or is_form):
+                roles = _roles(row)
 
     def serialise(self) -> str:
         rows = [[_guarded(value.new, old) for value, old in row] for row in self._rows]

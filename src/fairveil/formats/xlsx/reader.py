@@ -52,8 +52,9 @@ class WorkbookReader(Reader):
                 self._bytes_read = before + archive.position
                 if row.number == table.header_row:
                     continue
-                found = dict(table.fields(row))
+                found = table.fields(row)
                 record = SheetRecord(list(found.values()), index, row, list(found))
+                record.group = table.group(row)
                 # Cells that share one long string unpack to far more than the archive shows.
                 characters += (size := record.size())
                 check_record_size(

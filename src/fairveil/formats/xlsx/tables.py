@@ -1,9 +1,10 @@
 """A sheet as a table: its header, found as in CSV, and its columns."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import islice
 
+from fairveil.columns.rows import RowLabels
 from fairveil.columns.selection import Choice, Columns
 from fairveil.formats.csv.dialect import SAMPLE_LINES
 from fairveil.formats.csv.header import find_header, is_doubtful
@@ -23,34 +24,61 @@ class SheetTable:
         self.ranges: list[ColumnRange] = []
         self._columns = columns
         sample = list(islice(read_rows(book, self.sheet, Counter(), self.ranges), SAMPLE_LINES))
-        rows = as_csv(sample)
+        rows = _as_csv(sample)
+        self.is_empty = not rows
         known = columns.layout.get("header_rows", ())
         if index < len(known):
             line = known[index]
         else:
-            found = (
-                find_header(rows, len(rows[0].cells), columns.selection.mentioned) if rows else None
-            )
+            found = rows and find_header(rows, len(rows[0].cells), columns.selection.mentioned)
             line = found.line if found else 0
         self.header = next((row for row in sample if row.number == line), None)
         self.header_row = self.header.number if self.header else 0
-        headings = (
-            {at: c.text.strip() for at, c in self.header.cells.items()} if self.header else {}
-        )
-        self._headings = {at: heading for at, heading in headings.items() if heading}
-        for heading in headings.values():
+        cells = self.header.cells if self.header else {}
+        self.headings = {at: cell.text.strip() for at, cell in cells.items() if cell.text.strip()}
+        for heading in self.headings.values():
             columns.note_label("column headings", heading)
         earlier = columns.layout.get("used_columns", ())
         used = {at for row in sample for at in row.cells}
         self.used = sorted(used.union(*earlier[index : index + 1]))
-        choices = [self._column(at)[1] for at in self.used]
+        names = [self.column(at) for at in self.used]
+        self._labels, self._form = RowLabels(names if self.header else ()), RowLabels(())
+        self._group = [at for at in self.used if columns.is_group((self.column(at),))]
+        is_skipped = [columns.choose((name,)) is False for name in names]
+        if rows:
+            self._report(f"sheet {index + 1}", rows, is_skipped=all(is_skipped))
 
-        sheet, notices = f"sheet {index + 1}", columns.notices
-        if not rows:
-            return
-        if columns.selection.columns and all(choice is False for choice in choices):
+    def column(self, position: int) -> str:
+        """Return the name of the column at ``position``."""
+        return self.headings.get(position) or str(position)
+
+    def fields(self, row: SheetRow) -> dict[int, Field]:
+        """Return the fields of ``row`` by the numbers of their columns."""
+        is_title = row.number < self.header_row
+        positions = list(row.cells)
+        if self._columns.selection.every_value:
+            # A spreadsheet that saves the file again leaves out the cells that were emptied.
+            positions = sorted({*positions, *self.used})
+        cells: list[tuple[str, str, Choice]] = []
+        for position in positions:
+            cell = row.cells.get(position)
+            column = "title" if is_title else self.column(position)
+            choice = None if is_title else self._columns.choose((column,))
+            is_value = cell is None or cell.kind in ("text", "number")
+            cells.append((column, cell.text if cell else "", choice if is_value else False))
+        labels = self._form if is_title else self._labels
+        return {positions[at]: field for at, field in labels.fields(self._columns, cells)}
+
+    def group(self, row: SheetRow) -> str | None:
+        """Return `Record.group` for ``row``."""
+        positions = self._group if row.number > self.header_row else ()
+        return self._columns.group_of(row.cells[at].text for at in positions if at in row.cells)
+
+    def _report(self, sheet: str, rows: Sequence[Row], *, is_skipped: bool) -> None:
+        notices = self._columns.notices
+        if self._columns.selection.columns and is_skipped:
             notify(notices, f"No selected column is on {sheet}, so its rows were not scanned.")
-        header = next((row for row in rows if row.line == line), None)
+        header = next((row for row in rows if row.line == self.header_row), None)
         if header is None:
             notify(notices, f"No header was found on {sheet}, so its first row was scanned too.")
             return
@@ -59,31 +87,12 @@ class SheetTable:
         if is_doubtful(header):
             notify(
                 notices,
-                f"Row {line} of {sheet} was taken as the header, which is not rewritten: "
+                f"Row {header.line} of {sheet} was taken as the header, which is not rewritten: "
                 "check that it holds no names.",
             )
 
-    def fields(self, row: SheetRow) -> Iterator[tuple[int, Field]]:
-        """Yield each field of ``row`` with the number of its column."""
-        is_title = row.number < self.header_row
-        positions = list(row.cells)
-        if self._columns.selection.every_value:
-            # A spreadsheet that saves the file again leaves out the cells that were emptied.
-            positions = sorted({*positions, *self.used})
-        for position in positions:
-            cell = row.cells.get(position)
-            column, role = ("title", None) if is_title else self._column(position)
-            text = cell.text if cell else ""
-            is_value = cell is None or cell.kind in ("text", "number")
-            if role is not False and is_value and self._columns.is_wanted(text, role, column):
-                yield position, Field(column, text, role)
 
-    def _column(self, position: int) -> tuple[str, Choice]:
-        heading = self._headings.get(position) or str(position)
-        return heading, self._columns.choose((heading,))
-
-
-def as_csv(sample: list[SheetRow]) -> list[Row]:
+def _as_csv(sample: list[SheetRow]) -> list[Row]:
     """Return the rows that hold something, without the empty columns around a table."""
     used = {at for row in sample for at, cell in row.cells.items() if cell.text.strip()}
     positions = sorted(used)[:_WIDEST_SAMPLE]

@@ -1,3 +1,0 @@
-from fairveil.storage.folders import MARKER, publish, retract
-
-__all__ = ["MARKER", "publish", "retract"]
