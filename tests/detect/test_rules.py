@@ -18,8 +18,9 @@ class GivenScores:
     tagger: object
     starts: set
     threshold: float = 0.5
+    kinds: tuple = ()
 
-    def score(self, reading, kinds=()):
+    def score(self, reading, kinds):
         scores = np.zeros(len(reading.batch), np.float32)
         first = reading.texts[0]
         scores[: len(first)] = [start in self.starts for start in first.starts]
@@ -59,14 +60,11 @@ def mentions(tagger):
         ("Ja^Marcus and ^BlairFriday, Mr ^Ok=afor", ["JaMarcus", "Blair", "Ok=afor"]),
         ("^Pope ^John ^Paul met ^Ada ^Pope at ^NaN", ["John Paul", "Ada Pope"]),
         ("^Mais ^Suzanne doute, mais pas lui", ["Mais Suzanne"]),
-        ("^Ron ^Wyden ^D-^Ore. and ^Ada ^R. ^Lee", ["Ron Wyden", "Ada R. Lee"]),
-        ("^Ada ^Okafor^Re: hi. ^Fyi^Bob ^TAYLOR^The end", ["Ada Okafor", "Bob TAYLOR"]),
-        ("^Ada ^Obasanjowhich and Obasanjo", ["Ada Obasanjo", "Obasanjo"]),
-        ("^ADA ^MUSTAFADIRECTOR, ^nextmonth^Bob ^Zorbfield", ["ADA MUSTAFA", "Bob Zorbfield"]),
-        ("^Boussaid, ^Learmonth and ^Whitewater", ["Boussaid", "Learmonth", "Whitewater"]),
-        ("^Ada. YOURS FAITHFULLYEMESON ZORBA FROM", ["Ada", "EMESON ZORBA"]),
-        ("^Ada. RegardsBala. REGARDSTHE TEAM, REGARDSMRS", ["Ada", "Bala"]),
-        ("^Ada and BALA TOMSON (Esq.)", ["Ada", "BALA TOMSON"]),
+        (
+            "^Maria ^Okafor ^Tom ^J. ^Voss ^Ada ^van ^Dijk",
+            ["Maria Okafor", "Tom J. Voss", "Ada van Dijk"],
+        ),
+        ("^Ana ^Maria ^Garcia ^Lopez", ["Ana Maria Garcia Lopez"]),
         ("^Okafor.^png and ^Ada ^Png", ["Okafor", "Ada Png"]),
         ("^God bless ^Ada", ["Ada"]),
         ("la lettre ^d'^Anne", ["Anne"]),
@@ -95,6 +93,11 @@ def test_m_is_a_title_in_french_only(mentions):
 )
 def test_a_name_found_once_is_found_in_every_field(mentions, other, expected):
     assert mentions("^Will ^Okafor", other) == ["Will Okafor", *expected]
+
+
+def test_a_name_repeats_in_other_cases(mentions):
+    found = mentions("Письмо ^Вере ^Ивановой", "Иванова и Иванову, с Верой и верой")
+    assert found == ["Вере Ивановой", "Иванова", "Иванову", "Верой"]
 
 
 def test_a_name_is_found_from_its_form_without_apostrophe(mentions):
@@ -160,8 +163,9 @@ def test_a_name_column_tells_the_other_fields(mentions):
 @pytest.mark.parametrize(
     ("marked", "expected"),
     [
-        ("请联系^王^小^明先生。王小明和小明都在，明天见，王国", ["王小明", "王小明", "小明"]),
+        ("请联系^王^小^明^先^生。王小明和小明都在，明天见，王国", ["王小明", "王小明", "小明"]),
         ("^マ^リ^ー・^キ^ュ^リ^ーさんとマリーです", ["マリー・キュリー", "マリー"]),
+        ("^王^小^明 ^李^小^华，姓名：张伟", ["王小明", "李小华", "张伟"]),
         ("请联系^Maria和^李^华", ["Maria", "李华"]),
     ],
 )

@@ -1,7 +1,7 @@
 """The tokens of many texts in one flat run, so that numpy can work on all of them at once."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,9 +35,23 @@ class Batch:
     def __len__(self) -> int:
         return len(self.types)
 
+    def part(self, start: int, stop: int) -> "Batch":
+        """Return these tokens as a batch of their own, in which the texts stay apart."""
+        forms = [self.forms[number] for number in self.types[start:stop].tolist()]
+        inside = self.bounds[(start < self.bounds) & (self.bounds < start + len(forms))] - start
+        return Batch([forms[a:b] for a, b in pairwise([0, *inside.tolist(), len(forms)])])
+
     def per_token(self, flags: Sequence[bool] | Flags) -> Flags:
         """Spread one flag for each form over the tokens."""
         return np.asarray(flags, dtype=bool)[self.types]
+
+    def runs(self, flags: Flags) -> Iterator[tuple[int, int]]:
+        """Yield the bounds of each stretch of flagged tokens within one text."""
+        at = np.arange(len(flags))
+        opens = flags & ((at == self.first) | ~np.roll(flags, 1))
+        closes = flags & ((at == self.stop - 1) | ~np.roll(flags, -1))
+        starts, stops = np.flatnonzero(opens), np.flatnonzero(closes) + 1
+        return zip(starts.tolist(), stops.tolist(), strict=True)
 
     def count_near(self, flags: Flags, reach: int) -> Indices:
         """Count the flagged tokens within ``reach`` of each token, in its own text."""

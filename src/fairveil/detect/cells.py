@@ -3,40 +3,46 @@
 import re
 from dataclasses import replace
 
-from fairveil.columns.headings import heads_people
 from fairveil.detect.marks import Marks
 from fairveil.detect.mentions import Mention
 from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.word_lists import listed
+from fairveil.languages import Language
 from fairveil.records import Field
-from fairveil.text.titles import LOCAL_TITLES, PARTICLES, PLAIN_TITLES, SUFFIXES
+from fairveil.text.spans import PERSON
+from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold
 
 # As exports write a missing value. "Null" and "Nan" are names.
 _MISSING = frozenset(("NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", "#N/A", "\\N"))
-_NOBODY = frozenset(("unknown", "anonymous"))
+_NOBODY = listed("nobody")
 _DOMAIN = re.compile(r"(?<=\w)@[\w-]+(?:\.[\w-]+)+")
-_BETWEEN_PEOPLE = frozenset(("and", "et", "und"))
+_BETWEEN_PEOPLE = listed("between_people")
 _INSIDE_NAME = frozenset((",", ".", "-", "'", "·", "・"))
-_FIRMS = frozenset("inc ltd llc plc corp co company bank gmbh sa sarl".split())
+_FIRMS = listed("firms")
+_FUNCTION_WORDS = listed("function_words")
 _LONGEST_NAME = 60
 
 
 def with_implied_role(field: Field, lexicon: Lexicon) -> Field:
     """Take "Will Hope" under "Requester" for a name cell, but not "C-1029" or "Billing Team"."""
-    if field.role or len(field.text) > _LONGEST_NAME or not heads_people(field.column):
+    if field.role or PERSON not in field.label.kinds or len(field.text) > _LONGEST_NAME:
         return field
     words = [word for word in re.split(r"[\s,.]+", field.text) if word and word not in PARTICLES]
-    is_shaped = 2 <= len(words) <= 4 and all(
-        word[0].isupper() and re.sub("['’-]", "", word).isalpha() and word.lower() not in _FIRMS
-        for word in words
-    )
-    if not is_shaped:
+    folded = [fold(word) for word in words if len(word) > 1]
+    is_shaped = 0 < len(folded) <= len(words) <= 4 and _FIRMS.isdisjoint(folded)
+    if not (is_shaped and all(re.sub("['’-]", "", word).isalpha() for word in words)):
         return field
-    known = Familiarity.of([fold(word) for word in words if len(word) > 1], lexicon)
-    return replace(field, role="full") if all(known.is_usual_name | ~known.is_ordinary) else field
+    known = Familiarity.of(folded, lexicon)
+    is_name = all(known.is_usual_name | ~known.is_ordinary)
+    # A reply may be "Bien sûr", and one word a team or a program.
+    if len(words) == 1 or field.label.is_question or not all(w[0].isupper() for w in words):
+        is_name = is_name and any(known.is_usual_name & ~known.is_ordinary)
+        is_name = is_name and not (any(known.is_frequent) or _FUNCTION_WORDS.intersection(folded))
+    return replace(field, role="full") if is_name else field
 
 
-def mark_cell(marks: Marks, locale: str) -> None:
+def mark_cell(marks: Marks, language: Language) -> None:
     """Take every word for a name, apart from the titles in front."""
     marks.is_name_cell = True
     text = marks.tokens.text
@@ -51,13 +57,13 @@ def mark_cell(marks: Marks, locale: str) -> None:
         word = marks.folded[at]
         if at != words[-1] and at != words[0] and word in _BETWEEN_PEOPLE:
             opens_name = True
-        elif at == words[-1] or not opens_name or not _is_title(word, locale):
+        elif at == words[-1] or not opens_name or not _is_title(word, language):
             opens_name = False
             marks.add(at, 1.0)
-    _part_at_commas(marks, locale)
+    _part_at_commas(marks, language)
 
 
-def _part_at_commas(marks: Marks, locale: str) -> None:
+def _part_at_commas(marks: Marks, language: Language) -> None:
     """Tell "Maria Okafor, Tom Voss", who are two, from "Okafor, Maria J., Jr.", who is one."""
     lists: list[list[list[int]]] = []
     for first, last in gather_cell(marks):
@@ -69,7 +75,9 @@ def _part_at_commas(marks: Marks, locale: str) -> None:
                 lists[-1][-1].append(at)
     for parts in (list(filter(None, parts)) for parts in lists):
         # Spanish has two family names before the comma: "García López, María José".
-        are_whole = locale != "es" and all(_is_whole_name(marks, part) for part in parts)
+        are_whole = not language.has_two_surnames and all(
+            _is_whole_name(marks, part) for part in parts
+        )
         step = 1 if are_whole or len(parts) % 2 else 2
         marks.partings.update(part[0] for part in parts[::step])
 
@@ -93,5 +101,5 @@ def gather_cell(marks: Marks) -> list[Mention]:
     return mentions
 
 
-def _is_title(word: str, locale: str) -> bool:
-    return word in PLAIN_TITLES or word in LOCAL_TITLES[locale]
+def _is_title(word: str, language: Language) -> bool:
+    return word in PLAIN_TITLES or word in language.local_titles

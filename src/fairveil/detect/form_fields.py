@@ -1,56 +1,83 @@
 """Take what follows a form's label, such as "Nom :" or "Last name:", for a name."""
 
 import re
+from bisect import bisect_left
+from typing import NamedTuple
 
-from fairveil.columns.headings import name_heading
+import regex
+
+from fairveil.columns.labels import is_name_word, name_role
 from fairveil.detect.marks import Link, Marks, Usage
+from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
 from fairveil.text.titles import PLAIN_TITLES
+from fairveil.text.words import is_character
 
-_LABEL_END = re.compile(r"(?:name|noms?|nombre|apellidos?)(?:\(s\)| [^\n:]{1,20})?\s?:", re.I)
-_BARE_LABELS = frozenset(("name", "nom", "nombre"))
-_LABEL_WORDS = _BARE_LABELS | {"prenom", "prenoms", "surname", "forename", "apellidos"}
-_LONGEST_LABEL = 4
+_COLON = re.compile(r"[:：](?<=[^\d:].)(?![/:])")
+# Matched backwards from the colon.
+_LABEL = regex.compile(r"(?r)((?:\p{L}{1,30}[ ]){0,3}([\p{L}\p{M}]{2,30}))(?:\(s\))?\s?")
 _LONGEST_NAME = 5
 _SCORE = 0.6
 
 
-def has_name_label(text: str) -> bool:
-    return ":" in text and _LABEL_END.search(text) is not None
+class NameLabel(NamedTuple):
+    """A bare "Name:" is not ``is_sure``, since a product has one too."""
+
+    last_word: int
+    colon: int
+    is_sure: bool
 
 
-def mark_labelled(marks: Marks) -> None:
-    for colon, word in enumerate(marks.folded):
-        if word != ":" or not (label := _label_before(marks, colon)):
-            continue
-        # "Name:" alone may be a product's, so only a word that English lacks counts there.
-        if label in _BARE_LABELS or name_heading((label,)):
-            _mark_value(marks, colon + 1, is_sure=label != "name")
-    for at, word in enumerate(marks.folded):
-        if word in _LABEL_WORDS:
-            marks.plain_words.add(at)
+def find_name_labels(text: str) -> list[NameLabel]:
+    labels = []
+    for colon in _COLON.finditer(text) if ":" in text or "：" in text else ():
+        label = _LABEL.match(text, max(0, colon.start() - 100), colon.start())
+        if label and ((role := name_role(label[1])) or is_name_word(label[1])):
+            labels.append(NameLabel(label.start(2), colon.start(), role is not None))
+    return labels
 
 
-def _label_before(marks: Marks, colon: int) -> str:
-    last = colon - (4 if marks.folded[max(0, colon - 3) : colon] == ["(", "s", ")"] else 1)
-    first = last + 1
-    while first > max(0, last + 1 - _LONGEST_LABEL) and marks.folded[first - 1].isalpha():
-        first -= 1
-    return " ".join(marks.folded[first : last + 1])
-
-
-def _mark_value(marks: Marks, at: int, *, is_sure: bool) -> None:
-    for _ in range(_LONGEST_NAME):
-        if at >= len(marks.folded) or not marks.folded[at].isalpha():
-            return
-        is_capitalised = marks.tokens.forms[at][0].isupper()
-        is_too_usual = marks.usage[at] >= Usage.ORDINARY + (is_sure and is_capitalised)
-        if marks.folded[at + 1 : at + 2] == [":"] or marks.folded[at] in _LABEL_WORDS:
-            return
-        if marks.folded[at] not in PLAIN_TITLES:
-            if is_too_usual or len(marks.folded[at]) < 2 or not (is_sure or is_capitalised):
-                return
+def mark_labelled(marks: Marks, labels: list[NameLabel], lexicon: Lexicon) -> None:
+    forms = marks.tokens.forms
+    for label in labels:
+        first, colon = (bisect_left(marks.tokens.starts, at) for at in label[:2])
+        if not is_character(forms[first]):
+            marks.spared.update(range(first, colon))
+        # Keys in lower case are a program's.
+        is_form = label.is_sure or not forms[first].islower()
+        for at in _value(marks, colon + 1):
+            if marks.folded[at] in PLAIN_TITLES:
+                continue
+            if not _fits(marks, at, lexicon, is_sure=label.is_sure, is_form=is_form):
+                break
             marks.add(at, _SCORE)
-        following = marks.neighbour(at, 1)
-        if not following or following[1] in (Link.LINE_BREAK, Link.GLUE):
-            return
-        at = following[0]
+
+
+def _value(marks: Marks, at: int) -> list[int]:
+    """Return the words from ``at`` to the end of the line, a mark or the next label."""
+    words: list[int] = []
+    while at < len(marks.folded) and marks.folded[at].isalpha() and len(words) < _LONGEST_NAME:
+        if marks.folded[at + 1 : at + 2] == [":"]:
+            break
+        words.append(at)
+        found = marks.neighbour(at, 1)
+        # A blank parts Han words from each other, and its lack parts others from the next line.
+        end = Link.SPACE if is_character(marks.folded[at]) else Link.GLUE
+        if not found or found[1] in (Link.LINE_BREAK, end):
+            return words
+        at = found[0]
+    return [] if words and is_character(marks.folded[words[0]]) else words
+
+
+def _fits(marks: Marks, at: int, lexicon: Lexicon, *, is_sure: bool, is_form: bool) -> bool:
+    word, usage = marks.folded[at], marks.usage[at]
+    if len(word) == 1:
+        return is_character(word)
+    if not marks.tokens.forms[at][0].isupper():
+        return is_form and usage < Usage.ORDINARY
+    if usage < Usage.ORDINARY + is_sure:
+        return True
+    return (
+        is_form
+        and bool(Familiarity.of([word], lexicon).is_usual_name[0])
+        and (is_sure or usage < Usage.FREQUENT)
+    )

@@ -11,7 +11,7 @@ _WIDEST_SPACE = 2
 
 
 class Usage:
-    """How English uses a word. Plain numbers, because one is stored for every token."""
+    """How a word is used in running text. Plain numbers, because one is stored for every token."""
 
     UNKNOWN, PROPER, ORDINARY, FREQUENT = range(4)
 
@@ -31,7 +31,8 @@ class Link(Enum):
 class Marks:
     """``names`` holds the tokens taken for names; ``cuts``, offsets where only part of one is.
 
-    ``plain_words`` are no names, whatever the evidence. At ``partings`` another person begins.
+    Whatever the evidence, ``spared`` tokens are no names, and those ``given`` by a list or another
+    recognizer are. At ``partings`` another person begins.
     """
 
     tokens: Tokens
@@ -40,7 +41,8 @@ class Marks:
     usage: list[int]
     names: set[int] = field(default_factory=set)
     cuts: dict[int, tuple[int, int]] = field(default_factory=dict)
-    plain_words: set[int] = field(default_factory=set)
+    spared: set[int] = field(default_factory=set)
+    given: set[int] = field(default_factory=set)
     partings: set[int] = field(default_factory=set)
     is_name_cell: bool = False
 
@@ -59,6 +61,11 @@ class Marks:
                 link = self._link(min(at, other), max(at, other))
                 return (other, link) if link else None
         return None
+
+    def is_glued(self, at: int) -> bool:
+        """Tell whether another word touches this one, as in "getName"."""
+        beside = (self.neighbour(at, -1), self.neighbour(at, 1))
+        return any(found and found[1] is Link.GLUE for found in beside)
 
     def words(self, first: int, last: int) -> Iterator[int]:
         return (at for at in range(first, last + 1) if self.tokens.forms[at][0].isalpha())

@@ -1,40 +1,39 @@
 """Gather the words taken for names into whole mentions, without titles or a possessive."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from fairveil.detect.marks import Link, Marks, Usage
+from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.word_lists import listed
+from fairveil.languages import Language
 from fairveil.text.spans import Span
-from fairveil.text.titles import ELISIONS, LOCAL_TITLES, PARTICLES, PLAIN_TITLES, TITLES
+from fairveil.text.titles import ELISIONS, PARTICLES, PLAIN_TITLES, SUFFIXES, TITLES
 from fairveil.text.words import is_character
 
 Mention = tuple[int, int]  # its first and its last token
 
-# Corpora label these as persons, but they identify nobody.
-_DEITIES = frozenset(("god", "allah"))
-_GIVEN_NAME_TITLES = frozenset(
-    "king prince duke baron earl sheikh imam dona queen princess hon col gen maj major sen "
-    "justice alhaji rabbi".split()
-)
-_CLITICS = frozenset(("s", "d", "ll", "re", "ve", "m", "t"))
+_DEITIES = listed("deities")
+_GIVEN_NAME_TITLES = listed("titles_borne_as_given_names")
+_CLITICS = listed("clitics")
 _EXTENSIONS = frozenset("png jpg jpeg gif svg pdf docx xlsx htm html css js php aspx".split())
 _SCHEMES = frozenset("mailto smtp http https sip tel cid cc bcc".split())
-# These open or close the next line, and run into a name where the line end is lost.
-_LINE_WORDS = frozenset(
-    "the this dear on from re fw fwd fyi cc nb ps pls pm tel fax email attn sent subject asst "
-    "thanks regards director manager".split()
-)
 # Beside a name, a word needs less evidence than alone: this share of the threshold.
 _NEIGHBOUR_SHARE = 0.5
 _INITIAL_SHARE = 0.05
 
 
-def complete_names(marks: Marks, threshold: float, locale: str) -> None:
+def complete_names(marks: Marks, threshold: float, language: Language) -> None:
     """Drop titles and clitics from ``marks.names``, and add the parts that a name is missing."""
-    marks.names = {at for at in marks.names if not _is_no_name(marks, at, locale)}
+    marks.names = {at for at in marks.names if not _is_no_name(marks, at, language)}
     for seed in sorted(marks.names):
         for step in (-1, 1):
             at = seed
             while (found := marks.neighbour(at, step)) and found[0] not in marks.names:
                 at, link = found
-                if _is_no_name(marks, at, locale) or not _belongs(marks, at, link, step, threshold):
+                if _is_no_name(marks, at, language) or not _belongs(
+                    marks, at, link, step, threshold
+                ):
                     break
                 marks.names.add(at)
 
@@ -42,7 +41,7 @@ def complete_names(marks: Marks, threshold: float, locale: str) -> None:
 def gather(marks: Marks) -> list[Mention]:
     """Join neighbouring name words, in order."""
     mentions: list[Mention] = []
-    for at in sorted(marks.names - marks.plain_words):
+    for at in sorted(marks.names):
         before = marks.neighbour(at, -1)
         if (
             mentions
@@ -54,6 +53,39 @@ def gather(marks: Marks) -> list[Mention]:
         else:
             mentions.append((at, at))
     return mentions
+
+
+def part_people(marks: Marks, mention: Mention, lexicon: Lexicon) -> Iterator[Mention]:
+    """Part "Maria Okafor Tom Voss" where a given name follows a given name and a surname."""
+    first, last = mention
+    if last - first < 3:
+        yield mention
+        return
+    parts = [
+        at
+        for at in marks.words(first, last)
+        if at == first or not marks.tokens.touches_previous(at)
+        if len(marks.folded[at]) > 1 or is_character(marks.folded[at])
+        if marks.folded[at] not in PARTICLES and marks.folded[at] not in SUFFIXES
+    ]
+    if parts and is_character(marks.folded[first]):
+        sizes = [b - a for a, b in pairwise([*parts, last + 1])]
+        is_list = min(sizes) > 1 and sum(sizes) > 5 and marks.folded[first] > "\u4dff"
+        openers = parts[1:] if is_list else []
+    else:
+        openers = list(_given_names(marks, parts, lexicon)) if len(parts) > 3 else []
+    for start, stop in pairwise([first, *openers, last + 1]):
+        yield start, max(marks.words(start, stop - 1), default=stop - 1)
+
+
+def _given_names(marks: Marks, parts: list[int], lexicon: Lexicon) -> Iterator[int]:
+    given, surname, *_ = Familiarity.of([marks.folded[at] for at in parts], lexicon).doublings.T
+    leanings, opener = (given - surname).tolist(), 0
+    for index in range(2, len(parts) - 1):
+        is_turn = leanings[index - 1] <= 0 < leanings[index]
+        if is_turn and index - opener > 1 and marks.folded[parts[index] - 1] not in PARTICLES:
+            opener = index
+            yield parts[index]
 
 
 def to_span(marks: Marks, mention: Mention) -> Span:
@@ -76,17 +108,16 @@ def _joins(marks: Marks, mention: Mention, at: int, link: Link) -> bool:
     return first == last and first > 0 and marks.folded[first - 1] != "\n"
 
 
-def _is_no_name(marks: Marks, at: int, locale: str) -> bool:
+def _is_no_name(marks: Marks, at: int, language: Language) -> bool:
     word, form = marks.folded[at], marks.tokens.forms[at]
+    if is_character(form):
+        pairs = (marks.folded[at : at + 2], marks.folded[max(0, at - 1) : at + 1])
+        return any(len(pair) == 2 and "".join(pair) in PLAIN_TITLES for pair in pairs)
     if word in PLAIN_TITLES or word in _DEITIES or form == "NaN":
         return True
     if word in _EXTENSIONS and marks.tokens.touches_previous(at) and marks.folded[at - 1] == ".":
         return True
     if word in _SCHEMES and marks.folded[at + 1 : at + 2] == [":"]:
-        return True
-    if word in _LINE_WORDS and _is_glued(marks, at):
-        return True
-    if _is_party_tag(marks, at) or _is_party_tag(marks, at - 2):
         return True
     if word in TITLES:
         opens_name = at + 1 in marks.names and at - 1 not in marks.names
@@ -103,30 +134,14 @@ def _is_no_name(marks: Marks, at: int, locale: str) -> bool:
         )
         if (previous in ("'", "’", "`") and not is_quoted) or (form == "s" and previous.isupper()):
             return True
-    if word in ELISIONS or word in LOCAL_TITLES[locale]:
+    if word in ELISIONS or word in language.local_titles:
         before = marks.neighbour(at, -1)
         if before and before[0] in marks.names:
             return False
-        if word in LOCAL_TITLES[locale] and marks.folded[at + 1 : at + 2] != ["'"]:
+        if word in language.local_titles and marks.folded[at + 1 : at + 2] != ["'"]:
             return _precedes_name(marks, at, ".") or at + 1 in marks.names
-        return (locale == "fr" or form.islower()) and _precedes_name(marks, at, "'")
+        return (word in language.elisions or form.islower()) and _precedes_name(marks, at, "'")
     return False
-
-
-def _is_glued(marks: Marks, at: int) -> bool:
-    return any(found and found[1] is Link.GLUE for found in map(marks.neighbour, (at, at), (-1, 1)))
-
-
-def _is_party_tag(marks: Marks, at: int) -> bool:
-    """American news sets party and state after a name: "Ron Wyden D-Ore."."""
-    return (
-        at > 0
-        and marks.tokens.forms[at] in ("D", "R")
-        and marks.folded[at + 1 : at + 2] == ["-"]
-        and marks.tokens.touches_previous(at + 1)
-        and marks.tokens.touches_previous(at + 2)
-        and at - 1 in marks.names
-    )
 
 
 def _precedes_name(marks: Marks, at: int, mark: str) -> bool:

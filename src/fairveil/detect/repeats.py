@@ -5,18 +5,16 @@ from itertools import pairwise
 
 import regex
 
-from fairveil.detect.function_words import FOREIGN
 from fairveil.detect.marks import Marks, Usage
 from fairveil.detect.mentions import gather
-from fairveil.detect.run_together import cut_off_words, mark_signatures
 from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.word_lists import listed
 from fairveil.text.titles import PARTICLES, SUFFIXES
 from fairveil.text.words import GLUED_WORDS, is_character, tokenize
 
-_CALENDAR = frozenset(
-    "january march april may june july august jan mar jun monday friday sunday sun".split()
-)
-_DOUBTFUL = _CALENDAR | PARTICLES | FOREIGN
+_CALENDAR = listed("calendar")
+_DOUBTFUL = _CALENDAR | PARTICLES | listed("function_words")
+_CASE_ENDINGS = listed("case_endings")
 # What an ordinary word must score by itself to count as a repeat.
 _ORDINARY_FLOOR = 0.02
 _FREQUENT_FLOOR = 0.15
@@ -27,9 +25,6 @@ _CHINESE_NAME = regex.compile(r"\p{Han}{3}")
 
 def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
     """Add to each text's ``names`` the other occurrences of the names in any of them."""
-    for marks in record:
-        mark_signatures(marks, lexicon)
-        cut_off_words(marks, lexicon)
     _repeat_characters(record)
     found = _Found(record)
     for marks in record:
@@ -39,6 +34,8 @@ def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
                     marks.add(at, found.scores[word])
             elif word in found.variants and marks.usage[at] < Usage.ORDINARY:
                 marks.add(at, found.variants[word])
+            elif word in found.declined and not marks.tokens.forms[at].islower():
+                marks.add(at, found.declined[word])
             elif marks.usage[at] == Usage.UNKNOWN and _SHORTEST_GLUED < len(word) <= _LONGEST_GLUED:
                 _mark_glued(marks, at, found, lexicon)
 
@@ -71,11 +68,12 @@ class _Found:
     def __init__(self, record: Sequence[Marks]) -> None:
         self.scores: dict[str, float] = {}
         self.variants: dict[str, float] = {}
+        self.declined: dict[str, float] = {}
         self.distinctive: set[str] = set()
         self._pairs: set[tuple[str, str]] = set()
         for marks in record:
             previous_at, previous = -3, ""
-            for at in sorted(marks.names - marks.plain_words):
+            for at in sorted(marks.names):
                 word, score = marks.folded[at], marks.scores[at]
                 if len(word) == 1 or word in SUFFIXES or is_character(word):
                     previous_at = at if at - previous_at <= 2 else previous_at
@@ -83,6 +81,8 @@ class _Found:
                 self.scores[word] = max(score, self.scores.get(word, 0))
                 if len(word) > 3:
                     self.variants[word + "s"] = score
+                if not word.isascii():
+                    self.declined |= dict.fromkeys(_declensions(word), score)
                 if marks.usage[at] < Usage.ORDINARY:
                     self.distinctive.add(word)
                     if len(word) > 4 and word.endswith("s"):
@@ -126,6 +126,13 @@ class _Found:
         return any((w, word) in self._pairs for w in before) or any(
             (word, w) in self._pairs for w in after
         )
+
+
+def _declensions(word: str) -> list[str]:
+    """Return ``word`` with every case ending in the place of its own: "иванова", "иванову"."""
+    stems = [word.removesuffix(ending) for ending in _CASE_ENDINGS]
+    stems = [stem for stem in {word, *stems} if len(stem) > 2]
+    return [stem + ending for stem in stems for ending in ("", *_CASE_ENDINGS)]
 
 
 def _mark_glued(marks: Marks, at: int, found: _Found, lexicon: Lexicon) -> None:

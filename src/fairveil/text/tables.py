@@ -19,11 +19,12 @@ _PIPED_CELL = re.compile(r"(?:^(?!\s*\|)|\|(?!\s*$))((?:\\\||[^|])*+)")
 _RULE = re.compile(r"[\s|:-]*")
 
 
-def find_tables(text: str) -> Iterator[Table]:
-    if NEW_CELL in text:
-        yield from _tables(text, _HTML_ROW, _HTML_CELL)
-    elif "|" in text:
-        yield from _tables(text, _LINE, _PIPED_CELL)
+def find_tables(text: str) -> list[Table]:
+    if "\v" in text:
+        return list(_tables(text, _HTML_ROW, _HTML_CELL))
+    # Logs and lists of values have pipes too, but no blanks beside them.
+    is_piped = "|" in text and (" | " in text or "-|" in text)
+    return list(_tables(text, _LINE, _PIPED_CELL)) if is_piped else []
 
 
 def _tables(text: str, row: re.Pattern[str], cell: re.Pattern[str]) -> Iterator[Table]:

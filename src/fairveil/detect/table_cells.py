@@ -1,0 +1,85 @@
+"""Make each labelled cell of an HTML or Markdown table a field of its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fairveil.columns.labels import beside, is_all_label, is_name_word
+from fairveil.records import Field, Label
+from fairveil.text.segments import Stretch
+from fairveil.text.spans import PERSON, Edit, Span, apply_edits
+from fairveil.text.tables import Table, find_tables
+
+
+class SplitRecord:
+    """``fields`` has a record's own, with labels and labelled cells blanked, then those cells."""
+
+    def __init__(self, record: Sequence[Field]) -> None:
+        self.fields = list(record)
+        self._origins: list[tuple[int, int]] = []
+        for number, field in enumerate(record):
+            if field.is_label:
+                self.fields[number] = replace(field, text="")
+            elif not field.role and (tables := find_tables(field.text)):
+                blanks = []
+                for (start, end), cell in (c for t in tables for c in _cells(field.text, t)):
+                    blanks.append(Edit(start, end, " " * (end - start)))
+                    if cell:
+                        self.fields.append(cell)
+                        self._origins.append((number, start))
+                self.fields[number] = replace(field, text=apply_edits(field.text, blanks))
+
+    def join(self, found: list[list[Span]]) -> list[list[Span]]:
+        """Return the spans of ``fields`` as those of the record's own."""
+        if not self._origins:
+            return found
+        own = found[: -len(self._origins)]
+        for (number, shift), spans in zip(self._origins, found[len(own) :], strict=True):
+            own[number] += [replace(s, start=s.start + shift, end=s.end + shift) for s in spans]
+        return [_apart(sorted(spans)) for spans in own]
+
+
+def _apart(spans: list[Span]) -> list[Span]:
+    """A span of the table's own text may reach over a blanked cell, and so hold its spans."""
+    kept: list[Span] = []
+    for span in spans:
+        if not kept or span.start >= kept[-1].end:
+            kept.append(span)
+        elif span.end > kept[-1].end:
+            kept[-1] = replace(kept[-1], end=span.end)
+    return kept
+
+
+def _cells(text: str, table: Table) -> Iterator[tuple[Stretch, Field | None]]:
+    """Yield, in order, the cells that have a label, and with None those that are one."""
+    rows = [[text[start:end] for start, end in row] for row in table]
+    across = sum(map(_is_label, rows[0][1:]))
+    down = sum(_is_label(row[0]) for row in rows[1:])
+    # A form has a label at the left of each row, and so no header.
+    is_form = len(rows) == 1 or (not across and down > 0)
+    # "Surname | Voss" may open a form, and "Surname | City" a list. The shape of a cell decides.
+    is_doubtful = not is_form and not across and len(rows[0]) == 2
+    for y, (row, stretches) in enumerate(zip(rows, table, strict=True)):
+        for x, (cell, stretch) in enumerate(zip(row, stretches, strict=True)):
+            left = row[x - 1] if x and (y or is_form or is_doubtful) else ""
+            above = rows[0][x] if y and not is_form and x < len(rows[0]) else ""
+            field = _labelled(above, cell)
+            if _is_label(left) and (is_form or not field.label.kinds):
+                field = _labelled(left, cell)
+            if is_doubtful and not (x and y):
+                field = replace(field, role=None)
+            if _is_label(cell) and not (field.role and y and not is_form):
+                yield stretch, None
+            elif cell and field.label.kinds:
+                yield stretch, field
+
+
+def _is_label(text: str) -> bool:
+    text = text.rstrip(" :：")
+    return bool(text) and (is_name_word(text) or is_all_label(text))
+
+
+def _labelled(label: str, cell: str) -> Field:
+    label = label.rstrip(" :：")
+    if label and is_name_word(label):
+        return Field("", cell, label=Label((PERSON,)))
+    return beside(label, Field("", cell))

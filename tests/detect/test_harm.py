@@ -1,0 +1,157 @@
+"""What names nobody comes out as it went in, and what hides among it still goes."""
+
+import json
+import random
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+import fairveil
+
+CASES = Path(__file__).parents[1] / "cases"
+FAST = {"detector": "fast", "strategy": "token"}
+
+
+def moment(chance):
+    return datetime.fromtimestamp(chance.uniform(1e9, 2e9), UTC)
+
+
+def random_uuid(chance):
+    return str(uuid.UUID(int=chance.getrandbits(128), version=4))
+
+
+def log_line(chance):
+    return (
+        f"{moment(chance):%Y-%m-%d %H:%M:%S,%f} {chance.choice(['INFO', 'WARN', 'ERROR'])} "
+        f"[worker-{chance.randrange(64)}] request {random_uuid(chance)} done "
+        f"bytes={chance.randrange(10**12)} took {chance.random() * 900:.3f} ms"
+    )
+
+
+TOKENS = {
+    "UUID": random_uuid,
+    "UUID in capitals": lambda chance: random_uuid(chance).upper(),
+    "hash": lambda chance: chance.randbytes(chance.choice([16, 20, 32])).hex(),
+    "float": lambda chance: repr(chance.gauss(0, 1) * 10 ** chance.randrange(-8, 8)),
+    "floats": lambda chance: repr([chance.gauss(0, 0.1) for _ in range(8)]),
+    "timestamp": lambda chance: moment(chance).isoformat(),
+    "timestamp with a blank": lambda chance: f"{moment(chance):%Y-%m-%d %H:%M:%S}",
+    "log line": log_line,
+}
+FRAMES = ["{}", "Please look at {} before noon.", "Hi, {} said it failed", "Call me about {}."]
+
+
+@pytest.mark.parametrize("form", TOKENS)
+def test_random_machine_tokens_stay_in_any_column_and_sentence(form):
+    chance = random.Random(form)
+    rows = [
+        {column: chance.choice(FRAMES).format(TOKENS[form](chance))}
+        for column in ("id", "text", "value", "notes", "author", "contact")
+        for _ in range(100)
+    ]
+    assert fairveil.deidentify(rows, **FAST) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(a):\n    if a is None:\n        return\n    elif len(a) == 0:\n        tom(a)",
+        "const maria = require('fs');\nmaria.readFile(john, (err, ada) => {\n  emma(ada);\n});",
+        "public void run(Jenkins jenkins) {\n    Martin martin = jenkins.get();\n}",
+        "SELECT sarah.total FROM orders sarah WHERE sarah.total > 5;",
+        "sudo apt install jenkins cassandra",
+        "git clone git@github.com:acme/widgets.git and add logo@2x.png to react@18.2.0",
+    ],
+)
+def test_code_stays(text):
+    assert fairveil.deidentify(text, **FAST) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(a):\n    # Written by |Helen Dorsey|, |h77@example.org|\n    return len(a)",
+        "```js\nsend('Dear |Samuel Okoye|', x); // ask |teresa|\n```\nThanks,\n|Teresa|",
+        "INSERT INTO people(id, note) VALUES (7, 'paid by |Helen Dorsey|');",
+        "x = f(y);\n\ncan you tell |gustavo| that it works",
+        "$ echo Hello |Helen Dorsey| > out.txt",
+        "2024-03-14 08:15:02 INFO mailer: sent to |Oluwaseun Adebayo| <|o1@example.org|>",
+        "See CV_|DanielWhitlock|_2024.txt and scan-|helen-dorsey|.pdf, not Annual_Report.pdf",
+        "My name is |Whitlock|, that is |W-H-I-T-L-O-C-K|.",
+    ],
+)
+def test_what_stands_in_comments_strings_logs_and_file_names_goes(text):
+    plain = text.replace("|", "")
+    spans = fairveil.detect_text(plain, detector="fast")
+    assert [plain[span.start : span.end] for span in spans] == text.split("|")[1::2]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        (
+            "| Surname | Account number | City |\n|-|-|-|\n| Baker | 44712345 | Leeds |",
+            "| Surname | Account number | City |\n|-|-|-|\n| ENTNAME | ENTACCOUNT | Leeds |",
+        ),
+        (
+            "| Field | Value |\n|-|-|\n| **Prénom** | Rose |\n| Date of birth | 12/03/1984 |",
+            "| Field | Value |\n|-|-|\n| **Prénom** | ENTNAME |\n| Date of birth | ENTBIRTHDATE |",
+        ),
+        (
+            "<tr><td>Surname:<td>Baker<tr><td>Plan<td>Gold<tr><td>Account no.<td>44712345",
+            "<tr><td>Surname:<td>ENTNAME<tr><td>Plan<td>Gold<tr><td>Account no.<td>ENTACCOUNT",
+        ),
+        (
+            "<tr><th>Surname<th>Plan<tr><td>Baker<td>Gold<tr><td>Hope<td>Basic",
+            "<tr><th>Surname<th>Plan<tr><td>ENTNAME<td>Gold<tr><td>ENTNAME<td>Basic",
+        ),
+        (
+            "<tr><td>Surname<td>Hope<tr><td>Plan<td>Gold",
+            "<tr><td>Surname<td>ENTNAME<tr><td>Plan<td>Gold",
+        ),
+    ],
+)
+def test_a_tables_labels_count_for_its_cells_and_stay(table, expected):
+    assert fairveil.deidentify(table, **FAST) == expected
+
+
+def deidentified(name, folder):
+    fairveil.Deidentifier(**FAST).file(CASES / "files" / name, folder / name)
+    return (folder / name).read_bytes().decode()
+
+
+@pytest.mark.parametrize("name", ["ids.csv", "floats.csv"])
+def test_files_of_machine_tokens_stay(name, tmp_path):
+    assert deidentified(name, tmp_path).encode() == (CASES / "files" / name).read_bytes()
+
+
+def test_an_html_table_in_mail(tmp_path):
+    output = deidentified("html_table.eml", tmp_path)
+    assert "<th>Surname</th><th>Account number</th><th>Date of birth</th>" in output
+    assert output.count("<td>ENTNAME</td><td>ENTACCOUNT</td><td>ENTBIRTHDATE</td>") == 2
+
+
+def test_what_exports_do_hides_nobody(tmp_path):
+    assert deidentified("export_artefacts.csv", tmp_path).splitlines()[1:] == [
+        "1,Thanks_x000D_ENTNAME_x000D_",
+        '2,"Kind regards_x000D_',
+        "ENTNAME_x000D_",
+        'Sales"',
+        "3,Please call Mrs. ENTNAME and ENTNAME today",
+        "4,See https://urldefense.proofpoint.com/v2/url?u=mailto-3AENTEMAIL&d=Dw",
+    ]
+
+
+def test_an_attachments_name(tmp_path):
+    assert "CV_ENTNAME_2024.txt" in deidentified("attachment_name.eml", tmp_path)
+
+
+def test_the_reported_faults_with_names():
+    cases = list(map(json.loads, (CASES / "names.jsonl").read_bytes().splitlines()))
+    texts = [case["text"] for case in cases]
+    outputs = fairveil.deidentify(texts, strategy="token")
+    for case, output in zip(cases, outputs, strict=True):
+        assert [part for part in case["must_remove"] if part in output] == [], case["id"]
+        assert [part for part in case["must_keep"] if part not in output] == [], case["id"]
