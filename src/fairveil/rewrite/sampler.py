@@ -67,7 +67,10 @@ class Sampler:
         self._taken.update(distinct, folded_words(" ".join([field.text for field in record])))
         # "Annamaria" would look like a leak of "Maria", whoever gets it.
         self._fragments = [word for word in distinct[:_MOST_FRAGMENTS] if len(word) > 2]
-        self._initials: set[str] = set()
+        # In a conversation, "M. Okafor" and "T. Okafor" must not both become "F. Novak".
+        earlier = self._history.names if self._history else {}
+        drawn = [earlier.get(word if len(word) > 1 else f"{word}.") for word in distinct]
+        self._initials = {fold(name[0]) for name in drawn if name}
 
     def language_of(self, word: str) -> Language:
         return language_of(word, self.naming.languages)
