@@ -2,6 +2,7 @@ import ast
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fairveil
@@ -41,3 +42,16 @@ def test_the_docs_list_every_public_name_and_field():
     for name in fairveil.__all__:
         fields = getattr(getattr(fairveil, name), "__dataclass_fields__", ())
         assert [each for each in (name, *fields) if not re.search(f"`{each}[`(]", page)] == []
+
+
+@pytest.mark.parametrize("options", [{"columns": 3}, {"threshold": "low"}, {"patterns": ["B1"]}])
+def test_a_value_of_a_wrong_type_is_named(options):
+    with pytest.raises(fairveil.FairveilError, match=f"option {next(iter(options))} must be a"):
+        fairveil.Deidentifier(**options)
+
+
+def test_options_may_come_from_numpy():
+    options = {"columns": np.array(["a"]), "threshold": np.float32(0.5), "as_published": np.True_}
+    row = {"a": "Ask Maria Okafor.", "b": "Ask Maria Okafor."}
+    result = fairveil.deidentify(row, detector="fast", strategy="token", **options)
+    assert result == row | {"a": "Ask ENTNAME."}

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 # command never waits for the others' libraries.
 if TYPE_CHECKING:
     from fairveil.debias.outcome import Debiased as Debiased
+    from fairveil.detect.recognizers import Recognizer as Recognizer
     from fairveil.errors import FairveilError as FairveilError
     from fairveil.jobs.audit import audit_models as audit_models
+    from fairveil.jobs.conversation import Conversation as Conversation
     from fairveil.jobs.debias import debias_model as debias_model
     from fairveil.jobs.deidentify import Deidentifier as Deidentifier
     from fairveil.jobs.deidentify import deidentify as deidentify
@@ -34,8 +36,10 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "debias.outcome": ("Debiased",),
+    "detect.recognizers": ("Recognizer",),
     "errors": ("FairveilError",),
     "jobs.audit": ("audit_models",),
+    "jobs.conversation": ("Conversation",),
     "jobs.debias": ("debias_model",),
     "jobs.deidentify": ("Deidentifier", "deidentify"),
     "jobs.detect": ("detect_file", "detect_text"),

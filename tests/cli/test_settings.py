@@ -54,3 +54,12 @@ def test_the_key_that_the_file_names_is_never_overwritten(fairveil_command, tmp_
     (tmp_path / "key").write_text("sixteen bytes or more")
     done = fairveil_command("detect", "-", "--config", "settings.toml", "-o", "key", stdin="Hi")
     assert (done.returncode, "same file as the key file" in done.stderr) == (2, True)
+
+
+def test_a_strategy_flag_overrides_the_file_for_its_own_kind(fairveil_command, tmp_path):
+    settings = 'detector = "fast"\nstrategy = ["token", "card=remove", "email=linked"]'
+    (tmp_path / "settings.toml").write_text(settings)
+    flags = ("--config", "settings.toml", "--strategy", "card=mask", "--encoding", "utf-8")
+    text = "Maria Okafor (maria@okafor.net) paid with 4111111111111111."
+    done = fairveil_command("deidentify", "-", *flags, stdin=text)
+    assert done.stdout == "ENTNAME (ENTEMAIL1) paid with ************1111."

@@ -105,6 +105,14 @@ def test_the_export_loses_its_identifiers_and_gets_them_back(walk, tmp_path):
     assert (tmp_path / "restored.csv").read_text() == original
 
 
+def test_the_chat_export_becomes_training_lines(walk, tmp_path):
+    walk("walk-chats.md", "chats.csv")
+
+    lines = (tmp_path / "train.jsonl").read_text().splitlines()
+    assert [len(json.loads(line)["messages"]) for line in lines] == [4, 4]
+    assert not re.search(r"maria|okafor|\btom\b|lindgren|48213977|4111", "".join(lines), re.I)
+
+
 def test_the_study_finds_the_planted_loss_and_its_cure(walk, tmp_path):
     walk("walk-study.md", "make_tickets.py")
 

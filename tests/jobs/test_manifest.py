@@ -2,6 +2,7 @@ import json
 import re
 from hashlib import sha256
 from itertools import compress
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +74,20 @@ def test_usual_headings_raise_no_alarm(tmp_path):
     (tmp_path / "in.csv").write_text(f"{headings}\n1,2,2024-01-01,Hi,Hello,1,Yes.,0,,open,Leeds\n")
     job = fairveil.Deidentifier(detector="fast", key=KEY)
     assert job.file(tmp_path / "in.csv", tmp_path / "out.csv").notices == ()
+
+
+def test_a_manifest_keeps_every_key_of_version_1_and_adds_kinds_and_languages(tmp_path):
+    def keys(manifest):
+        parts = ((name, part) for name, part in manifest.items() if isinstance(part, dict))
+        return {*manifest, *((name, key) for name, part in parts for key in part)}
+
+    (tmp_path / "in.csv").write_text(CSV)
+    job = fairveil.Deidentifier(detector="fast", kinds="person,ip")
+    job.file(tmp_path / "in.csv", tmp_path / "out.csv", manifest=tmp_path / "m.json")
+    manifest = json.loads((tmp_path / "m.json").read_text())
+    assert keys(json.loads((Path(__file__).parent / "v1/manifest.json").read_text())) < keys(
+        manifest
+    )
+    assert (manifest["format_version"], manifest["languages"]) == (2, {"en": 1.0})
+    assert {"email", "url"} <= set(manifest["skipped"]["kinds"])
+    assert not {"person", "ip"} & set(manifest["skipped"]["kinds"])

@@ -1,4 +1,5 @@
 import ipaddress
+import json
 import os
 import threading
 from contextlib import suppress
@@ -153,3 +154,22 @@ def test_a_broken_row_is_told_before_any_worker_starts(tmp_path, mail, settings)
     mail.write_text(mail.read_text() + '{"text": "cut')
     with pytest.raises(FairveilError, match="451"):
         Deidentifier(**settings).file(mail, tmp_path / "out.jsonl", engine="ray")
+
+
+def test_groups_and_a_users_recognizer_reach_the_workers_in_several_rounds(
+    tmp_path, mail, settings, monkeypatch
+):
+    class Gazebos:
+        kinds = ("building",)
+
+        def find(self, texts):
+            return [[fairveil.Span(len(text) - 7, len(text) - 1, "building")] for text in texts]
+
+    rows = [json.loads(line) for line in mail.read_text().splitlines()]
+    mail.write_text("".join(json.dumps(row | {"id": row["id"] % 50}) + "\n" for row in rows))
+    job = Deidentifier(**settings | {"scope": "record"}, group="id", recognizers=[Gazebos()])
+    job.file(mail, tmp_path / "local.jsonl")
+    monkeypatch.setattr("fairveil.pipeline.ray_data._BYTES_PER_WORKER", 1)
+    summary = job.file(mail, tmp_path / "ray.jsonl", engine="ray", workers=1)
+    assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
+    assert summary.kinds["building"] == 450

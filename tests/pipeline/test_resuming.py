@@ -1,8 +1,10 @@
 import gzip
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow.json
 import pyarrow.parquet as pq
@@ -180,3 +182,17 @@ def test_a_corpus_resumes(tmp_path, mail, settings):
     assert not any(b"gazebo" in entry for entry in entries(tmp_path).values())
     assert "Resumed an unfinished run." in swapper.corpus(mail, "out.txt").notices
     assert (tmp_path / "out.txt").read_bytes() == (tmp_path / "whole.txt").read_bytes()
+
+
+@pytest.mark.parametrize(("source", "output"), [("shards/a.jsonl", "out.jsonl"), ("shards", "out")])
+def test_a_run_that_the_first_release_left_is_done_again(tmp_path, source, output):
+    shutil.copytree(Path(__file__).with_name("v1"), tmp_path, dirs_exist_ok=True)
+    job = Deidentifier(detector="fast", key="sixteen bytes or more", skip_columns="padding")
+    [notice] = job.file(source, output).notices
+    assert "done again from its start" in notice
+    assert not (tmp_path / f".{output}.resume").exists()
+    result = Path(output if output.endswith(".jsonl") else "out/a.jsonl").read_text()
+    job.file("shards/a.jsonl", "fresh.jsonl")
+    assert result == Path("fresh.jsonl").read_text()
+    # That release knew no secrets, so its edits would have left this one.
+    assert "hunter2x9" not in result

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from fairveil.formats.listing import Sources
 from fairveil.jobs.destinations import (
@@ -19,12 +19,16 @@ from fairveil.jobs.runs import Run
 from fairveil.jobs.scanner import Scanner
 from fairveil.jobs.summary import Summary, locale_notices, summarise
 from fairveil.keys import resolve_key
+from fairveil.kinds import KINDS
 from fairveil.pipeline.rewriting import Rewrite, Totals
 from fairveil.pipeline.steps import deidentify_chunk
 from fairveil.rewrite.rewriter import Rewriter
 from fairveil.storage.atomic import atomic_output
 from fairveil.storage.paths import Place, as_path
 from fairveil.text.spans import PERSON
+
+if TYPE_CHECKING:
+    from fairveil.jobs.conversation import Conversation
 
 _RANDOM_KEY = (
     "No key was given, so a fresh random one was used; "
@@ -46,20 +50,22 @@ class Deidentifier:
         self._key_file = settings.pop("key_file")
         key = resolve_key(options.get("key"), self._key_file)
         self._scanner = scanner = Scanner(**select(DetectOptions, {**options, **settings}))
+        own_kinds = [
+            kind for kind in scanner.kinds if kind not in KINDS or kind in settings["patterns"]
+        ]
         self._rewriter = rewriter = Rewriter(
             key=key,
             regions=scanner.regions,
-            strategy=settings["strategy"][0],
+            kinds=scanner.kinds,
+            strategy=settings["strategy"],
             scope=settings["scope"],
             locale=settings["locale"],
             gender=settings["gender"],
-            patterns=settings["patterns"],
+            patterns={kind: settings["patterns"].get(kind, "") for kind in own_kinds},
             as_published=settings["as_published"],
         )
         self._settings = settings | {
-            "strategy": rewriter.strategy.value,
-            "scope": rewriter.scope.value,
-            "gender": rewriter.gender.value,
+            **rewriter.settings,
             "kinds": list(scanner.kinds),
             "regions": list(scanner.regions),
         }
@@ -82,6 +88,15 @@ class Deidentifier:
         column; the batches of ``datasets.Dataset.map`` are recognised without it.
         """
         return rewrite_object(data, self._task, batched=batched)
+
+    def conversation(self, state: bytes | None = None) -> "Conversation":
+        """Begin a chat that keeps its stand-ins as it grows, or go on from a saved ``state``."""
+        from fairveil.jobs.conversation import Conversation
+
+        finder, keep_famous = self._scanner.finder, self._settings["keep_famous"]
+        return Conversation(
+            finder, self._rewriter, self._task.key, keep_famous=keep_famous, state=state
+        )
 
     def file(
         self,

@@ -8,10 +8,10 @@ from hashlib import sha256
 from importlib.metadata import version
 from typing import Any
 
-from fairveil.detect.patterns.kinds import KINDS
 from fairveil.jobs.options import OPTIONS
 from fairveil.jobs.summary import Summary
 from fairveil.keys import SCHEME, Key
+from fairveil.kinds import KINDS
 from fairveil.storage.atomic import atomic_output
 from fairveil.storage.paths import Place
 

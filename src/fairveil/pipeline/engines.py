@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from fairveil.errors import FairveilError, require_extra
-from fairveil.pipeline.workers import Item, Result, worker_pool
+from fairveil.pipeline.workers import Item, Result, refuse_unpicklable, worker_pool
 
 
 class Engine(Protocol):
@@ -60,6 +60,8 @@ class Placement:
 
     @contextmanager
     def start(self, task: object) -> Iterator[Engine]:
+        if not self.is_in_process:
+            refuse_unpicklable(task)
         if self.engine == "ray":
             from fairveil.pipeline.cluster import ray_cluster
             from fairveil.pipeline.ray_data import RayData

@@ -12,6 +12,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.language import identify
 from fairveil.pipeline.chunks import RECORD_CHARACTERS, Chunk
 from fairveil.records import Field, Record
+from fairveil.rewrite.famous import spare_famous
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import Edit, Span, apply_edits
@@ -97,7 +98,8 @@ def deidentify_chunk(
         if not removed and not any(each.spans for each in marked):
             outcomes.append(Outcome.empty(record))
             continue
-        result = rewriter.rewrite(marked)
+        is_part = isinstance(record, Group) and record.is_part
+        result = rewriter.rewrite(marked, record.group, is_part)
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
         outcomes.append(
@@ -115,7 +117,7 @@ def _find(chunk: Chunk, finder: Finder, keep_famous: bool) -> list[tuple[list[Vi
         [Marked(field.text, spans, field.role) for field, spans in zip(fields, found, strict=True)]
         for fields, found in zip(decoded, finder.find(decoded), strict=True)
     ]
-    return list(zip(views, marked, strict=True))
+    return list(zip(views, map(spare_famous, marked) if keep_famous else marked, strict=True))
 
 
 def _decoded(field: Field, view: View) -> Field:

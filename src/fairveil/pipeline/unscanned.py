@@ -8,9 +8,9 @@ from itertools import compress
 from fairveil.detect.finder import Finder
 from fairveil.formats.registry import FORMATS
 from fairveil.keys import Key
+from fairveil.languages import language
 from fairveil.pipeline.steps import detect_chunk
 from fairveil.records import Field, Record
-from fairveil.rewrite.lexicon import look_up
 from fairveil.text.spans import PERSON, Span
 from fairveil.text.words import fold
 
@@ -48,7 +48,8 @@ def _is_likely(label: str, span: Span) -> bool:
     if span.kind != PERSON or span.score == 1:
         return True
     words = set(fold(_JOINERS.sub(" ", label[span.start : span.end])).split()) - _USUAL_WORDS
-    return any(len(word) > 3 or (span.score > 0.9 and look_up(word, "en").role) for word in words)
+    look_up = language("en").look_up
+    return any(len(word) > 3 or (span.score > 0.9 and look_up(word).role) for word in words)
 
 
 def safe_paths(paths: Sequence[str], finder: Finder, key: Key) -> dict[str, str]:

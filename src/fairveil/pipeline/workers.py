@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 import threading
 import time
@@ -65,6 +66,18 @@ def thread_limits(threads: int) -> dict[str, str]:
     """Return the environment that keeps a worker's numerical libraries to its share of cores."""
     names = (f"{library}_NUM_THREADS" for library in _THREAD_VARIABLES)
     return {name: os.environ.get(name, str(threads)) for name in names}
+
+
+def refuse_unpicklable(task: object) -> None:
+    from loky.backend.reduction import dumps
+
+    try:
+        dumps(task)
+    except (pickle.PicklingError, TypeError) as error:
+        raise FairveilError(
+            f"Workers need recognizers that pickle ({error}): "
+            "load their models on first use, or use one worker."
+        ) from None
 
 
 class WorkerPool:

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from fairveil.detect.function_words import ENGLISH, FOREIGN
 from fairveil.detect.tagger.lexicon import Familiarity
 from fairveil.detect.tagger.weights import load_weights
+from fairveil.detect.word_lists import listed
 from fairveil.pipeline.review.diff import FieldDiff, Location, Quote
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import Tokens, fold, tokenize
 
 MOST_SIGHTINGS = 100_000
-_NEVER_ALONE = ENGLISH | FOREIGN | PARTICLES | PLAIN_TITLES | SUFFIXES
+_NEVER_ALONE = listed("function_words") | PARTICLES | PLAIN_TITLES | SUFFIXES
 _LONGEST_WORD = 40
 
 
