@@ -94,6 +94,14 @@ def test_a_folder_goes_from_bucket_to_bucket_and_back(s3, bucket, deidentifier, 
     ]
 
 
+def test_a_folders_vaults_may_lie_in_another_store(s3, bucket, deidentifier, tmp_path):
+    (tmp_path / "a.csv").write_bytes(TABLE)
+    deidentifier.file(tmp_path, f"{bucket}/out", vault="memory://vaults")
+    assert keys(s3, bucket) == ["out/a.csv"]
+    restore_file(f"{bucket}/out", tmp_path / "back", vault="memory://vaults", key=KEY)
+    assert (tmp_path / "back/a.csv").read_bytes() == TABLE
+
+
 def test_a_glob_is_listed_as_a_local_one_is(s3, bucket):
     names = ("x/a.csv", "x/y/b.csv", "x/c.txt", "x/.d.csv", "x/.e/f.csv")
     s3.pipe({f"{bucket}/{name}": TABLE for name in names})

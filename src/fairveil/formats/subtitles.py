@@ -15,7 +15,7 @@ from fairveil.text.spans import PERSON
 
 _TIMING = re.compile(r"\s*+[\d:.,]++\s*+-->\s*+[\d:.,]++(?:\s++\w++:\S++)*+\s*+")
 _MACHINE_ID = re.compile(r"[\W\d_a-f]*", re.IGNORECASE)
-_VOICE_TAG = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]++([^<>(\r\n]*+)([^<>\r\n]*+)>|</v>")
+_VOICE_TAG = re.compile(r"<v(?:\.[^\s<>]*+)?[^\S\r\n]++([^<>(\r\n]*+)([^<>\r\n]*+)>|</v>")
 _VOICE_SELECTOR = re.compile(r"""\[voice=["']?([^"'\]\r\n]++)""")
 _BLANK_LINE = re.compile(r"(?m)^[ \t]*+(?=\r?$)")
 

@@ -124,16 +124,15 @@ def move(source: Path, target: Path) -> None:
 
 def _copy(source: Any, target: Any) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    if not is_remote(source):
-        target.fs.put_file(str(source), target.path)
-    elif not is_remote(target):
-        source.fs.get_file(source.path, str(target))
-    else:
+    if is_remote(source) and is_remote(target) and source.fs == target.fs:
         # Object stores only copy, and SFTP only renames.
         try:
             source.fs.cp_file(source.path, target.path)
         except NotImplementedError:
             source.fs.mv(source.path, target.path)
+    else:
+        with source.open("rb") as old, target.open("wb") as new:
+            shutil.copyfileobj(old, new)
 
 
 def remove_tree(path: Path) -> None:
