@@ -2,12 +2,15 @@
 
 import mailbox
 from datetime import datetime
+from email import message_from_bytes
+from pathlib import Path
 
 import openpyxl
 import pytest
 
 import fairveil
 
+CASES = Path(__file__).parents[1] / "cases/files"
 FIRST_ID = "<20240105.4f2a@mx.example>"
 MAILBOX = f"""From maria.okafor@bank.fr Fri Jan  5 10:00:00 2024
 From: "Okafor, Maria" <maria.okafor@bank.fr>
@@ -56,3 +59,52 @@ def test_a_workbook_is_restored_with_its_types(tmp_path, strategy):
     )
     assert not set(hidden[1]) & set(rows[1])
     assert restored == rows
+
+
+def deidentified(source, tmp_path, **options):
+    output = tmp_path / f"out{source.suffix}"
+    fairveil.Deidentifier(detector="fast", **options).file(source, output)
+    return output
+
+
+def test_a_mailbox_stays_readable_with_french_stand_ins(tmp_path):
+    (path := tmp_path / "a.mbox").write_text(MAILBOX.replace("From - ", "From MAILER-DAEMON "))
+    box = mailbox.mbox(deidentified(path, tmp_path, locale="fr"))
+    assert [each.get_from() for each in box][1] == "MAILER-DAEMON Fri Jan  5 11:00:00 2024"
+    box.close()
+
+
+def test_names_in_an_attachments_file_name_go(tmp_path):
+    output = deidentified(CASES / "attachment_name.eml", tmp_path)
+    name = message_from_bytes(output.read_bytes()).get_payload()[1].get_filename()
+    assert name.startswith("CV_")
+    assert name.endswith("_2024.txt")
+    assert "Daniel" not in name
+    assert "Whitlock" not in name
+
+
+def test_a_label_to_the_left_counts_in_a_workbook(tmp_path):
+    rows = [
+        ("Surname", "Okafor"),
+        ("First name", "Maria"),
+        ("Date of birth", datetime(1984, 3, 12)),
+        ("Account number", 44712345),
+        ("Order number", 55812345),
+    ]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append((None, *row))
+    book.save(tmp_path / "a.xlsx")
+    sheet = openpyxl.load_workbook(deidentified(tmp_path / "a.xlsx", tmp_path)).active
+    new = [row[-2:] for row in sheet.values]
+    assert [label for label, _ in new] == [label for label, _ in rows]
+    assert [row for row in new if row in rows] == [("Order number", 55812345)]
+
+
+def test_a_label_to_the_left_counts_in_an_attached_table(tmp_path):
+    form = (CASES / "form.csv").read_text()
+    (path := tmp_path / "a.eml").write_text(f"Content-Type: text/csv\n\n{form}")
+    output = deidentified(path, tmp_path)
+    rows = message_from_bytes(output.read_bytes()).get_payload(decode=True).decode().splitlines()
+    assert [row.split(",")[0] for row in rows] == [row.split(",")[0] for row in form.splitlines()]
+    assert not set(rows) & set(form.splitlines())
