@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 
@@ -123,6 +123,10 @@ class Record:
     def size(self) -> int:
         """Return roughly how many characters the record keeps in memory."""
         return sum(len(each.text) for each in self.fields)
+
+    def with_columns(self, columns: Iterable[str]) -> "Record":
+        """Return the reading of this record that has ``columns``, if it allows several."""
+        return self
 
 
 class Sink(Protocol):

@@ -149,6 +149,18 @@ def test_a_label_counts_although_its_column_is_not_scanned(rewrite):
     assert told(result.rows) == {"94110": "address"}
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        pd.DataFrame([["last_name", "May"], ["zip", "94110"]]),
+        pd.DataFrame({"first": ["May", "94110"]}, index=["last_name", "zip"]),
+        pd.Series({"last_name": "May", "zip": "94110"}, name="value"),
+    ],
+)
+def test_a_frame_may_have_its_labels_down_the_side(data):
+    assert told(record.fields for record in open_object(data, Selection()).records()) == TABLE
+
+
 def fields_of(data, **selection):
     records = open_object(data, Selection(**selection)).records()
     return [[(field.column, field.text) for field in record.fields] for record in records]

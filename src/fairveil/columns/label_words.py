@@ -13,6 +13,8 @@ Senses = frozenset[str]
 """The names of the lists, and of their sections, that hold a word or phrase."""
 NO_SENSES: Senses = frozenset()
 LONGEST_PHRASE = 6
+LONGEST_LABEL = 400
+"""Of a longer text, only this many last characters are read."""
 
 _SHORTEST_COMPOUND_END = 7
 _WORD = regex.compile(r"\p{Han}+|\p{Lu}+(?!\p{Ll})|\p{L}[\p{L}--\p{Lu}--\p{Han}]*", regex.V1)
@@ -21,7 +23,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 def label_words(label: str) -> list[str]:
     """Split "firstName", "FIRST_NAME" or "First name 2" into ``["first", "name"]``."""
-    words = _WORD.findall(_ACCENT.sub("", label))
+    words = _WORD.findall(_ACCENT.sub("", label[-LONGEST_LABEL:]))
     if not label.isascii():
         words = [part for word in words for part in _unspaced_words().findall(word)]
     return list(map(fold, words))

@@ -1,14 +1,12 @@
 """Say what a heading, a key, a row's label or a question means."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, product
-from typing import NamedTuple
 
 from fairveil.columns.label_words import (
+    LONGEST_LABEL,
     LONGEST_PHRASE,
     NO_SENSES,
     Senses,
@@ -16,6 +14,7 @@ from fairveil.columns.label_words import (
     senses_of,
     terms_of,
 )
+from fairveil.columns.places import names_and_values, place_of, telling_keys
 from fairveil.records import NO_LABEL, OTHER, Field, Label, NameRole
 from fairveil.text import spans
 from fairveil.text.words import fold
@@ -44,55 +43,47 @@ _LONG_NUMBERS = (spans.IBAN, spans.NATIONAL_ID, spans.PHONE, spans.CARD, spans.A
 _ROLES: tuple[NameRole, ...] = ("given", "family", "full")
 _ENDINGS = frozenset(["number", "part", "id"])
 
-_LONGEST_LABEL = 200
 _LONGEST_REPLY = 500
 _MOST_WORDS_IN_LABEL = 8
 _MOST_WORDS_IN_NAME = 5
 _MOST_WORDS_IN_TERSE = 4
 # The dots of "D.O.B." and "Tel. No." part no keys.
 _BETWEEN_KEYS = re.compile(r"(?<!\b\w)\.(?=\S)")
-# How MongoDB, DynamoDB, Firestore, Avro and XML converters wrap a value in its type.
-_TYPE_KEY = re.compile(
-    r"\$\w+|[SNML]|SS|NS|(?:string|integer|timestamp)Value|string|[#_]text|@value"
-)
 _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|\.(?=\S))+[?？]?")
 _CLAUSE_END = re.compile(r"[,;/()，、；]")
-_POSITION = re.compile(r"\[[0-9]+\]")
 
 
 def labelled(fields: Sequence[Field]) -> list[Field]:
     """Return the fields of a record, or of a group's rows, each with what announces it.
 
-    That is the question before it, or else the name or heading beside it, or else its column.
+    That is the name or heading beside it, or else the question before it, or else its column.
     A label that a format has set stays, and so a second call changes nothing.
     """
-    places = [_place(field.column) for field in fields]
+    places = [place_of(field.column) for field in fields]
     new = list(fields)
+    pairs = names_and_values(places, lambda numbers: are_headings(fields[n].text for n in numbers))
+    for name, value in pairs:
+        if not fields[name].role:
+            if not new[value].label.kinds:
+                new[value] = beside(fields[name].text, new[value])
+            if is_all_label(fields[name].text):
+                new[name] = replace(new[name], is_label=True)
     before: dict[str, str] = {}
-    for at, (field, place) in enumerate(zip(fields, places, strict=True)):
-        question = "" if field.label.kinds else before.get(place.series)
-        if question and (label := _reply(question, field.text)):
-            new[at] = replace(field, label=label)
-        elif place.heads and is_all_label(field.text):
-            new[at] = replace(field, is_label=True)
-        before[place.series] = field.text
-    if any(place.is_value or place.cell for place in places):
-        for name, value in chain(_tables(fields, places), _pairs(fields, places)):
-            if not (fields[name].role or new[value].is_label or new[name].label.kinds):
-                if not new[value].label.kinds:
-                    new[value] = beside(fields[name].text, new[value])
-                if is_all_label(fields[name].text):
-                    new[name] = replace(new[name], is_label=True)
     for at, (field, place) in enumerate(zip(new, places, strict=True)):
-        if place.label.kinds and not field.label.kinds:
-            new[at] = replace(field, label=place.label)
+        question, before[place.series] = before.get(place.series), field.text
+        if place.heads and is_all_label(field.text):
+            new[at] = replace(field, is_label=True)
+        elif not (field.label.kinds or field.is_label):
+            label = (question and _reply(question, field.text)) or classify_column(field.column)
+            if label.kinds:
+                new[at] = replace(field, label=label)
     return new
 
 
 def beside(label: str, field: Field) -> Field:
     """Return ``field`` as announced by a text beside it, such as the cell to its left."""
     # "user" says who speaks in {"type": "user", "value": "Hello"}.
-    if not label or len(label) > 2 * _LONGEST_LABEL or "speaker" in senses_of(fold(label)):
+    if not label or len(label) > LONGEST_LABEL or "speaker" in senses_of(fold(label)):
         return field
     if len(label.split()) > _MOST_WORDS_IN_LABEL or label.rstrip().endswith(("?", "？")):
         return replace(field, label=_reply(label, field.text) or field.label)
@@ -111,7 +102,7 @@ def classify(label: str) -> Label:
     """Return what a heading or a row's label announces. `name_role` says more of a person."""
     if name_role(label):
         return Label((spans.PERSON,))
-    terms = terms_of(label[-_LONGEST_LABEL:])
+    terms = terms_of(label)
     if len(terms) == 1 and (kind := _kind_alone(terms[0])):
         return _label(kind, terms[0] | {kind})
     if len(terms) == 1 and terms[0] & {"people", "done_by"}:
@@ -122,7 +113,7 @@ def classify(label: str) -> Label:
 @lru_cache(maxsize=4096)
 def classify_column(column: str) -> Label:
     """Like `classify`, for a path. The key above counts in "phone.home" and "dob.$date"."""
-    *above, last = _keys(_BETWEEN_KEYS.split(column[-_LONGEST_LABEL:])) or [""]
+    *above, last = telling_keys(_BETWEEN_KEYS.split(column[-LONGEST_LABEL:])) or [""]
     first = senses_of("".join(label_words(last)[:1]))
     if above and first & {"number", "part", "date"} and not name_role(last):
         return classify(f"{above[-1]} {last}")
@@ -133,7 +124,7 @@ def classify_column(column: str) -> Label:
 def ask(message: str) -> Label:
     """Return what ``message`` asks for, as the label of the reply."""
     labels = []
-    for sentence in _SENTENCE.findall(message[-2 * _LONGEST_LABEL :]):
+    for sentence in _SENTENCE.findall(message[-LONGEST_LABEL:]):
         clauses = [terms_of(clause) for clause in _CLAUSE_END.split(sentence)]
         senses = NO_SENSES.union(*(term for clause in clauses for term in clause))
         # People also ask with no more than "Account number and PIN".
@@ -158,13 +149,13 @@ def ask(message: str) -> Label:
 
 def name_role(label: str) -> NameRole | None:
     """Return the part of a person's name that ``label`` announces, if it surely does."""
-    return _role(tuple(label_words(label[-_LONGEST_LABEL:])))
+    return _role(tuple(label_words(label)))
 
 
 @lru_cache(maxsize=4096)
 def name_heading(path: tuple[str, ...]) -> tuple[str, NameRole] | None:
     """Return the end of ``path`` that marks it as names, and the role that it gives them."""
-    keys = _keys(path)
+    keys = telling_keys(path)
     for heading in (".".join(keys[-1:]), ".".join(keys[-2:])):
         if role := name_role(heading):
             is_thing = len(keys) > 1 and "things" in senses_of("".join(label_words(keys[-2])))
@@ -180,7 +171,7 @@ def is_name_word(word: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_all_label(text: str) -> bool:
     """Tell whether ``text`` is a label and nothing else, unlike "Maria's phone"."""
-    if len(text) > _LONGEST_LABEL or "@" in text or sum(map(str.isdecimal, text)) > 2:
+    if len(text) > LONGEST_LABEL or "@" in text or sum(map(str.isdecimal, text)) > 2:
         return False
     if is_name_word(text.strip(" :")):
         return True
@@ -196,7 +187,7 @@ def announces_number(path: tuple[str, ...]) -> bool:
 
     The label must end in what tells so: "card_rank" and "street_lights" do not.
     """
-    words = [word for key in _keys(path)[-2:] for word in label_words(key)]
+    words = [word for key in telling_keys(path)[-2:] for word in label_words(key)]
     label = classify_column(".".join(path))
     if label.is_partial or (label.kind == spans.ACCOUNT and "number" in senses_of(words[-1])):
         return True
@@ -207,25 +198,9 @@ def announces_number(path: tuple[str, ...]) -> bool:
     return True
 
 
-def is_pair(name: str, value: str) -> bool:
-    """Tell whether two keys or headings are like "name" and "value"."""
-    return _place(name).is_name and _place(value).is_value
-
-
-def is_header(key: str) -> bool:
-    """Tell whether a list under ``key`` may be the headings of the rows beside it."""
-    return "header" in senses_of("".join(label_words(key[-_LONGEST_LABEL:])))
-
-
-def are_headings(texts: Sequence[str]) -> bool:
+def are_headings(texts: Iterable[str]) -> bool:
     """Tell whether the first of some lists is their header, and not a label with its value."""
     return sum(map(is_all_label, texts)) >= 2
-
-
-def is_chat(keys: Iterable[str]) -> bool:
-    """Tell from the key above a list, and those in an element, whether it is a chat's messages."""
-    words = (word for key in keys for word in label_words(key[-_LONGEST_LABEL:])[-1:])
-    return any(senses_of(word) & {"chat", "conversation"} for word in words)
 
 
 def names_conversation(heading: str) -> bool:
@@ -235,82 +210,9 @@ def names_conversation(heading: str) -> bool:
     return len(terms) == 2 and "conversation" in senses and bool(senses & {"id", "number"})
 
 
-class _Place(NamedTuple):
-    """What a column tells. The messages of a chat share a ``series``, and a pair its ``parent``."""
-
-    label: Label
-    series: str
-    parent: str
-    is_name: bool = False
-    is_value: bool = False
-    heads: tuple[str, str] | None = None
-    """For "table.columns[2]", the table and the position."""
-    cell: tuple[str, str, str] | None = None
-    """For "table.data[7][2]", the table, the row and the position."""
-
-
-@lru_cache(maxsize=4096)
-def _place(column: str) -> _Place:
-    parent, _, key = ".".join(_keys(column.split(".")) or [column]).rpartition(".")
-    place = _Place(classify_column(column), _POSITION.sub("", column), parent)
-    *rows, at = _POSITION.findall(key) or [""]
-    if at and (rows or key == at):
-        # As in [["Surname", "Okafor"], ["City", "Lagos"]].
-        row, cell = column.removesuffix(at) + "[]", (parent, "".join(rows), at)
-        return place._replace(parent=row, is_name=at == "[0]", is_value=at == "[1]", cell=cell)
-    if at and is_header(key):
-        return place._replace(heads=(parent, at))
-    words = label_words(key[-_LONGEST_LABEL:])
-    senses = senses_of("".join(words))
-    # "field_name" and "field_value" are a pair, but "first_name" and "order_value" are none.
-    if len(words) == 2 and "pair_name" in senses_of(words[0]):
-        senses |= senses_of(words[1]) & {"pair_name", "pair_value"}
-    if "speaker" in senses:
-        place = place._replace(series=_POSITION.sub("", parent) + ".speaker")
-    return place._replace(is_name="pair_name" in senses, is_value="pair_value" in senses)
-
-
-def _tables(fields: Sequence[Field], places: Sequence[_Place]) -> Iterator[tuple[int, int]]:
-    """Yield the numbers of each heading and cell, where a table is a list of lists."""
-    headings = {place.heads: at for at, place in enumerate(places) if place.heads}
-    cells = [(at, *place.cell) for at, place in enumerate(places) if place.cell]
-    first_rows: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
-    for at, table, row, position in cells:
-        if row == "[0]":
-            first_rows[table][table, position] = at
-    for first in first_rows.values():
-        if are_headings([fields[at].text for at in first.values()]):
-            headings = first | headings
-    for at, table, _, position in cells:
-        if (heading := headings.get((table, position), at)) != at:
-            yield heading, at
-
-
-def _pairs(fields: Sequence[Field], places: Sequence[_Place]) -> Iterator[tuple[int, int]]:
-    """Yield the numbers of each name and value that share an object, or a list of two."""
-    objects: dict[str, list[dict[str, int]]] = defaultdict(lambda: [{}])
-    for at, (field, place) in enumerate(zip(fields, places, strict=True)):
-        # A column that comes again is the next row's.
-        if field.column in objects[place.parent][-1]:
-            objects[place.parent].append({})
-        objects[place.parent][-1][field.column] = at
-    for parent, rows in objects.items():
-        for row in rows:
-            texts = [fields[at].text for at in row.values()]
-            if not parent.endswith("[]") or (len(row) == 2 and not are_headings(texts)):
-                names = [at for at in row.values() if places[at].is_name][:4]
-                yield from product(names, (at for at in row.values() if places[at].is_value))
-
-
 def _reply(question: str, text: str) -> Label | None:
-    label = ask(question[-2 * _LONGEST_LABEL :]) if len(text) <= _LONGEST_REPLY else NO_LABEL
+    label = ask(question[-LONGEST_LABEL:]) if len(text) <= _LONGEST_REPLY else NO_LABEL
     return label if label.kinds else None
-
-
-def _keys(path: Sequence[str]) -> list[str]:
-    """Leave out type wrappers, and keys such as "0", which are row numbers in pandas' JSON."""
-    keys = [key for key in path if any(map(str.isalpha, key))]
-    return keys[:1] + [key for key in keys[1:] if not _TYPE_KEY.fullmatch(key.partition("[")[0])]
 
 
 def _kind_alone(term: Senses) -> str:

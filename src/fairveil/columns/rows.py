@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fairveil.columns.label_words import label_words, senses_of
-from fairveil.columns.labels import beside, classify_column, is_all_label, is_pair
+from fairveil.columns.labels import beside, classify_column, is_all_label
+from fairveil.columns.places import place_of
 from fairveil.columns.selection import Choice, Columns, is_short_number
 from fairveil.records import Field
 from fairveil.text.spans import PERSON
@@ -24,8 +25,8 @@ class RowLabels:
 
     def __init__(self, headings: Sequence[str]) -> None:
         self._headings = headings
-        values = [heading for heading in headings if is_pair("name", heading)]
-        names = [heading for heading in headings if is_pair(heading, "value")]
+        values = [heading for heading in headings if place_of(heading).is_value]
+        names = [heading for heading in headings if place_of(heading).is_name]
         self._name = names[0] if names else None
         self._values = set(values) if names else set()
         self._open = {heading for heading in headings[1:] if _says_nothing(heading)}
@@ -71,6 +72,15 @@ class RowLabels:
             if is_words:
                 label, is_answered = None if is_long else at, False
         return positions
+
+
+def under_row_label(label: str, fields: Sequence[Field]) -> list[Field]:
+    """Label the fields of a data frame's row by its index, or by its first cell."""
+    if not is_all_label(label):
+        return list(fields)
+    told = (beside(label, field) if _says_nothing(field.column) else field for field in fields)
+    pairs = zip(fields, told, strict=True)
+    return [replace(old, is_label=True) if old.text == label else new for old, new in pairs]
 
 
 def _says_nothing(heading: str) -> bool:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fairveil.columns.labels import are_headings, is_all_label, is_chat, is_header
+from fairveil.columns.labels import are_headings, is_all_label
+from fairveil.columns.places import is_chat, is_header
 from fairveil.columns.selection import Columns, KeyPath
 from fairveil.formats.json.cursor import JsonCursor
 from fairveil.formats.json.values import DECODER, RecordMaker

@@ -56,7 +56,10 @@ class FrameContent:
         read = [*self._parts.values(), *groups]
         names, values = [name for name, _ in read], [part.tolist() for _, part in read]
         rows = (Cells(names, [column[i] for column in values]) for i in range(len(frame)))
-        self.records = list(map(self._walker.record, rows))
+        # A form has its labels in the index, or in the first column if it has no headings.
+        has_headings = frame.columns.dtype.kind != "i" or frame.empty
+        side = frame.index if has_headings or frame.index.dtype.kind == "O" else frame.iloc[:, 0]
+        self.records = list(map(self._walker.record, rows, side))
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
         rows = list(map(self._walker.rewritten, self.records, texts))

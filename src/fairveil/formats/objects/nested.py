@@ -12,6 +12,7 @@ from decimal import Decimal
 from itertools import count
 from typing import Any
 
+from fairveil.columns.rows import under_row_label
 from fairveil.columns.selection import Columns, KeyPath, is_short_number, offset_field, unannounced
 from fairveil.errors import FairveilError
 from fairveil.limits import check_nesting, nested_too_deeply
@@ -37,8 +38,8 @@ class Walker:
         self._depth = 0
         self._group: list[object] = []
 
-    def record(self, row: object) -> ObjectRecord:
-        """Return the record for a string, a mapping, a list or `Cells`."""
+    def record(self, row: object, label: object = None) -> ObjectRecord:
+        """Return the record for a string, a mapping, a list or `Cells`, under ``label``."""
         met: list[Field] = []
 
         def collect(field: Field) -> str:
@@ -52,6 +53,8 @@ class Walker:
             for at, field in enumerate(met)
             if is_short_number(field.text) and not is_wanted(field.text, field.role, field.column)
         ]
+        if isinstance(label, str):
+            met = under_row_label(label, met)
         dropped = unannounced(met, numbers) if numbers else ()
         ordinals = [at for at in range(len(met)) if at not in dropped]
         group = self._columns.group_of(self._group)
