@@ -12,12 +12,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fairveil.detect.patterns.kinds import DEFAULT_KINDS, KINDS
 from fairveil.jobs.scanner import Scanner
+from fairveil.kinds import DEFAULT_KINDS
 from fairveil.records import Field
 from fairveil.text.spans import Span
 
 EXAMPLES = Path(__file__).parent / "kinds_examples"
+ON_REQUEST = ("ip", "url", "handle")
 _LABEL = re.compile(r"⟦(\w+):(.*?)⟧", re.DOTALL)
 HOSTILE = (
     "1|1 |12 |1-|1.|1\n|0612 |0612345678.|4111 |+1 |(1)|*1234 |1a|AB123456|FR7630006|a|a.|a@|@a.|a-"
@@ -25,6 +26,7 @@ HOSTILE = (
     "|www.|a.com/(| |\n|é\u0301\u200b1"
     "|Aa House, |Flat 1, |1 aa aa 75011 Aa |AB1 2AB |Address: a |FR76 XXXX |x|* |ne A |loan no 1"
     "|born 1/1/1980 not |ending 1234 |A1B2C3D4 |0033"
+    "|password: |pin 1234 |one two |<a> |/home/a|your pin?\n|Aweg 1 |a市1号|1 May |sk-a1|at 123 Aa "
 ).split("|")
 
 
@@ -56,7 +58,7 @@ def judge(name: str) -> Iterator[tuple[str, str, str]]:
     for field, labels in read_examples(name):
         # The kinds on request are on only for the texts that are labelled for them.
         asks_more = any(label.kind not in DEFAULT_KINDS for label in labels)
-        kinds = (KINDS if asks_more else DEFAULT_KINDS)[1:]
+        kinds = DEFAULT_KINDS[1:] + ON_REQUEST * asks_more
         [[found]] = Scanner(kinds=kinds).finder.find([[field]])
         for label in labels:
             letters = {at for at in range(label.start, label.end) if field.text[at].isalnum()}
@@ -72,7 +74,7 @@ def judge(name: str) -> Iterator[tuple[str, str, str]]:
 
 
 def time_hostile_strings() -> None:
-    finder = Scanner(kinds=KINDS[1:]).finder
+    finder = Scanner(kinds=(*DEFAULT_KINDS[1:], *ON_REQUEST, "date")).finder
     print("Microseconds for each character, at 10,000 and 100,000 characters")
     for unit in HOSTILE:
         costs = []
@@ -85,7 +87,9 @@ def time_hostile_strings() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("examples", choices=["held-out", "development", "unsolved", "hostile"])
+    parser.add_argument(
+        "examples", choices=["held-out", "development", "languages", "unsolved", "hostile"]
+    )
     parser.add_argument("--mistakes", action="store_true", help="list them too")
     arguments = parser.parse_args()
     if arguments.examples == "hostile":
@@ -93,7 +97,7 @@ def main() -> None:
         return
     verdicts = list(judge(arguments.examples))
     print("| Kind | Precision | Recall, whole | Found in part |\n|---|---|---|---|")
-    for kind in (*KINDS[1:], "all"):
+    for kind in (*DEFAULT_KINDS[1:], *ON_REQUEST, "all"):
         n = Counter(verdict for own, verdict, _ in verdicts if kind in (own, "all"))
         precision = _share(n["right"], n["right"] + n["wrong"])
         recall = _share(n["whole"], n["whole"] + n["part"] + n["missed"])

@@ -13,9 +13,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from fairveil.detect.patterns.kinds import DEFAULT_KINDS
 from fairveil.jobs.scanner import Scanner
 from fairveil.keys import resolve_key
+from fairveil.kinds import DEFAULT_KINDS
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.encoded import decode
 

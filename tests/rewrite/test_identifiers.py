@@ -10,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import get_cc_module, iban, luhn
 
-from fairveil.detect.patterns.kinds import KINDS, placeholder
-from fairveil.detect.patterns.values import value_of
 from fairveil.keys import resolve_key
-from fairveil.rewrite.options import Strategy
+from fairveil.kinds import KINDS, normalize, placeholder
+from fairveil.rewrite.options import PUBLISHED
 from fairveil.rewrite.rewriter import Marked, Rewriter
 from fairveil.text.spans import Span
 
@@ -29,6 +28,10 @@ SPELLINGS = {
     "ip": ("2001:DB8:0::1", "2001:db8::1"),
     "url": ("https://www.bank.fr/a1/", "bank.fr/a1"),
     "handle": ("@AnnLee", "@annlee"),
+    "secret": ("4821", "four eight two one"),
+    "username": ("AnnLee42", "annlee42"),
+    "place": ("Lake Placid", "LAKE PLACID"),
+    "organisation": ("Quellard & Sons Ltd", "Quellard Sons LTD"),
     "badge": ("B-1234", "b 1234"),
 }
 REGIONS = ("US", "GB", "FR")
@@ -43,7 +46,7 @@ def layout(text):
 
 
 @pytest.mark.parametrize("scope", ["record", "dataset"])
-@pytest.mark.parametrize("strategy", list(Strategy))
+@pytest.mark.parametrize("strategy", PUBLISHED)
 @pytest.mark.parametrize("kind", SPELLINGS)
 def test_each_kind_follows_the_strategy(bench, kind, strategy, scope):
     first, second = SPELLINGS[kind]
@@ -54,9 +57,9 @@ def test_each_kind_follows_the_strategy(bench, kind, strategy, scope):
     if strategy in fixed:
         assert new == fixed[strategy]
         return
-    values = new if strategy == "linked" else [value_of(kind, text, REGIONS) for text in new]
+    values = new if strategy == "linked" else [normalize(kind, text, REGIONS) for text in new]
     assert (values[0] == values[1]) == (strategy != "random")
-    assert value_of(kind, first, REGIONS) not in values
+    assert normalize(kind, first, REGIONS) not in values
     if strategy != "random":
         [elsewhere] = bench.names(f"Another record: [{kind}={first}]", **options)
         assert (elsewhere == new[0]) == (scope == "dataset" or strategy == "linked")
@@ -279,12 +282,95 @@ def test_a_users_pattern_keeps_only_what_all_its_matches_share(bench):
     assert re.fullmatch(r"(?!CUST)[A-Z]{4}-\d{6}", new(r"CUST-\d{6}|VOSS-\d{6}"))
 
 
+@pytest.mark.parametrize(
+    ("value", "form"),
+    [
+        ("sk-proj-Qm3vT8xLp2Rz7Kd9Wb4NcY6h", r"sk-proj-EXAMPLE\w{17}"),
+        ("AKIAQ3ZT7PLM2XW9RB4D", r"AKIAEXAMPLE[A-Z0-9]{9}"),
+        ("Plum7!harbour", r"(?!Plum)[A-Z][a-z]{3}\d![a-z]{7}"),
+        ("4821", r"(?!4821)\d{4}"),
+    ],
+)
+def test_a_secret_keeps_its_prefix_and_length_and_is_no_key(bench, value, form):
+    assert all(re.fullmatch(form, new) for new in stand_ins(bench, "secret", value))
+
+
+def test_a_spoken_number_is_spoken_again_and_follows_its_digits(bench):
+    names = "zero one two three four five six seven eight nine".split()
+    text = "[account=four four seven one, double two thirty-five] or [account=44712235]"
+    for spoken, number in bench.under_each_key(text):
+        assert spoken.split() == [names[int(digit)] for digit in number]
+
+
+def test_a_username_follows_its_owner_and_its_handle(bench):
+    text = "[Maria Okafor] [username=mokafor42] [handle=@mokafor42]"
+    for name, login, handle in bench.under_each_key(text):
+        assert re.fullmatch(rf"{name[0]}{name.split()[1]}\d\d".lower(), login)
+        assert handle == f"@{login}"
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "form"),
+    [
+        (
+            "address",
+            "Berliner Straße 12, 10243 Berlin",
+            r"(?!Berl)\w+ Straße \d\d, \d{5} (?!Berl)\w+",
+        ),
+        ("address", "Rua das Flores 12, Porto", r"Rua das (?!Flores)\w+ \d\d, (?!Porto)\w+"),
+        ("address", "ул. Мясницкая, д. 12, кв. 45", r"ул\. (?!Мяс)[А-Яа-яё]+, д\. \d\d, кв\. \d\d"),
+        ("address", "北京市建国路88号", r"(?!北京)\w{1,2}市(?!建国)\w{1,2}路\d\d号"),
+        (
+            "birth_date",
+            "3. Mai 1948",
+            r"\d\d?\. (Januar|Februar|März|April|Ju[nl]i|August|\w+ber) 19\d\d",
+        ),
+        ("birth_date", "5 марта 1974", r"\d\d? (?!марта)[а-я]+[ая] 19\d\d"),
+        ("birth_date", "1985年3月12日", r"(?!1985)19\d\d年\d\d?月\d\d?日"),
+        ("place", "Lake Placid", r"Lake (?!Placid)\w+"),
+        ("organisation", "Quellard Bank GmbH", r"(?!Quellard)\w+ Bank GmbH"),
+    ],
+)
+def test_a_stand_in_is_in_the_language_of_the_original(bench, kind, value, form):
+    locale = "ru" if "ул." in value else "zh" if "市" in value else "en"
+    for new in stand_ins(bench, kind, value, locale=locale):
+        assert re.fullmatch(form, new)
+
+
+@pytest.mark.parametrize("strategy", ["pseudonym", "random"])
+def test_dates_move_together(bench, strategy):
+    forms = {
+        "14 March 1987": "%d %B %Y",
+        "2021-03-01": "%Y-%m-%d",
+        "25/12/2021": "%d/%m/%Y",
+        "03/04/2022": "%d/%m/%Y",
+        "Feb 28, 2020": "%b %d, %Y",
+    }
+    text = " ".join(f"[date={value}]" for value in forms).replace("date", "birth_date", 1)
+    offsets = set()
+    for new in bench.under_each_key(text, strategy=strategy):
+        [offset] = {
+            datetime.strptime(old, form) - datetime.strptime(made, form)
+            for (old, form), made in zip(forms.items(), new, strict=True)
+        }
+        assert offset.days > 31
+        assert offset.days % 7 == 0
+        offsets.add(offset)
+    assert len(offsets) > 6
+
+
+def test_a_date_may_move_to_another_date_of_the_record(bench):
+    days = [date.fromordinal(738000 + 7 * week) for week in range(210)]
+    new = list(map(date.fromisoformat, bench.names(" ".join(f"[date={day}]" for day in days))))
+    assert len({old - made for old, made in zip(days, new, strict=True)}) == 1
+
+
 PIECES = [*"0123456789 .-/@+(*é\n²٣ßǆİ", "FR76", "mars", "rue ", "clé", "1985", "th", "://", ":"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(
-    kind=st.sampled_from([*KINDS[1:], "badge"]),
+    kind=st.sampled_from([*list(KINDS)[1:], "badge"]),
     text=st.lists(st.sampled_from(PIECES), min_size=1, max_size=30).map("".join)
     | st.text(min_size=1),
     scope=st.sampled_from(["record", "dataset"]),

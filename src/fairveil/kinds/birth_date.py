@@ -10,7 +10,7 @@ from fairveil.kinds.common.passage import DIGIT, Mention, Passage
 from fairveil.kinds.common.spelling import compact, overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.date import shifted
-from fairveil.kinds.kind import Kind, Request, Search, Values
+from fairveil.kinds.kind import Find, Kind, Request, Search, Values
 from fairveil.text.spans import BIRTH_DATE, DATE, Span
 
 _LABELS, _VERBS, _DOUBTFUL = "birth.labels", "birth.verbs", "birth.doubtful"
@@ -39,8 +39,10 @@ _BEFORE_VERB = pattern(
     r"[ ,]{0,2}(?:<<dates.year>>\.? ?)?(?:<<birth.in>>(?: [A-Z][\w-]{1,24}){1,3} )?"
 )
 _BEFORE_LABEL = pattern(r" ?\(| <<links.is_my>> ")
-_SIGN = pattern(r"(?:[(,] ?(?:b\.|°|\*)|(?<=[A-Za-z]) \*(?= ?[0-9]{1,2}\.)) ?(?=\w)")
-_LONG_AGO = pattern(r"[0-3]?[0-9][./-][0-3]?[0-9][./-]19(?:[0-8][0-9]|9[0-5])(?= ?[),|\r\n]|\.?\Z)")
+_SIGN = pattern(r"(?:[(,] ?(?:b\.|°|\*)| (?<=[A-Za-z] )\*(?= ?[0-9]{1,2}\.)) ?(?=\w{0,9} ?[0-9])")
+_LONG_AGO = pattern(
+    r"[0-3]?[0-9][./-][0-3]?[0-9][./-]19(?:[0-8][0-9]|9[0-5])(?= ?[(),|\r\n]|\.?\Z)"
+)
 _AFTER_NAME = pattern(r"[A-Z][\w'-]{1,24},? [A-Z][\w'-]{1,24}(?: ?\(|, | - )\Z|\| [FHMW] \| \Z")
 # Few of the other dates in a customer's mail are this old.
 _LAST_DISTANT_YEAR = 2009
@@ -51,7 +53,7 @@ _SHIFTS = (-1, -2, -3, -4, 1, 2, 3, 4)
 _RECENT_YEARS = range(18, 40)
 
 
-def _find(passage: Passage) -> Iterator[Span]:
+def _find_labelled(passage: Passage) -> Iterator[Span]:
     text, label = passage.whole, passage.label
     if label.kind == BIRTH_DATE and not label.is_question:
         date = date_pattern().search(text, 0, _REACH) or _OTHER_FORM.search(passage.text, 0, _REACH)
@@ -59,16 +61,28 @@ def _find(passage: Passage) -> Iterator[Span]:
         yield from [Span(*date.span(), BIRTH_DATE, 0.95)] if date and not is_hidden else []
     elif BIRTH_DATE in label.kinds:
         yield from _in_reply(passage, 0)
+
+
+def _find_by_cue(passage: Passage) -> Iterator[Span]:
+    text = passage.whole
     for cue in passage.mentions(*_CUES):
         if DIGIT.search(text, max(0, cue.start - 40), cue.end + _REACH):
             yield from _before(text, cue) or _after(text, cue) or _in_reply(passage, cue.end)
+
+
+def _find_beside_names(passage: Passage) -> Iterator[Span]:
+    """Find "Paul Henry (08/01/1977)"."""
     for old in passage.matches(_LONG_AGO, 8, 0):
-        if _AFTER_NAME.search(text, max(0, old.start() - 54), old.start()):
+        if _AFTER_NAME.search(passage.whole, max(0, old.start() - 54), old.start()):
             yield Span(*old.span(), BIRTH_DATE, 0.6)
-    for sign in _SIGN.finditer(text) if "b." in text or "°" in text or "*" in text else ():
-        if (date := date_pattern().match(text, sign.end())) and text[
-            date.end() : date.end() + 1
-        ] != "*":
+
+
+def _find_by_sign(passage: Passage) -> Iterator[Span]:
+    """Find "Ann, b. 4 May 2015" and "Beck, * 4.4.1957"."""
+    text = passage.whole
+    for sign in _SIGN.finditer(text):
+        date = date_pattern().match(text, sign.end())
+        if date and not text.startswith("*", date.end()):
             yield Span(*date.span(), BIRTH_DATE, 0.7)
 
 
@@ -154,7 +168,7 @@ def _is_distant(date: re.Match[str]) -> bool:
     return any(year <= _LAST_DISTANT_YEAR and not 10 <= year < 30 for year in years)
 
 
-def _repeats(values: Values) -> Search | None:
+def _repeats(values: Values) -> Find | None:
     keys = {key for key in map(date_key, values.get(BIRTH_DATE, ())) if len(key.split()) == 3}
     return partial(_find_known, keys=keys) if keys else None
 
@@ -191,8 +205,12 @@ def _stand_in(request: Request) -> str:
 KIND = Kind(
     name=BIRTH_DATE,
     priority=60,
-    may_be_in=lambda passage: passage.has_digit,
-    searches=(_find,),
+    searches=(
+        Search(_find_labelled, 1, (BIRTH_DATE,)),
+        Search(_find_by_cue, 1, _CUES),
+        Search(_find_beside_names, digits=8),
+        Search(_find_by_sign, digits=1, literals=("b.", "°", "*")),
+    ),
     repeats=_repeats,
     normalize=lambda written, regions: date_key(written),
     stand_in=_stand_in,

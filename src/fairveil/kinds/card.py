@@ -10,7 +10,7 @@ from fairveil.kinds.common.cues import is_amount
 from fairveil.kinds.common.passage import GAP, Passage
 from fairveil.kinds.common.spelling import compact
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request
+from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.records import OTHER
 from fairveil.text.spans import CARD, NATIONAL_ID, PHONE, Span
 
@@ -59,7 +59,7 @@ def _card(passage: Passage, match: re.Match[str]) -> Span | None:
         cue = passage.cue(start)
         if cue.kind != CARD and text[start:end].isdecimal():
             is_named = cue.is_direct and cue.kind in (OTHER, NATIONAL_ID, PHONE)
-            is_rare = len(number) not in (15, 16) and CARD not in passage.cued
+            is_rare = len(number) not in (15, 16) and CARD not in passage.signs
             if is_named or is_rare or passage.is_machine_number(start, end):
                 return None
         return Span(start, end, CARD, 0.99 if cue.kind == CARD else 0.9)
@@ -68,7 +68,7 @@ def _card(passage: Passage, match: re.Match[str]) -> Span | None:
 
 def _find_security_codes(passage: Passage) -> Iterator[Span]:
     text = passage.text
-    for number in passage.numbers if passage.has("card.security_codes") else ():
+    for number in passage.numbers:
         code = codes.SHORT.match(text, start := number.start())
         is_announced = code and _SECURITY_CODE.search(text, max(0, start - 56), start)
         if code and is_announced and not is_amount(text, *code.span()):
@@ -91,14 +91,13 @@ KIND = Kind(
     name=CARD,
     priority=45,
     is_reserved=True,
-    may_be_in=lambda passage: passage.has_digit and (passage.numbers or CARD in passage.cued),
     searches=(
-        partial(codes.shown_in_part, kind=CARD),
-        _find,
-        partial(codes.announced, kind=CARD, fewest=8),
-        _find_security_codes,
+        codes.part_search(CARD),
+        Search(_find, digits=13),
+        codes.cued_search(CARD, 8),
+        Search(_find_security_codes, 3, ("card.security_codes",)),
+        codes.cued_search(CARD, 12, is_loose=True),
     ),
-    guesses=(partial(codes.announced, kind=CARD, fewest=12, is_loose=True),),
     repeats=partial(codes.repeats, kind=CARD),
     stand_in=_stand_in,
     is_number=True,

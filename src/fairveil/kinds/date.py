@@ -9,7 +9,7 @@ from fairveil.kinds.common.keyed_random import KeyedRandom
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import pattern, spellings
-from fairveil.kinds.kind import Kind, Request, same_layout
+from fairveil.kinds.kind import Kind, Request, Search, same_layout
 from fairveil.text.spans import BIRTH_DATE, DATE, Span
 
 # Whole weeks keep "Monday" true. Near a whole year, a month without its year would not change.
@@ -102,8 +102,7 @@ KIND = Kind(
     name=DATE,
     priority=30,
     is_default=False,
-    may_be_in=lambda passage: passage.has_digit,
-    searches=(_find,),
+    searches=(Search(_find, digits=1),),
     normalize=_normalize,
     stand_in=lambda request: shifted(request) or same_layout(request),
     is_redrawn=False,

@@ -10,7 +10,7 @@ from fairveil.kinds.common.online import ROLES, extra_digits, new_domain, new_lo
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import any_of, pattern, spellings
-from fairveil.kinds.kind import Kind, Request
+from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.text.spans import EMAIL, Span
 
 _AT_WORD = "<<email.at email.doubtful_at>>"
@@ -25,7 +25,7 @@ _BREAK = r"(?: ?\r?\n[ >]{0,6}| )?"
 _LABEL = r"[^\W_][\w-]{0,62}+"
 _AT = pattern(rf"(?i)(?P<spelled>{_SPELLED_AT}){_BREAK}|{_BREAK}[@©]{_BREAK}")
 _SIGN = pattern(r"[@©]|\([Aa]\)")
-_SPELLED_DOMAIN = pattern(rf" {_LABEL}(?:\.\w|{_SPELLED_DOT})")
+_AFTER_AT_WORD = pattern(rf" ?[\])}}>_-]| {_LABEL}(?:\.\w|{_SPELLED_DOT})")
 _DOMAIN = pattern(
     rf"{_LABEL}(?:[,;](?:com|fr|net|org|co(?=\.uk))\b)?"
     rf"(?:(?:\.|(?i:{_SPELLED_DOT})|(?: \. ?|\.\s{{1,2}})(?=(?:{_ENDINGS}|co\.uk)\b))"
@@ -53,9 +53,7 @@ def _find(passage: Passage) -> Iterator[Span]:
     text, floor = passage.whole, 0
     hints = [sign.span() for sign in _SIGN.finditer(text)]
     for start, end, _ in passage.mentions(*_AT_WORDS):
-        if text[end : end + 2].lstrip().startswith(tuple("])}>_-")) or _SPELLED_DOMAIN.match(
-            text, end
-        ):
+        if _AFTER_AT_WORD.match(text, end):
             hints.append((start, end))
     for start, end in sorted(hints):
         at = _AT.search(text, max(floor, start - 3), end + 12) if start >= floor else None
@@ -150,8 +148,7 @@ def _stand_in(request: Request) -> str:
 KIND = Kind(
     name=EMAIL,
     priority=85,
-    may_be_in=lambda passage: _SIGN.search(passage.whole) or passage.has(*_AT_WORDS),
-    searches=(_find,),
+    searches=(Search(_find, words=_AT_WORDS, literals=("@", "©", "(a)", "(A)")),),
     normalize=lambda written, regions: _as_typed(plain(written)).lower(),
     stand_in=_stand_in,
 )

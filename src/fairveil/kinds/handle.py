@@ -6,7 +6,7 @@ from fairveil.kinds.common.online import extra_digits, new_login
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request
+from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.text.spans import HANDLE, USERNAME, Span
 
 _HANDLE = pattern(r"(?<![\w@.])@[0-9_]{0,30}+[^\W\d_](?:\w|[.-](?=\w)){1,63}+")
@@ -36,8 +36,7 @@ KIND = Kind(
     name=HANDLE,
     priority=80,
     is_default=False,
-    may_be_in=lambda passage: passage.label.kinds or "@" in passage.whole,
-    searches=(_find,),
+    searches=(Search(_find, words=(HANDLE, USERNAME), literals=("@",)),),
     normalize=_normalize,
     stand_in=_stand_in,
 )

@@ -9,11 +9,11 @@ from fairveil.kinds.common import codes
 from fairveil.kinds.common.passage import GAP, Passage
 from fairveil.kinds.common.spelling import compact, count_digits, overwrite
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request
+from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.records import OTHER
 from fairveil.text.spans import IBAN, Span
 
-_CHECK_DIGITS = pattern(r"[0-9](?<=[A-Za-z ][0-9])[0-9]")
+_CHECK_DIGITS = pattern(r"[0-9](?<=[A-Za-z ][0-9])[0-9](?=(?:[^0-9]{0,7}+[0-9]){7})")
 _START = pattern(rf"[A-Za-z]{{2}}(?= ?[0-9]{{2}}((?:{GAP}?[A-Za-z0-9]){{11,30}}))")
 _TYPED = pattern(r"(?i)[a-z]{2}[0-9]{2}(?: ?[a-z]{4})?(?:[ -]?[0-9]|[a-z](?=[0-9])){9,32}")
 _MASKED = pattern(
@@ -35,7 +35,7 @@ _MOST_TRIES = 2000
 def _find(passage: Passage) -> Iterator[Span]:
     """Take a mistyped IBAN too, if it has about its country's length."""
     text = passage.text
-    for digits in _CHECK_DIGITS.finditer(text) if passage.longest_number >= _FEWEST_DIGITS else ():
+    for digits in _CHECK_DIGITS.finditer(text):
         start = max(0, digits.start() - 2 - (text[digits.start() - 1] == " "))
         country = _START.match(text, start)
         if not country or count_digits(country[1][:20]) < _FEWEST_DIGITS:
@@ -60,8 +60,6 @@ def _find_masked(passage: Passage) -> Iterator[Span]:
             end = ends[:length][-1]
             if count_digits(text[match.start() + 4 : end]) > 1:
                 yield Span(match.start(), end, IBAN, 0.8)
-    if IBAN in passage.cued:
-        yield from codes.shown_in_part(passage, IBAN)
 
 
 @lru_cache(maxsize=1024)
@@ -122,8 +120,12 @@ KIND = Kind(
     name=IBAN,
     priority=70,
     is_reserved=True,
-    may_be_in=lambda passage: passage.numbers,
-    searches=(_find, _find_masked, partial(codes.announced, kind=IBAN, fewest=6)),
+    searches=(
+        Search(_find, digits=_FEWEST_DIGITS),
+        Search(_find_masked, digits=2, literals=codes.MASKS),
+        codes.part_search(IBAN),
+        codes.cued_search(IBAN, 6),
+    ),
     repeats=partial(codes.repeats, kind=IBAN),
     stand_in=_stand_in,
     is_number=True,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from fairveil.keys import Key
 from fairveil.kinds.common.keyed_random import KeyedRandom
@@ -11,9 +11,23 @@ from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, overwrite
 from fairveil.text.spans import Span
 
-Search = Callable[[Passage], Iterable[Span]]
+Find = Callable[[Passage], Iterable[Span]]
 Values = Mapping[str, Sequence[str]]
 """The identifiers of a record as they are written, by kind."""
+
+
+class Search(NamedTuple):
+    """One way of finding a kind, and the cheap checks that spare most texts from it."""
+
+    find: Find
+    digits: int = 0
+    """The text must have a number of this many characters."""
+    words: tuple[str, ...] = ()
+    """It must have a phrase of one of these lists, or a cue or label for one of these kinds,"""
+    literals: tuple[str, ...] = ()
+    """or else one of these strings."""
+    is_guess: bool = False
+    """A search on weak evidence runs after the sure ones of all kinds."""
 
 
 class Aliases(Protocol):
@@ -77,13 +91,9 @@ class Kind:
     priority: int
     """Where two kinds want the same text, the higher gets it."""
     is_default: bool = True
-    may_be_in: Callable[[Passage], object] = bool
-    """A cheap check. A text that fails it is not searched."""
     searches: tuple[Search, ...] = ()
     """Each sees the text that the searches before it, and the higher kinds, have left."""
-    guesses: tuple[Search, ...] = ()
-    """Searches on weak evidence, which run after all the kinds' sure ones."""
-    repeats: Callable[[Values], Search | None] | None = None
+    repeats: Callable[[Values], Find | None] | None = None
     """Given what a record is known to hold, returns a search for its other mentions."""
     is_reserved: bool = False
     """Whether to find it even when it is off, so that no lower kind takes a part of it."""

@@ -11,7 +11,7 @@ from fairveil.kinds.common.cues import is_amount
 from fairveil.kinds.common.passage import GAP, Passage
 from fairveil.kinds.common.spelling import compact, overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request
+from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.text.spans import NATIONAL_ID, Span
 
 
@@ -91,12 +91,12 @@ _ANY_SHAPE = pattern(
     + _expanded("|".join(filter(None, [shape for s in _SCHEMES for shape in s[3:]])))
     + r"(?:(?<=[0-9])|(?![A-Za-z]))(?![.,/-]?[0-9])"
 )
+_ITALIAN_END = pattern(r"[0-9](?<=[A-Za-z].)[0-9]{2}[A-Za-z]\b")
 # "at 10 30 45 a" has the form of a National Insurance number.
 _SHORT_WORD = pattern(r"(?i)(?:at|on|to|by|is|as|be|or|no|en|et|le|la|ou|an) ")
 
 
 def _find(passage: Passage) -> Iterator[Span]:
-    text = passage.text
     for match in [*passage.matches(_ANY_SHAPE, 6, 4), *_italian(passage)]:
         start, end = match.span()
         cue = passage.cue(start)
@@ -107,7 +107,7 @@ def _find(passage: Passage) -> Iterator[Span]:
         ):
             continue
         number = compact(re.sub("(?i)cle", "", match[0]))
-        for shape, module in () if is_amount(text, start, end) else _SHAPES:
+        for shape, module in () if is_amount(passage.text, start, end) else _SHAPES:
             if shape.fullmatch(match[0]) and codes.is_valid(module, number):
                 yield Span(start, end, NATIONAL_ID, 0.95 if module or cue.is_direct else 0.8)
                 break
@@ -115,10 +115,8 @@ def _find(passage: Passage) -> Iterator[Span]:
 
 def _italian(passage: Passage) -> Iterator[re.Match[str]]:
     """A codice fiscale is mostly letters, so no long number leads to it."""
-    for number in passage.numbers:
-        start, end = number.span()
-        if end - start == 3 and passage.text[start - 1 : end + 1 : 4].isalpha():
-            yield from _ANY_SHAPE.finditer(passage.text, max(0, start - 16), end + 2)
+    for end in _ITALIAN_END.finditer(passage.whole):
+        yield from _ANY_SHAPE.finditer(passage.text, max(0, end.start() - 16), end.end() + 1)
 
 
 def _stand_in(request: Request) -> str:
@@ -157,18 +155,13 @@ KIND = Kind(
     name=NATIONAL_ID,
     priority=55,
     is_reserved=True,
-    may_be_in=lambda passage: (
-        passage.has_digit and (passage.numbers or NATIONAL_ID in passage.cued)
-    ),
     searches=(
-        partial(codes.shown_in_part, kind=NATIONAL_ID),
-        _find,
-        partial(codes.announced, kind=NATIONAL_ID, fewest=5),
-    ),
-    guesses=(
-        partial(codes.lettered, kind=NATIONAL_ID),
-        partial(codes.named_afterwards, kind=NATIONAL_ID),
-        partial(codes.announced, kind=NATIONAL_ID, fewest=9, is_loose=True),
+        codes.part_search(NATIONAL_ID),
+        Search(_find, digits=3),
+        codes.cued_search(NATIONAL_ID, 5),
+        Search(partial(codes.lettered, kind=NATIONAL_ID), 1, (NATIONAL_ID,), is_guess=True),
+        Search(partial(codes.named_afterwards, kind=NATIONAL_ID), 7, (NATIONAL_ID,), is_guess=True),
+        codes.cued_search(NATIONAL_ID, 9, is_loose=True),
     ),
     repeats=partial(codes.repeats, kind=NATIONAL_ID),
     normalize=lambda written, regions: compact(written).replace("CLE", ""),

@@ -9,11 +9,18 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from fairveil.kinds.common import codes
-from fairveil.kinds.common.cues import LIST_GAP, Cue, is_amount, opens_with_date
+from fairveil.kinds.common.cues import (
+    LIST_GAP,
+    Cue,
+    cue_reader,
+    is_amount,
+    is_date,
+    opens_with_date,
+)
 from fairveil.kinds.common.passage import GAP, WRAP, Passage
-from fairveil.kinds.common.spelling import compact, overwrite, plain
+from fairveil.kinds.common.spelling import compact, count_digits, overwrite, plain
 from fairveil.kinds.common.vocabulary import by_language, pattern
-from fairveil.kinds.kind import Kind, Request, same_layout
+from fairveil.kinds.kind import Kind, Request, Search, same_layout
 from fairveil.records import OTHER
 from fairveil.text.spans import PHONE, Span
 
@@ -49,6 +56,7 @@ _NOT_A_PHONE = pattern(
 _INSIDE_WORD = pattern(r"(?a)(?:[\w#=]|\w[/_-]|[0-9][,:])\Z")
 _FEWEST, _FEWEST_UNANNOUNCED, _MOST = 6, 9, 17
 _LONGEST = 6 * _MOST
+_LABEL_AFTER = pattern(r"[ -]{1,3}\(?<<phone.labels>>(?=[)\r\n,;\\]|\Z)")
 _EXTENSION = pattern(r"x(?<=\0x)([0-9]{2,6})\b")
 
 _AREA_CODES = """201 202 203 205 206 207 208 212 213 214 215 216 301 302 303 305 307 312 313 314 317
@@ -79,7 +87,7 @@ class _Number(NamedTuple):
 def _find(passage: Passage) -> Iterator[Span]:
     cue, floor = None, 0
     for run in passage.numbers:
-        if len(run[0]) < _FEWEST:
+        if len(run[0]) < _FEWEST or is_date(run[0]):
             continue
         is_listed = cue is not None and LIST_GAP.fullmatch(passage.text, floor, run.start())
         cue = cue if is_listed else None
@@ -96,6 +104,16 @@ def _find_laid_out(passage: Passage) -> Iterator[Span]:
             continue
         if not cue.announces(OTHER) and not is_amount(text, *match.span()):
             yield Span(*match.span(), PHONE, 0.8)
+
+
+def _find_labelled_after(passage: Passage) -> Iterator[Span]:
+    """Find the numbers of a signature's "655 437 108 office" and "(37) 788-063 (fax)"."""
+    text = passage.text
+    for run in passage.numbers:
+        if _FEWEST < count_digits(run[0]) <= _MOST and not opens_with_date(text, run.start()):
+            is_named = cue_reader().kind_after(text, run.end()) == PHONE
+            if is_named or _LABEL_AFTER.match(text, run.end()):
+                yield Span(run.start() - text.endswith("(", 0, run.start()), run.end(), PHONE, 0.7)
 
 
 def _find_extensions(passage: Passage) -> Iterator[Span]:
@@ -179,7 +197,7 @@ def _longest(passage: Passage, start: int, stop: int, limit: int, cue: Cue) -> S
             ends.append((group.end(), size))
     if not ends or opens_with_date(text, start) or is_amount(text, start, min(stop, ends[-1][0])):
         return None
-    has_plus = "+" in text[start : start + 2]
+    has_plus = "+" in text[start : start + 2] and not text[start - 1 : start].isdecimal()
     is_sure = cue.announces(PHONE) or has_plus
     is_inside = _INSIDE_WORD.search(text, max(0, start - 2), start)
     if not (is_sure or cue.is_direct) and ends[-1][0] >= stop and _is_abroad(passage, start, stop):
@@ -238,10 +256,10 @@ def _stands_out(passage: Passage, start: int, end: int, cue: Cue) -> bool:
     if passage.is_machine_number(start, end) or re.match("[A-Za-z_]", text[end : end + 1]):
         return False
     if written[0] == "0":
-        return True
+        return not written.startswith("0123456789")
     # Failing a cue, someone must be giving their details.
     is_own_line = text[start - 1 : start] == "\n" and text[end : end + 1] in "\r\n"
-    return not cue.kind and passage.is_personal and (is_own_line or PHONE in passage.cued)
+    return not cue.kind and passage.is_personal and (is_own_line or PHONE in passage.signs)
 
 
 def _regions(passage: Passage) -> tuple[str, ...]:
@@ -286,8 +304,10 @@ def _stand_in(request: Request) -> str:
 KIND = Kind(
     name=PHONE,
     priority=40,
-    may_be_in=lambda passage: passage.longest_number >= _FEWEST,
-    searches=(_find, _find_laid_out, _find_extensions, partial(codes.named_afterwards, kind=PHONE)),
+    searches=tuple(
+        Search(find, digits=_FEWEST)
+        for find in (_find, _find_laid_out, _find_extensions, _find_labelled_after)
+    ),
     repeats=partial(codes.repeats, kind=PHONE),
     normalize=_normalize,
     stand_in=_stand_in,

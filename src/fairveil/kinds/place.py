@@ -2,13 +2,13 @@
 
 import re
 
-from fairveil.kinds.common.vocabulary import LETTER, UNSPACED, pattern, spellings
+from fairveil.kinds.common.vocabulary import UNSPACED, pattern, spellings
 from fairveil.kinds.kind import Kind, Request
 from fairveil.text.casing import casing_of, recase
 from fairveil.text.spans import PLACE
 from fairveil.text.words import fold
 
-_PIECE = pattern(rf"\d+|(?:{LETTER}[\u0300-\u036f]*)+|[{UNSPACED}]+")
+_PIECE = pattern(rf"\d+|(?:[^\W\d_{UNSPACED}][\u0300-\u036f]*)+|[{UNSPACED}]+")
 
 
 def rename(request: Request, *common: str) -> str:

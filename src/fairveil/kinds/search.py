@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 
 from fairveil.kinds import KINDS
 from fairveil.kinds.common import codes, spoken
+from fairveil.kinds.common.cues import cued_kinds
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
-from fairveil.records import NO_LABEL, Field
+from fairveil.kinds.common.vocabulary import Phrases, listed
+from fairveil.kinds.kind import Search
+from fairveil.records import NO_LABEL, Field, Label
 from fairveil.text.spans import ACCOUNT, Span
 
 
@@ -21,17 +24,31 @@ class KindRecognizer:
         self.kinds = tuple(name for name in kinds if name in KINDS and KINDS[name].searches)
         self._regions = tuple(regions)
         lowest = min([KINDS[name].priority for name in self.kinds], default=0)
-        self._searched = [
-            kind.name
+        searches = [
+            search
+            for is_guess in (False, True)
             for kind in sorted(KINDS.values(), key=lambda kind: -kind.priority)
-            if kind.name in self.kinds or (kind.is_reserved and 0 < lowest < kind.priority)
+            if kind.name in self.kinds
+            or (kind.is_reserved and 0 < lowest < kind.priority and not is_guess)
+            for search in kind.searches
+            if search.is_guess == is_guess
         ]
-        self._spoken = frozenset(name for name in self.kinds if KINDS[name].is_number)
+        if numbers := {name for name in self.kinds if KINDS[name].is_number}:
+            searches.insert(
+                0, Search(partial(spoken.find, kinds=numbers), words=(spoken.WORDS_KEY,))
+            )
+        self._keys = tuple(sorted({key for search in searches for key in search.words}))
+        self._literals = {literal for search in searches for literal in search.literals}
+        # The searches that are worth a try, by the length of a text's longest number.
+        self._by_size = [
+            [(s.find, {*s.words, *s.literals}) for s in searches if s.digits <= size]
+            for size in range(max([s.digits for s in searches], default=0) + 1)
+        ]
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
     def find(self, record: Sequence[Field]) -> list[list[Span]]:
         """Return each field's spans, sorted and apart."""
-        passages = [Passage(field.text, field.label, self._regions) for field in record]
+        passages = [self._passage(field.text, field.label) for field in record]
         found = list(map(self._find_in, passages))
         if not (any(found) or self._denied):
             return found
@@ -39,7 +56,7 @@ class KindRecognizer:
         for passage, spans in zip(passages, found, strict=True):
             for span in spans:
                 values[span.kind].append(passage.source[span.start : span.end])
-        kinds = [KINDS[name] for name in self._searched if name in self.kinds]
+        kinds = sorted(map(KINDS.__getitem__, self.kinds), key=lambda kind: -kind.priority)
         searches = [kind.repeats(values) for kind in kinds if kind.repeats]
         searches += [partial(codes.known, kinds=self._denied)] if self._denied else []
         for passage, spans in zip(passages, found, strict=True):
@@ -48,20 +65,29 @@ class KindRecognizer:
             spans.sort()
         return found
 
+    def _passage(self, text: str, label: Label) -> Passage:
+        return Passage(text, label, self._regions, _index(self._keys))
+
     def _find_in(self, passage: Passage) -> list[Span]:
-        found = passage.claim(spoken.find(passage, self._spoken)) if self._spoken else []
-        kinds = [kind for name in self._searched if (kind := KINDS[name]).may_be_in(passage)]
-        for kind in kinds:
-            for search in kind.searches:
-                found += passage.claim(search(passage))
-        for kind in kinds:
-            for guess in kind.guesses if kind.name in self.kinds else ():
-                found += passage.claim(guess(passage))
+        text, size = passage.whole, passage.longest_number
+        signs = passage.signs.union([literal for literal in self._literals if literal in text])
+        found: list[Span] = []
+        for find, needed in (
+            self._by_size[min(size, len(self._by_size) - 1)] if signs or size else ()
+        ):
+            if not (needed and needed.isdisjoint(signs)) and (spans := list(find(passage))):
+                found += passage.claim(spans)
         return [span for span in found if span.kind in self.kinds]
 
     def _kind_of(self, number: str) -> str:
-        found = self._find_in(Passage(number, NO_LABEL, self._regions))
+        found = self._find_in(self._passage(number, NO_LABEL))
         return found[0].kind if found else ACCOUNT
+
+
+@cache
+def _index(keys: tuple[str, ...]) -> Phrases:
+    """One look at a text's words then serves all the searches."""
+    return Phrases([*cued_kinds(), *listed(*[key for key in keys if "." in key])])
 
 
 def _is_mostly_digits(phrase: str) -> bool:

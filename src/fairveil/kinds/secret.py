@@ -1,5 +1,6 @@
 """Passwords, PINs and one-time codes by their label, and keys and tokens by their form too."""
 
+import re
 from collections.abc import Iterator, Set
 from functools import partial
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -10,7 +11,7 @@ from fairveil.kinds.common.labelled import Value, after_labels, in_replies
 from fairveil.kinds.common.passage import DIGIT, Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request, Search, Values
+from fairveil.kinds.kind import Find, Kind, Request, Search, Values
 from fairveil.text.spans import SECRET, Span
 
 # How the keys of well-known services begin.
@@ -39,7 +40,7 @@ _FORMS = [
     ("curl", pattern(r" (?:-u|--user) [\"']?[\w.@-]{1,64}:([^\s\"']{3,128})")),
     ("mysql", pattern(r"\bmysql\w* [^\n]{0,80}?(?<= )-p([^\s\"']{4,128})")),
 ]
-_LONG_TOKEN = pattern(r"(?<![\w-])[A-Za-z][\w.+/-]{19,}+")
+_LONG_TOKEN = pattern(r"(?a)[A-Za-z](?<![\w-].)[\w.+/-]{19,}+")
 _KEY = pattern(
     rf"(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"
     # Any JSON in base64 begins as a JWT does.
@@ -48,12 +49,14 @@ _KEY = pattern(
 _LOOKS_RANDOM = pattern(r"[0-9][A-Za-z]+[0-9]|[a-z][A-Z]{2}[a-z]|[A-Z][0-9]|[0-9]{6}")
 _PLACEHOLDER = pattern(
     r"(?i)[<\[{(%$]+[\w .:-]*[>\]})%s]*|\$\{.*|(.)\1*|\W+|(?:your|my)[_ -].*|.*x{5}.*"
-    r"|.*(?:\*{3}|\.\.\.).*|.*[_ -]here|ENT[A-Z]+[0-9]*|\w+://.*|[~.]{0,2}/\w+/.*|--?[a-z].*"
+    r"|.*(?:\*{3}|\.\.\.).*|.*[_ -]here|ENT[A-Z]+[0-9]*|\w+://.*|[~.]{0,2}/[a-z]+(?:/.*)?|--?[a-z].*"
 )
 # A call, an index, an attribute or a variable.
-_EXPRESSION = pattern(r"[*&!]?[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]+(?:(?:[._]|::|->)[A-Za-z_]+)+")
+_EXPRESSION = pattern(
+    r"[*&!(\[{]*[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]+(?:(?:[._]|::|->)[A-Za-z_]+)+"
+)
 _PIN = pattern(
-    r"(?<![\w.,/-])(?:[0-9]{4,10}|[0-9]{3}[ -][0-9]{3}|[0-9](?:[ -][0-9]){3,7})"
+    r"(?a)(?<![\w.,/-])(?:[0-9]{4,10}|[0-9]{3}[ -][0-9]{3}|[0-9](?:[ -][0-9]){3,7})"
     r"(?!\w|[.,/:-][0-9])"
 )
 _PASSWORDS, _KEYS, _DOUBTFUL = "secret.passwords", "secret.keys", "secret.doubtful"
@@ -62,13 +65,16 @@ _SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY = 4, 8, 16
 _MARK = "EXAMPLE"
 
 
-def _find_by_form(passage: Passage) -> Iterator[Span]:
+def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
+    for match in form.finditer(passage.whole):
+        if not _PLACEHOLDER.fullmatch(match[1]) and not _is_label(match[1]):
+            yield Span(match.start(1), match.start(1) + len(match[1].rstrip(".")), SECRET, 0.95)
+
+
+def _find_keys(passage: Passage) -> Iterator[Span]:
     text = passage.whole
-    for sign, form in _FORMS:
-        for match in form.finditer(text) if sign in text else ():
-            if not _PLACEHOLDER.fullmatch(match[1]) and not _is_label(match[1]):
-                yield Span(match.start(1), match.start(1) + len(match[1].rstrip(".")), SECRET, 0.95)
-    for token in _LONG_TOKEN.finditer(text):
+    long_words = " ".join([word for word in text.split() if len(word) >= 20])
+    for token in _LONG_TOKEN.finditer(text) if _KEPT_START.search(long_words) else ():
         key = _KEY.match(token[0].rstrip("."))
         if key and _LOOKS_RANDOM.search(key[0], 4) and not _PLACEHOLDER.fullmatch(key[0]):
             yield Span(token.start(), token.start() + key.end(), SECRET, 0.95)
@@ -80,17 +86,13 @@ def _find_by_label(passage: Passage) -> Iterator[Span]:
         cell = Value(0, len(text), text.strip(), _PASSWORDS, "quoted", ends_clause=True)
         if "\0" not in text and len(text.split()) < 5 and _is_secret(passage, cell):
             yield Span(text.index(cell.text), len(text.rstrip()), SECRET, 0.9)
-    for value in [
-        *after_labels(passage, _DOUBTFUL, _KEYS, _PASSWORDS),
-        *in_replies(passage, SECRET),
-    ]:
+    replies = in_replies(passage, SECRET) if SECRET in passage.signs else ()
+    for value in [*after_labels(passage, _DOUBTFUL, _KEYS, _PASSWORDS), *replies]:
         if _is_secret(passage, value):
             yield Span(value.start, value.end, SECRET, 0.8)
 
 
 def _find_pins(passage: Passage) -> Iterator[Span]:
-    if SECRET not in passage.cued:
-        return
     text = passage.text
     for pin in passage.matches(_PIN, 4, 0):
         asked = passage.asked(pin.start()).kinds
@@ -125,15 +127,12 @@ def _is_secret(passage: Passage, value: Value) -> bool:
         return not opens_with_date(word, 0)
     if value.how == "assigned":
         # "DB_PASSWORD=sunshine" is a setting, and "password = sunshine" copies a variable.
-        before, after = passage.whole[value.start - 2], passage.whole[value.end : value.end + 1]
-        is_tight = passage.whole[value.start - 1] != " " and after not in (",", ")")
-        return (
-            (is_tight and not word.isupper())
-            or before.isupper()
-            or not passage.is_code(value.start)
-        )
+        text, end = passage.whole, value.end
+        if text[value.start - 1] != " ":
+            return not word.isupper() and not text.startswith((",", ")"), end)
+        return not passage.is_code(value.start) and not text[end : end + 1].strip()
     is_prose = value.how != "adjacent" and not (
-        value.how == "listed" and passage.is_code(value.start)
+        value.how != "stated" and passage.is_code(value.start)
     )
     return is_prose and (value.ends_clause or not value.is_plain_word)
 
@@ -148,7 +147,7 @@ _LABEL = pattern(
 )
 
 
-def _repeats(values: Values) -> Search | None:
+def _repeats(values: Values) -> Find | None:
     secrets = {
         plain(value) for value in values.get(SECRET, ()) if len(value) > 5 or value.isdecimal()
     }
@@ -186,15 +185,14 @@ def _stand_in(request: Request) -> str:
 KIND = Kind(
     name=SECRET,
     priority=90,
-    may_be_in=lambda passage: (
-        SECRET in passage.cued
-        or passage.has(_DOUBTFUL, _KEYS, _PASSWORDS)
-        or _HINT.search(passage.whole)
+    searches=(
+        *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
+        Search(_find_keys, digits=1),
+        Search(_find_by_label, words=(SECRET, _DOUBTFUL, _KEYS, _PASSWORDS)),
+        Search(_find_pins, 4, (SECRET,)),
     ),
-    searches=(_find_by_form, _find_by_label, _find_pins),
     repeats=_repeats,
     normalize=lambda written, regions: written,
     stand_in=_stand_in,
     is_number=True,
 )
-_HINT = pattern(r"[^ ]{20}|[:-](?:(?<=:)//|(?<= -)[up-])")

@@ -7,7 +7,7 @@ from fairveil.kinds.common.online import ROLES, RUN, extra_digits, new_domain, n
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request
+from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.text.spans import URL, Span
 from fairveil.text.words import fold
 
@@ -29,7 +29,7 @@ _PATH_WORDS = ROLES | frozenset(
 
 
 def _find(passage: Passage) -> Iterator[Span]:
-    for match in _URL.finditer(passage.whole):
+    for match in _URL.finditer(passage.whole) if _HINT.search(passage.whole) else ():
         url = match[0].rstrip(".,;:!?'*")
         if "//" in url or not passage.is_code(match.start()):
             yield Span(match.start(), match.start() + len(url), URL, 0.99 if "//" in url else 0.8)
@@ -58,8 +58,7 @@ KIND = Kind(
     name=URL,
     priority=95,
     is_default=False,
-    may_be_in=lambda passage: _HINT.search(passage.whole),
-    searches=(_find,),
+    searches=(Search(_find, literals=(".", "://")),),
     normalize=_normalize,
     stand_in=_stand_in,
 )

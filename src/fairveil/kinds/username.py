@@ -10,11 +10,11 @@ from fairveil.kinds.common.labelled import Value, after_labels, in_replies
 from fairveil.kinds.common.online import ROLES
 from fairveil.kinds.common.passage import DIGIT, Passage
 from fairveil.kinds.common.spelling import plain
-from fairveil.kinds.common.vocabulary import UNSPACED, pattern, spellings
-from fairveil.kinds.kind import Kind, Search, Values
+from fairveil.kinds.common.vocabulary import LETTERS, pattern, spellings
+from fairveil.kinds.kind import Find, Kind, Search, Values
 from fairveil.text.spans import EMAIL, HANDLE, PERSON, USERNAME, Span
 
-_LETTER = rf"[^\W{UNSPACED}]"
+_LETTER = rf"[0-9_{LETTERS}]"
 _LOGIN = rf"{_LETTER}(?:{_LETTER}|[.-](?={_LETTER})){{1,39}}+"
 _NICK = r"[\w\[\]^|`{}-][\w\[\]^|`{}.-]{1,31}"
 _TIME = r"[\[(]?(?:[0-9/.-]{6,10},? )?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: [AP]M)?[\])]? "
@@ -29,44 +29,48 @@ _FORMS = [
     # A shell's prompt, ssh, and a link's credentials.
     (
         "@",
-        pattern(rf"(?<![\w.-])({_LOGIN})@(?:[\w-]{{1,40}}+[: ][~/]|(?:[0-9]{{1,3}}\.){{3}}[0-9])"),
+        pattern(
+            rf"(?<![\w.-])(?=[\w.-]++@)({_LOGIN})@"
+            r"(?:[\w-]{1,40}+(?::[~/]| ~)|(?:[0-9]{1,3}\.){3}[0-9])"
+        ),
     ),
     ("ssh ", pattern(rf"\bssh (?:-\S+ (?:\S+ )??){{0,3}}({_LOGIN})@")),
     ("://", pattern(rf"://({_LOGIN}):\0++@")),
     # IRC's notices.
     (
-        "has ",
+        " has ",
         pattern(
             rf"(?m)^(?:{_TIME})?(?:===|\*+|-!-|-->|<--) +({_NICK}) [\[(].*has (?:join|left|quit)"
         ),
     ),
-    ("known as", pattern(rf"({_NICK}) is now known as ({_NICK})")),
+    ("known as", pattern(rf"(?<!\S)({_NICK}) is now known as ({_NICK})")),
     ("] ", pattern(rf"(?m)^(?=\[){_TIME}(?: ?\* ({_NICK}) |([a-z]+[._]?[a-z]*[0-9_]\w*): \w)")),
 ]
 _SPEAKER = pattern(rf"(?m)^(?P<time>{_TIME})?<[ @+]?({_NICK})>(?= +[^\s<])")
 _NAME = pattern(rf"@?({_LOGIN})")
 _LABELS = ("username.labels", "username.doubtful")
-_SIGNS = pattern(r"[/\\@<~\]]|known as")
+_RUN = pattern(rf"(?:{_LETTER}|[\[\]^|`{{}}]|[.-](?={_LETTER}))++")
+_PART = pattern(rf"{_LETTER}+")
 
 
-def _find_by_form(passage: Passage) -> Iterator[Span]:
-    text = passage.whole
-    for sign, form in _FORMS:
-        for match in form.finditer(text) if sign in text else ():
-            for group in range(1, len(match.groups()) + 1):
-                if match[group] and _is_someone(match[group]):
-                    yield Span(*match.span(group), USERNAME, 0.9)
-    for line in _SPEAKER.finditer(text) if "> " in text else ():
-        is_tag = not line["time"] and (line[2].isupper() or f"</{line[2]}" in text)
-        if (
-            not is_tag
-            and _is_someone(line[2])
-            and line[2].lower() not in spellings("username.tags")
-        ):
+def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
+    for match in form.finditer(passage.whole):
+        for group in range(1, form.groups + 1):
+            if match[group] and _is_someone(match[group]):
+                yield Span(*match.span(group), USERNAME, 0.9)
+
+
+def _find_speakers(passage: Passage) -> Iterator[Span]:
+    lines = list(_SPEAKER.finditer(passage.whole))
+    closed = set(re.findall(r"</(\w+)", passage.whole)) if lines else set()
+    for line in lines:
+        name = line[2]
+        is_tag = name.isupper() or name in closed or name.lower() in spellings("username.tags")
+        if (line["time"] or not is_tag) and _is_someone(name):
             yield Span(*line.span(2), USERNAME, 0.9)
 
 
-def _find_by_label(passage: Passage) -> Iterator[Span]:
+def _find_in_cell(passage: Passage) -> Iterator[Span]:
     label = passage.label
     if label.kind in (USERNAME, PERSON) and not label.is_question:
         cell = _NAME.fullmatch(passage.text.strip())
@@ -74,6 +78,9 @@ def _find_by_label(passage: Passage) -> Iterator[Span]:
         if cell and _is_someone(cell[1]) and (label.kind == USERNAME or _is_made_up(cell[1])):
             start = passage.text.index(cell[1])
             yield Span(start, start + len(cell[1]), USERNAME, 0.9)
+
+
+def _find_by_label(passage: Passage) -> Iterator[Span]:
     for value in [*after_labels(passage, *_LABELS), *in_replies(passage, USERNAME)]:
         name = _NAME.fullmatch(value.text.rstrip("!"))
         if name and _is_someone(name[1]) and _is_given_away(passage, value):
@@ -86,12 +93,9 @@ def _is_given_away(passage: Passage, value: Value) -> bool:
         return False
     if value.how == "quoted":
         return is_sure or value.text.islower() or not value.is_plain_word
-    if passage.is_code(value.start) and not passage.whole[: value.start].endswith(("?", "&")):
-        return (
-            _is_made_up(value.text)
-            and value.how != "adjacent"
-            and DIGIT.search(value.text) is not None
-        )
+    is_query = passage.whole[max(0, value.start - 12) : value.start].count("=") > 0
+    if passage.is_code(value.start) and not (is_query and DIGIT.search(value.text)):
+        return False
     if value.how == "assigned":
         return passage.whole[value.start - 1] != " " or is_sure
     # "User: hello" is a turn of a chat.
@@ -119,7 +123,7 @@ def _is_made_up(name: str) -> bool:
     )
 
 
-def _repeats(values: Values) -> Search | None:
+def _repeats(values: Values) -> Find | None:
     logins = [email.partition("@")[0] for email in values.get(EMAIL, ()) if "@" in email]
     names = {plain(name).lower() for name in values.get(USERNAME, ())}
     names |= {login.lower() for login in logins if DIGIT.search(login) and _is_made_up(login)}
@@ -129,6 +133,8 @@ def _repeats(values: Values) -> Search | None:
 def _find_known(passage: Passage, names: Set[str]) -> Iterator[Span]:
     """A nickname that is a common word is one only where it is addressed: "@will", "will:"."""
     text, common = passage.lower, spellings("address.stop_words", "values.states")
+    if len(names) < 16 and not any(name in text for name in names):
+        return
     for run in _RUN.finditer(text):
         parts = [run] if run[0] in names else _PART.finditer(text, *run.span())
         for part in (part for part in parts if part[0] in names):
@@ -137,16 +143,15 @@ def _find_known(passage: Passage, names: Set[str]) -> Iterator[Span]:
                 yield Span(*part.span(), USERNAME, 0.8)
 
 
-_RUN = pattern(rf"(?:{_LETTER}|[\[\]^|`{{}}]|[.-](?={_LETTER}))++")
-_PART = pattern(rf"(?<!{_LETTER})(?=({_LETTER}++))\1")
-
 KIND = Kind(
     name=USERNAME,
     priority=75,
-    may_be_in=lambda passage: (
-        passage.label.kinds or USERNAME in passage.cued or _SIGNS.search(passage.whole)
+    searches=(
+        *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
+        Search(_find_speakers, literals=("> ",)),
+        Search(_find_in_cell, words=(USERNAME, PERSON)),
+        Search(_find_by_label, words=(USERNAME, *_LABELS)),
     ),
-    searches=(_find_by_form, _find_by_label),
     repeats=_repeats,
     normalize=handle.KIND.normalize,
     # "@ann42" and "ann42" get the same digits.

@@ -11,7 +11,7 @@ from fairveil.kinds.common.cues import LIST_GAP, cue_reader, is_amount, opens_wi
 from fairveil.kinds.common.passage import WRAP, Passage
 from fairveil.kinds.common.spelling import compact, count_digits, plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Request, Search, Values
+from fairveil.kinds.kind import Find, Request, Search, Values
 from fairveil.records import OTHER
 from fairveil.text.spans import ACCOUNT, CARD, IBAN, NATIONAL_ID, Span
 
@@ -23,10 +23,11 @@ _CODE = pattern(
     rf"{_GROUP}(?:(?:[ ./-]|{WRAP}(?=[0-9]{{4}}\b)|[ -][A-Z]{{1,4}}[ -]?| № ?){_GROUP}){{0,18}}"
     r"(?:[A-Za-z]{1,3}\b|-[A-Z]\b| (?:[B-HJ-Z]\b(?![/'-]|\. ?[A-Z]| ?[:°0-9])|A(?=[,.\r\n]|\Z)))?"
 )
+_IN_HOST_NAME = pattern(r"-[a-z]{2,}\.[a-z]")
 _SORT_CODE = pattern(r"[0-9]{2}-[0-9]{2}-[0-9]{2}")
 _TRAILING_COUNT = pattern(r"(?<=[0-9]{6}) [0-9]{1,4}(?:[./-][0-9]{1,4}){0,2}\Z")
 # Such as a French identity card's "X4RTBPFW4", which has too few digits to count as a number.
-_MOSTLY_LETTERS = pattern(r"\b(?=[A-Z]{1,12}[0-9])[A-Z0-9]{7,18}\b")
+_MOSTLY_LETTERS = pattern(r"[A-Z](?<!\w.)(?=[A-Z]{0,11}[0-9])[A-Z0-9]{6,17}\b")
 _NUMBER_LEAD = pattern(r"(?:#|<<links.number links.codes>>|(?i:nummer|nr))[^0-9\n]{0,24}\Z")
 YEAR = pattern(r"(?:19|20)[0-9]{2}")
 COMPACT_DATE = pattern(r"(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
@@ -47,7 +48,20 @@ _ENDING = pattern(
     r"|<<parts.digits>>(?: [^\W\d]{1,12}){0,6}?(?P<verb> <<links.is>>| ?:)?|\.\.\.|…)[ :.*#]{0,6}\Z"
 )
 _SHOWN_IN_PART = (CARD, ACCOUNT, IBAN, NATIONAL_ID)
+MASKS = ("*", "xx", "XX", " x", " X", "...", "…")
+_PART_LEADS = ("parts.ending", "parts.digits")
 _MOST_TRIES = 2000
+
+
+def cued_search(kind: str, fewest: int, *, is_loose: bool = False) -> Search:
+    """Return the search for what `announced` yields."""
+    find = partial(announced, kind=kind, fewest=fewest, is_loose=is_loose)
+    return Search(find, digits=4 if is_loose else 3, words=(kind,), is_guess=is_loose)
+
+
+def part_search(kind: str) -> Search:
+    """Return the search for numbers that are shown in part."""
+    return Search(partial(_shown_in_part, kind=kind), 3, _PART_LEADS, MASKS)
 
 
 def announced(
@@ -57,13 +71,13 @@ def announced(
 
     If ``is_loose``, other words may stand between the cue and the code.
     """
-    if kind not in passage.cued:
-        return
     if passage.label.is_partial and kind in passage.label.kinds:
         fewest = 3
     text, last_end, last_size = passage.text, -1, 0
     for code in passage.matches(_CODE, min(fewest, _FEWEST_IN_PART), 8):
         start, end = code.span()
+        if YEAR.fullmatch(code[0]) and not passage.asked(start).kinds:
+            continue
         # "Account 12345678 250 euros" holds two numbers, but two digits may be an account's key.
         trailing = _TRAILING_COUNT.search(code[0])
         if trailing and (len(trailing[0]) != 3 or is_amount(text, end - 1, end)):
@@ -83,7 +97,7 @@ def announced(
             and not passage.is_machine_number(start, end)
         ):
             continue
-        if not _is_date_or_amount(text, start, end):
+        if not (_is_date_or_amount(text, start, end) or _IN_HOST_NAME.match(text, end)):
             last_end, last_size = end, size
             yield Span(start, end, kind, 0.5 if is_loose else 0.8)
 
@@ -99,7 +113,7 @@ def is_called_a_number(passage: Passage, start: int) -> bool:
 
 def lettered(passage: Passage, kind: str) -> Iterator[Span]:
     """Yield the announced codes that hold a digit but are mostly capitals."""
-    for code in _MOSTLY_LETTERS.finditer(passage.text) if kind in passage.cued else ():
+    for code in _MOSTLY_LETTERS.finditer(passage.text):
         if passage.cue(code.start(), kind).announces(kind):
             yield Span(*code.span(), kind, 0.7)
 
@@ -107,7 +121,7 @@ def lettered(passage: Passage, kind: str) -> Iterator[Span]:
 def named_afterwards(passage: Passage, kind: str, fewest: int = 7) -> Iterator[Span]:
     """Yield the 12345678 of "12345678 is my account number"."""
     text = passage.text
-    for code in passage.matches(_CODE, fewest, 8) if kind in passage.cued else ():
+    for code in passage.matches(_CODE, fewest, 8):
         is_named = cue_reader().kind_after(text, code.end()) == kind
         if (
             is_named
@@ -117,13 +131,13 @@ def named_afterwards(passage: Passage, kind: str, fewest: int = 7) -> Iterator[S
             yield Span(*code.span(), kind, 0.7)
 
 
-def shown_in_part(passage: Passage, kind: str) -> Iterator[Span]:
+def _shown_in_part(passage: Passage, kind: str) -> Iterator[Span]:
     """Yield what is left of a masked number, and the 4471 of "ending in 4471"."""
     text = passage.text
     for match in passage.matches(_MASKED, 3, 32) if BESIDE_MASK.search(text) else ():
         if _kind_of_masked(passage, match) == kind and not is_amount(text, *match.span()):
             yield Span(*match.span(), kind, 0.8)
-    if "..." in text or "…" in text or passage.has("parts.ending", "parts.digits"):
+    if "..." in text or "…" in text or passage.has(*_PART_LEADS):
         for number in passage.numbers:
             end = SHORT.match(text, number.start())
             if end and _kind_ending(passage, end) == kind and not is_amount(text, *end.span()):
@@ -141,7 +155,7 @@ def known(passage: Passage, kinds: Mapping[str, str]) -> Iterator[Span]:
                 yield Span(match.start() + run.start(), match.start() + run.end(), kind, 0.8)
 
 
-def repeats(values: Values, kind: str) -> Search | None:
+def repeats(values: Values, kind: str) -> Find | None:
     """What a cue gives away once is an identifier wherever else it stands in the record."""
     long = [value for value in values.get(kind, ()) if count_digits(value) >= FEWEST_TO_REPEAT]
     return partial(known, kinds=dict.fromkeys(map(compact, long), kind)) if long else None
@@ -149,9 +163,7 @@ def repeats(values: Values, kind: str) -> Search | None:
 
 def _is_last_four(passage: Passage, start: int, end: int) -> bool:
     """People give four digits for the whole number: "account no 4471"."""
-    if YEAR.fullmatch(passage.text, start, end) and not passage.asked(start).kinds:
-        return False
-    return is_called_a_number(passage, start) or passage.cue(start).kind == NATIONAL_ID
+    return not passage.text.endswith("00", start, end) or is_called_a_number(passage, start)
 
 
 def _is_date_or_amount(text: str, start: int, end: int) -> bool:

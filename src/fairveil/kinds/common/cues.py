@@ -1,11 +1,11 @@
 """Read what the words around a number, in any language, say that it is."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from fairveil.kinds.common.vocabulary import WORD, Phrases, by_language, entries, pattern, spellings
+from fairveil.kinds.common.vocabulary import WORD, WORDS, by_language, entries, pattern, spellings
 from fairveil.records import OTHER
 from fairveil.text.spans import ACCOUNT, PHONE
 
@@ -29,6 +29,7 @@ _DATE = pattern(
     r"(?:[0-3][0-9] [01][0-9] (?:19|20)[0-9]{2}\b"
     r"|[0-3]?[0-9]([./-])[0-3]?[0-9]\1(?:19|20)?[0-9]{2}|(?:19|20)[0-9]{2}([./-])[01]?[0-9]\2"
     r"[0-3]?[0-9]|(?:19|20)[0-9]{2} ?[-/] ?(?:19|20)[0-9]{2})(?![./-]?[0-9])"
+    r"|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9][ _-][0-9]{1,2}:"
 )
 
 
@@ -46,8 +47,7 @@ class CueReader:
     """Holds the cues of all languages. Tokens are words in lower case, numbers and punctuation."""
 
     def __init__(self) -> None:
-        self._phrases = Phrases(_listed_cues())
-        self._kinds = self._phrases.meanings
+        self._kinds = {tuple(WORDS.findall(cue)): kind for cue, kind in _listed_cues()}
         self._last_words = frozenset(phrase[-1] for phrase in self._kinds)
         self.kinds = frozenset(self._kinds.values())
         self._number = frozenset(spellings("links.number"))
@@ -56,11 +56,6 @@ class CueReader:
         self._qualified = self._links | frozenset(spellings("links.qualifiers"))
         self._of = frozenset(spellings("links.of"))
         self._fillers = self._qualified | self._of | frozenset(spellings("links.fillers"))
-
-    def kinds_cued(self, words: Set[str]) -> set[str]:
-        """Return the kinds that a text made of ``words`` could announce."""
-        kinds = {self._kinds[phrase] for phrase in self._phrases.among(words)}
-        return kinds | {ACCOUNT} if _HOLDING in kinds else kinds
 
     def at_end_of(self, before: str) -> Cue | None:
         """Return the last cue. Return None if neither one nor a sentence's start is in reach."""
@@ -132,6 +127,15 @@ class CueReader:
 cue_reader = cache(CueReader)
 
 
+def cued_kinds() -> list[tuple[str, str]]:
+    """Pair each cue with the kind that it could announce."""
+    return [
+        (cue, ACCOUNT if kind == _HOLDING else kind)
+        for cue, kind in _listed_cues()
+        if kind != OTHER
+    ]
+
+
 def tokens_of(text: str) -> list[str]:
     return list(map(str.lower, _TOKEN.findall(text)))
 
@@ -141,6 +145,10 @@ def is_amount(text: str, start: int, end: int) -> bool:
     return bool(
         _UNIT_AFTER.match(text, end) or _MONEY_BEFORE.search(text, max(0, start - 6), start)
     )
+
+
+def is_date(written: str) -> bool:
+    return _DATE.fullmatch(written) is not None
 
 
 def opens_with_date(text: str, start: int) -> bool:

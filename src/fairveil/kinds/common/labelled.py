@@ -65,7 +65,10 @@ def after_labels(passage: Passage, *keys: str) -> Iterator[Value]:
             continue
         if found["quoted"]:
             # The quote that ends `input("Password: ")` opens nothing.
-            if found.start("quoted") - end > 1 and not found["quoted"].startswith((")", ",", "+")):
+            line = text[max(0, end - 200) : found.start("quoted")].rpartition("\n")[2].rstrip()
+            is_closing = line[-1] in '"`' and line.count(line[-1]) % 2 == 0 and line[-2] != "\\"
+            is_closing |= found["quoted"].startswith((")", ",", "+", "% "))
+            if found.start("quoted") - end > 1 and not is_closing:
                 yield Value(*found.span("quoted"), found["quoted"], key, "quoted", True)
         elif found.start("bare") > end or not text[end - 1].isascii():
             how: Literal["assigned", "listed", "stated", "adjacent"] = "adjacent"
@@ -90,8 +93,6 @@ def in_replies(passage: Passage, kind: str) -> Iterator[Value]:
     A word ends its clause only if it is the whole reply.
     """
     text = passage.whole
-    if kind not in passage.cued:
-        return
     starts = [0] if passage.label.is_question else []
     for end in _QUESTION_END.finditer(text):
         if kind in passage.asked(min(end.end() + (end[0] == "?"), len(text))).kinds:

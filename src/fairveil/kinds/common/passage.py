@@ -13,6 +13,7 @@ from fairveil.kinds.common.vocabulary import (
     LETTER,
     WORDS,
     Phrase,
+    Phrases,
     by_language,
     pattern,
     phrases,
@@ -27,7 +28,7 @@ DIGIT = pattern("[0-9]")
 # A line may be wrapped inside a number, and then quoted in a reply.
 WRAP = r"[ -]?\r?\n[ >]{0,6}"
 GAP = rf"(?:{WRAP}| ?[.-] ?| {{1,2}})"
-_NUMBER = pattern(rf"[0-9]++(?:(?:{WRAP}|[ ./()-]{{1,3}})[0-9]++)*+")
+_NUMBER = pattern(rf"[0-9][0-9]*+(?:(?:{WRAP}|[ ./()-]{{1,3}})[0-9]++)*+")
 _FEWEST_IN_NUMBER = 3
 _LONGEST_MATCH = 64
 _LOWER_LETTERS = bytes(ord(c.lower() if c.isalpha() else " ") for c in map(chr, range(128))) * 2
@@ -61,17 +62,21 @@ class Passage:
     Whatever is claimed is blanked out of both, so that no later search can overlap it.
     """
 
-    def __init__(self, source: str, label: Label, regions: tuple[str, ...]) -> None:
+    def __init__(self, source: str, label: Label, regions: tuple[str, ...], index: Phrases) -> None:
         self.source, self.label, self.regions = source, label, regions
         self.whole = whole = plain(source)
-        self.has_digit = DIGIT.search(whole) is not None
+        self.claimed: list[Span] = []
+        self._cues: dict[int, Cue | None] = {}
+        self.longest_number = max(map(len, _NUMBER.findall(whole)), default=0)
+        self.has_digit = self.longest_number > 0
         # The words, in lower case, tell at little cost which searches have nothing to find.
         if whole.isascii() and not _GLUED_WORD.search(whole):
             self.words = set(whole.encode().translate(_LOWER_LETTERS).decode().split())
         else:
             self.words = set(" ".join(WORDS.findall(whole)).lower().split())
-        self.cued = cue_reader().kinds_cued(self.words).union(label.kinds)
-        """The kinds that the label or some words of the text could announce."""
+        self.signs = {sign for phrase in index.among(self.words) for sign in index.meanings[phrase]}
+        """The meanings in ``index`` of the text's phrases, and the kinds that its label gives."""
+        self.signs.update(label.kinds)
 
     @cached_property
     def machine_tokens(self) -> list[Stretch]:
@@ -96,22 +101,18 @@ class Passage:
         return [run for run in runs if len(run[0]) >= _FEWEST_IN_NUMBER]
 
     @cached_property
-    def longest_number(self) -> int:
-        return max([len(number[0]) for number in self.numbers], default=0)
-
-    @cached_property
     def languages(self) -> tuple[str, ...]:
         """The languages of which the text has two of the commonest words."""
         return tuple(code for code, common in _common_words() if len(common & self.words) > 1)
 
     @cached_property
     def is_personal(self) -> bool:
-        """Whether someone speaks of themselves, as no log or table does."""
-        return self.has("people.first_person")
+        """Whether someone speaks to another, as no log or table does."""
+        return self.has("people.personal")
 
     def has(self, *keys: str) -> bool:
         """Tell whether the text has all the words of any phrase in the lists."""
-        return any(phrases(*keys).among(self.words))
+        return bool(phrases(*keys).among(self.words))
 
     def mentions(self, *keys: str) -> list[Mention]:
         """Return where the lists' phrases stand, in order. Of two that overlap, the longer."""
@@ -120,7 +121,7 @@ class Passage:
             for match in _spelled(phrase).finditer(self.lower):
                 start, end = match.span()
                 if _WORD_EDGE.match(self.whole, start) and _WORD_EDGE.match(self.whole, end):
-                    found.append((start, -end, listed.meanings[phrase]))
+                    found.append((start, -end, listed.meanings[phrase][-1]))
         kept: list[Mention] = []
         for start, negative_end, key in sorted(found):
             if not kept or -negative_end > kept[-1].end:
@@ -146,7 +147,9 @@ class Passage:
         A question may ask for several kinds. ``wanted`` is preferred among them.
         """
         reader, before = cue_reader(), self.text[max(0, start - REACH) : start]
-        cue = reader.at_end_of(before)
+        if start not in self._cues:
+            self._cues[start] = reader.at_end_of(before)
+        cue = self._cues[start]
         is_weak = not (cue and cue.is_direct) or _SPEAKER.search(before, max(0, len(before) - 16))
         if is_weak and (asked := self.asked(start)).kinds:
             kind = wanted if wanted in asked.kinds else asked.kind
@@ -165,7 +168,7 @@ class Passage:
         """Return what was asked for, if ``start`` is among the first words of a reply."""
         if self.label.is_question and start <= REACH:
             return self.label
-        if not self._may_ask or not (
+        if not self._may_ask(start) or not (
             turn := _TURN.search(self.whole, max(0, start - REACH), start)
         ):
             return NO_LABEL
@@ -174,9 +177,9 @@ class Passage:
         is_request = "?" in question or not _asking().isdisjoint(tokens_of(question[-REACH:]))
         return ask(question) if is_request and len(turn["reply"].split()) < 7 else NO_LABEL
 
-    @cached_property
-    def _may_ask(self) -> bool:
-        return "?" in self.whole or not _asking().isdisjoint(self.words)
+    def _may_ask(self, start: int) -> bool:
+        is_question = self.whole.find("?", max(0, start - _LONGEST_QUESTION), start) >= 0
+        return is_question or not self.words.isdisjoint(_asking())
 
     def is_machine_number(self, start: int, end: int) -> bool:
         """Tell whether bare digits are a key's value, part of a longer token, or a quantity."""
@@ -206,8 +209,10 @@ class Passage:
         for span in sorted(spans, key=lambda span: (span.start, -span.end)):
             if not kept or span.start >= kept[-1].end:
                 kept.append(span)
+        self.claimed += kept
+        self._cues.clear()
         self.whole = _blanked(self.whole, [(span.start, span.end) for span in kept])
-        for stale in ("text", "lower", "numbers", "longest_number"):
+        for stale in ("text", "lower", "numbers"):
             vars(self).pop(stale, None)
         if len(self.whole) == len(self.source):
             return kept
@@ -231,7 +236,10 @@ def _holds(stretches: list[Stretch], at: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _spelled(phrase: Phrase) -> re.Pattern[str]:
-    return re.compile(r"[\W_]{0,3}".join(phrase))
+    source = r"[\W_]{0,3}".join(phrase)
+    # A short word is inside too many others to check each place for a change of case.
+    is_short = len(source) < 4 and source.isascii()
+    return re.compile(f"{source}(?![a-z])(?<![a-z]{source})" if is_short else source)
 
 
 @cache

@@ -12,6 +12,7 @@ from fairveil.kinds.common.vocabulary import LETTER, UNSPACED, WORDS, by_languag
 from fairveil.text.casing import casing_of, recase
 from fairveil.text.spans import CARD, PHONE, Span
 
+WORDS_KEY = "spoken.numbers"
 _FEWEST_ANNOUNCED, _FEWEST_IN_PHONE, _FEWEST_UNANNOUNCED = 4, 6, 9
 _DOUBLE, _TRIPLE, _HUNDRED, _AND, _PAUSE = -2, -3, 100, -1, -4
 _COUNTING = "012345678910111213 109876543210"
@@ -29,7 +30,7 @@ def find(passage: Passage, kinds: Collection[str]) -> Iterator[Span]:
     heard = _number_words() & passage.words
     if len(heard) < 2:
         return
-    fewest = 3 if passage.cued.isdisjoint(kinds) else 2
+    fewest = 3 if passage.signs.isdisjoint(kinds) else 2
     for language in _languages():
         if sum(word in language.values for word in heard) < fewest:
             continue
@@ -109,7 +110,7 @@ def _languages() -> list[_Language]:
     languages = []
     for code, data in by_language().items():
         numbers = [*range(20), *range(20, 101, 10)]
-        listed = list(zip(entries("spoken.numbers", code), numbers, strict=False))
+        listed = list(zip(entries(WORDS_KEY, code), numbers, strict=False))
         for key, value in [
             ("double", _DOUBLE),
             ("triple", _TRIPLE),

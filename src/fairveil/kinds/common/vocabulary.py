@@ -6,7 +6,7 @@ it is first used.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, cast
 
@@ -17,7 +17,9 @@ Phrase = tuple[str, ...]
 
 UNSPACED = "\u3040-\u9fff"
 """The scripts that put no blank between words. Each of their characters counts as a word."""
-LETTER = rf"[^\W\d_{UNSPACED}]"
+LETTERS = "A-Za-zß-ԯ"
+"""Latin, Greek and Cyrillic. A class of all letters would be slow to compile."""
+LETTER = f"[{LETTERS}]"
 WORD = rf"[A-Z]+(?![a-zß])|[A-Z]?[a-zß]+|[{UNSPACED}№]|[^\W\d_A-Za-z{UNSPACED}]+"
 
 
@@ -71,30 +73,37 @@ def any_of(*keys: str) -> str:
     for word in sorted(spellings(*keys), key=lambda word: (-len(word), word)):
         source = r"\W{0,2}".join(map(re.escape, word.split("_")))
         (unspaced if _IS_UNSPACED.match(word) else spaced).append(source)
-    return (
-        f"(?i:{'|'.join([f'(?<!{LETTER})(?:' + '|'.join(spaced) + f')(?!{LETTER})', *unspaced])})"
-    )
+    whole_word = f"(?<!{LETTER})(?i:{'|'.join(spaced)})(?!{LETTER})"
+    return f"(?:{'|'.join([whole_word] * bool(spaced) + unspaced)})"
 
 
 class Phrases:
-    """Gives each phrase a meaning, and tells at little cost which of them a text may hold."""
+    """Tells at little cost which of many phrases a text may hold. Each has meanings."""
 
     def __init__(self, meanings: Iterable[tuple[str, str]]) -> None:
-        self.meanings = {tuple(WORDS.findall(text)): meaning for text, meaning in meanings}
+        self.meanings: dict[Phrase, list[str]] = defaultdict(list)
+        for text, meaning in meanings:
+            self.meanings[tuple(WORDS.findall(text))].append(meaning)
         self._by_longest_word: dict[str, list[Phrase]] = defaultdict(list)
         for phrase in self.meanings:
             self._by_longest_word[max(phrase, key=len)].append(phrase)
         self._longest_words = frozenset(self._by_longest_word)
 
-    def among(self, words: Set[str]) -> Iterator[Phrase]:
-        """Yield the phrases that are made of ``words`` alone."""
-        for word in self._longest_words & words:
-            for phrase in self._by_longest_word[word]:
-                if len(phrase) == 1 or all(map(words.__contains__, phrase)):
-                    yield phrase
+    def among(self, words: set[str]) -> list[Phrase]:
+        """Return the phrases that are made of ``words`` alone."""
+        return [
+            phrase
+            for word in self._longest_words & words
+            for phrase in self._by_longest_word[word]
+            if words.issuperset(phrase)
+        ]
+
+
+def listed(*keys: str) -> list[tuple[str, str]]:
+    """Pair each word and phrase of the lists with its list."""
+    return [(text, key) for key in keys for text in spellings(key)]
 
 
 @cache
 def phrases(*keys: str) -> Phrases:
-    """Return the phrases of the lists. Each means the last list that holds it."""
-    return Phrases((text, key) for key in keys for text in spellings(key))
+    return Phrases(listed(*keys))

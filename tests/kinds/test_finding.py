@@ -8,14 +8,15 @@ from pathlib import Path
 import pytest
 
 from fairveil.detect.finder import Finder
-from fairveil.detect.patterns.kinds import DEFAULT_KINDS, KINDS
 from fairveil.errors import FairveilError
 from fairveil.jobs.scanner import Scanner
+from fairveil.kinds import DEFAULT_KINDS, KINDS
 from fairveil.records import Field
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "kinds.py"))
-EXAMPLES = list(BENCHMARK["read_examples"]("development"))
+EXAMPLES = [*BENCHMARK["read_examples"]("development"), *BENCHMARK["read_examples"]("languages")]
 NO_PERSONS = ",".join(DEFAULT_KINDS[1:])
+WITH_ONLINE = f"{NO_PERSONS},ip,url,handle"
 
 
 @cache
@@ -36,7 +37,7 @@ def found(record, kinds=None, **options):
 @pytest.mark.parametrize(("field", "labels"), EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_development_examples(field, labels):
     asks_more = any(label.kind not in DEFAULT_KINDS for label in labels)
-    [[spans]] = finder(",".join(KINDS[1:]) if asks_more else NO_PERSONS).find([[field]])
+    [[spans]] = finder(WITH_ONLINE if asks_more else NO_PERSONS).find([[field]])
     assert [(s.kind, field.text[s.start : s.end]) for s in spans] == [
         (s.kind, field.text[s.start : s.end]) for s in labels
     ]
@@ -61,7 +62,7 @@ def test_offsets_survive_decomposed_accents():
 
 def test_choosing_kinds():
     assert Scanner().kinds == DEFAULT_KINDS
-    assert Scanner(kinds="all").kinds == KINDS
+    assert Scanner(kinds="all").kinds == tuple(KINDS)
     assert Scanner(kinds=["IP, default"], patterns={"badge": "B1"}).kinds == (
         *DEFAULT_KINDS,
         "ip",
@@ -199,6 +200,34 @@ def test_own_patterns_never_split_another_kind():
     ]
 
 
+def test_a_pattern_may_have_the_name_of_a_newer_kind():
+    text = "/home/jsmith/x, U-1234"
+    assert found(text, NO_PERSONS, patterns={"username": r"U-\d+"}) == [("username", "U-1234")]
+
+
+def test_a_known_username_goes_throughout_the_record_and_a_brand_stays():
+    record = {"login": "jsmith42", "text": "@JSmith42 wrote to @AcmeHelp from ~jsmith42/mail."}
+    assert [value for _, value in found(record, NO_PERSONS)] == ["jsmith42", "JSmith42", "jsmith42"]
+    assert ("handle", "@AcmeHelp") in found(record, WITH_ONLINE)
+
+
+def test_an_ip_address_stays_whole_after_any_cue():
+    for cue in ("client", "account", "customer no.", "card", "contract"):
+        assert found(f"{cue} 84.112.9.201 left", NO_PERSONS) == []
+
+
+def test_a_pin_is_a_cards_where_secrets_are_off():
+    assert found("my PIN is 4821", "card") == [("card", "4821")]
+
+
+def test_dates_are_found_on_request():
+    text = (
+        "Seen 3 March 2021, 04.05.21 and 2021-06-07T10:00; 2 may go in 2022, v1.10.2020, 1/2 cup."
+    )
+    assert found(text, NO_PERSONS) == []
+    assert [value for _, value in found(text, "date")] == ["3 March 2021", "04.05.21", "2021-06-07"]
+
+
 def test_a_runaway_pattern_is_stopped():
     with pytest.raises(FairveilError, match="'slow' is too slow"):
         found("a" * 80 + "!", "slow", patterns={"slow": "(a|aa)+$"})
@@ -212,7 +241,7 @@ def test_work_grows_in_step_with_a_hostile_string(unit):
         events = []
         sys.setprofile(lambda *_: events.append(None))
         try:
-            finder(",".join(KINDS[1:])).find_in_texts([BENCHMARK["hostile_text"](unit, length)])
+            finder(f"{WITH_ONLINE},date").find_in_texts([BENCHMARK["hostile_text"](unit, length)])
         finally:
             sys.setprofile(None)
         return len(events)

@@ -1,0 +1,89 @@
+"""How many identifiers other than names are covered whole, and how many other words are spared.
+
+python benchmarks/kinds_labelled.py DATA                        # the held-out parts
+python benchmarks/kinds_labelled.py DATA --tuning --mistakes    # the parts to mend against
+
+Any of the default kinds may cover an identifier, as a reader of the output would not mind which.
+"""
+
+import argparse
+import gzip
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from fairveil.jobs.scanner import Scanner
+from fairveil.kinds import DEFAULT_KINDS
+
+# Each set's labels for what the default kinds should remove. Words under its other labels, such as
+# names, towns and dates, count neither way.
+SETS = {
+    "presidio-synth": """STREET_ADDRESS ZIP_CODE CREDIT_CARD PHONE_NUMBER EMAIL_ADDRESS IBAN_CODE
+        US_SSN US_DRIVER_LICENSE""",
+    "meddocan": """CALLE CORREO_ELECTRONICO NUMERO_TELEFONO NUMERO_FAX ID_SUJETO_ASISTENCIA
+        ID_ASEGURAMIENTO ID_CONTACTO_ASISTENCIAL ID_TITULACION_PERSONAL_SANITARIO""",
+    "eds-pseudo": "ADRESSE ADDRESSE ZIP TEL MAIL DATE_NAISSANCE SECU IPP NDA",
+    "sgd": "ADDRESS PHONE",
+    "multidogo": "ADDRESS ZIP PHONE CARD SSN ACCOUNT PASSWORD",
+    # It has no tuning part, and fairveil has no Polish words.
+    "pl-pii-bench": """PESEL NIP DOWOD PASSPORT DRIVING_LICENSE IBAN PAYMENT_CARD EMAIL PHONE POSTAL
+        DOB""",
+}
+_TUNING_WORDS = 40_000
+
+
+def read_rows(path: Path, most_words: float) -> Iterator[dict]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            if (most_words := most_words - len(row["text"].split())) < 0:
+                return
+            yield row
+
+
+def judge(rows: list[dict], labels: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield "whole" or "leaked" for each identifier, and "spared" or "lost" for each other word."""
+    finder = Scanner(kinds=DEFAULT_KINDS[1:]).finder
+    for row, spans in zip(rows, finder.find_in_texts([row["text"] for row in rows]), strict=True):
+        text = row["text"]
+        covered = {at for span in spans for at in range(span.start, span.end)}
+        labelled = {at for start, end, _ in row["entities"] for at in range(start, end)}
+        left = "".join(["#" if at in covered else letter for at, letter in enumerate(text)])
+        for start, end, label in row["entities"]:
+            if label in labels:
+                is_whole = all(at in covered for at in range(start, end) if text[at].isalnum())
+                yield ("whole", "") if is_whole else ("leaked", _show(text, left, start, end))
+        for word in re.finditer(r"\w+", text):
+            if labelled.isdisjoint(range(*word.span())):
+                is_spared = covered.isdisjoint(range(*word.span()))
+                yield ("spared", "") if is_spared else ("lost", _show(text, left, *word.span()))
+
+
+def _show(text: str, left: str, start: int, end: int) -> str:
+    before, after = left[max(0, start - 40) : start], left[end : end + 25]
+    return repr(f"{before}⟦{text[start:end]} → {left[start:end]}⟧{after}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--tuning", action="store_true", help="read the train parts")
+    parser.add_argument("--mistakes", action="store_true", help="list them too")
+    arguments = parser.parse_args()
+    part, most_words = ("train", _TUNING_WORDS) if arguments.tuning else ("dev", float("inf"))
+    print("| Set | Identifiers | Covered whole | Other words spared |\n|---|---|---|---|")
+    for name, labels in SETS.items():
+        if not (path := arguments.data / name / f"{part}.jsonl.gz").exists():
+            continue
+        verdicts = list(judge(list(read_rows(path, most_words)), labels.split()))
+        n = Counter(verdict for verdict, _ in verdicts)
+        total, spared = n["whole"] + n["leaked"], n["spared"] / (n["spared"] + n["lost"])
+        print(f"| {name} | {total:,} | {n['whole'] / total:.3f} | {spared:.3f} |")
+        for verdict, context in verdicts if arguments.mistakes else ():
+            if context:
+                print(verdict, context)
+
+
+if __name__ == "__main__":
+    main()
