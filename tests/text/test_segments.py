@@ -26,6 +26,7 @@ def cut_out(text, stretches):
         "2024-03-14T08:15:02.123Z",
         "20171223-22:15:29:606",
         "16:13:38.811",
+        "Jul  3 07:33:34",
     ],
 )
 def test_a_machine_token_is_whole(token):

@@ -25,7 +25,7 @@ _KEYWORD = "(?:{})\\b".format(
 )
 # A literal that is not closed runs on, so that more is scanned and never less.
 _LITERAL = re.compile(
-    r"""(?P<fence>```) | (?P<comment>\#.* | //(?<!://).* | --\ .* | /\*(?s:.*?)(?:\*/|\Z))
+    r"""(?P<fence>```) | (?P<comment>\#.* | //(?<!://).* | --(?<!\S--)\ .* | /\*(?s:.*?)(?:\*/|\Z))
       | (?P<long>\"\"\"|''')(?s:.*?)(?:(?P=long)|\Z)
       | (?P<quote>["`]|'(?:(?<!\w')|(?<=\b[bfruL]')))(?:\\.|(?!(?P=quote)).)*+(?P=quote)?""",
     re.VERBOSE,
@@ -34,7 +34,7 @@ _STRING = "\x01"
 
 # Two words in a row, unless one is a keyword or the second is being declared.
 _PROSE = re.compile(
-    rf"""[^\0-\x7f] | \x01[A-Za-z] | \)[A-Za-z] | [?!]\s*+$ | [a-z][.?!]\ [A-Z]
+    rf"""[^\0-\x7f] | \x01[A-Za-z] | \((?:at|AT|dot)\) | \w[?!]\s*+$ | [a-z][.?!]\ [A-Z]
       | (?:\b(?!{_KEYWORD})\w++|[)\x01])[ \t]++(?!{_KEYWORD})
         (?: [A-Z]\w*+(?![(<]|\.\w)
           | [a-z][A-Za-z0-9]*+(?![_(\[;,)\x01]|\.\w|\ ?[-+*/|&:]?=|\ :|\ (?:WHERE|ON|JOIN)\b) )""",
@@ -47,27 +47,29 @@ _STATEMENT = re.compile(
       | [}} ]*+(?=[a-z]){_KEYWORD}.*?(?:\w[(\[]|[=!<>]=|\ =\ |&&|\|\||=>)
         (?=.*?[:;,{{}}()\]\x01]\s*+$)
       | [\w$*](?:[\w$.*\[\], \x01]|(?<=\w)<|>)*+(?:[-+/|&:]?=(?=.*?[(\[{{\x01])|(?<=\ )=\ .*;)
-      | (?:[a-z_$][\w$]*+|\w++(?=\.))(?:(?:\.|->|::)[\w$]++)*+\((?=\)|\s*+$|.*?[;=_{{(\x01])
-      | \w[\w:<>]*+[*& ]++[a-z_]\w*+\(.*[{{;]\s*+$ | .*\)\ ?\{{\s*+$
+      | (?:[a-z_$][\w$]*+|\w++(?=\.))(?:(?:\.|->|::)[\w$]++|\[\w++\])*+\((?=\)|\s*+$|.*?[;=_{{(\x01])
+      | \w[\w:<>]*+[*& ]++[a-z_]\w*+\(.*[{{;]\s*+$ | .*(?:\)\ ?|\()\{{\s*+$
       | (?:SELECT|INSERT\ INTO|UPDATE|DELETE\ FROM|(?:CREATE|ALTER)\ TABLE)\ (?=.*?[a-z]).*?[*=(_;,]
     )""",
     re.VERBOSE,
 )
 # Too little to prove anything, but code where a statement stands near.
 _FRAGMENT = re.compile(
-    rf"\s++(?:{_KEYWORD}|.*?[=;(\[{{}}_])|\s*+(?:[)\]}}]|(?=[A-Z]+\ ){_KEYWORD}.*?[a-z])"
+    rf"\s++(?:{_KEYWORD}|.*?(?:[=;(\[{{}}_]|\w\.[a-z]\w++[,. ]))|\s*+(?:[)\]}}]|(?=[A-Z]+\ ){_KEYWORD}.*?[a-z])"
 )
-# Other commands take people's names as bare words: "adduser maria".
+# A tool's command, or the language of a fence. Other commands take names: "adduser maria".
 _TOOL = re.compile(
     r"""\s*+(?:\$\ )?(?:sudo\ )?
     (?:pip3?|npm|yarn|apt(?:-get)?|brew|conda|cargo|gem|dnf|yum|docker|kubectl|helm|systemctl)
     \ (?:(?:un)?install|add|remove|upgrade|run|pull|build|(?:re)?start|stop|status|enable|logs)
-    (?:(?:\ -[\w=-]++)*+\ [a-z][\w.:=-]*+){1,3}\s*+$""",
+    (?:(?:\ -[\w=-]++)*+\ [a-z][\w.:=-]*+){1,3}\s*+$
+    | \s*+```(?:bash|sh|shell|julia|ruby|perl|ada|pascal|haskell|lua|swift|dart|groovy)\b\W*+$""",
     re.VERBOSE,
 )
 _COMMAND_OR_LOG = re.compile(
     r"""\s*+(?:\$|sudo)\ [a-z./] | (?=.{0,60}?\d[:.]\d\d|\W?[A-Z]{4}|\d{6}).{0,120}?
-        (?:\b(?:INFO|WARN(?:ING)?|ERROR|DEBUG|TRACE|FATAL)\b|\[(?:notice|error|warn)\]|\w\[\d++\]:)""",
+        (?:\b(?:INFO|WARN(?:ING)?|ERROR|DEBUG|TRACE|FATAL)\b|\[(?:notice|error|warn)\]|[\w)]\[\d++\]:
+           |\.\d{3}\ ++\d++\ ++\d++\ [VDIWE]\ )""",
     re.VERBOSE,
 )
 # A capitalised word that stands alone may be a value that lacks its quotes: "owner = Maria".
@@ -93,16 +95,18 @@ class _Line(NamedTuple):
 def read_code(text: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
     """Return the identifiers and keywords of the code, and all lines of code, commands and logs."""
     syntax, technical = [], []
-    for is_prose, group in groupby(_lines(text), key=lambda line: line.is_prose):
+    # A block of code ends at prose that is not indented.
+    blocks = groupby(_lines(text), key=lambda line: line.is_prose and line.bare[0] not in " \t")
+    for _, group in blocks:
         lines = list(group)
-        proofs = [not is_prose and bool(_STATEMENT.match(line.bare)) for line in lines]
+        proofs = [not line.is_prose and bool(_STATEMENT.match(line.bare)) for line in lines]
         is_block = any(proofs)
         for line, is_proven in zip(lines, proofs, strict=True):
-            is_code = is_proven or (is_block and _FRAGMENT.match(line.bare))
-            if is_code or (is_prose and _TOOL.match(line.bare)):
+            is_near = is_block and not line.is_prose
+            if is_proven or (is_near and _FRAGMENT.match(line.bare)) or _TOOL.match(line.bare):
                 words = map(re.Match.span, _IDENTIFIER.finditer(line.bare))
                 syntax += [(line.start + start, line.start + end) for start, end in words]
-            elif not (line.is_technical or (is_block and line.bare[:1] in " \t\x01")):
+            elif not (line.is_technical or (is_near and line.bare[:1] in " \t\x01")):
                 continue
             technical.append((line.start, line.end))
     return syntax, technical

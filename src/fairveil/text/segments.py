@@ -9,15 +9,17 @@ _HEX = "[0-9a-fA-F]"
 _TIME = r"\d\d:\d\d(?::\d\d(?:[.,:]\d++)?)?(?:Z|[+-]\d\d:?\d\d)?"
 # Each form stops short of what could be a phone number, an IBAN, a birth date or an IP address.
 _MACHINE_TOKEN = re.compile(
-    rf"""(?<![A-Za-z0-9])(?=[A-Za-z]*+[\d-])(?:
+    rf"""(?<![A-Za-z0-9])(?=[A-Za-z]*+[\d-]|[A-Z][a-z]{{2}}\ )(?:
         {_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}                           # UUID
       | (?=\d*+[a-fA-F])(?![A-F]{{2}}\d++\b){_HEX}{{24,}}+ | 0x{_HEX}++         # hash
       | (?=(?:[a-f]*+\d++(?=[a-f])){{2}})[0-9a-f]{{7,}}+                        # short hash
       | (?=\w*?[a-z])(?=\w*?[A-Z])(?=(?:[A-Za-z]*+\d++(?=[A-Za-z])){{3}})[A-Za-z0-9]{{16,}}+
       | \d{{4}}[-/]?\d\d[-/]?\d\d[T _-](?!00:00){_TIME} | \d{{8}}T\d{{6}}Z?     # timestamp
+      | (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\ [ \d]?\d\ \d\d:\d\d:\d\d
       | (?<![:.])\d\d:\d\d:\d\d(?:[.,]\d++)?(?!:)
       | (?<!\d\.)(?:
             v\d++(?:\.\d++)++ | \d\.\d\d?\.(?:\d|\d{{3}}|\d{{3,}}\.\d{{4,}})    # version
+          | [1-9]\d?\.\d\.\d{{5,}}+
           | (?<!\+)(?!0\d|\d{{3}}\.\d{{4}}\b|\d++\.0\b)\d++\.\d++(?:[eE][-+]?\d++)?
         )(?!\.\d)
     )(?![A-Za-z0-9])""",
