@@ -95,6 +95,15 @@ def test_prose_is_not_code(prose):
     assert "maria" not in [word.lower() for word in cut_out(prose, code_syntax(prose))]
 
 
+@pytest.mark.parametrize("unit", ["1_", "a(", "if a(b ", "x=' ", "/*", "1.", "a | ", "  ", "a-"])
+def test_a_long_repetitive_text_is_segmented(unit):
+    """A quadratic pattern would outlast the test's time limit."""
+    text = "x = f(y); 1 | 2 " + unit * 200_000
+    assert machine_tokens(text) == []
+    assert len(find_tables(text)) == 1
+    assert len(code_syntax(text)) <= 3
+
+
 @pytest.mark.parametrize(
     "text",
     [

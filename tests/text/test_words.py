@@ -33,6 +33,11 @@ def test_tokens_cover_all_but_blanks_at_their_own_offsets(text):
     assert all(normalise(form) and fold(normalise(form)) for form in tokens.forms)
 
 
+@given(st.text(st.characters(codec="ascii")) | st.text("McDaNsLe=2C&; \n"))
+def test_ascii_is_split_like_any_text(text):
+    assert [*tokenize(text + " .").forms, "é"] == tokenize(text + " .é").forms
+
+
 def test_a_passage_parts_glued_words_and_keeps_punctuation_close():
     tokens = tokenize("askAda, please")
     assert "".join(tokens.passage(tokens.forms)) == " ask Ada, please"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fairveil.detect.marks import Marks
 from fairveil.detect.mentions import Mention
-from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.vocabulary import Vocabulary
 from fairveil.detect.word_lists import listed
 from fairveil.languages import Language
 from fairveil.records import Field
@@ -24,7 +24,7 @@ _FUNCTION_WORDS = listed("function_words")
 _LONGEST_NAME = 60
 
 
-def with_implied_role(field: Field, lexicon: Lexicon) -> Field:
+def with_implied_role(field: Field, known: Vocabulary) -> Field:
     """Take "Will Hope" under "Requester" for a name cell, but not "C-1029" or "Billing Team"."""
     if field.role or PERSON not in field.label.kinds or len(field.text) > _LONGEST_NAME:
         return field
@@ -33,12 +33,12 @@ def with_implied_role(field: Field, lexicon: Lexicon) -> Field:
     is_shaped = 0 < len(folded) <= len(words) <= 4 and _FIRMS.isdisjoint(folded)
     if not (is_shaped and all(re.sub("['’-]", "", word).isalpha() for word in words)):
         return field
-    known = Familiarity.of(folded, lexicon)
-    is_name = all(known.is_usual_name | ~known.is_ordinary)
+    facts = [known[word] for word in folded]
+    is_name = all(word.is_usual_name or not word.is_ordinary for word in facts)
     # A reply may be "Bien sûr", and one word a team or a program.
     if len(words) == 1 or field.label.is_question or not all(w[0].isupper() for w in words):
-        is_name = is_name and any(known.is_usual_name & ~known.is_ordinary)
-        is_name = is_name and not (any(known.is_frequent) or _FUNCTION_WORDS.intersection(folded))
+        is_name &= any(word.is_only_a_name for word in facts) and _FUNCTION_WORDS.isdisjoint(folded)
+        is_name &= not any(word.is_frequent for word in facts)
     return replace(field, role="full") if is_name else field
 
 

@@ -8,7 +8,7 @@ import regex
 
 from fairveil.columns.labels import is_name_word, name_role
 from fairveil.detect.marks import Link, Marks, Usage
-from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.vocabulary import Vocabulary
 from fairveil.text.titles import PLAIN_TITLES
 from fairveil.text.words import is_character
 
@@ -36,7 +36,7 @@ def find_name_labels(text: str) -> list[NameLabel]:
     return labels
 
 
-def mark_labelled(marks: Marks, labels: list[NameLabel], lexicon: Lexicon) -> None:
+def mark_labelled(marks: Marks, labels: list[NameLabel], known: Vocabulary) -> None:
     forms = marks.tokens.forms
     for label in labels:
         first, colon = (bisect_left(marks.tokens.starts, at) for at in label[:2])
@@ -47,7 +47,7 @@ def mark_labelled(marks: Marks, labels: list[NameLabel], lexicon: Lexicon) -> No
         for at in _value(marks, colon + 1):
             if marks.folded[at] in PLAIN_TITLES:
                 continue
-            if not _fits(marks, at, lexicon, is_sure=label.is_sure, is_form=is_form):
+            if not _fits(marks, at, known, is_sure=label.is_sure, is_form=is_form):
                 break
             marks.add(at, _SCORE)
 
@@ -68,16 +68,12 @@ def _value(marks: Marks, at: int) -> list[int]:
     return [] if words and is_character(marks.folded[words[0]]) else words
 
 
-def _fits(marks: Marks, at: int, lexicon: Lexicon, *, is_sure: bool, is_form: bool) -> bool:
+def _fits(marks: Marks, at: int, known: Vocabulary, *, is_sure: bool, is_form: bool) -> bool:
     word, usage = marks.folded[at], marks.usage[at]
     if len(word) == 1:
         return is_character(word)
     if not marks.tokens.forms[at][0].isupper():
         return is_form and usage < Usage.ORDINARY
-    if usage < Usage.ORDINARY + is_sure:
-        return True
-    return (
-        is_form
-        and bool(Familiarity.of([word], lexicon).is_usual_name[0])
-        and (is_sure or usage < Usage.FREQUENT)
-    )
+    if is_form and known[word].is_usual_name:
+        return is_sure or usage < Usage.FREQUENT
+    return usage < (Usage.FREQUENT if is_sure else Usage.ORDINARY)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from fairveil.detect.marks import Marks, Usage
-from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.vocabulary import Vocabulary, Word
 from fairveil.kinds.common.online import ROLES
 from fairveil.text.titles import PARTICLES, TITLES
 
@@ -19,16 +19,17 @@ _EXTENSION = re.compile(
 )
 _MOST_TOKENS = 16
 # A name that so many people bear is taken on the lexicon's word alone.
-_USUAL_NAME_DOUBLINGS = 9
+_MANY_BEARERS = 9
 _SHORTEST = 4
 _SCORE = 0.7
 
 
 def has_logins(text: str) -> bool:
-    return bool(_AT.search(text) or ("/" in text and _PATH.search(text)) or _EXTENSION.search(text))
+    has_at = "@" in text or (("(" in text or "[" in text) and _AT.search(text))
+    return bool(has_at or ("/" in text and _PATH.search(text)) or _EXTENSION.search(text))
 
 
-def mark_logins(record: Sequence[Marks], lexicon: Lexicon) -> None:
+def mark_logins(record: Sequence[Marks], known: Vocabulary) -> None:
     """Mark the names inside addresses and links, and the words that "mokafor@" is made of."""
     runs: set[str] = set()
     for marks in record:
@@ -36,11 +37,11 @@ def mark_logins(record: Sequence[Marks], lexicon: Lexicon) -> None:
             folded = [marks.folded[at] for at in words]
             if ROLES.isdisjoint(folded):
                 runs.update(folded)
-                _mark(marks, _names_among(marks, words, lexicon, is_login=True))
+                _mark(marks, _names_among(marks, words, known, is_login=True))
         for words in _path_segments(marks):
-            _mark(marks, _names_among(marks, words, lexicon, is_login=False))
+            _mark(marks, _names_among(marks, words, known, is_login=False))
         for words in _words_before(marks, _EXTENSION):
-            _mark(marks, _names_in_file_name(marks, words, lexicon))
+            _mark(marks, _names_in_file_name(marks, words, known))
     pieces = {piece for run in runs for piece in _pieces(run)} - ROLES
     for marks in record if pieces else ():
         forms = marks.tokens.forms
@@ -72,46 +73,47 @@ def _path_segments(marks: Marks) -> Iterator[list[int]]:
             yield list(marks.words(first, stop - 1))
 
 
-def _names_among(marks: Marks, words: list[int], lexicon: Lexicon, *, is_login: bool) -> list[int]:
+def _names_among(marks: Marks, words: list[int], known: Vocabulary, *, is_login: bool) -> list[int]:
     words = [at for at in words if marks.folded[at] not in TITLES | PARTICLES]
     words = [at for at in words if len(marks.folded[at]) > 2]
     if not (is_login or len(words) > 1) or not 0 < len(words) <= 4:
         return []
-    given, surname, *_ = Familiarity.of([marks.folded[at] for at in words], lexicon).doublings.T
-    is_given, is_surname = given >= _USUAL_NAME_DOUBLINGS, surname >= _USUAL_NAME_DOUBLINGS
-    is_unusual = [marks.usage[at] < Usage.ORDINARY for at in words]
-    fits = is_given | is_surname | is_unusual
-    is_frequent = [marks.usage[at] == Usage.FREQUENT for at in words]
-    if len(words) > 1 and is_login and (is_given[0] or any(is_unusual)):
+    facts = [known[marks.folded[at]] for at in words]
+    fits = [_is_borne(word) or not word.is_ordinary for word in facts]
+    opens_with_given = facts[0].given >= _MANY_BEARERS
+    if len(words) > 1 and is_login and (opens_with_given or not all(w.is_ordinary for w in facts)):
         return [
-            at for at, fit, usual in zip(words, fits, is_frequent, strict=True) if fit or not usual
+            at for at, w, fit in zip(words, facts, fits, strict=True) if fit or not w.is_frequent
         ]
-    if len(words) > 1 and is_given[0] and fits[1] and not any(is_frequent[:2]):
+    if (
+        len(words) > 1
+        and opens_with_given
+        and fits[1]
+        and not any(w.is_frequent for w in facts[:2])
+    ):
         return words[:2]
-    sure = (is_given | is_surname) & is_unusual & is_login
-    return [at for at, is_sure in zip(words, sure, strict=True) if is_sure]
+    pairs = zip(words, facts, strict=True)
+    return [at for at, word in pairs if is_login and _is_borne(word) and not word.is_ordinary]
 
 
-def _names_in_file_name(marks: Marks, words: list[int], lexicon: Lexicon) -> list[int]:
+def _is_borne(word: Word) -> bool:
+    return max(word.given, word.surname) >= _MANY_BEARERS
+
+
+def _names_in_file_name(marks: Marks, words: list[int], known: Vocabulary) -> list[int]:
     """Take a usual given name with the surname beside it, or a capitalised usual name alone."""
-    words = [at for at in words if len(marks.folded[at]) > 2 and marks.folded[at] not in TITLES]
-    known = Familiarity.of([marks.folded[at] for at in words], lexicon)
-    is_given, is_surname = (known.doublings[:, :2] >= _USUAL_NAME_DOUBLINGS).T
-    is_sure = known.is_usual_name & ~known.is_ordinary
-    names = [
-        at
-        for at, sure in zip(words, is_sure, strict=True)
-        if sure and marks.tokens.forms[at].istitle()
-    ]
-    for left, right in pairwise(range(len(words))):
-        for one, other in (left, right), (right, left):
-            fits = is_surname[other] or (one == left and not known.is_ordinary[other])
-            is_plain = (
-                known.is_frequent[[one, other]].any()
-                and not marks.tokens.forms[words[other]].istitle()
-            )
-            if is_given[one] and fits and (is_sure[one] or is_sure[other]) and not is_plain:
-                names += [words[left], words[right]]
+    folded, forms = marks.folded, marks.tokens.forms
+    facts = {at: known[folded[at]] for at in words if folded[at][2:] and folded[at] not in TITLES}
+    names = [at for at, word in facts.items() if word.is_only_a_name and forms[at].istitle()]
+    for left, right in pairwise(facts):
+        if not (facts[left].is_only_a_name or facts[right].is_only_a_name):
+            continue
+        for first, last in (left, right), (right, left):
+            given, surname = facts[first], facts[last]
+            fits = surname.surname >= _MANY_BEARERS or (first == left and not surname.is_ordinary)
+            is_plain = (given.is_frequent or surname.is_frequent) and not forms[last].istitle()
+            if given.given >= _MANY_BEARERS and fits and not is_plain:
+                names += [left, right]
     return names
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from fairveil.detect.marks import Link, Marks, Usage
-from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.vocabulary import Vocabulary
 from fairveil.detect.word_lists import listed
 from fairveil.languages import Language
 from fairveil.text.spans import Span
@@ -55,7 +55,7 @@ def gather(marks: Marks) -> list[Mention]:
     return mentions
 
 
-def part_people(marks: Marks, mention: Mention, lexicon: Lexicon) -> Iterator[Mention]:
+def part_people(marks: Marks, mention: Mention, known: Vocabulary) -> Iterator[Mention]:
     """Part "Maria Okafor Tom Voss" where a given name follows a given name and a surname."""
     first, last = mention
     if last - first < 3:
@@ -73,14 +73,14 @@ def part_people(marks: Marks, mention: Mention, lexicon: Lexicon) -> Iterator[Me
         is_list = min(sizes) > 1 and sum(sizes) > 5 and marks.folded[first] > "\u4dff"
         openers = parts[1:] if is_list else []
     else:
-        openers = list(_given_names(marks, parts, lexicon)) if len(parts) > 3 else []
+        openers = list(_given_names(marks, parts, known)) if len(parts) > 3 else []
     for start, stop in pairwise([first, *openers, last + 1]):
         yield start, max(marks.words(start, stop - 1), default=stop - 1)
 
 
-def _given_names(marks: Marks, parts: list[int], lexicon: Lexicon) -> Iterator[int]:
-    given, surname, *_ = Familiarity.of([marks.folded[at] for at in parts], lexicon).doublings.T
-    leanings, opener = (given - surname).tolist(), 0
+def _given_names(marks: Marks, parts: list[int], known: Vocabulary) -> Iterator[int]:
+    facts = [known[marks.folded[at]] for at in parts]
+    leanings, opener = [word.given - word.surname for word in facts], 0
     for index in range(2, len(parts) - 1):
         is_turn = leanings[index - 1] <= 0 < leanings[index]
         if is_turn and index - opener > 1 and marks.folded[parts[index] - 1] not in PARTICLES:

@@ -19,6 +19,7 @@ from fairveil.detect.reading import Reading, read
 from fairveil.detect.recognizers import Texts
 from fairveil.detect.repeats import mark_repeats
 from fairveil.detect.technical import drop_technical_words
+from fairveil.detect.vocabulary import Vocabulary
 from fairveil.languages import language
 from fairveil.records import Field
 from fairveil.text.spans import ADDRESS, PERSON, Span
@@ -41,7 +42,6 @@ class NameRecognizer:
     ) -> None:
         self.kinds = tuple(kind for kind in (PERSON, *detector.kinds) if kind in kinds)
         self._detector = detector
-        self._lexicon = detector.tagger.lexicon
         self._language = language(locale)
         self._allowed = Phrases(allow)
 
@@ -55,20 +55,20 @@ class NameRecognizer:
         texts = Texts.of(texts)
         nothing: list[list[Span]] = [[]] * len(texts)
         proposed, allowed = proposed or nothing, allowed or nothing
-        fields = [with_implied_role(f, self._lexicon) for record in texts.records for f in record]
+        fields = [field for record in texts.records for field in record]
         cells = {number for number, field in enumerate(fields) if field.role}
         reading = read(texts, self._detector.tagger, settled=cells)
+        known = Vocabulary(self._detector.tagger.lexicon, reading.batch.folded, reading.familiarity)
+        fields = [with_implied_role(field, known) for field in fields]
         scores = self._detector.score(reading, self.kinds)
         found: list[list[Span]] = [[] for _ in texts]
         if PERSON in self.kinds:
             evidence = Evidence(reading, scores[PERSON], self._detector.threshold)
             for _, own in texts.slices():
-                if record := self._mark(reading, evidence, own, fields[own], proposed[own]):
-                    for marks, spans, spared in zip(
-                        record, proposed[own], allowed[own], strict=True
-                    ):
-                        _heed_others(marks, spans, spared)
-                    found[own] = self._settle(record)
+                if record := self._mark(reading, evidence, known, own, fields[own], proposed[own]):
+                    for number, marks in enumerate(record, own.start):
+                        _heed_others(marks, proposed[number], allowed[number])
+                    found[own] = self._settle(record, known)
         for kind in scores.keys() - {PERSON}:
             for number, span in _runs(reading, kind, scores[kind]):
                 found[number].append(span)
@@ -78,6 +78,7 @@ class NameRecognizer:
         self,
         reading: Reading,
         evidence: Evidence,
+        known: Vocabulary,
         own: slice,
         fields: Sequence[Field],
         proposed: Sequence[list[Span]],
@@ -100,20 +101,20 @@ class NameRecognizer:
                 mark_cell(marks, self._language)
             else:
                 marks.spared.update(reading.not_prose(number))
-                drop_technical_words(marks, reading.code[number], self._lexicon)
-                mark_labelled(marks, found, self._lexicon)
+                drop_technical_words(marks, reading.code[number], known)
+                mark_labelled(marks, found, known)
             record.append(marks)
         if learns:
-            mark_logins(record, self._lexicon)
+            mark_logins(record, known)
         return record
 
-    def _settle(self, record: list[Marks]) -> list[list[Span]]:
+    def _settle(self, record: list[Marks], known: Vocabulary) -> list[list[Span]]:
         for marks in record:
             self._apply_rules(marks)
         # A repeat can bring a new word with it ("Okafor" finds "Okafor-Lund"), to be found in turn.
         counts = [len(marks.names) for marks in record]
         for _ in range(2):
-            mark_repeats(record, self._lexicon)
+            mark_repeats(record, known)
             grew = False
             for number, marks in enumerate(record):
                 if (repeated := len(marks.names)) > counts[number]:
@@ -122,7 +123,7 @@ class NameRecognizer:
                     grew |= counts[number] > repeated
             if not grew:
                 break
-        return list(map(self._spans, record))
+        return [_spans(marks, known) for marks in record]
 
     def _apply_rules(self, marks: Marks) -> None:
         if not marks.is_name_cell:
@@ -139,11 +140,12 @@ class NameRecognizer:
             marks.add(at, 1.0)
             marks.cuts.pop(at, None)
 
-    def _spans(self, marks: Marks) -> list[Span]:
-        if marks.is_name_cell:
-            return [to_span(marks, mention) for mention in gather_cell(marks)]
-        people = (one for run in gather(marks) for one in part_people(marks, run, self._lexicon))
-        return [to_span(marks, mention) for mention in people]
+
+def _spans(marks: Marks, known: Vocabulary) -> list[Span]:
+    if marks.is_name_cell:
+        return [to_span(marks, mention) for mention in gather_cell(marks)]
+    people = (one for run in gather(marks) for one in part_people(marks, run, known))
+    return [to_span(marks, mention) for mention in people]
 
 
 def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> None:

@@ -7,7 +7,7 @@ import regex
 
 from fairveil.detect.marks import Marks, Usage
 from fairveil.detect.mentions import gather
-from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.vocabulary import Vocabulary
 from fairveil.detect.word_lists import listed
 from fairveil.text.titles import PARTICLES, SUFFIXES
 from fairveil.text.words import GLUED_WORDS, is_character, tokenize
@@ -23,7 +23,7 @@ _LONGEST_GLUED = 40
 _CHINESE_NAME = regex.compile(r"\p{Han}{3}")
 
 
-def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
+def mark_repeats(record: Sequence[Marks], known: Vocabulary) -> None:
     """Add to each text's ``names`` the other occurrences of the names in any of them."""
     _repeat_characters(record)
     found = _Found(record)
@@ -37,7 +37,7 @@ def mark_repeats(record: Sequence[Marks], lexicon: Lexicon) -> None:
             elif word in found.declined and not marks.tokens.forms[at].islower():
                 marks.add(at, found.declined[word])
             elif marks.usage[at] == Usage.UNKNOWN and _SHORTEST_GLUED < len(word) <= _LONGEST_GLUED:
-                _mark_glued(marks, at, found, lexicon)
+                _mark_glued(marks, at, found, known)
 
 
 def _repeat_characters(record: Sequence[Marks]) -> None:
@@ -135,7 +135,7 @@ def _declensions(word: str) -> list[str]:
     return [stem + ending for stem in stems for ending in ("", *_CASE_ENDINGS)]
 
 
-def _mark_glued(marks: Marks, at: int, found: _Found, lexicon: Lexicon) -> None:
+def _mark_glued(marks: Marks, at: int, found: _Found, known: Vocabulary) -> None:
     """Find a name run together with another word in one casing: "contactmarisa", "Okaforand"."""
     word = marks.folded[at]
     start, end = marks.tokens.starts[at], marks.tokens.ends[at]
@@ -150,7 +150,7 @@ def _mark_glued(marks: Marks, at: int, found: _Found, lexicon: Lexicon) -> None:
             # "Peterman" beside "Peter" is a name of its own, and must go whole.
             is_word = len(rest) > 2 and rest in GLUED_WORDS
         else:
-            is_word = len(rest) > 1 and bool(Familiarity.of([rest], lexicon).is_frequent[0])
+            is_word = len(rest) > 1 and known[rest].is_frequent
             if not is_word and size == _SHORTEST_GLUED:
                 return
         marks.add(at, found.scores[name])

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 
 from fairveil.detect.marks import Link, Marks, Usage
-from fairveil.detect.tagger.lexicon import Familiarity, Lexicon
+from fairveil.detect.vocabulary import Vocabulary
 from fairveil.text.segments import Code
 
 # What touches a word of an identifier, a path or an option, but none of a sentence.
@@ -18,7 +18,7 @@ _SHORTEST_IN_IDENTIFIER = 5
 _LIKELY, _SURE = 0.5, 0.9
 
 
-def drop_technical_words(marks: Marks, code: Code, lexicon: Lexicon) -> None:
+def drop_technical_words(marks: Marks, code: Code, known: Vocabulary) -> None:
     """Unmark the words that only the model speaks for. They may still repeat a name."""
     text, starts, ends = marks.tokens.text, marks.tokens.starts, marks.tokens.ends
     is_part: dict[int, bool] = {}
@@ -35,8 +35,7 @@ def drop_technical_words(marks: Marks, code: Code, lexicon: Lexicon) -> None:
     if not is_part:
         return
     identifiers = {text[start:end] for start, end in code.syntax}
-    is_usual = Familiarity.of([marks.folded[at] for at in is_part], lexicon).is_usual_name
-    usual = {at for at, flag in zip(is_part, is_usual, strict=True) if flag}
+    usual = {at for at in is_part if known[marks.folded[at]].is_usual_name}
     dropped = set()
     for at in is_part:
         if is_part[at]:

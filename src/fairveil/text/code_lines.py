@@ -34,7 +34,7 @@ _STRING = "\x01"
 
 # Two words in a row, unless one is a keyword or the second is being declared.
 _PROSE = re.compile(
-    rf"""[^\0-\x7f] | \x01[A-Za-z] | \((?:at|AT|dot)\) | \w[?!]\s*+$ | [a-z][.?!]\ [A-Z]
+    rf"""[^\0-\x7f] | \x01[A-Za-z] | \((?:at|AT|dot)\) | \w[?!]$ | [a-z][.?!]\ [A-Z]
       | (?:\b(?!{_KEYWORD})\w++|[)\x01])[ \t]++(?!{_KEYWORD})
         (?: [A-Z]\w*+(?![(<]|\.\w)
           | [a-z][A-Za-z0-9]*+(?![_(\[;,)\x01]|\.\w|\ ?[-+*/|&:]?=|\ :|\ (?:WHERE|ON|JOIN)\b) )""",
@@ -43,26 +43,29 @@ _PROSE = re.compile(
 _STATEMENT = re.compile(
     rf"""\s*+(?:
         (?:async\ )?(?:def|function|func|fn)\ ?[\w$]*+\ ?\( | class\ \w++(?:\(|\ ?\{{|\ extends)
-      | import\ [a-z_][\w.]*+(?:\ as\ \w++)?[*;]*+\s*+$ | from\ [\w.]++\ import\b
+      | import\ [a-z_][\w.]*+(?:\ as\ \w++)?[*;]*+$ | from\ [\w.]++\ import\b
       | [}} ]*+(?=[a-z]){_KEYWORD}.*?(?:\w[(\[]|[=!<>]=|\ =\ |&&|\|\||=>)
-        (?=.*?[:;,{{}}()\]\x01]\s*+$)
+        (?=.*?[:;,{{}}()\]\x01]$)
       | [\w$*](?:[\w$.*\[\], \x01]|(?<=\w)<|>)*+(?:[-+/|&:]?=(?=.*?[(\[{{\x01])|(?<=\ )=\ .*;)
-      | (?:[a-z_$][\w$]*+|\w++(?=\.))(?:(?:\.|->|::)[\w$]++|\[\w++\])*+\((?=\)|\s*+$|.*?[;=_{{(\x01])
-      | \w[\w:<>]*+[*& ]++[a-z_]\w*+\(.*[{{;]\s*+$ | .*(?:\)\ ?|\()\{{\s*+$
+      | (?:[a-z_$][\w$]*+|\w++(?=\.))(?:(?:\.|->|::)[\w$]++|\[\w++\])*+
+        \((?=\)|$|.*?[;=_{{(\x01])
+      | \w[\w:<>]*+[*& ]++[a-z_]\w*+\(.*[{{;]$ | .*(?:\)\ ?|\()\{{$
       | (?:SELECT|INSERT\ INTO|UPDATE|DELETE\ FROM|(?:CREATE|ALTER)\ TABLE)\ (?=.*?[a-z]).*?[*=(_;,]
     )""",
     re.VERBOSE,
 )
 # Too little to prove anything, but code where a statement stands near.
 _FRAGMENT = re.compile(
-    rf"\s++(?:{_KEYWORD}|.*?(?:[=;(\[{{}}_]|\w\.[a-z]\w++[,. ]))|\s*+(?:[)\]}}]|(?=[A-Z]+\ ){_KEYWORD}.*?[a-z])"
+    rf"""\s++(?:{_KEYWORD}|.*?(?:[=;(\[{{}}_]|\w\.[a-z]\w++[,. ]))
+      | \s*+(?:[)\]}}]|(?=[A-Z]+\ ){_KEYWORD}.*?[a-z])""",
+    re.VERBOSE,
 )
 # A tool's command, or the language of a fence. Other commands take names: "adduser maria".
 _TOOL = re.compile(
     r"""\s*+(?:\$\ )?(?:sudo\ )?
     (?:pip3?|npm|yarn|apt(?:-get)?|brew|conda|cargo|gem|dnf|yum|docker|kubectl|helm|systemctl)
     \ (?:(?:un)?install|add|remove|upgrade|run|pull|build|(?:re)?start|stop|status|enable|logs)
-    (?:(?:\ -[\w=-]++)*+\ [a-z][\w.:=-]*+){1,3}\s*+$
+    (?:(?:\ -[\w=-]++)*+\ [a-z][\w.:=-]*+){1,3}$
     | \s*+```(?:bash|sh|shell|julia|ruby|perl|ada|pascal|haskell|lua|swift|dart|groovy)\b\W*+$""",
     re.VERBOSE,
 )
@@ -114,10 +117,10 @@ def read_code(text: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
 
 def _lines(text: str) -> Iterator[_Line]:
     start, is_fenced = 0, False
-    for bare in _LITERAL.sub(_filler, text).split("\n"):
-        end = start + len(bare)
+    for line in _LITERAL.sub(_filler, text).split("\n"):
+        end, bare = start + len(line), line.rstrip()
         is_fenced ^= bare.count("```") == 1
-        is_prose = len(bare.rstrip()) > _LONGEST_LINE or _PROSE.search(bare) is not None
+        is_prose = len(bare) > _LONGEST_LINE or _PROSE.search(bare) is not None
         is_technical = _COMMAND_OR_LOG.match(text, start, end) is not None
         yield _Line(start, end, bare, is_prose, is_technical or (is_fenced and not is_prose))
         start = end + 1

@@ -13,7 +13,8 @@ _MACHINE_TOKEN = re.compile(
         {_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}                           # UUID
       | (?=\d*+[a-fA-F])(?![A-F]{{2}}\d++\b){_HEX}{{24,}}+ | 0x{_HEX}++         # hash
       | (?=(?:[a-f]*+\d++(?=[a-f])){{2}})[0-9a-f]{{7,}}+                        # short hash
-      | (?=\w*?[a-z])(?=\w*?[A-Z])(?=(?:[A-Za-z]*+\d++(?=[A-Za-z])){{3}})[A-Za-z0-9]{{16,}}+
+      | (?=[A-Z\d]*+[a-z])(?=[a-z\d]*+[A-Z])                                    # random letters
+        (?=(?:[A-Za-z]*+\d++(?=[A-Za-z])){{3}})[A-Za-z0-9]{{16,}}+
       | \d{{4}}[-/]?\d\d[-/]?\d\d[T _-](?!00:00){_TIME} | \d{{8}}T\d{{6}}Z?     # timestamp
       | (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\ [ \d]?\d\ \d\d:\d\d:\d\d
       | (?<![:.])\d\d:\d\d:\d\d(?:[.,]\d++)?(?!:)

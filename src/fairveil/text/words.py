@@ -1,5 +1,6 @@
 """Split text into the tokens that detectors label."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,27 +15,38 @@ GLUED_WORDS = (
 
 # Combining marks, soft hyphens and zero-width characters do not end a word.
 _INSIDE = r"\p{M}\u00ad\u200b-\u200d\u2060"
-_UPPER = rf"(?:[\p{{Lu}}\p{{Lt}}][{_INSIDE}]*+)"
-_LOWER = rf"(?:\p{{Ll}}[\p{{Ll}}{_INSIDE}]*+)"
 # Chinese and Japanese put no blank between words. The marks after the scripts belong to kana.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70\uff9e\uff9f"
 _CHARACTER = regex.compile(f"[{_UNSPACED}]")
-_TOKEN = regex.compile(
-    rf"""(
-        {_LOWER}
-      | NaN\b | Ma?c{_UPPER}{{2,}}(?!\p{{Ll}})
-      | (?:Ma?c|D[aeiu]|L[ae]|Fitz)?{_UPPER}{_LOWER}           # "McKay" is one word
-      | {_UPPER}{{2,}}+(?=(?:s|{"|".join(GLUED_WORDS)})\b)
-      | {_UPPER}+(?!\p{{Ll}})                                   # leaves "The" of "JONESThe"
-      | [{_UNSPACED}][\p{{M}}\uff9e\uff9f]*+
-      | \p{{L}}[[\p{{Lo}}\p{{Lm}}{_INSIDE}]--[{_UNSPACED}]]*+
+
+
+def _token_pattern(upper: str, lower: str, small: str, others: str) -> str:
+    """``upper`` matches one capital, ``lower`` a run of small letters, and ``small`` one."""
+    return rf"""(
+        {lower}
+      | NaN\b | Ma?c{upper}{{2,}}(?!{small})
+      | (?:Ma?c|D[aeiu]|L[ae]|Fitz)?{upper}{lower}           # "McKay" is one word
+      | {upper}{{2,}}+(?=(?:s|{"|".join(GLUED_WORDS)})\b)
+      | {upper}+(?!{small})                                   # leaves "The" of "JONESThe"
       | \d+
       | =(?:[0-9][0-9A-F]|[A-F][0-9]) | &[a-z]{{2,6}};        # quoted-printable and HTML codes
       | \n\s*+
-      | [^\s\p{{Cs}}]
-    )""",
+      | {others}
+    )"""
+
+
+_TOKEN = regex.compile(
+    _token_pattern(
+        rf"(?:[\p{{Lu}}\p{{Lt}}][{_INSIDE}]*+)",
+        rf"(?:\p{{Ll}}[\p{{Ll}}{_INSIDE}]*+)",
+        r"\p{Ll}",
+        rf"""[{_UNSPACED}][\p{{M}}\uff9e\uff9f]*+
+          | \p{{L}}[[\p{{Lo}}\p{{Lm}}{_INSIDE}]--[{_UNSPACED}]]*+ | [^\s\p{{Cs}}]""",
+    ),
     regex.VERBOSE | regex.V1,
 )
+# The same tokens, in half the time.
+_ASCII_TOKEN = re.compile(_token_pattern("[A-Z]", "[a-z]++", "[a-z]", r"\S"), re.VERBOSE | re.ASCII)
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060"))
 
 
@@ -80,7 +92,8 @@ class Tokens:
 
 def tokenize(text: str) -> Tokens:
     """Split ``text`` into tokens. Only blanks and lone surrogates fall between them."""
-    pieces = _TOKEN.split(text, concurrent=False)  # releasing the GIL at each token is slow
+    # Releasing the GIL at each token is slow.
+    pieces = _ASCII_TOKEN.split(text) if text.isascii() else _TOKEN.split(text, concurrent=False)
     bounds = list(accumulate(map(len, pieces)))
     return Tokens(text, pieces[1::2], bounds[:-1:2], bounds[1::2])
 
