@@ -34,7 +34,7 @@ _HELD_OUT = (
 _TUNING = (
     ("CoNLL", "en", "conll2003/eng.testa", 5),
     ("WNUT-17", "en", "wnut17/emerging.dev.conll", 2),
-    ("French", "fr", "wikineural-fr/val.first4000.conllu", 20),
+    ("French", "fr", "wikineural-fr/val.first4000.conllu.gz", 20),
     ("German", "de", "germeval2014/dev.jsonl.gz", 2),
     ("Spanish", "es", "conll2002/esp.testa", 12),
     ("Dutch", "nl", "conll2002/ned.testa", 7),

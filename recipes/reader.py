@@ -59,7 +59,7 @@ class Row(NamedTuple):
 
 
 def retrain(
-    data: Path, work: Path, output: Path = READER_FOLDER, pieces: int = 1_050_000, seed: int = 0
+    data: Path, work: Path, output: Path = READER_FOLDER, pieces: int = 1_060_000, seed: int = 0
 ) -> None:
     """Train from the corpora in DATA. WORK keeps the teacher's labels between runs."""
     torch.manual_seed(seed)

@@ -68,7 +68,7 @@ _INVENTED_TEXTS = 4000
 
 
 def retrain(
-    data: Path, work: Path, output: Path = BUILT_IN, steps: int = 5000, seed: int = 0
+    data: Path, work: Path, output: Path = BUILT_IN, steps: int = 6200, seed: int = 0
 ) -> None:
     """Train from the corpora in DATA. WORK keeps the teachers' labels between runs."""
     torch.manual_seed(seed)

@@ -21,7 +21,7 @@ def people(sample):
 
 
 def test_a_killed_teacher_goes_on_where_it_stopped(tmp_path):
-    cache, reader = tmp_path / "teacher.jsonl", teacher.transformer("dslim/bert-base-NER")
+    cache, reader = tmp_path / "teacher.jsonl", teacher.transformer("built-in")
     teacher.label(SENTENCES, 1, reader, cache)
     cache.write_text(cache.read_text() + '{"text": "Nelson Man')
     teacher.label(SENTENCES, 3, reader, cache)

@@ -81,7 +81,7 @@ def test_a_folder_of_version_1_scores_as_it_did():
     texts = ["send the crate to lemon today", "Ask Helen Dorsey in Leeds."]
     found = [fairveil.detect_text(text, detector=folder) for text in texts]
     assert found == [[Span(18, 23, score=0.9573)], [Span(4, 16, score=0.9971)]]
-    options = {"detector": folder, "transformer": "dslim/bert-base-NER", "strategy": "token"}
+    options = {"detector": folder, "transformer": "built-in", "strategy": "token"}
     assert fairveil.deidentify(texts[1], **options) == "Ask ENTNAME in Leeds."
 
 

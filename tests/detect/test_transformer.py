@@ -9,16 +9,18 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from huggingface_hub import constants, hf_hub_download
+from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
+import fairveil
 from fairveil import FairveilError
 from fairveil.detect.transformer.checkpoint import fetch
 from fairveil.detect.transformer.classifier import Classifier
 from fairveil.detect.transformer.pieces import length_sorted_batches, windows
+from fairveil.detect.transformer.runtimes import OnnxRuntime, TorchRuntime
 from fairveil.detect.transformer.tokenizer import load_tokenizer
 from fairveil.text.words import tokenize
 
@@ -104,6 +106,34 @@ def test_a_hub_model_agrees_with_transformers():
     assert_agrees(fetch("dslim/bert-base-NER").folder)
 
 
+def test_the_reader_scores_alike_in_onnx_and_in_torch():
+    reader = fetch("built-in")
+    ids = np.array([load_tokenizer(reader).encode(SENTENCES[2]).ids])
+    mask = np.ones_like(ids, np.int32)
+    ours, theirs = OnnxRuntime(reader), TorchRuntime(reader, "cpu")
+    np.testing.assert_allclose(ours.logits(ids, mask), theirs.logits(ids, mask), atol=2e-3)
+
+
+def test_the_reader_fits_the_wheel():
+    sizes = [file.stat().st_size for file in fetch("built-in").folder.iterdir()]
+    assert sum(sizes) < 50_000_000
+
+
+def test_the_reader_scores_a_text_alike_in_any_batch():
+    together = person_scores("built-in", ["", "\u200b", *SENTENCES])[2:]
+    np.testing.assert_allclose(together[1], person_scores("built-in", SENTENCES[1:2])[0], atol=1e-4)
+
+
+def test_a_models_other_labels_find_our_kinds(tiny_model):
+    labels = ("O", "S-private_person", "B-secret", "I-secret", "B-private_address")
+    folder = tiny_model("bert", TOKENIZERS["bert"], labels)
+    weights = load_file(folder / "model.safetensors")
+    weights["classifier.bias"] = np.array([0, 0, 9, 9, 0], np.float32)
+    save_file(weights, folder / "model.safetensors")
+    assert fairveil.detect_text("open sesame", detector=folder)[0].kind == "secret"
+    assert fairveil.detect_text("open sesame", detector=folder, kinds="person,address") == []
+
+
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 def test_sharded_weights_in_half_precision_beside_another_variant(bert, dtype):
     model = transformers.AutoModelForTokenClassification.from_pretrained(bert, dtype=dtype)
@@ -165,7 +195,7 @@ print(sorted({"onnxruntime", "torch", "transformers"} & set(sys.modules)))
 
 def test_the_four_families_need_no_torch_and_keep_no_telemetry(folders, tmp_path):
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path))
-    environment = os.environ | homes | {"HF_HUB_CACHE": constants.HF_HUB_CACHE}
+    environment = os.environ | homes | {"HF_HUB_OFFLINE": "1"}
     del environment["ORT_DISABLE_TELEMETRY"]
     command = [sys.executable, "-c", LIGHT, "balanced", *folders.values()]
     done = subprocess.run(command, capture_output=True, text=True, env=environment, check=True)

@@ -1,18 +1,20 @@
 """Ask a transformer about the tokens that the tagger is unsure of, or about all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairveil.detect.batch import Batch, Flags, Floats
+from fairveil.detect.batch import Flags, Floats
 from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import OUTPUTS
 
 if TYPE_CHECKING:
     from fairveil.detect.transformer.classifier import Classifier
+
+_GAP_REACH = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +44,15 @@ class Cascade:
         scores = {kind: reading.tags[:, OUTPUTS.index(kind)] for kind in kinds if kind in OUTPUTS}
         shared = [kind for kind in kinds if kind in self.kinds]
         is_foreign = foreign_tokens(reading)
-        asked = decided = reading.is_prose
+        # A number or a hash inside a sentence does not cut it in two.
+        asked = decided = batch.count_near(reading.is_prose, _GAP_REACH) > 0
         if policy.doubt:
             low, high = policy.doubt
             unsure = is_foreign.copy()
             for kind in scores.keys() & shared:
                 unsure |= (low < scores[kind]) & (scores[kind] < high)
             unsure &= batch.is_word & reading.is_prose
-            asked = (batch.count_near(unsure, policy.reach) > 0) & reading.is_prose
+            asked = batch.count_near(unsure, policy.reach) > 0
             # At a window's edge the transformer lacks context, and the tagger was sure anyway.
             decided = (batch.count_near(unsure, 1) > 0) & asked
         answers = self._ask(reading, asked, is_foreign)
@@ -64,17 +67,9 @@ class Cascade:
         return scores
 
     def _ask(self, reading: Reading, asked: Flags, is_foreign: Flags) -> Floats:
-        runs = list(_runs(asked, reading.batch))
+        runs = list(reading.batch.runs(asked))
         answers = self._classifier.classify(passages(reading, runs, is_foreign))
         scores = np.zeros((len(asked), len(self.kinds)), np.float32)
         for (start, stop), answer in zip(runs, answers, strict=True):
             scores[start:stop] = answer
         return scores
-
-
-def _runs(flags: Flags, batch: Batch) -> Iterator[tuple[int, int]]:
-    """Yield the bounds of each stretch of flagged tokens within one text."""
-    at = np.arange(len(flags))
-    opens = flags & ((at == batch.first) | ~np.roll(flags, 1))
-    closes = flags & ((at == batch.stop - 1) | ~np.roll(flags, -1))
-    return zip(np.flatnonzero(opens).tolist(), (np.flatnonzero(closes) + 1).tolist(), strict=True)

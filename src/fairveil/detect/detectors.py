@@ -9,6 +9,7 @@ from fairveil.detect.cascade import Cascade, Policy
 from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
+from fairveil.detect.transformer.checkpoint import READER
 from fairveil.errors import FairveilError
 from fairveil.storage.folders import check_version
 from fairveil.text.spans import PERSON
@@ -18,7 +19,7 @@ from fairveil.text.spans import PERSON
 class Preset:
     threshold: float
     policy: Policy | None = None
-    transformer: str = "dslim/bert-base-NER"
+    transformer: str = READER
 
 
 # Each is within 0.002 of the best mean F2 in benchmarks/tune.py, on the side of more recall.

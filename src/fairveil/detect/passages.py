@@ -5,10 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from fairveil.detect.batch import Flags, Indices
-from fairveil.detect.function_words import ENGLISH, FOREIGN
 from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import IS_CAPITALISED, IS_PERSON, IS_UPPER
+from fairveil.detect.word_lists import listed
+from fairveil.languages import topic
 
+_ENGLISH = frozenset(topic("words")["en"]["function_words"].split())
+_FOREIGN = listed("function_words") - _ENGLISH
 _CASED_REACH = 30
 _REACH = 15
 _FOREIGN_SHARE = 0.3
@@ -29,11 +32,11 @@ def foreign_tokens(reading: Reading) -> Flags:
     counted &= near([form in "@/" for form in batch.forms], 3) == 0
 
     # English text quotes these often enough for the lexicon to know them.
-    is_quoted = np.array([word in FOREIGN for word in batch.folded], dtype=bool)
+    is_quoted = np.array([word in _FOREIGN for word in batch.folded], dtype=bool)
     is_strange = reading.familiarity.is_unknown | is_quoted
     strange = batch.count_near(counted & batch.per_token(is_strange), _REACH)
     is_foreign = (strange >= 2) & (strange >= _FOREIGN_SHARE * batch.count_near(counted, _REACH))
-    is_foreign &= strange > 2 * near([word in ENGLISH for word in batch.folded])
+    is_foreign &= strange > 2 * near([word in _ENGLISH for word in batch.folded])
     other_script = batch.per_token([word[0] > "\u036f" for word in batch.folded]) & batch.is_word
     return np.asarray(is_foreign | other_script)
 
