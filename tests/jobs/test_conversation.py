@@ -62,6 +62,13 @@ def test_a_question_labels_the_next_message_and_the_answer_is_remembered(hear):
     assert chat.deidentify("As I said, 48213977.") == f"As I said, {number}."
 
 
+def test_a_known_login_keeps_its_stand_in_without_its_cue():
+    chat = deidentifier().conversation()
+    login = chat.deidentify("My username is Annika123").split()[-1]
+    assert "Annika" not in login
+    assert chat.deidentify("Ask Annika123 about it") == f"Ask {login} about it"
+
+
 def test_a_later_namesake_of_a_stand_in_gets_another():
     chat, given, surname = introduced()
     for text in f"My friend {given} {surname} rang.", f"the {surname.lower()} pipeline":
@@ -102,6 +109,7 @@ def test_values_never_share_a_stand_in_even_when_their_range_runs_out():
         ("{0[0]}. {1} and the {1}s", "M. McKay and the McKays"),
         ("**{0}\n{1}**", "**Maria\nMcKay**"),
         ("请问{0}在吗", "请问Maria在吗"),
+        ("{4}85, {0}12345.", "maria85, {0}12345."),
         ("x{0} {1}x", "x{0} {1}x"),
     ],
 )
@@ -179,8 +187,8 @@ def test_a_loaded_conversation_goes_on_as_the_saved_one_does():
 
 def test_a_conversation_of_version_1_opens():
     chat = deidentifier().conversation(SAVED.read_bytes())
-    assert chat.restore("Dear Ms. @SURNAME@") == "Dear Ms. Okafor"
-    assert chat.deidentify(f"Maria's card is {CARD}") == "@OUTPUT@"
+    assert chat.restore("Dear Ms. Linton") == "Dear Ms. Okafor"
+    assert chat.deidentify(f"Maria's card is {CARD}") == "Kati's card is 4000 0091 6567 1069"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice
+from operator import itemgetter
 from typing import Any, overload
 
 from fairveil.columns.labels import labelled
@@ -32,7 +33,7 @@ _MAGIC = b"fairveil conversation\n"
 _VERSION = 1
 _REVERSIBLE = (Strategy.PSEUDONYM, Strategy.LINKED)
 # A message is read beside only so many earlier names, so that its cost does not grow with the chat.
-_MOST_NAMESAKES, _LATEST_NAMES = 8, 4
+_MOST_NAMESAKES, _LATEST_NAMES = 8, 3
 _SHORTEST_VALUE = 4
 
 
@@ -89,7 +90,8 @@ class Conversation:
             message = self._find(view.text)
             people = [message.only((PERSON,))]
             mentions = read_mentions(people, self._rewriter.languages(people))
-            earlier = self._earlier_names([p.key for m in mentions for p in m.name.parts])
+            words = [part.key for mention in mentions for part in mention.name.parts]
+            earlier = self._earlier_names(words, _MOST_NAMESAKES) if message.spans else []
             treated = (
                 spare_famous([*earlier, message]) if self._keep_famous else [*earlier, message]
             )
@@ -204,27 +206,30 @@ class Conversation:
         """Find what the recognizers do, then the known values, then anything like a stand-in."""
         message = labelled([Field("text", self._state.last_message), Field("text", text)])[-1]
         words = folded_words(text)
-        earlier = self._earlier_names([*words, *[word.removesuffix("s") for word in words]])
+        earlier = self._earlier_names([*words, *[word.removesuffix("s") for word in words]], 1)
         names = [Field("name", e.text[e.spans[0].start : e.spans[0].end], "full") for e in earlier]
-        spans = list(self._finder.find([[*names, message]])[0][-1])
-
-        def is_word(span: Span) -> bool:
-            """In lower case, Вера is faith."""
-            return span.kind == PERSON and text[span.start : span.end].islower()
-
-        for table in self._known_values, self._stand_ins:
-            blanks = [Edit(span.start, span.end, "\0" * (span.end - span.start)) for span in spans]
-            found = table.find(apply_edits(text, blanks))
-            spans = sorted(spans + [s for s in found if table is self._stand_ins or not is_word(s)])
+        found = self._finder.find([[*names, message]])[0][-1]
+        # In lower case, Вера is faith.
+        known = [
+            span
+            for span in self._known_values.find(text)
+            if span.kind != PERSON or not text[span.start : span.end].islower()
+        ]
+        # A known value keeps its kind, and so its stand-in, whatever is found inside it.
+        outside = _blanked(text, [span for span in known if span.kind != PERSON])
+        spans = [span for span in found if outside[span.start : span.end].strip("\0")]
+        free = _blanked(text, spans)
+        spans = sorted(spans + [span for span in known if "\0" not in free[span.start : span.end]])
+        spans = sorted(spans + self._stand_ins.find(_blanked(text, spans)))
         return Marked(text, spans, message.role)
 
-    def _earlier_names(self, words: Iterable[str]) -> list[Marked]:
+    def _earlier_names(self, words: Iterable[str], per_word: int) -> list[Marked]:
         """Return the latest mentions, and those that share one of ``words``, oldest first."""
         mentions = self._state.mentions
         labels = set(islice(reversed(mentions), _LATEST_NAMES))
         for word in self._names_by_word.keys() & words:
-            labels.update(islice(reversed(self._names_by_word[word]), _MOST_NAMESAKES))
-        excerpts = sorted([mentions[label] for label in labels])
+            labels.update(islice(reversed(self._names_by_word[word]), per_word))
+        excerpts = sorted([mentions[label] for label in labels], key=itemgetter(0))
         return [Marked(text, [Span(start, end)]) for _, text, start, end in excerpts]
 
     def _remember_names(self, mentions: list[Mention], message: Marked) -> None:
@@ -298,6 +303,10 @@ class ReplyStream:
 def _restored_chunks(stream: ReplyStream, chunks: Iterable[str]) -> Iterator[str]:
     yield from filter(None, map(stream.feed, chunks))
     yield from filter(None, [stream.close()])
+
+
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    return apply_edits(text, [Edit(s.start, s.end, "\0" * (s.end - s.start)) for s in spans])
 
 
 def _checked(text: object) -> str:

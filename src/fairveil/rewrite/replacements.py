@@ -10,8 +10,13 @@ from fairveil.languages import CODES, language, language_of
 from fairveil.text.spans import PERSON, SECRET, Edit, Span, apply_edits
 from fairveil.text.words import fold
 
-# A phrase never begins or ends inside a word, a hash or a decimal. Chinese has no such units.
-_TOKEN = regex.compile(r"(?s)(?:[^\W_\p{Han}]|(?<=\d)\.(?=\d))+|\s+|.")
+# A phrase never begins or ends inside a word, a hash or a decimal, but "Freya85" has two parts.
+# In Chinese, each character is one.
+_LETTER = r"[^\W_\p{Han}]"
+_TOKEN = regex.compile(
+    rf"(?s)[^\W\d_\p{{Han}}]++(?=\d{{1,4}}(?!{_LETTER}))|(?:{_LETTER}|(?<=\d)\.(?=\d))+|\s+|."
+)
+_UNFINISHED = regex.compile(rf"(?sr)(?:{_LETTER}*\.|{_LETTER}+|.)\Z")
 # A year or a house number, by itself, could be any.
 _SHORTEST_PART = 5
 
@@ -60,8 +65,9 @@ class Replacements:
         """Unless ``is_final``, the last match has no node, and covers what is undecided."""
         tokens = list(_TOKEN.finditer(text))
         keys = [_key(token[0]) for token in tokens]
-        # The last token may yet grow, and so may "12" before a final stop.
-        whole = len(tokens) if is_final else max(0, len(tokens) - 1 - text.endswith("."))
+        # The last word may yet grow, and so may "12" before a final stop.
+        tail = None if is_final else _UNFINISHED.search(text)
+        whole = sum(not tail or token.end() <= tail.start() for token in tokens)
         at = 0
         while at < len(tokens):
             node, stop, longest = self._root, at, None
