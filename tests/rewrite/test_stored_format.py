@@ -32,6 +32,12 @@ def test_the_data_is_frozen():
     assert digest.hexdigest() == "123985a4a641ae83053ea0db850b1b8f65882fc9e850e5c4106cbd2a7a32b781"
 
 
+def test_the_later_languages_are_frozen():
+    files = [data(c, s) for c in ("it", "nl", "pt", "ru", "zh") for s in (*POOLS, "lexicon")]
+    digest = hashlib.sha256("".join([*files, data("ru", "patronymic")]).encode())
+    assert digest.hexdigest() == "254a8c84ba5340384ab9af3cda8f4a5fa6a6f1d6b50690c9bfe7de524dfbcbe3"
+
+
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

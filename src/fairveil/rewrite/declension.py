@@ -50,12 +50,12 @@ def read_inflections(
     ]
     best = [max(own, key=lambda pair: pair[0], default=(0, None)) for own in analyses]
     sure = [each.declension.pool if each and weight > 0 else None for weight, each in best]
+    given, family = sure.count("female") + sure.count("male"), sure.count("family")
 
     def weigh(at: int, weight: int, inflection: Inflection) -> int:
-        others = {*sure[:at], *sure[at + 1 :]}
-        is_given = others.isdisjoint(("female", "male")) and (
-            at + 1 < len(words) or "family" in others
-        )
+        """A word is the given name if no other is, and the surname is another or still to come."""
+        has_given, has_family = given > (sure[at] in _GENDERS), family > (sure[at] == "family")
+        is_given = not has_given and (at + 1 < len(words) or has_family)
         return weight + _IN_PLACE * (is_given == (inflection.role == "given"))
 
     readings = []

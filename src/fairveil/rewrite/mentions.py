@@ -102,7 +102,7 @@ def _titles_before(before: str, language: Language) -> Salutation:
 
 def _title_after(text: str, end: int, language: Language) -> Salutation:
     genders = [gender for title, gender in language.titles.items() if text.startswith(title, end)]
-    return Salutation(*genders[:1])
+    return Salutation(genders[0] if genders else "")
 
 
 def _choose_readings(mentions: Sequence[Mention], readings: Sequence[Sequence[Name]]) -> None:

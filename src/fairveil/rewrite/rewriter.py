@@ -46,7 +46,6 @@ class Rewriter:
             raise FairveilError(f"The locale must be one of {', '.join(LOCALES)}.")
         self._patterns = dict(patterns or {})
         self.strategies = Strategies.parse(strategy, kinds or [*KINDS, *self._patterns])
-        self.strategy = self.strategies.default
         self.scope = Scope.parse(scope)
         self.gender = GenderPolicy.parse(gender)
         self.locale = locale

@@ -12,6 +12,3 @@ TITLES = PLAIN_TITLES | TITLES_THAT_ARE_NAMES
 ELISIONS = frozenset(chain(*[each.elisions for each in _ALL]))
 PARTICLES = frozenset(chain(*[each.particles for each in _ALL]))
 SUFFIXES = frozenset(chain(*[each.suffixes for each in _ALL]))
-
-LOCALES = ("en", "fr", "de", "es")
-LOCAL_TITLES = {locale: language(locale).local_titles for locale in (*CODES, "auto")}
