@@ -1,18 +1,31 @@
 """The ``fairveil`` command, and how it ends when something goes wrong."""
 
+import gc
 import io
 import os
 import signal
 import sys
 import traceback
+from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from fairveil.cli import audit, datasets, debias, detector, study, swap
 from fairveil.errors import OUT_OF_MEMORY, FairveilError, WorkerError, is_out_of_memory
 
+_COMMANDS = {
+    "deidentify": "datasets:deidentify",
+    "detect": "datasets:detect",
+    "restore": "datasets:restore",
+    "swap": "swap:swap",
+    "debias": "debias:debias",
+    "audit": "audit:audit",
+    "study": "study:study",
+    "rank": "study:rank",
+    "detector": "detector:app",
+}
 # What a shell reports for a program that SIGPIPE ended.
 _CLOSED_PIPE = 141
 
@@ -28,24 +41,6 @@ class _Commands(TyperGroup):
             sys.exit(_CLOSED_PIPE)
 
 
-app = typer.Typer(
-    cls=_Commands,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(datasets.deidentify)
-app.command()(datasets.detect)
-app.command()(datasets.restore)
-app.command()(swap.swap)
-app.command()(debias.debias)
-app.command()(audit.audit)
-app.command()(study.study)
-app.command()(study.rank)
-app.add_typer(detector.app, name="detector")
-
-
 def _print_version(is_asked: bool) -> None:
     if is_asked:
         from importlib.metadata import version
@@ -54,7 +49,6 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
@@ -67,14 +61,43 @@ def _options(
     """
 
 
+def _build_app(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        cls=_Commands,
+        callback=_options,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in names:
+        command = resolve_name(f"fairveil.cli.{_COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """Give ``app``, with every command, only to those who ask for it."""
+    if name != "app":
+        raise AttributeError(name)
+    return _build_app(_COMMANDS)
+
+
 def main() -> None:
+    # Imports and chunks make many objects and few cycles: the default spends 7% looking for them.
+    gc.set_threshold(100_000)
     _exit_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a redirected stdout a code page that lacks most characters.
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        app(prog_name="fairveil")
+        # Importing and building the other commands would take longer than a small job.
+        named = [name for name in sys.argv[1:2] if name in _COMMANDS]
+        _build_app(named or _COMMANDS)(prog_name="fairveil")
     except Exception as error:
         if isinstance(error, FairveilError) or is_out_of_memory(error):
             message = error if isinstance(error, FairveilError) else OUT_OF_MEMORY

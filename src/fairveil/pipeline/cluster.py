@@ -116,13 +116,17 @@ def _start(cpus: int | None) -> None:
 
     # With the dashboard off, the API server's one job is usage statistics.
     with patch(_API_SERVER, lambda *_, **__: None), patch(_LISTENS_OUTSIDE, False):
-        ray.init(
-            "local",
-            num_cpus=cpus or None,
-            # Ray asks Google's metadata service about any /dev/accel* that it takes for a TPU.
-            resources={"TPU": 0},
-            include_dashboard=False,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-            _system_config={"automatic_object_spilling_enabled": False},
-        )
+        try:
+            ray.init(
+                "local",
+                num_cpus=cpus or None,
+                # Ray asks Google's metadata service about any /dev/accel* that it takes for a TPU.
+                resources={"TPU": 0},
+                include_dashboard=False,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                _system_config={"automatic_object_spilling_enabled": False},
+            )
+        except Exception as error:
+            # Ray raises a bare Exception if a busy machine is slow to start it.
+            raise InterruptedRunError(f"Ray could not start, so run again: {error}") from None

@@ -125,6 +125,7 @@ class RowRestorer:
             if self._text.add(record.lead, raw) == entry.get("text_so_far"):
                 raw = undo_difference(entry["spelling"], raw) if "spelling" in entry else raw
                 return RawRecord((), record.lead, raw), ()
+        record = record.with_columns(value["column"] for value in values)
         texts, others, is_whole = match(values, record.fields, self.rows)
         if not is_whole:
             raise missing_value(self.rows)
