@@ -10,8 +10,9 @@ import pytest
 from fairveil.errors import FairveilError
 from fairveil.report.study_text import study_text
 from fairveil.study.fairness import debiasing_caution
+from fairveil.study.statistics.bootstrap import Estimate
+from fairveil.study.statistics.comparisons import judge
 from fairveil.study.statistics.metrics import GAP, score
-from fairveil.study.verdict import is_within_noise_by_holm
 
 WORK = {"ward": ["patients", "bandages"], "site": ["bridges", "concrete"]}
 FILLERS = "lately often gladly quietly seldom abroad nightly locally early happily".split()
@@ -75,6 +76,6 @@ def test_a_model_debiased_on_words_that_the_task_lacks_earns_a_caution(tmp_path,
 
 
 def test_holm_is_named_only_where_it_turned_the_verdict():
-    pairs = [(0.01, 0.06), (0.01, 0.02), (0.2, 0.6)]
-    turned = [is_within_noise_by_holm({"p": p, "p_holm": holm}) for p, holm in pairs]
-    assert turned == [True, False, False]
+    errors = np.random.default_rng(0).normal(size=4000)
+    lines = judge([(Estimate(mean, errors), np.ones(1)) for mean in (-5, -2.15, 0.1, 0.2)])
+    assert [line["turned_by_holm"] for line in lines] == [False, True, False, False]

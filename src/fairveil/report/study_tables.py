@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairveil.study.settings import METRICS, ORIGINAL, cost_question
-from fairveil.study.verdict import is_within_noise_by_holm
 
 Results = Mapping[str, Any]
 """The content of results.json."""
@@ -56,7 +55,7 @@ def interval(line: Line, style: str) -> str:
 
 
 def verdict_of(line: Line) -> str:
-    return f"{line['verdict']}{' after Holm’s correction' * is_within_noise_by_holm(line)}"
+    return f"{line['verdict']}{' after Holm’s correction' * line['turned_by_holm']}"
 
 
 def strategy_heading(results: Results) -> str:

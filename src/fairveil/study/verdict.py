@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from fairveil.study.analysis import Line
 from fairveil.study.settings import AUGMENTED, METRICS, ORIGINAL, PUBLISHED, cost_question
-from fairveil.study.statistics.comparisons import LEVEL, LOSS, NOISE
+from fairveil.study.statistics.comparisons import LOSS, NOISE
 
 Results = Mapping[str, Any]
 
@@ -36,11 +36,6 @@ def recommend(results: Results) -> Verdict:
     verdict = _on_strategies(results) if results["settings"]["strategies"] else Verdict("")
     sentences = filter(None, (verdict.text, _on_models(results), *_on_augmenting(results)))
     return verdict._replace(text=" ".join(sentences) or _on_score(results["scores"]))
-
-
-def is_within_noise_by_holm(line: Line) -> bool:
-    """Tell whether a difference would count as a loss or a gain if it were the only one tested."""
-    return bool(line["p"] < LEVEL <= line["p_holm"])
 
 
 def _on_strategies(results: Results) -> Verdict:
@@ -114,7 +109,7 @@ def _change(line: Line) -> str:
         proviso = " only after Holm's correction for several comparisons"
         return (
             f"moves by {mean:+z.3f} (95% interval {low:+z.3f} to {high:+z.3f}), "
-            f"which is within noise{proviso * is_within_noise_by_holm(line)}"
+            f"which is within noise{proviso * line['turned_by_holm']}"
         )
     least, most = sorted(map(abs, (low, high)))
     verb = "falls" if line["verdict"] == LOSS else "rises"

@@ -13,7 +13,7 @@ Difference = tuple[Estimate, Floats]
 """A difference, and its value under each seed."""
 
 LOSS, GAIN, NOISE = "loss", "gain", "within noise"
-LEVEL = 0.05
+_LEVEL = 0.05
 
 
 def judge(family: Sequence[Difference]) -> list[dict[str, Any]]:
@@ -27,7 +27,8 @@ def judge(family: Sequence[Difference]) -> list[dict[str, Any]]:
             "p_holm": corrected,
             "wilcoxon": rank_p,
             "wilcoxon_holm": rank_corrected,
-            "verdict": NOISE if corrected >= LEVEL else LOSS if estimate.mean < 0 else GAIN,
+            "turned_by_holm": p < _LEVEL <= corrected,
+            "verdict": NOISE if corrected >= _LEVEL else LOSS if estimate.mean < 0 else GAIN,
         }
         for (estimate, _), p, corrected, rank_p, rank_corrected in zip(
             family, plain, holm(plain), ranked, holm(ranked), strict=True
