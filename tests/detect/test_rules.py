@@ -66,6 +66,8 @@ def mentions(tagger):
         ),
         ("^Ana ^Maria ^Garcia ^Lopez", ["Ana Maria Garcia Lopez"]),
         ("^Okafor.^png and ^Ada ^Png", ["Okafor", "Ada Png"]),
+        ("in \\^Jeff_^Dasovich_Dec2000, ^jdasovic.nsf", ["Jeff", "Dasovich", "jdasovic"]),
+        ("call ^max() or --^ian for <^T>", []),
         ("^God bless ^Ada", ["Ada"]),
         ("la lettre ^d'^Anne", ["Anne"]),
     ],

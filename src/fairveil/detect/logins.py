@@ -10,7 +10,7 @@ from fairveil.detect.vocabulary import Vocabulary, Word
 from fairveil.kinds.common.online import ROLES
 from fairveil.text.titles import PARTICLES, TITLES
 
-_AT = re.compile(r"@(?<=\w@)(?=[^\W\d]|[\w-]++\.[^\W\d])|[\[(](?:at|AT)[\])]")
+_AT = re.compile(r"@(?<=\w@)(?=[^\W\d]|[\w-]++\.\w)|[\[(](?:at|AT)[\])]")
 _LOGIN_CHARACTER = re.compile(r"[\w.+'-]")
 _PATH = re.compile(r"/(?:(?<=\.[a-z]{2}/)|(?<=\.[a-z]{3}/))\S{1,200}")
 # Documents and pictures are named after people. Programs' files are not.

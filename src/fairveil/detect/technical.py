@@ -3,16 +3,16 @@
 import re
 from bisect import bisect_right
 
-from fairveil.detect.marks import Link, Marks, Usage
-from fairveil.detect.vocabulary import Vocabulary
+from fairveil.detect.marks import Marks
+from fairveil.detect.vocabulary import Vocabulary, Word
 from fairveil.text.segments import Code
 
-# What touches a word of an identifier, a path or an option, but none of a sentence.
-_BEFORE = re.compile(r"(?<=\w_|::|->)|(?=[a-z])(?:(?<=[/\\$`])|(?<=[a-z]\.|[ -]-))")
-_AFTER = re.compile(r"_[^\W_]|\.[a-z_]\w|\(\)|::|`|(?<=[a-z])(?:[/\\][a-z]|\d)|(?<=<[A-Z])>")
-# In code and logs, these do too.
-_BEFORE_IN_CODE = re.compile(r"(?<=[-.$])")
-_AFTER_IN_CODE = re.compile(r"[(\[=]|-[a-z]|: *+[\d\n]")
+# What touches a word only in a program: "f()", "a::b", "$x", "--all", "<T>".
+_BEFORE = re.compile(r"(?<=::)|(?=[a-z])(?:(?<=[$`])|(?<=[ -]-))")
+_AFTER = re.compile(r"\(\)|::|(?<=[a-z])`|(?<=<[A-Z])>")
+# These join the parts of an identifier, but also those of a login or a folder.
+_JOINED_BEFORE = re.compile(r"(?<=\w[_.]|.[/\\]|->)|(?<=\w-)(?=[a-z])")
+_JOINED_AFTER = re.compile(r"[_./\\-][a-z_]|_\w|[\d(\[=]|: *+[\d\n]")
 # Shorter names are abbreviations too: "len", "val", "conn".
 _SHORTEST_IN_IDENTIFIER = 5
 _LIKELY, _SURE = 0.5, 0.9
@@ -20,54 +20,56 @@ _LIKELY, _SURE = 0.5, 0.9
 
 def drop_technical_words(marks: Marks, code: Code, known: Vocabulary) -> None:
     """Unmark the words that only the model speaks for. They may still repeat a name."""
-    text, starts, ends = marks.tokens.text, marks.tokens.starts, marks.tokens.ends
-    is_part: dict[int, bool] = {}
-    for at in marks.names - marks.spared:
-        if _BEFORE.match(text, starts[at]) or _AFTER.match(text, ends[at]):
-            is_part[at] = True
-        elif code.lines and marks.folded[at] < "\u0370" and _is_in(code, starts[at]):
-            touches = _BEFORE_IN_CODE.match(text, starts[at]) or _AFTER_IN_CODE.match(
-                text, ends[at]
-            )
-            is_part[at] = bool(touches) or marks.is_glued(at)
-        elif marks.usage[at] >= Usage.ORDINARY and marks.is_glued(at):
-            is_part[at] = False
-    if not is_part:
-        return
-    identifiers = {text[start:end] for start, end in code.syntax}
-    usual = {at for at in is_part if known[marks.folded[at]].is_usual_name}
-    dropped = set()
-    for at in is_part:
-        if is_part[at]:
-            is_kept = at in usual and _is_name_in_identifier(marks, at, usual)
-        elif at in usual:
-            is_kept = marks.usage[at] < Usage.ORDINARY or _is_capitalised_name(marks, at)
-        else:
-            is_kept = marks.tokens.forms[at] not in identifiers and _is_rare_name(marks, at)
-        if not is_kept:
-            dropped.add(at)
-    marks.names -= dropped
-    for at in dropped:
-        beside = filter(None, (marks.neighbour(at, -1), marks.neighbour(at, 1)))
-        # The other half of a name vouches for this one, and `complete_names` will add it.
-        if not any(other in marks.names and link is not Link.GLUE for other, link in beside):
+    text = marks.tokens.text
+    identifiers = {text[start:end] for start, end in code.syntax} if marks.names else set()
+    seeds = marks.names - marks.spared
+    doubtful = {at for at in seeds if _is_doubtful(marks, at, code, identifiers, known)}
+    seeds -= doubtful
+    for at in doubtful:
+        # The other half of a name vouches for this one.
+        beside = [other for other in (at - 2, at - 1, at + 1, at + 2) if other in seeds]
+        if not any(
+            abs(other - at) == 1 or marks.folded[(other + at) // 2] in "_.-" for other in beside
+        ):
+            marks.names.remove(at)
             marks.scores[at] = 0.0
 
 
-def _is_name_in_identifier(marks: Marks, at: int, usual: set[int]) -> bool:
-    if marks.usage[at] >= Usage.ORDINARY:
+def _is_doubtful(
+    marks: Marks, at: int, code: Code, identifiers: set[str], known: Vocabulary
+) -> bool:
+    text, start, end = marks.tokens.text, marks.tokens.starts[at], marks.tokens.ends[at]
+    form, score = marks.tokens.forms[at], marks.scores[at]
+    if form >= "\u0370":  # Programs are written in Latin letters.
         return False
-    is_paired = not usual.isdisjoint((at - 2, at - 1, at + 1, at + 2))
+    if _BEFORE.match(text, start) or _AFTER.match(text, end):
+        return not _fits_identifier(marks, at, known)
+    is_joined = _JOINED_BEFORE.match(text, start) or _JOINED_AFTER.match(text, end)
+    if _is_in(code, start):
+        if is_joined or marks.is_glued(at):
+            return not _fits_identifier(marks, at, known)
+        word = known[marks.folded[at]]
+        return not _fits_comment(form, score, word) or (
+            form in identifiers and not word.is_usual_name
+        )
+    if is_joined or marks.is_glued(at):
+        word = known[marks.folded[at]]
+        return word.is_ordinary and not word.is_usual_name and score <= _LIKELY
+    return False
+
+
+def _fits_identifier(marks: Marks, at: int, known: Vocabulary) -> bool:
+    if not known[marks.folded[at]].is_only_a_name:
+        return False
+    beside = marks.names.intersection((at - 2, at - 1, at + 1, at + 2))
+    is_paired = any(known[marks.folded[other]].is_usual_name for other in beside)
     return is_paired or len(marks.folded[at]) >= _SHORTEST_IN_IDENTIFIER
 
 
-def _is_capitalised_name(marks: Marks, at: int) -> bool:
-    return not marks.tokens.forms[at].islower() and marks.scores[at] > _LIKELY
-
-
-def _is_rare_name(marks: Marks, at: int) -> bool:
-    form, score = marks.tokens.forms[at], marks.scores[at]
-    if marks.usage[at] >= Usage.ORDINARY or len(form) == 1:
+def _fits_comment(form: str, score: float, word: Word) -> bool:
+    if word.is_usual_name:
+        return not word.is_ordinary or (not form.islower() and score > _LIKELY)
+    if word.is_ordinary or len(form) == 1:
         return False
     if form.istitle():
         return score > _LIKELY

@@ -36,8 +36,8 @@ _PARTS = (
     re.compile(r"[^\W_]{11,}=*"),
 )
 _LONGEST_GLUED_WORD = 24
-_CONTROLS = [chr(code) for code in (*range(9), 11, *range(14, 32), 127)]
-_COMMON = frozenset(" \t\r\n.,:;@'\"-_/+=<>{}\ufeff")
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0e-\x1f\x7f]")
+_PLAIN = r"""[\w \t\r\n.,:;@'"/+=<>{}\ufeff-]"""
 
 
 class _Base64:
@@ -231,10 +231,9 @@ def _likely_charsets(data: bytes) -> tuple[str, ...]:
 def _is_legible(text: str, *, is_guess: bool) -> bool:
     """A short identifier decodes to some characters by chance, so less text must be plainer."""
     size = len(text)
-    controls = sum(text.count(char) for char in _CONTROLS)
-    if not size or controls > size // 100:
+    if not size or len(_CONTROL.findall(text)) > size // 100:
         return False
     if is_guess:
-        plain = sum(char.isascii() and (char.isalnum() or char in _COMMON) for char in text)
-        return size >= 9 and plain >= 0.75 * size and (size >= 40 or " " in text or "@" in text)
-    return size >= 24 or sum(char.isalnum() or char in _COMMON for char in text) >= 0.85 * size
+        is_long = size >= 40 or (size >= 9 and (" " in text or "@" in text))
+        return is_long and len(re.findall(_PLAIN, text, re.ASCII)) >= 0.75 * size
+    return size >= 24 or len(re.findall(_PLAIN, text)) >= 0.85 * size
