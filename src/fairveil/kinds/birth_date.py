@@ -5,9 +5,15 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from fairveil.kinds.common.cues import REACH, is_amount
-from fairveil.kinds.common.dates import date_key, date_pattern, date_pieces, rewrite_date
+from fairveil.kinds.common.dates import (
+    date_key,
+    date_pattern,
+    date_pieces,
+    month_numbers,
+    rewrite_date,
+)
 from fairveil.kinds.common.passage import DIGIT, Mention, Passage
-from fairveil.kinds.common.spelling import compact, overwrite, plain
+from fairveil.kinds.common.spelling import compact, count_digits, overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.date import shifted
 from fairveil.kinds.kind import Find, Kind, Request, Search, Values
@@ -46,6 +52,11 @@ _LONG_AGO = pattern(
 _AFTER_NAME = pattern(r"[A-Z][\w'-]{1,24},? [A-Z][\w'-]{1,24}(?: ?\(|, | - )\Z|\| [FHMW] \| \Z")
 # Few of the other dates in a customer's mail are this old.
 _LAST_DISTANT_YEAR = 2009
+_SPOKEN = pattern(
+    r"(?:<<spoken.numbers spoken.in_dates>>[ -](?:<<links.of>> )?){0,2}"
+    r"(?<!\w)(?!<<links.is>>)(?P<month>[^\W\d]{3,12}+)"
+    r"(?:(?: <<links.of links.and>>)?,?[ -]<<spoken.numbers spoken.in_dates>>){2,8}"
+)
 _REACH = 110
 
 _SHIFTS = (-1, -2, -3, -4, 1, 2, 3, 4)
@@ -68,6 +79,17 @@ def _find_by_cue(passage: Passage) -> Iterator[Span]:
     for cue in passage.mentions(*_CUES):
         if DIGIT.search(text, max(0, cue.start - 40), cue.end + _REACH):
             yield from _before(text, cue) or _after(text, cue) or _in_reply(passage, cue.end)
+
+
+def _find_spoken(passage: Passage) -> Iterator[Span]:
+    """Find "march fourteenth nineteen ninety two"."""
+    text = passage.whole
+    for cue in passage.mentions(_VERBS, _LABELS) if "spoken.numbers" in passage.signs else ():
+        for date in _SPOKEN.finditer(text, cue.end, cue.end + _REACH):
+            is_close = _CLOSE_LEAD.fullmatch(text, cue.end, date.start())
+            is_announced = is_close or BIRTH_DATE in passage.asked(date.start()).kinds
+            if is_announced and date["month"].lower() in month_numbers():
+                yield Span(*date.span(), BIRTH_DATE, 0.7)
 
 
 def _find_beside_names(passage: Passage) -> Iterator[Span]:
@@ -183,6 +205,9 @@ def _stand_in(request: Request) -> str:
     """A number that could be a month stays one, so "03/04" is right whichever way it is meant."""
     text, random = plain(request.written), request.random
     pieces = date_pieces(text)
+    if pieces and not DIGIT.search(text) and _SPOKEN.fullmatch(text):
+        text = f"15 {text[pieces[0].start : pieces[0].end]} {random.choice(range(1950, 2000))}"
+        pieces = date_pieces(text)
     if any(piece.end - piece.start > 4 and text[piece.start].isdecimal() for piece in pieces):
         return overwrite(text, random.like(compact(text)[1:]))
     # Where the other dates move, it moves with them, so that ages stay.
@@ -208,10 +233,11 @@ KIND = Kind(
     searches=(
         Search(_find_labelled, 1, (BIRTH_DATE,)),
         Search(_find_by_cue, 1, _CUES),
+        Search(_find_spoken, words=(_VERBS, _LABELS)),
         Search(_find_beside_names, digits=8),
         Search(_find_by_sign, digits=1, literals=("b.", "°", "*")),
     ),
     repeats=_repeats,
-    normalize=lambda written, regions: date_key(written),
+    normalize=lambda written, regions: date_key(written) if count_digits(written) else "",
     stand_in=_stand_in,
 )

@@ -103,6 +103,6 @@ class Kind:
     is_redrawn: bool = True
     """Whether a stand-in is refused if it equals another value of the record."""
     is_number: bool = False
-    """Whether it is mostly digits, so that it may be spoken as words."""
+    """Whether it may be all digits, and so be spoken as words."""
     shown_tail: int = 0
     """How many last characters a mask may show."""

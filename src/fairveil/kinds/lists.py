@@ -30,6 +30,6 @@ class AllowedValues:
         return value in allowed
 
     def _values(self, kind: str, phrases: Iterable[str]) -> set[str]:
-        needs_digit = kind in KINDS and KINDS[kind].is_number and kind != SECRET
+        needs_digit = kind in KINDS and KINDS[kind].is_number and kind not in (SECRET, ADDRESS)
         fitting = [p.strip() for p in phrases if p.strip() and (count_digits(p) or not needs_digit)]
         return {normalize(kind, phrase, self._regions) for phrase in fitting}

@@ -41,13 +41,14 @@ _IN_PAIRS = (
     r"(?:0[1-9](?:[0-9]{2}[ ./][0-9]{2}|[0-9]?[ ./][0-9]{3})|\b[Oo][1-9](?:[ .][0-9]{2}){2})"
     r"(?:[ .][0-9]{2}){2}"
 )
+_EAST_ASIAN = r"0[1-9]0?-[0-9]{4}-[0-9]{4}"
 # A calling code after 00, or set apart with no + before it.
 _ABROAD = pattern(
     r"00[1-9][0-9 .-]{9,18}|(?P<code>[2-9][0-9]{1,2})(?=-|.*[0-9]{4})[ -][0-9 -]{8,14}"
 )
 _OPENING = pattern(r"(?:\(?\+{1,2} ?\(?|\(|\b[Oo])\Z")
 _GROUP = pattern(r"[0-9]+")
-_BREAK = pattern(rf"{WRAP}| [/-] |\. | {{2}}")
+_BREAK = pattern(rf"{WRAP}| [/-] |\. | {{2}}| (?<=[0-9]{{10}} )")
 _NOT_A_PHONE = pattern(
     r"[1-9][0-9]{0,2}(?:\.[0-9]{1,3}){3}|[0-9]+\.[0-9]+|[0-9 ]+ 000"
     # A table's row: phonenumbers would read "18 7 7 4 30 20 28" whatever its groups.
@@ -57,6 +58,7 @@ _INSIDE_WORD = pattern(r"(?a)(?:[\w#=]|\w[/_-]|[0-9][,:])\Z")
 _FEWEST, _FEWEST_UNANNOUNCED, _MOST = 6, 9, 17
 _LONGEST = 6 * _MOST
 _LABEL_AFTER = pattern(r"[ -]{1,3}\(?<<phone.labels>>(?=[)\r\n,;\\]|\Z)")
+_MOBILE_IN_CHINESE = pattern(r"(?<=[^\0-\u3000])1[3-9][0-9]{9}(?![0-9])")
 _EXTENSION = pattern(r"x(?<=\0x)([0-9]{2,6})\b")
 
 _AREA_CODES = """201 202 203 205 206 207 208 212 213 214 215 216 301 302 303 305 307 312 313 314 317
@@ -165,7 +167,7 @@ def _layouts(regions: tuple[str, ...]) -> re.Pattern[str]:
     layouts = "|".join({_LAYOUTS[region]: 0 for region in regions if region in _LAYOUTS})
     # An export may run a ZIP code into the number.
     start = r"(?:(?<![0-9])(?<![0-9][.-])|(?<=[A-Z] [0-9]{5})(?=[0-9]{3}[.-]))"
-    return re.compile(rf"{start}(?:{layouts or '(?!)'}|{_IN_PAIRS})(?![.-]?[0-9])")
+    return re.compile(rf"{start}(?:{layouts or '(?!)'}|{_IN_PAIRS}|{_EAST_ASIAN})(?![.-]?[0-9])")
 
 
 def _in_run(passage: Passage, run: re.Match[str], cue: Cue | None) -> Iterator[Span]:
@@ -246,11 +248,8 @@ def _stands_out(passage: Passage, start: int, end: int, cue: Cue) -> bool:
     """Many an ID or amount is a valid number somewhere, but few of them begin with a 0."""
     text, written = passage.text, passage.text[start:end]
     if not written.isdecimal():
-        return (
-            cue.kind == PHONE
-            or written[0] in "0("
-            or not (cue.kind or _NOT_A_PHONE.fullmatch(written))
-        )
+        is_other = cue.kind or _NOT_A_PHONE.fullmatch(written)
+        return cue.kind == PHONE or written[0] in "0(" or not is_other
     if cue.kind == PHONE:
         return cue.is_direct or not passage.is_machine_number(start, end)
     if passage.is_machine_number(start, end) or re.match("[A-Za-z_]", text[end : end + 1]):
@@ -259,7 +258,8 @@ def _stands_out(passage: Passage, start: int, end: int, cue: Cue) -> bool:
         return not written.startswith("0123456789")
     # Failing a cue, someone must be giving their details.
     is_own_line = text[start - 1 : start] == "\n" and text[end : end + 1] in "\r\n"
-    return not cue.kind and passage.is_personal and (is_own_line or PHONE in passage.signs)
+    is_given = is_own_line or PHONE in passage.signs or _MOBILE_IN_CHINESE.match(text, start)
+    return not cue.kind and passage.is_personal and bool(is_given)
 
 
 def _regions(passage: Passage) -> tuple[str, ...]:

@@ -48,7 +48,7 @@ _KEY = pattern(
 )
 _LOOKS_RANDOM = pattern(r"[0-9][A-Za-z]+[0-9]|[a-z][A-Z]{2}[a-z]|[A-Z][0-9]|[0-9]{6}")
 _PLACEHOLDER = pattern(
-    r"(?i)[<\[{(%$]+[\w .:-]*[>\]})%s]*|\$\{.*|(.)\1*|\W+|(?:your|my)[_ -].*|.*x{5}.*"
+    r"(?i)[<\[{(%$]+[\w .:-]*[>\]})%s]*|\$\{.*|(.)\1*|\W+|(?:your|my)[_ -]\D*|.*x{5}.*"
     r"|.*(?:\*{3}|\.\.\.).*|.*[_ -]here|ENT[A-Z]+[0-9]*|\w+://.*|[~.]{0,2}/[a-z]+(?:/.*)?|--?[a-z].*"
 )
 # A call, an index, an attribute or a variable.
@@ -59,7 +59,11 @@ _PIN = pattern(
     r"(?a)(?<![\w.,/-])(?:[0-9]{4,10}|[0-9]{3}[ -][0-9]{3}|[0-9](?:[ -][0-9]){3,7})"
     r"(?!\w|[.,/:-][0-9])"
 )
-_PASSWORDS, _KEYS, _DOUBTFUL = "secret.passwords", "secret.keys", "secret.doubtful"
+_PASSWORDS, _KEYS = "secret.passwords", "secret.keys"
+_DOUBTFUL, _MARKED = "secret.doubtful", "secret.marked"
+_LABELS = (_DOUBTFUL, _MARKED, _KEYS, _PASSWORDS)
+_LABEL = pattern(rf"(?:(?i:my|new|old|the|user|db) ?)?<<{' '.join(_LABELS)}>>")
+_WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
 _SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY = 4, 8, 16
 # Written into a long stand-in, so that it can never be a working key.
 _MARK = "EXAMPLE"
@@ -67,7 +71,7 @@ _MARK = "EXAMPLE"
 
 def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
     for match in form.finditer(passage.whole):
-        if not _PLACEHOLDER.fullmatch(match[1]) and not _is_label(match[1]):
+        if not _PLACEHOLDER.fullmatch(match[1]) and not _LABEL.fullmatch(match[1]):
             yield Span(match.start(1), match.start(1) + len(match[1].rstrip(".")), SECRET, 0.95)
 
 
@@ -87,7 +91,7 @@ def _find_by_label(passage: Passage) -> Iterator[Span]:
         if "\0" not in text and len(text.split()) < 5 and _is_secret(passage, cell):
             yield Span(text.index(cell.text), len(text.rstrip()), SECRET, 0.9)
     replies = in_replies(passage, SECRET) if SECRET in passage.signs else ()
-    for value in [*after_labels(passage, _DOUBTFUL, _KEYS, _PASSWORDS), *replies]:
+    for value in [*after_labels(passage, *_LABELS), *replies]:
         if _is_secret(passage, value):
             yield Span(value.start, value.end, SECRET, 0.8)
 
@@ -98,7 +102,7 @@ def _find_pins(passage: Passage) -> Iterator[Span]:
         asked = passage.asked(pin.start()).kinds
         is_another = len(asked) > 1 and len(pin[0]) > 6
         is_other = is_another or is_amount(text, *pin.span()) or opens_with_date(text, pin.start())
-        is_year = codes.YEAR.fullmatch(pin[0]) and text[: pin.start()].endswith((" in ", " en "))
+        is_year = codes.YEAR.fullmatch(pin[0]) and text.endswith((" in ", " en "), 0, pin.start())
         if not (is_other or is_year) and passage.cue(pin.start(), SECRET).announces(SECRET):
             yield Span(*pin.span(), SECRET, 0.8)
     yield from codes.named_afterwards(passage, SECRET, fewest=4)
@@ -106,51 +110,50 @@ def _find_pins(passage: Passage) -> Iterator[Span]:
 
 def _is_secret(passage: Passage, value: Value) -> bool:
     word = value.text
-    if len(word) < _SHORTEST or value.is_state or _PLACEHOLDER.fullmatch(word) or _is_label(word):
+    if len(word) < _SHORTEST or value.is_state:
         return False
-    if value.how != "quoted" and _EXPRESSION.fullmatch(word):
-        return value.how == "stated" and value.key == _PASSWORDS and "(" not in word
+    # Examples write "password" or "<your key>" where the secret goes.
+    if _PLACEHOLDER.fullmatch(word) or _LABEL.fullmatch(word.replace("_", " ")):
+        return False
     if value.key in (_KEYS, _DOUBTFUL):
-        if " " in word or _EXPRESSION.fullmatch(word):
-            return False
-        if value.key == _KEYS:
-            is_setting = value.how in ("quoted", "assigned") and not passage.is_code(value.start)
-            return len(word) >= _SHORTEST_KEY and (is_setting or DIGIT.search(word) is not None)
-        return len(word) >= _SHORTEST_DOUBTFUL_KEY and _LOOKS_RANDOM.search(word) is not None
+        return " " not in word and not _EXPRESSION.fullmatch(word) and _is_key(passage, value)
+    if value.key == _MARKED and (value.how not in ("listed", "assigned") or word.isdecimal()):
+        return False
     if value.how == "quoted":
         return len(word.split()) < 5
-    has_symbol = not word.replace("-", "").replace("/", "").rstrip("!").isalpha()
-    if value.how in ("adjacent", "reply") and has_symbol:
+    if _EXPRESSION.fullmatch(word):
+        return value.how == "stated" and not word.endswith("(")
+    if word.replace("-", "").replace("/", "").rstrip("!").isalpha():
+        return value.key != _MARKED and _is_word_a_password(passage, value)
+    if value.how in ("adjacent", "reply"):
         # Digits alone are read as a PIN, and the rest may be a date or a time.
         return len(word) > 5 and sum(map(str.isalpha, word)) > 1 and "=" not in word
-    if has_symbol:
-        return not opens_with_date(word, 0)
+    return not opens_with_date(word, 0)
+
+
+def _is_key(passage: Passage, value: Value) -> bool:
+    word, before = value.text, passage.whole[max(0, value.start - 8) : value.start]
+    is_setting = before.isupper() and before.endswith(("=", '="'))
+    if value.key == _DOUBTFUL and not is_setting:
+        return len(word) >= _SHORTEST_DOUBTFUL_KEY and _LOOKS_RANDOM.search(word) is not None
+    is_literal = value.how in ("quoted", "assigned") and not passage.is_code(value.start)
+    return len(word) >= _SHORTEST_KEY and (is_setting or is_literal or bool(DIGIT.search(word)))
+
+
+def _is_word_a_password(passage: Passage, value: Value) -> bool:
+    """Tell "DB_PASSWORD=sunshine" from "password = sunshine", which copies a variable."""
+    text, end = passage.whole, value.end
+    if value.how == "assigned" and text[value.start - 1] != " ":
+        return not value.text.isupper() and not text.startswith((",", ")"), end)
+    if value.how == "adjacent" or (value.how != "stated" and passage.is_code(value.start)):
+        return False
     if value.how == "assigned":
-        # "DB_PASSWORD=sunshine" is a setting, and "password = sunshine" copies a variable.
-        text, end = passage.whole, value.end
-        if text[value.start - 1] != " ":
-            return not word.isupper() and not text.startswith((",", ")"), end)
-        return not passage.is_code(value.start) and not text[end : end + 1].strip()
-    is_prose = value.how != "adjacent" and not (
-        value.how != "stated" and passage.is_code(value.start)
-    )
-    return is_prose and (value.ends_clause or not value.is_plain_word)
-
-
-def _is_label(word: str) -> bool:
-    """Examples write "password" or "api_key" where the secret goes."""
-    return _LABEL.fullmatch(word.replace("_", " ")) is not None
-
-
-_LABEL = pattern(
-    r"(?:(?i:my|new|old|the|user|db) ?)?<<secret.passwords secret.keys secret.doubtful>>"
-)
+        return not text[end : end + 1].strip()
+    return value.ends_clause or not value.is_plain_word
 
 
 def _repeats(values: Values) -> Find | None:
-    secrets = {
-        plain(value) for value in values.get(SECRET, ()) if len(value) > 5 or value.isdecimal()
-    }
+    secrets = {plain(each) for each in values.get(SECRET, ()) if len(each) > 5 or each.isdecimal()}
     return partial(_find_known, secrets=secrets) if secrets else None
 
 
@@ -160,9 +163,6 @@ def _find_known(passage: Passage, secrets: Set[str]) -> Iterator[Span]:
         for secret in (word[0], word[0].rstrip(".,;:!?)")):
             if secret in secrets and not is_amount(text, word.start(), word.start() + len(secret)):
                 yield Span(word.start(), word.start() + len(secret), SECRET, 0.8)
-
-
-_WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
 
 
 def _stand_in(request: Request) -> str:
@@ -188,7 +188,7 @@ KIND = Kind(
     searches=(
         *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
         Search(_find_keys, digits=1),
-        Search(_find_by_label, words=(SECRET, _DOUBTFUL, _KEYS, _PASSWORDS)),
+        Search(_find_by_label, words=(SECRET, *_LABELS)),
         Search(_find_pins, 4, (SECRET,)),
     ),
     repeats=_repeats,

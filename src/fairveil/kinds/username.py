@@ -18,36 +18,35 @@ _LETTER = rf"[0-9_{LETTERS}]"
 _LOGIN = rf"{_LETTER}(?:{_LETTER}|[.-](?={_LETTER})){{1,39}}+"
 _NICK = r"[\w\[\]^|`{}-][\w\[\]^|`{}.-]{1,31}"
 _TIME = r"[\[(]?(?:[0-9/.-]{6,10},? )?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: [AP]M)?[\])]? "
+_NOTICE = rf"(?m)^(?:{_TIME})?(?:===|\*+|-!-|-->|<--) +({_NICK})"
+_HOST = r"(?:[\w-]{1,40}+(?::[~/]| ~)|(?:[0-9]{1,3}\.){3}[0-9])"
 # Each form has a sign that the text must hold before it is tried.
 _FORMS = [
-    ("/home/", pattern(rf"/home/(?:(?<![\w.]/home/)|(?<=/(?:usr|var|mnt)/home/))({_LOGIN})")),
-    ("/Users/", pattern(rf"/Users/(?<!\w\w/Users/)({_LOGIN})")),
-    ("sers\\", pattern(rf"(?i)\\users\\{{1,4}}((?:{_LOGIN} ){{1,2}}{_LOGIN}(?=\\)|{_LOGIN})")),
-    ("ettings\\", pattern(rf"(?i)documents and settings\\{{1,4}}({_LOGIN}(?: {_LOGIN}(?=\\))?)")),
-    ("~", pattern(r"~(?<![\w~]~)([A-Za-z]\w{2,31})(?=/)")),
-    ("u/", pattern(r"u/(?<![\w.]u/)(?<!\w/u/)([A-Za-z][\w-]{3,19})\b(?![/.]\w)")),
-    # A shell's prompt, ssh, and a link's credentials.
-    (
-        "@",
-        pattern(
-            rf"(?<![\w.-])(?=[\w.-]++@)({_LOGIN})@"
-            r"(?:[\w-]{1,40}+(?::[~/]| ~)|(?:[0-9]{1,3}\.){3}[0-9])"
-        ),
-    ),
-    ("ssh ", pattern(rf"\bssh (?:-\S+ (?:\S+ )??){{0,3}}({_LOGIN})@")),
-    ("://", pattern(rf"://({_LOGIN}):\0++@")),
-    # IRC's notices.
-    (
-        " has ",
-        pattern(
-            rf"(?m)^(?:{_TIME})?(?:===|\*+|-!-|-->|<--) +({_NICK}) [\[(].*has (?:join|left|quit)"
-        ),
-    ),
-    ("known as", pattern(rf"(?<!\S)({_NICK}) is now known as ({_NICK})")),
-    ("] ", pattern(rf"(?m)^(?=\[){_TIME}(?: ?\* ({_NICK}) |([a-z]+[._]?[a-z]*[0-9_]\w*): \w)")),
+    ("/home/", rf"(?<![\w.])(?<!:/)(?:/\w{{1,12}}(?=/home/[^/\s]+/))?/home/({_LOGIN})"),
+    ("/Users/", rf"/Users/(?<!\w\w/Users/)({_LOGIN})"),
+    ("sers\\", rf"(?i)\\users\\{{1,4}}((?:{_LOGIN} ){{1,2}}{_LOGIN}(?=\\)|{_LOGIN})"),
+    ("ettings\\", rf"(?i)documents and settings\\{{1,4}}({_LOGIN}(?: {_LOGIN}(?=\\))?)"),
+    ("~", r"~(?<![\w~]~)([A-Za-z]\w{2,31})(?=/)"),
+    ("u/", r"u/(?<![\w.]u/)(?<!\w/u/)([A-Za-z][\w-]{3,19})\b(?![/.]\w)"),
+    # A link's credentials, and ssh with its log.
+    ("://", rf"://({_LOGIN}):\0++@"),
+    ("ssh ", rf"\bssh (?:-\S+ (?:\S+ )??){{0,3}}({_LOGIN})@"),
+    ("for user ", rf"(?:opened|closed) for user ({_LOGIN})"),
+    ("ed p", rf"ed (?:password|publickey) for (?:invalid user )?({_LOGIN}) from"),
+    ("nvalid user ", rf"nvalid user ({_LOGIN}) from"),
+    # IRC's notices and actions.
+    (" has ", rf"{_NOTICE} [\[(].{{0,200}}has (?:join|left|quit)"),
+    ("known as", rf"{_NOTICE} is now known as ({_NICK})"),
+    (" * ", rf"(?m)^(?=\[){_TIME} ?\* ({_NICK}) "),
 ]
+_AT_HOST = pattern(f"@{_HOST}")
+_BEFORE_AT = pattern(rf"(?<![\w.-]){_LOGIN}\Z")
+_TURN = pattern(rf"(?m)^(?P<time>(?=\[){_TIME})?({_LOGIN}): (?=[^\W\d])")
 _SPEAKER = pattern(rf"(?m)^(?P<time>{_TIME})?<[ @+]?({_NICK})>(?= +[^\s<])")
 _NAME = pattern(rf"@?({_LOGIN})")
+_CELL = pattern(rf"\s*@?({_NICK})\s*")
+# Signs and inner capitals that no given name or surname has, though "McKay" and "DeShawn" do.
+_NO_NAME = pattern(r"[_^|`\[\]{}]|[a-z]{3}[A-Z]|\A[a-z]+-")
 _LABELS = ("username.labels", "username.doubtful")
 _RUN = pattern(rf"(?:{_LETTER}|[\[\]^|`{{}}]|[.-](?={_LETTER}))++")
 _PART = pattern(rf"{_LETTER}+")
@@ -70,14 +69,36 @@ def _find_speakers(passage: Passage) -> Iterator[Span]:
             yield Span(*line.span(2), USERNAME, 0.9)
 
 
+def _find_turns(passage: Passage) -> Iterator[Span]:
+    """Tell "ann_42: hello" from a line of YAML: it has a time, or someone answers to the name."""
+    text = passage.whole
+    if not (text.startswith("[") or "?" in text or passage.is_personal):
+        return
+    turns = [turn for turn in _TURN.finditer(text) if _is_made_up(turn[2]) and _is_someone(turn[2])]
+    is_chat = len({turn[2] for turn in turns}) > 1 and text.count(turns[0][2]) > 1
+    for turn in turns:
+        if (turn["time"] or is_chat) and not passage.is_code(turn.end()):
+            yield Span(*turn.span(2), USERNAME, 0.7)
+
+
+def _find_in_prompts(passage: Passage) -> Iterator[Span]:
+    text = passage.whole
+    for host in _AT_HOST.finditer(text):
+        login = _BEFORE_AT.search(text, max(0, host.start() - 40), host.start())
+        if login and _is_someone(login[0]):
+            yield Span(*login.span(), USERNAME, 0.9)
+
+
 def _find_in_cell(passage: Passage) -> Iterator[Span]:
-    label = passage.label
-    if label.kind in (USERNAME, PERSON) and not label.is_question:
-        cell = _NAME.fullmatch(passage.text.strip())
-        # Under "author", a plain word is left to the models, which know names.
-        if cell and _is_someone(cell[1]) and (label.kind == USERNAME or _is_made_up(cell[1])):
-            start = passage.text.index(cell[1])
-            yield Span(start, start + len(cell[1]), USERNAME, 0.9)
+    label, cell = passage.label, _CELL.fullmatch(passage.text)
+    if not cell or label.is_question or not _is_someone(cell[1]):
+        return
+    # Under "author", a plain word is left to the models, and "C12345" is a key that joins rely on.
+    is_nick = _is_made_up(cell[1]) or _NO_NAME.search(cell[1])
+    is_key = cell[1].isupper() or sum(map(str.isalpha, cell[1])) < 3
+    is_word = cell[1].lower() in spellings("values.states", "address.stop_words")
+    if {USERNAME: not is_word, PERSON: is_nick and not is_key}.get(label.kind):
+        yield Span(*cell.span(1), USERNAME, 0.9)
 
 
 def _find_by_label(passage: Passage) -> Iterator[Span]:
@@ -89,7 +110,8 @@ def _find_by_label(passage: Passage) -> Iterator[Span]:
 
 def _is_given_away(passage: Passage, value: Value) -> bool:
     is_sure = value.key != "username.doubtful"
-    if value.is_state or passage.is_machine_token(value.start):
+    is_called = passage.whole.startswith("(", value.end)
+    if value.is_state or is_called or passage.is_machine_token(value.start):
         return False
     if value.how == "quoted":
         return is_sure or value.text.islower() or not value.is_plain_word
@@ -101,26 +123,21 @@ def _is_given_away(passage: Passage, value: Value) -> bool:
     # "User: hello" is a turn of a chat.
     if not is_sure:
         return _is_made_up(value.text) and (value.how != "listed" or value.ends_clause)
-    return _is_made_up(value.text) or (value.ends_clause and value.how != "adjacent")
+    if value.how == "adjacent":
+        return _is_made_up(value.text) and value.text[0].islower()
+    return _is_made_up(value.text) or value.ends_clause
 
 
 def _is_someone(name: str) -> bool:
-    """Tell a person's login from "root", "ubuntu" or "yourname"."""
-    word = name.lower()
-    shared = spellings("username.shared", "values.missing")
-    is_shared = (
-        word in ROLES or word.rstrip("0123456789") in shared or word.startswith(("your", "my_"))
-    )
-    return not is_shared and any(map(str.isalpha, word))
+    """Tell a person's login from "root", "speaker_2" or "yourname"."""
+    word, shared = name.lower(), spellings("username.shared", "values.missing")
+    is_shared = word in ROLES or word in shared or word.rstrip("0123456789_-") in shared
+    return any(map(str.isalpha, word)) and not is_shared and not word.startswith(("your", "my_"))
 
 
 def _is_made_up(name: str) -> bool:
     """Tell "jsmith42", "ann_lee" and "ann.lee" from a word."""
-    return (
-        name[0].isalpha()
-        and len(name) > 3
-        and re.search(r"[0-9]|[^\W_]{1,}[._]\w{3}", name) is not None
-    )
+    return len(name) > 3 and name[0].isalpha() and re.search(r"[0-9]|[._]\w", name) is not None
 
 
 def _repeats(values: Values) -> Find | None:
@@ -147,8 +164,13 @@ KIND = Kind(
     name=USERNAME,
     priority=75,
     searches=(
-        *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
+        *[
+            Search(partial(_find_form, form=pattern(form)), literals=(sign,))
+            for sign, form in _FORMS
+        ],
         Search(_find_speakers, literals=("> ",)),
+        Search(_find_turns, literals=(": ",)),
+        Search(_find_in_prompts, literals=("@",)),
         Search(_find_in_cell, words=(USERNAME, PERSON)),
         Search(_find_by_label, words=(USERNAME, *_LABELS)),
     ),

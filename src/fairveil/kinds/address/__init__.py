@@ -15,4 +15,5 @@ KIND = Kind(
     ),
     normalize=normalize,
     stand_in=stand_in,
+    is_number=True,
 )

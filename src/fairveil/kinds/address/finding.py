@@ -96,7 +96,7 @@ def _anchors(passage: Passage) -> Iterator[_Anchor]:
         if is_near or (is_cued and passage.cue(start).kind == ADDRESS):
             yield start, streets.type_last
     for start, end, key in passage.mentions(*_FIRST):
-        is_sure = key == _FIRST[-1] and text[start:end].lower() != "all" and end - start > 1
+        is_sure = key == _FIRST[-1] and passage.lower[start:end] not in lists().faint
         if text[start - 1 : start].isalnum() and end - start < 3:
             continue
         is_near = (is_sure and DIGIT.search(text, end, end + 80)) or _NAME_THEN_NUMBER.match(
@@ -168,6 +168,7 @@ def _unspaced() -> re.Pattern[str]:
     area = rf"(?:{name}{{1,7}}?(?:{areas}) ?)"
     unit = rf"(?: ?{name}{{0,10}}?{number} ?(?:{units}))"
     return re.compile(
+        r"(?:(?<![0-9])[0-9]{3}-?[0-9]{3,4} ?)?"
         rf"(?:{area}{{0,5}}{name}{{1,8}}?(?:{roads}) ?[甲乙]?{number} ?(?:{units})"
         rf"|{area}{{2,5}}(?:{unit}|{name}{{1,8}}?[0-9]{{1,4}}(?:-[0-9]{{1,4}}){{1,2}}))"
         rf"{unit}{{0,5}}(?:(?<![0-9])[0-9]{{2,4}}(?:-[0-9]{{1,4}})?(?![0-9]))?"

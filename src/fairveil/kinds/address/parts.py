@@ -65,7 +65,7 @@ def unit(tokens: Tokens, at: int) -> int:
         if is_counted or token.word in lists.levels or tokens.is_ordinal(at):
             is_flat = tokens[at + 2].word in lists.units and tokens.follows(at + 2)
             return at + 2 + (is_flat and not unit(tokens, at + 2))
-    if len(token.word) < 5 and tokens.text[: token.start].endswith(("#", "# ", "№")):
+    if len(token.word) < 5 and tokens.text.endswith(("#", "# ", "№"), 0, token.start):
         return at + 1 + (following.start == token.end) if token.word else 0
     return 0
 
@@ -166,14 +166,19 @@ def after_postcode(tokens: Tokens, postcode: int, *, has_town: bool, is_lower: b
     stop, token = postcode + 1, tokens[postcode]
     comes_last = tokens[postcode - 1].word in tokens.lists.states or token.word[0].isalpha()
     may_follow = ("space", "comma", "line") if not has_town else () if comes_last else ("space",)
-    if tokens[stop].gap in may_follow and (
-        town := _town(tokens, stop, is_lower=not has_town or is_lower)
-    ):
+    town = _town(tokens, stop, is_lower=not has_town or is_lower)
+    if town and tokens[stop].gap in may_follow:
         stop = _details(tokens, town) if tokens.follows(town) else town
+    # The street may come last: "69120 Heidelberg, Im Neuenheimer Feld 410".
+    name = name_after(tokens, stop + (tokens[stop].word in tokens.lists.particles), most_lower=0)
+    house = house_after(tokens, name) if tokens.is_capital(name - 1) and name > stop else name
+    if tokens[stop].gap == "comma" and house > name and not tokens.follows(house):
+        return house
     # A province or a country, if the sentence ends with it.
     end = stop
     while tokens[end].gap in ("space", "comma") and end - postcode < _MOST_AFTER_POSTCODE:
-        if not (tokens.is_capital(end) and tokens.is_town(end)):
+        is_code = tokens.written(end).isupper() and tokens.text[tokens[end].start - 1] == "("
+        if not (is_code or (tokens.is_capital(end) and tokens.is_town(end))):
             break
         end += 1
         stop = end if tokens[end].gap in ("dot", "line", "break") else stop

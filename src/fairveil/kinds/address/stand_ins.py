@@ -27,6 +27,7 @@ _ENDING = pattern(
 )
 # These may stand in any place of a British or Canadian postcode.
 _POSTCODE_LETTERS = "ABEGHNPRST"
+_DUTCH_LETTERS = pattern(r"(?<=, [0-9]{4} |.\n[0-9]{4} )[A-Z]{2} +[A-Z'][a-z-]")
 _BEFORE_NAME = pattern(r"(?:(the)|([a-z-]+)\.?(?: (?:de|du|des|la|le|les|aux)){0,2}) \Z")
 _BEFORE_POSTCODE = pattern(r"\)?[ ,]{1,3}(?:[0-9]{5}(?! \w)|[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9])")
 _LAST = ("address.streets_last", "address.doubtful_last", "address.buildings_last")
@@ -42,6 +43,7 @@ _STRUCTURE = (
     "address.units",
     "address.kept",
 )
+_LOCAL = [f"address.{key}" for key in "particles sides floors endings areas_first boxes".split()]
 
 
 class _Common(NamedTuple):
@@ -85,6 +87,10 @@ def stand_in(request: Request) -> str:
             return _ordinal(new, piece) if piece["ordinal"] else new
         if piece.start() not in named:
             return old
+        if _DUTCH_LETTERS.match(written, piece.start()):
+            return request.random_for(f"postcode:{written[piece.start() - 5 : piece.end()]}").like(
+                old
+            )
         name = recase(request.aliases.place(named[piece.start()]), casing_of(piece["word"]))
         if ending := _ENDING.search(old):
             name += ending[0]
@@ -124,19 +130,11 @@ def _local_words(words: list[str]) -> set[str]:
     if spellings(_LAST[0]).keys() & words or "rue" in words:
         return local
     for code, language in by_language().items():
-        types = spellings("address.streets_first", "address.doubtful_first", codes=(code,))
+        types = spellings(*_FIRST[:2], "address.boxes", codes=(code,))
         endings = tuple(spellings("address.endings", codes=(code,)))
         is_local = any(word in types or word.endswith(endings) for word in words)
         if is_local and not language["address"].get("is_always_kept"):
-            keys = (
-                *_STRUCTURE,
-                "address.particles",
-                "address.sides",
-                "address.floors",
-                "address.endings",
-                "address.areas_first",
-            )
-            local.update(spellings(*keys, codes=(code,)))
+            local.update(spellings(*_STRUCTURE, *_LOCAL, codes=(code,)))
     return local
 
 

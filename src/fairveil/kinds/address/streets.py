@@ -32,77 +32,77 @@ class _Street(NamedTuple):
 def type_last(tokens: Tokens, at: int) -> Found | None:
     """Read "221B Baker Street", or "Rose Cottage" with a postcode or a cue."""
     lists, following = tokens.lists, tokens[at + 1]
-    at += (
-        tokens.follows(at + 1)
-        and following.word in lists.streets_last
-        and following.shape == tokens[at].shape
-    )
-    house, kind, joined = at - 1, tokens[at].word, ("space", "line")
-    while at - house <= 4 and tokens[house + 1].gap in joined:
-        is_numbered = tokens.is_ordinal(house) and (
-            tokens.is_house(house - 1) or tokens.is_word(house - 1)
-        )
-        if not (is_numbered or tokens.is_word(house) or tokens.written(house) == "The"):
-            break
-        house -= 1
-    gap, is_sure = tokens[house + 1].gap, kind in lists.sure_last
-    has_house = house < at - 1 and tokens.is_house(house) and not tokens.is_ordinal(house)
-    has_house &= kind in lists.streets_last and (
-        gap in ("space", "comma") or (is_sure and gap == "line")
-    )
-    first = house if has_house else capitals_before(tokens, at)
+    if tokens.follows(at + 1) and following.shape == tokens[at].shape:
+        at += following.word in lists.streets_last
+    kind, is_sure = tokens[at].word, tokens[at].word in lists.sure_last
+    house = _house_before_name(tokens, at) if kind in lists.streets_last else 0
+    first = house or capitals_before(tokens, at)
     if first == at and is_sure and tokens.is_word(at - 1):
         first -= 1
-    if (
-        first == at
-        or tokens[at].gap not in joined
-        or (tokens[first - 1].word == "a" and not has_house)
-    ):
+    is_any = not house and tokens[first - 1].word == "a"
+    if first == at or is_any or tokens[at].gap not in ("space", "line"):
         return None
     # With a comma, the number is more likely a day: "On May 31, Oregon District Court".
-    is_day = has_house and gap == "comma" and not is_sure
-    is_capitalised = (
-        "lower" not in (tokens[first + has_house].shape, tokens[at].shape) and not is_day
-    )
-    stop = (
-        at + 1 + (kind in ("highway", "hwy") and tokens.is_house(at + 1) and tokens.follows(at + 1))
-    )
-    is_sure &= len(kind) > 2
-    return _weigh(tokens, _Street(first, stop, kind, "first" * has_house, is_sure, is_capitalised))
+    is_day = house and not is_sure and not tokens.follows(house + 1)
+    is_capitalised = "lower" not in (tokens[first + bool(house)].shape, tokens[at].shape)
+    is_route = kind in ("highway", "hwy") and tokens.is_house(at + 1) and tokens.follows(at + 1)
+    place, is_sure = "first" if house else "", is_sure and len(kind) > 2
+    street = _Street(first, at + 1 + is_route, kind, place, is_sure, is_capitalised and not is_day)
+    return _weigh(tokens, street)
+
+
+def _house_before_name(tokens: Tokens, at: int) -> int:
+    """Return where the number of the street whose type is ``at`` stands, or 0."""
+    for house in range(at - 1, at - 6, -1):
+        # The ordinal of "350 5th Ave" and "235 West 46th Street" is in the name.
+        is_inside = tokens.is_house(house - 1) or tokens.is_word(house - 1)
+        if tokens.is_house(house) and not tokens.is_ordinal(house):
+            is_joined = tokens[house + 1].gap in ("space", "comma", "line")
+            is_mixed = tokens[house + 1].shape == "lower" and tokens.is_capital(at - 1)
+            return house if house < at - 1 and is_joined and not is_mixed else 0
+        is_name = tokens.is_word(house) or tokens.written(house) == "The"
+        if tokens[house + 1].gap not in ("space", "line"):
+            break
+        if not (is_name or (tokens.is_ordinal(house) and is_inside)):
+            break
+    return 0
 
 
 def type_first(tokens: Tokens, at: int) -> Found | None:
     """Read "12 rue de la Paix", "Calle Mayor, 5" or "Тверская улица, дом 7"."""
     lists, kind = tokens.lists, tokens[at].word
-    is_sure = kind in lists.sure_first and kind != "all"
-    house = at - 1
-    while at - house < 3 and tokens[house].word in (
-        lists.sides | lists.particles if is_sure else lists.sides
-    ):
-        house -= 1
-    house -= tokens.is_ordinal(house)
-    has_house = tokens.is_house(house) and tokens[house + 1].gap in ("space", "comma")
-    if len(kind) == 1:
-        is_sure = tokens.text.startswith("/", tokens[at].end)
-    if kind not in lists.streets_first or (len(kind) == 1 and not (is_sure or has_house)):
+    if kind not in lists.streets_first:
         return None
-    first, stop = house if has_house else at, _name_after_type(tokens, at, is_sure=is_sure)
+    is_faint = kind in lists.faint and not tokens.text.startswith("/", tokens[at].end)
+    is_sure = kind in lists.sure_first and not is_faint
+    house = _house_before_type(tokens, at, lists.particles if is_sure else frozenset())
+    first, stop = house or at, _name_after_type(tokens, at, is_sure=is_sure)
     is_capitalised = any(tokens[each].shape == "capital" for each in range(at + 1, stop))
-    if stop == at + 1 and not has_house:
-        first, is_capitalised = capitals_before(tokens, at, 1), True
-        has_house = tokens.is_house(first - 1) and tokens.follows(first)
-        first -= has_house
-    if stop == at + 1 and not (is_sure and first < at - has_house):
+    if stop == at + 1:
+        if house or not is_sure or (first := capitals_before(tokens, at, 1)) == at:
+            return None
+        house = first - 1 if tokens.is_house(first - 1) and tokens.follows(first) else 0
+        first, is_capitalised = house or first, True
+    if is_faint and (not house or tokens.is_year(house)):
         return None
-    end = stop if has_house and not tokens.follows(stop) else house_after(tokens, stop)
+    end = stop if house and not tokens.follows(stop) else house_after(tokens, stop)
     # In English, "via Chrome 12" is no street.
-    is_foreign = any(
-        kind in spellings("address.doubtful_first", codes=(code,))
-        for code in tokens.passage.languages
+    spoken = tokens.passage.languages
+    is_native = bool(spoken) and kind in spellings("address.doubtful_first", codes=spoken)
+    is_capitalised &= is_sure or is_native or bool(house) or tokens[at].shape == "capital"
+    place = "first" if house else "last" * (end > stop)
+    return _weigh(
+        tokens, _Street(first, end, kind, place, is_sure, is_capitalised and not is_faint)
     )
-    is_capitalised &= is_sure or has_house or is_foreign or tokens[at].shape == "capital"
-    place = "first" if has_house else "last" * (end > stop)
-    return _weigh(tokens, _Street(first, end, kind, place, is_sure, is_capitalised))
+
+
+def _house_before_type(tokens: Tokens, at: int, particles: frozenset[str]) -> int:
+    """Return where the number of "12 bis, rue" or "5 de la rue" stands, or 0."""
+    house = at - 1
+    while at - house < 3 and tokens[house].word in particles and tokens.follows(house):
+        house -= 1
+    house -= tokens[house].word in tokens.lists.sides or tokens.is_ordinal(house)
+    return house if tokens.is_house(house) and tokens[house + 1].gap in ("space", "comma") else 0
 
 
 def _name_after_type(tokens: Tokens, at: int, *, is_sure: bool) -> int:
@@ -139,44 +139,50 @@ def _weigh(tokens: Tokens, street: _Street) -> Found | None:
     """Weigh a street's evidence, of which "1 place de parking" has too little."""
     lists, first, written = tokens.lists, street.first, tokens.written(street.first, street.stop)
     stop, has_postcode = tail(tokens, street.stop, is_lower=written.islower())
-    cue = tokens.passage.cue(tokens[first].start, ADDRESS)
-    # In a text that is all capitals, only the end of the phrase sets an address apart.
-    is_capitalised = street.is_capitalised and not (written.isupper() and tokens.follows(stop))
-    is_likely = street.is_sure or street.type in lists.likely
-    after = [tokens[at] for at in range(street.stop, stop)]
-    is_close = (
-        street.house
-        or written.islower()
-        or all(t.shape != "lower" or t.word in lists.inside for t in after)
+    is_close = street.house or written.islower() or not tokens.has_prose(street.stop, stop)
+    is_named = (
+        street.is_sure or street.is_capitalised or street.type in lists.likely | lists.likely_last
     )
-    if has_postcode and (
-        street.house == "first" or (is_close and (is_likely or street.is_capitalised))
-    ):
+    if has_postcode and (street.house == "first" or (is_close and is_named)):
         return Found(head(tokens, first), stop, 0.95)
-    if cue.kind == ADDRESS or not street.house:
-        is_named = is_capitalised or (street.is_sure and cue.is_direct)
-        is_found = cue.kind == ADDRESS and bool(street.house or is_named)
-    elif cue.announces(OTHER) or (
-        tokens.is_year(first) and tokens[first - 1].word in spellings("dates.in")
-    ):
-        is_found = False
+    # In a text that is all capitals, only the end of the phrase sets an address apart.
+    if written.isupper() and tokens.follows(stop):
+        street = street._replace(is_capitalised=False)
+    cue = tokens.passage.cue(tokens[first].start, ADDRESS)
+    if not street.house:
+        signs = (street.is_sure, street.is_capitalised, cue.is_direct)
+        is_found = cue.kind == ADDRESS and sum(signs) > 1
+    elif cue.kind == ADDRESS or cue.announces(OTHER):
+        is_found = cue.kind == ADDRESS
     elif street.house == "first":
-        is_alone = not tokens.follows(first) and tokens.ends_phrase(stop - 1)
-        is_placed = street.stop - first < 5 and (
-            is_alone or tokens[first - 1].word in lists.before_street
-        )
-        is_found = is_capitalised or street.is_sure or (is_likely and is_placed)
+        is_found = _opens_with_house(tokens, street, stop)
     else:
-        # What a number counts follows it: "die Straße 3 Tage", "rue de Rivoli 12 mars".
-        following = tokens[street.stop]
-        counts = (
-            not after
-            and tokens.follows(street.stop)
-            and (following.shape == "capital" or following.word in lists.no_towns)
-        )
-        is_closed = bool(after) or tokens.ends_phrase(street.stop - 1)
-        is_found = (street.is_sure and (is_closed or is_capitalised)) or (
-            is_closed and is_capitalised and is_likely
-        )
-        is_found &= not counts and not tokens.is_year(street.stop - 1)
+        is_found = _ends_with_house(tokens, street, stop)
     return Found(head(tokens, first), stop, 0.8 if street.is_sure else 0.6) if is_found else None
+
+
+def _opens_with_house(tokens: Tokens, street: _Street, stop: int) -> bool:
+    lists, first = tokens.lists, street.first
+    before = tokens[first - 1].word
+    is_led = before in lists.before_street
+    if tokens.is_year(first) and (
+        before in spellings("dates.in") or not (street.is_sure or is_led)
+    ):
+        return False
+    is_placed = is_led or (not tokens.follows(first) and tokens.ends_phrase(stop - 1))
+    is_likely = street.type in lists.likely and street.stop - first < 5
+    return street.is_capitalised or street.is_sure or (is_likely and is_placed)
+
+
+def _ends_with_house(tokens: Tokens, street: _Street, stop: int) -> bool:
+    """What a number counts follows it: "die Straße 3 Tage", "rue de Rivoli 12 mars"."""
+    lists, following = tokens.lists, tokens[street.stop]
+    is_counted = following.shape == "capital" or following.word in lists.no_towns
+    if tokens.is_year(street.stop - 1) or (
+        stop == street.stop and tokens.follows(stop) and is_counted
+    ):
+        return False
+    is_closed = stop > street.stop or tokens.ends_phrase(stop - 1)
+    if street.is_sure:
+        return is_closed or street.is_capitalised
+    return is_closed and street.is_capitalised and street.type in lists.likely_last

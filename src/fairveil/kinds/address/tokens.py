@@ -15,7 +15,7 @@ _POSTCODES = (
     rf"(?i:{CANADIAN})",
     r"[AC-FHKNPRTV-Y][0-9]{2} ?[AC-FHKNPRTV-Y][0-9AC-FHKNPRTV-Y]{3}\b",  # Ireland
     r"[0-9]{5}-[0-9]{3,4}|[0-9]{4}-[0-9]{3}|[A-Z]{1,2} ?- ?[0-9]{4,5}",
-    r"(?!19|20)[0-9]{4} ?[A-Z]{2}(?=,? {1,2}[A-Z']|[.,\n]|\Z)",  # the Netherlands
+    r"(?!19|20)[0-9]{4} ?(?!I[EU])[A-Z]{2}(?=,? {1,2}[A-Z']|[.,\n]|\Z)",  # the Netherlands
     rf"(?:[0-9]{{2}}[ -][0-9]{{3}}|[0-9]{{3}} [0-9]{{2}})(?=,? [A-Z]{LETTER}|\n|\Z)",
 )
 # A word also ends at a change of case, since exports run lines together: "StreetLondon".
@@ -68,7 +68,8 @@ class Lists:
         self.sure_last, self.sure_first = listed("streets_last"), listed("streets_first")
         self.streets_last = self.sure_last | listed("doubtful_last rare_last")
         self.streets_first = self.sure_first | listed("doubtful_first rare_first")
-        self.likely, self.adjectives = listed("likely"), listed("adjectives")
+        self.likely, self.likely_last = listed("likely"), listed("likely_last")
+        self.faint, self.adjectives = listed("faint"), listed("adjectives")
         self.endings, self.no_streets = tuple(listed("endings")), listed("no_streets")
         self.buildings_last = listed("buildings_last rare_buildings")
         self.buildings_first = listed("buildings_first areas_first")
@@ -175,6 +176,11 @@ class Tokens:
         if self.is_year(at):
             return has_town and self.is_capital(at + 1)
         return has_town or self.ends_phrase(at)
+
+    def has_prose(self, first: int, stop: int) -> bool:
+        """Tell whether a word in lower case that is no part of addresses stands among these."""
+        tokens = self._tokens[first:stop]
+        return any(t.shape == "lower" and t.word not in self.lists.inside for t in tokens)
 
     def ends_phrase(self, at: int) -> bool:
         """Tell whether punctuation, or a word that no address has, follows the token."""

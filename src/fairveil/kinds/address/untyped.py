@@ -11,6 +11,7 @@ from fairveil.kinds.address.parts import (
 )
 from fairveil.kinds.address.streets import Found
 from fairveil.kinds.address.tokens import BRITISH, CANADIAN, Tokens
+from fairveil.kinds.common.cues import Cue
 from fairveil.kinds.common.vocabulary import pattern, spellings
 from fairveil.records import OTHER
 from fairveil.text.spans import ADDRESS
@@ -25,38 +26,40 @@ _LONGEST_LINE = 16
 def postcode(tokens: Tokens, at: int) -> Found | None:
     """Read a postcode with its town, and whatever street comes before them."""
     lists, token, before = tokens.lists, tokens[at], tokens[at - 1]
-    if not tokens.is_postcode(at) or (cue := tokens.passage.cue(token.start, ADDRESS)).announces(
-        OTHER
-    ):
+    cue = tokens.passage.cue(token.start, ADDRESS)
+    if not tokens.is_postcode(at) or cue.announces(OTHER):
         return None
-    is_state = before.shape == "capital" and (
-        before.word in lists.states or before.word in lists.state_names
-    )
+    is_state = before.shape == "capital" and before.word in lists.states | lists.state_names
     town = _town_before(tokens, at - is_state)
     is_american = is_state and town < at - 1 and len(token.word) in (5, 10)
     if is_american or LETTERED_POSTCODE.match(tokens.text, token.start):
         stop = after_postcode(tokens, at, has_town=True, is_lower=False)
         return Found(_street_before(tokens, town), stop, 0.7)
-    if tokens.text[token.start - 1] == "(" and cue.kind == ADDRESS and town < at:
+    if cue.kind == ADDRESS and town < at and tokens.text[token.start - 1] == "(":
         return Found(town, at + 1, 0.6)
     if cue.kind == ADDRESS and (street := placed(tokens, at)):
         return street
-    stop, is_long = tail(tokens, at)[0], len(token.word) > 4
+    return _before_town(tokens, at, cue)
+
+
+def _before_town(tokens: Tokens, at: int, cue: Cue) -> Found | None:
+    """Tell "79114 Freiburg" from "12000 Menschen"."""
+    token, before = tokens[at], tokens[at - 1]
+    stop = after_postcode(tokens, at, has_town=False, is_lower=False)
     is_shouted = tokens.written(at + 1).isupper() and tokens.follows(stop)
-    if stop <= at + 1 or not tokens.is_capital(at + 1) or tokens.is_year(at) or is_shouted:
+    if stop == at + 1 or not tokens.is_capital(at + 1) or tokens.is_year(at) or is_shouted:
         return None
-    if (first := _street_before(tokens, at)) < at and (is_long or tokens.ends_phrase(stop - 1)):
+    is_long, is_round = len(token.word) > 4, token.word.endswith("00")
+    first = _street_before(tokens, at)
+    is_named = tokens.ends_phrase(stop - 1) and not tokens.has_prose(first, at)
+    if first < at and (is_long or (is_named and (cue.kind == ADDRESS or not is_round))):
         return Found(first, stop, 0.8)
-    is_led = before.word in spellings("address.joiners") or (
-        token.gap == "comma" and before.shape == "capital"
-    )
-    opens_phrase = token.gap == "line" or (is_led and not token.word.endswith("00"))
+    is_listed = token.gap == "comma" and before.shape == "capital"
+    is_led = (is_listed or before.word in spellings("address.joiners")) and not is_round
+    is_alone = (is_led or token.gap == "line") and is_long and not tokens.follows(stop)
     is_prefixed = token.word.partition("-")[0].strip() in spellings("address.countries")
     is_announced = cue.kind == ADDRESS and (is_long or cue.is_direct)
-    is_found = (
-        is_prefixed or is_announced or (opens_phrase and is_long and not tokens.follows(stop))
-    )
-    return Found(head(tokens, at), stop, 0.6) if is_found else None
+    return Found(head(tokens, at), stop, 0.6) if is_alone or is_prefixed or is_announced else None
 
 
 def _town_before(tokens: Tokens, stop: int) -> int:
@@ -68,33 +71,28 @@ def _town_before(tokens: Tokens, stop: int) -> int:
 
 def _street_before(tokens: Tokens, stop: int) -> int:
     """Read back over a number and a name, whatever the name. Return ``stop`` if there are none."""
-    lists, has_lower = tokens.lists, False
+    lists = tokens.lists
     for at in range(stop - 1, stop - 10, -1):
         token, is_last = tokens[at], at == stop - 1
         if tokens[at + 1].gap == "break" or (tokens[at + 1].gap == "dot" and not is_last):
             break
         is_house = tokens.is_house(at) or token.word in lists.no_number
+        is_article = token.word in lists.articles and not tokens.follows(at)
+        opens_name = is_article or token.word in lists.buildings_first
         if is_house and tokens[at - 1].word not in lists.units and not tokens.is_year(at):
             name = at - (tokens[at - 1].word in lists.number)
             first = capitals_before(tokens, name) if token.gap in ("space", "comma") else name
             has_name_after = tokens.follows(at + 1) and tokens[at + 1].word.isalpha()
             is_first = has_name_after and (not is_last or tokens[stop].shape == "capital")
-            if first < name and not has_lower and (tokens.follows(at) or not is_first or is_last):
+            ends_name = tokens.follows(at) or not is_first or is_last
+            if first < name and ends_name and not tokens.has_prose(at, stop):
                 return head(tokens, first)
             if is_first:
                 return head(tokens, at)
-        elif (
-            token.shape == "capital"
-            and not is_last
-            and (
-                token.word in lists.buildings_first
-                or (token.word in lists.articles and not tokens.follows(at))
-            )
-        ):
+        elif token.shape == "capital" and not is_last and opens_name:
             return head(tokens, at)
         elif not (is_house or tokens.is_town(at) or token.word in lists.inside):
             break
-        has_lower |= token.shape == "lower" and token.word not in lists.inside
     return stop
 
 
@@ -132,16 +130,16 @@ def announced(tokens: Tokens, first: int) -> Found | None:
         return lone_postcode(tokens, first) if len(tokens[first].word) > 4 else None
     is_lower = tokens[name - 1].shape == "lower"
     is_code = len(tokens.written(at, name)) < 5 and tokens.written(at, name).isupper()
-    if tokens.is_year(first) or is_code or (is_lower and len(tokens[at].word) == 1):
+    is_counted = at == first or tokens.is_ordinal(first) or len(tokens[at].word) == 1
+    if tokens.is_year(first) or is_code or (is_lower and is_counted):
         return None
     end = house_after(tokens, name)
     stop, has_postcode = tail(tokens, end, is_lower=is_lower)
     has_number = at > first or has_postcode or (end > name and not tokens.is_year(end - 1))
     is_street = tokens[name - 1].word.endswith(tokens.lists.endings) and not is_lower
     is_closed = stop > end or tokens.ends_phrase(end - 1) or (at > first and not is_lower)
-    return (
-        Found(head(tokens, first), stop, 0.6) if is_street or (has_number and is_closed) else None
-    )
+    is_found = is_street or (has_number and is_closed)
+    return Found(head(tokens, first), stop, 0.6) if is_found else None
 
 
 def in_reply(tokens: Tokens, number: int) -> Found | None:

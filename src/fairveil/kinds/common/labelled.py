@@ -13,7 +13,9 @@ _VALUE = (
 )
 _AFTER_LABEL = pattern(
     r"(?:\\?[\"'\]*]){0,2}(?:(?P<assigned> {0,8}(?:=>|:=|=(?!=)) {0,8}|>(?=[^<\n]*</))"
-    r"|(?: <<links.for links.of>>(?: [^\s:]{1,40}){1,3}?(?= ?:| <<links.is>>))?"
+    r"|(?: (?!<<links.is>>)(?:<<links.for links.of>>|(?P<aside>[a-z]{1,8}+))"
+    r"(?: [^\s:.,]{1,40}){1,3}?"
+    r"(?(aside)(?= <<links.is>> \S*[0-9])|(?= ?:| <<links.is>>)))?"
     r"(?:(?: ?<<links.fillers>>){0,2}?(?P<stated> ?<<links.is links.to>>)(?: <<links.now>>)?)?"
     r"(?P<colon> ?[:—-](?:\*\*)?(?: {0,16}\r?\n(?!\s*\S+:))?)? {0,16})" + _VALUE
 )
@@ -22,7 +24,10 @@ _LINE_END = pattern(r"[.,;!)]? {0,8}(?:\r?\n|\Z)")
 _CLAUSE_END = pattern(r"[.,;!?)。]|\s{0,8}(?:\n|\Z|\(|<<links.and>>)")
 _LINE_START = pattern(r"(?:\A|[\n:>])\s*(?:<<links.it_is>>,? )*\Z")
 _QUESTION_END = pattern(r"[?\n]")
+_NEXT_PAIR = pattern(r"[&;,](?=[\w ]+[=:])|</|\\n")
 _TRAILING = ".,;:)]}>?"
+
+How = Literal["quoted", "assigned", "listed", "stated", "adjacent", "reply"]
 
 
 class Value(NamedTuple):
@@ -36,7 +41,7 @@ class Value(NamedTuple):
     end: int
     text: str
     key: str
-    how: Literal["quoted", "assigned", "listed", "stated", "adjacent", "reply"]
+    how: How
     ends_clause: bool
 
     @property
@@ -52,7 +57,7 @@ class Value(NamedTuple):
         is_listed = word in spellings("values.states", "values.missing", "address.stop_words")
         return is_listed or (
             self.is_plain_word
-            and self.how != "quoted"
+            and self.how in ("stated", "reply")
             and word.endswith(tuple(spellings("values.state_endings")))
         )
 
@@ -71,7 +76,7 @@ def after_labels(passage: Passage, *keys: str) -> Iterator[Value]:
             if found.start("quoted") - end > 1 and not is_closing:
                 yield Value(*found.span("quoted"), found["quoted"], key, "quoted", True)
         elif found.start("bare") > end or not text[end - 1].isascii():
-            how: Literal["assigned", "listed", "stated", "adjacent"] = "adjacent"
+            how: How = "adjacent"
             if found["assigned"]:
                 how = "assigned"
             elif found["stated"] or found["colon"]:
@@ -84,16 +89,13 @@ def after_labels(passage: Passage, *keys: str) -> Iterator[Value]:
                 yield value
 
 
-_NEXT_PAIR = pattern(r"[&;,](?=[\w ]+[=:])|</|\\n")
-
-
 def in_replies(passage: Passage, kind: str) -> Iterator[Value]:
     """Yield the words that open a reply to a question for ``kind``.
 
     A word ends its clause only if it is the whole reply.
     """
     text = passage.whole
-    starts = [0] if passage.label.is_question else []
+    starts = [0] if kind in passage.asked(0).kinds else []
     for end in _QUESTION_END.finditer(text):
         if kind in passage.asked(min(end.end() + (end[0] == "?"), len(text))).kinds:
             starts.append(end.end())
@@ -103,18 +105,11 @@ def in_replies(passage: Passage, kind: str) -> Iterator[Value]:
             is_speaker = word[0].endswith(":") or word[0].startswith(("<", "["))
             if not is_speaker and (value := _trimmed(text, word.start(), word[0], "", "reply")):
                 is_alone = _LINE_START.search(text, max(0, value.start - 24), value.start)
-                yield value._replace(
-                    ends_clause=bool(is_alone and _LINE_END.match(text, value.end))
-                )
+                is_whole = bool(is_alone and _LINE_END.match(text, value.end))
+                yield value._replace(ends_clause=is_whole)
 
 
-def _trimmed(
-    text: str,
-    start: int,
-    word: str,
-    key: str,
-    how: Literal["assigned", "listed", "stated", "adjacent", "reply"],
-) -> Value | None:
+def _trimmed(text: str, start: int, word: str, key: str, how: How) -> Value | None:
     end = start + len(word := word.rstrip(_TRAILING))
     ends_clause = _CLAUSE_END.match(text, end) is not None
     return Value(start, end, word, key, how, ends_clause) if word else None

@@ -15,6 +15,7 @@ from fairveil.text.spans import CARD, PHONE, Span
 WORDS_KEY = "spoken.numbers"
 _FEWEST_ANNOUNCED, _FEWEST_IN_PHONE, _FEWEST_UNANNOUNCED = 4, 6, 9
 _DOUBLE, _TRIPLE, _HUNDRED, _AND, _PAUSE = -2, -3, 100, -1, -4
+_LAST_FOUR = pattern("<<parts.digits parts.ending>>")
 _COUNTING = "012345678910111213 109876543210"
 
 
@@ -35,10 +36,8 @@ def find(passage: Passage, kinds: Collection[str]) -> Iterator[Span]:
         if sum(word in language.values for word in heard) < fewest:
             continue
         for run in language.run.finditer(passage.lower):
-            if not run[0].isascii() or run[0].islower():
-                kind = _kind_of(passage, run.start(), _read(run[0], language), kinds)
-                if kind in kinds:
-                    yield Span(*run.span(), kind, 0.7)
+            if (kind := _kind_of(passage, run.start(), _read(run[0], language), kinds)) in kinds:
+                yield Span(*run.span(), kind, 0.7)
 
 
 def to_digits(written: str) -> str:
@@ -64,6 +63,10 @@ def _kind_of(passage: Passage, start: int, number: str, kinds: Collection[str]) 
         _FEWEST_ANNOUNCED if cue.is_direct and cue.kind != PHONE else _FEWEST_IN_PHONE
     ):
         return cue.kind
+    if len(number) == _FEWEST_ANNOUNCED and _LAST_FOUR.search(
+        passage.whole, max(0, start - 32), start
+    ):
+        return CARD
     if cue.is_direct or len(number) < _FEWEST_UNANNOUNCED or number[:11] in _COUNTING:
         return ""
     return CARD if len(number) > 12 and is_valid("luhn", number) else PHONE
