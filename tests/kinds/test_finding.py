@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import fairveil
 from fairveil.detect.finder import Finder
 from fairveil.errors import FairveilError
 from fairveil.jobs.scanner import Scanner
@@ -248,3 +249,15 @@ def test_work_grows_in_step_with_a_hostile_string(unit):
 
     calls(400)
     assert calls(1600) < 6 * calls(400)
+
+
+SECRETS = [(f, s) for f, labels in EXAMPLES for s in labels if s.kind == "secret" and f.column == "text"]
+
+
+def test_secrets_go_although_encoded_text_is_decoded_first():
+    deidentify = fairveil.Deidentifier(kinds="secret", strategy="token")
+    pairs = [(field.text, field.text[span.start : span.end]) for field, span in SECRETS]
+    for lead in ("Authorization: Basic ", "password: ", "API_KEY="):
+        pairs.append((f"{lead}bW9rYWZvcjpodW50ZXIyMDI0IQ==", "bW9rYWZvcjpodW50ZXIyMDI0IQ"))
+    assert len(pairs) > 30
+    assert [text for text, secret in pairs if secret[:12] in deidentify(text)] == []
