@@ -135,6 +135,7 @@ def test_the_first_of_a_documents_lists_may_be_their_header(rewrite):
         ("last_name,May\nzip,94110\n", TABLE),
         ("zip,94110,,last_name,May\nzip,,94110,last_name,May\n", TABLE),
         ("field,value\nlast_name,May\nzip,94110\nrooms,120\n", TABLE | {"rooms": ""}),
+        ("Surname,May\n", {"Surname": "label", "May": "family"}),
         ("value,key\nMay,last_name\n94110,zip\n", TABLE),
         ("Item,Details\n" + "last_name,May\nzip,94110\n" * 9, TABLE),
         ("label,text\n" + "last_name,spell it\n" * 2, {"last_name": "", "spell it": ""}),

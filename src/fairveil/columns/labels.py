@@ -74,7 +74,7 @@ def labelled(fields: Sequence[Field]) -> list[Field]:
         if place.heads and is_all_label(field.text):
             new[at] = replace(field, is_label=True)
         elif not (field.label.kinds or field.is_label):
-            label = (question and _reply(question, field.text)) or classify_column(field.column)
+            label = (question and _reply(question, field.text)) or classify_column(place.path)
             if label.kinds:
                 new[at] = replace(field, label=label)
     return new

@@ -22,6 +22,8 @@ class Place(NamedTuple):
     """The messages of a chat share a ``series``, and a name and its value a ``parent``."""
 
     column: str
+    path: str
+    """The column without its positions in lists."""
     series: str
     parent: str
     is_name: bool = False
@@ -35,7 +37,8 @@ class Place(NamedTuple):
 @lru_cache(maxsize=4096)
 def place_of(column: str) -> Place:
     parent, _, key = ".".join(telling_keys(column.split(".")) or [column]).rpartition(".")
-    place = Place(column, _POSITION.sub("", column), parent)
+    path = _POSITION.sub("", column)
+    place = Place(column, path, path, parent)
     *rows, at = _POSITION.findall(key) or [""]
     if at and (rows or key == at):
         # As in [["Surname", "Okafor"], ["City", "Lagos"]].

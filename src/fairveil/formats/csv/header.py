@@ -148,6 +148,8 @@ def _is_form(cells: Sequence[str], below: Sequence[str]) -> bool:
     """Spot headings down the side: "Surname,Okafor" above "City,Lagos"."""
     if not is_familiar_heading(cells[0]) or any(map(is_familiar_heading, cells[1::2])):
         return False
+    if not below:
+        return len(cells) == 2 and is_all_label(cells[0]) and not is_plain_heading(cells[1])
     # The names of classes, unlike headings, repeat.
     headings = set(filter(is_familiar_heading, below))
     is_telling = is_all_label(cells[0]) and sum(map(is_all_label, headings)) >= 2
