@@ -108,3 +108,16 @@ def test_a_label_to_the_left_counts_in_an_attached_table(tmp_path):
     rows = message_from_bytes(output.read_bytes()).get_payload(decode=True).decode().splitlines()
     assert [row.split(",")[0] for row in rows] == [row.split(",")[0] for row in form.splitlines()]
     assert not set(rows) & set(form.splitlines())
+
+
+def test_attached_tables_of_version_1_are_restored_whatever_now_passes_for_a_header(tmp_path):
+    stored, key = Path(__file__).parent / "v1", "a secret of 16 bytes"
+    fairveil.restore_file(
+        stored / "tables.eml", tmp_path / "a.eml", vault=stored / "tables.vault", key=key
+    )
+    parts = message_from_bytes((tmp_path / "a.eml").read_bytes()).get_payload()
+    assert [part.get_payload() for part in parts] == [
+        "first_name;note\nMaria;called Tom Voss\n",
+        "username,password,name\nmok,hunter2,Maria Okafor\n",
+        "surname;note\nOkafor;a, b, Tom Voss, d\n",
+    ]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -71,6 +72,8 @@ class Collector:
     omissions: Omissions
     charset: str
     """The user's, for text that declares none."""
+    has_headers: Iterator[bool]
+    """Whether each attached table has a header, as far as that is not left to its words."""
     within: KeyPath = ()
     values: list[Value] = field(default_factory=list)
     fields: dict[Value, Field] = field(default_factory=dict)

@@ -3,9 +3,10 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
+from itertools import chain, product
 from typing import BinaryIO
 
 from fairveil.columns.selection import Columns
@@ -29,6 +30,7 @@ _USUAL_COLUMNS = (
         for piece in ("name", "remark", "email")
     ]
 )
+_TABLES_TRIED = 4
 _MARK = codecs.BOM_UTF8.decode("latin-1")
 _HEADER = re.compile(r"[!-9;-~]+:")
 
@@ -39,6 +41,14 @@ class _Message(Record):
     part: Part
     scanned: list[Value]
     characters: int
+    read_again: Callable[[Iterable[bool]], "_Message"] | None = None
+    """Kept for restoring. It takes `Collector.has_headers`."""
+
+    def with_columns(self, columns: Iterable[str]) -> Record:
+        """What passes for a table's header depends on the languages of the release."""
+        wanted, choices = set(columns), product((True, False), repeat=_TABLES_TRIED)
+        readings = chain([self], map(self.read_again, choices) if self.read_again else ())
+        return next((each for each in readings if wanted <= {f.column for f in each.fields}), self)
 
     def size(self) -> int:
         return self.characters
@@ -92,14 +102,22 @@ class MailReader(Reader):
                 raise record_too_large(f"The message in {name}", "remove its attachments")
             yield self._read(None, data, f"The message in {name}")
 
-    def _read(self, line: bytes | None, data: bytes, where: str) -> Record:
-        collector, parser = Collector(self._columns, self._omissions, self._charset), Parser(where)
+    def _read(
+        self, line: bytes | None, data: bytes, where: str, has_headers: Iterable[bool] = ()
+    ) -> _Message:
+        collector, parser = (
+            Collector(self._columns, self._omissions, self._charset, iter(has_headers)),
+            Parser(where),
+        )
         envelope = Envelope.read(line, collector) if line else None
         part = read_part(parser.parse(data, 0), parser, collector, is_message=True)
         assert part is not None
         size = sum(len(value.text) + 1 for value in collector.values)
         fields = collector.fields
-        return _Message(list(fields.values()), envelope, part, list(fields), size)
+        message = _Message(list(fields.values()), envelope, part, list(fields), size)
+        if self._columns.selection.every_value:
+            message.read_again = partial(self._read, line, data, where)
+        return message
 
 
 class _MailWriter:

@@ -39,7 +39,9 @@ class AttachedTable:
         reader = RowReader(lines[has_hint:], Dialect(self._separator), "an attached table")
         rows = [row.values if row.raw.strip("\r\n") else [] for row in reader]
         self._newline = newline
-        self._header = rows[:1] if rows and _is_header(rows[0]) else []
+        looks_headed = bool(rows) and _is_header(rows[0])
+        self._header = rows[:1] if next(collector.has_headers, looks_headed) else []
+        self._may_gain_header = not (self._header or looks_headed)
         is_form = sum(is_all_label(row[0]) for row in rows[:DEEPEST_HEADER] if row) > 1
         top = (
             cell for row in rows[:DEEPEST_HEADER] for cell in row if len(cell) < _LONGEST_HEADING
@@ -70,7 +72,7 @@ class AttachedTable:
     def serialise(self) -> str:
         rows = [[_guarded(value.new, old) for value, old in row] for row in self._rows]
         # Under a blank line, a row of placeholders is not taken for the header.
-        opening = self._header or ([[]] if rows and _is_header(rows[0]) else [])
+        opening = [[]] if self._may_gain_header and rows and _is_header(rows[0]) else self._header
         text = "".join(map(self._line, opening + rows))
         is_like_hint = SEPARATOR_HINT.fullmatch(text.partition("\n")[0])
         if _stored_separator(text) == self._separator and not is_like_hint:
