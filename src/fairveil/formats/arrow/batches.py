@@ -18,7 +18,7 @@ from fairveil.records import UNSCANNED_BYTES, Field, Record, notify, number_like
 class BatchRow(Record):
     """A row of ``batch``. ``places`` tell where each field's value is kept."""
 
-    batch: "Batch"
+    batch: "UnpackedBatch"
     places: list[tuple[list[Any], int]]
     is_last: bool
 
@@ -32,7 +32,7 @@ class BatchRow(Record):
                 values[index] = number_like(old, text)
 
 
-class Batch:
+class UnpackedBatch:
     """A record batch, taken apart. Read all of its rows and fill them before building it."""
 
     def __init__(self, batch: pa.RecordBatch, columns: Columns) -> None:
@@ -109,7 +109,7 @@ class DictionaryCounter:
         self._values: dict[tuple[int, int], set[str | bytes | None]] = {}
         self._changed: set[int] = set()
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: UnpackedBatch) -> None:
         """Count in a batch whose rows have been filled."""
         for column, dictionaries in enumerate(batch.dictionaries):
             for number, strings in enumerate(dictionaries):

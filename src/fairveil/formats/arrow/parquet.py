@@ -9,7 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fairveil.columns.selection import Columns
-from fairveil.formats.arrow.batches import Batch, BatchRow, DictionaryCounter, declare_schema
+from fairveil.formats.arrow.batches import (
+    BatchRow,
+    DictionaryCounter,
+    UnpackedBatch,
+    declare_schema,
+)
 from fairveil.formats.arrow.metadata import without_free_text
 from fairveil.formats.arrow.parquet_batches import ParquetBatches
 from fairveil.formats.arrow.types import contains, widened
@@ -57,7 +62,7 @@ class ParquetReader(Reader):
     def _rows(self) -> Iterator[Record]:
         for batch in self._batches:
             is_huge = batch.get_total_buffer_size() > RECORD_SIZE
-            for row in Batch(batch, self._columns).rows():
+            for row in UnpackedBatch(batch, self._columns).rows():
                 self._rows_read += 1
                 if is_huge and row.size() > RECORD_SIZE:
                     raise record_too_large(f"Row {self._rows_read:,} of {self._name}")

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairveil.columns.selection import Columns
-from fairveil.formats.arrow.batches import Batch, DictionaryCounter, declare_schema
+from fairveil.formats.arrow.batches import DictionaryCounter, UnpackedBatch, declare_schema
 from fairveil.formats.arrow.metadata import without_free_text
 from fairveil.formats.arrow.types import widened
 from fairveil.records import Record
@@ -20,7 +20,7 @@ class ArrowContent:
         self._is_table = isinstance(data, pa.Table)
         self._schema = without_free_text(data.schema, None, columns.notices)
         batches = data.to_batches() if self._is_table else [data]
-        self._batches = [Batch(batch, columns) for batch in batches]
+        self._batches = [UnpackedBatch(batch, columns) for batch in batches]
         self._rows = [row for batch in self._batches for row in batch.rows()]
         self.records: Sequence[Record] = self._rows
 

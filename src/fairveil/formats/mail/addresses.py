@@ -6,7 +6,7 @@ from functools import cache
 
 from fairveil import languages
 from fairveil.formats.mail.address_lists import Mailbox, parse_mailboxes
-from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.fields import Collector, MailValue
 from fairveil.formats.mail.syntax import (
     ESCAPED_DOMAIN,
     encode_word,
@@ -29,8 +29,8 @@ _MOST_WORDS = 7
 
 @dataclass(frozen=True, slots=True)
 class _MailboxValues:
-    name: tuple[Value, Value] | None
-    address: Value | None
+    name: tuple[MailValue, MailValue] | None
+    address: MailValue | None
     has_brackets: bool
     separator: str
 
@@ -70,7 +70,7 @@ def read_address(token: str) -> str:
     return decode_words(token) if escaped is None else ".".join(escaped)
 
 
-def serialise_address(value: Value) -> str:
+def serialise_address(value: MailValue) -> str:
     """Return the value's text as an address, which is well formed if the old one was."""
     text = value.new
     is_safe = text.isprintable() and not re.search(r"[<>]|=\?", text) and len(text) < 500

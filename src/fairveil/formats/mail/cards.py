@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fairveil.formats.mail.addresses import name_role
 from fairveil.formats.mail.encodings import decode_body, decode_text
-from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.fields import Collector, MailValue
 from fairveil.formats.mail.syntax import encode_word
 from fairveil.records import NameRole
 from fairveil.text.encoded.header_words import decode_words
@@ -27,8 +27,8 @@ _FOLD = re.compile(r"[ -~]{1,74}(?![ -~])|[ -~]{74}|.{1,18}", re.DOTALL)
 @dataclass(frozen=True, slots=True)
 class _Property:
     name: str
-    parameters: list[tuple[str, Value]]
-    value: Value
+    parameters: list[tuple[str, MailValue]]
+    value: MailValue
 
     def serialise(self) -> str:
         line = self.name
@@ -77,7 +77,7 @@ def _read_property(line: str, collector: Collector) -> _Property | None:
         value = decode_text(data, storage.get("charset", "")).replace("\r\n", "\n")
     value = re.sub(r"\\([\\nN])", lambda e: "\\" if e[1] == "\\" else "\n", decode_words(value))
 
-    def add(column: str, text: str, role: NameRole | None) -> Value:
+    def add(column: str, text: str, role: NameRole | None) -> MailValue:
         key = column.rpartition(".")[2]
         is_inert = key in _KEYWORDS and bool(_INERT.fullmatch(text))
         return collector.add(f"attachment.{column}", text, role, is_inert=is_inert)

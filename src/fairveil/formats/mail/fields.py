@@ -25,7 +25,7 @@ _EVERYDAY = frozenset(
 )
 
 
-class Value:
+class MailValue:
     """A decoded string of a message. ``new`` is what will be written in its place."""
 
     __slots__ = ("new", "text")
@@ -75,8 +75,8 @@ class Collector:
     has_headers: Iterator[bool]
     """Whether each attached table has a header, as far as that is not left to its words."""
     within: KeyPath = ()
-    values: list[Value] = field(default_factory=list)
-    fields: dict[Value, Field] = field(default_factory=dict)
+    values: list[MailValue] = field(default_factory=list)
+    fields: dict[MailValue, Field] = field(default_factory=dict)
     _counts: Counter[KeyPath] = field(default_factory=Counter)
 
     def add(
@@ -87,12 +87,12 @@ class Collector:
         *,
         is_inert: bool = False,
         cell: Field | None = None,
-    ) -> Value:
+    ) -> MailValue:
         """Add ``text`` under ``column``. Inert text, such as a date, cannot identify anyone.
 
         In a table, ``cell`` is the field with the label that its row gives it.
         """
-        value = Value(text)
+        value = MailValue(text)
         self.values.append(value)
         path = tuple(column.split("."))
         choice = self.columns.choose(path, self.within)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from fairveil.formats.mail.addresses import AddressList
-from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.fields import Collector, MailValue
 from fairveil.formats.mail.syntax import (
     ESCAPED_DOMAIN,
     encode_word,
@@ -107,7 +107,7 @@ class Header:
 
     name: str
     value: AddressList | _MessageIds | _Text
-    values: list[Value]
+    values: list[MailValue]
     raw: str | None
 
     def serialise(self) -> bytes:

@@ -7,7 +7,7 @@ from typing import Self
 
 from fairveil.formats.mail.addresses import read_address, serialise_address
 from fairveil.formats.mail.encodings import decode_text
-from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.fields import Collector, MailValue
 from fairveil.formats.mail.headers import ENVELOPE_DATE
 from fairveil.formats.mail.syntax import escape_token
 from fairveil.limits import RECORD_SIZE, record_too_large
@@ -28,7 +28,7 @@ _ANY_FROM = re.compile(rb"^(>*+From )", re.MULTILINE)
 class Envelope:
     """A "From " line. Its sender is the column "envelope"."""
 
-    sender: Value
+    sender: MailValue
     date: str
 
     @classmethod

@@ -16,7 +16,7 @@ from fairveil.formats.mail.encodings import (
     encode_body,
     encode_text,
 )
-from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.fields import Collector, MailValue
 from fairveil.formats.mail.headers import SIGNATURE_HEADERS, Header, read_header
 from fairveil.formats.mail.media import Description, describe
 from fairveil.formats.mail.parsing import Parsed, Parser, stored_bytes
@@ -50,9 +50,9 @@ class TextBody:
 class Multipart:
     """The parts of a multipart, and the text before and after them."""
 
-    preamble: Value
-    parts: "list[Part]"
-    epilogue: Value
+    preamble: MailValue
+    parts: "list[MimePart]"
+    epilogue: MailValue
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class TypeHeader:
     """The value of Content-Type or Content-Disposition."""
 
     value: str
-    parameters: dict[str, Value]
+    parameters: dict[str, MailValue]
 
     def serialise(self, **more: str) -> str:
         given = {name: text for name, text in more.items() if text}
@@ -69,13 +69,13 @@ class TypeHeader:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class MimePart:
     """A message or a part of one. The headers that describe its body are written anew."""
 
     headers: list[Header]
     media_type: TypeHeader
     disposition: TypeHeader | None
-    body: "TextBody | Multipart | Part"
+    body: "TextBody | Multipart | MimePart"
     is_message: bool
     is_typed: bool
     """Whether Content-Type is written even where it would say nothing new."""
@@ -87,7 +87,7 @@ class Part:
             text = self.body.content.serialise()
             data, charset = encode_text(text, self.body.charset, has_mark=self.body.has_mark)
             body, encoding = encode_body(data, self.body.encoding, must_end_line=must_end_line)
-        elif isinstance(self.body, Part):
+        elif isinstance(self.body, MimePart):
             body = self.body.serialise(must_end_line=must_end_line)
             encoding = "" if body.isascii() else "8bit"
         else:
@@ -110,7 +110,7 @@ class Part:
 
 def read_part(
     parsed: Parsed, parser: Parser, collector: Collector, *, is_message: bool
-) -> Part | None:
+) -> MimePart | None:
     """Return ``parsed`` as a part, or None if it is dropped. A message only loses its body."""
     headers = parsed.decoded_headers(collector.charset)
     about = describe(parsed, headers)
@@ -136,7 +136,7 @@ def read_part(
             about.disposition, about.file_parameters, "content-disposition", collector
         )
 
-    body: TextBody | Multipart | Part | None
+    body: TextBody | Multipart | MimePart | None
     if parsed.parts:
         preamble = collector.add("preamble", _read_margin(parsed.preamble or ""))
         parts = [read_part(part, parser, collector, is_message=False) for part in parsed.parts]
@@ -156,7 +156,7 @@ def read_part(
     assert body is not None
     # A file without a single header would not be recognised as mail.
     is_typed = not is_message or "content-type" in parsed or not (kept or parsed.depth)
-    return Part(kept, media_type, disposition, body, is_message, is_typed)
+    return MimePart(kept, media_type, disposition, body, is_message, is_typed)
 
 
 def _readable_body(parsed: Parsed, about: Description, collector: Collector) -> bytes | None:

@@ -11,10 +11,10 @@ from typing import BinaryIO
 
 from fairveil.columns.selection import Columns
 from fairveil.errors import FairveilError
-from fairveil.formats.mail.fields import Collector, Omissions, Value
+from fairveil.formats.mail.fields import Collector, MailValue, Omissions
 from fairveil.formats.mail.mbox import Envelope, split_messages
 from fairveil.formats.mail.parsing import Parser
-from fairveil.formats.mail.parts import Part, read_part
+from fairveil.formats.mail.parts import MimePart, read_part
 from fairveil.limits import RECORD_SIZE, record_too_large
 from fairveil.records import Reader, Record, Writer
 from fairveil.storage.charsets import codec_named
@@ -38,8 +38,8 @@ _HEADER = re.compile(r"[!-9;-~]+:")
 @dataclass(slots=True)
 class _Message(Record):
     envelope: Envelope | None
-    part: Part
-    scanned: list[Value]
+    part: MimePart
+    scanned: list[MailValue]
     characters: int
     read_again: Callable[[Iterable[bool]], "_Message"] | None = None
     """Kept for restoring. It takes `Collector.has_headers`."""

@@ -9,7 +9,7 @@ from fairveil.columns.rows import RowLabels
 from fairveil.formats.csv.dialect import SAMPLE_LINES, SEPARATOR_HINT, sniff_dialect
 from fairveil.formats.csv.header import DEEPEST_HEADER, is_familiar_heading, is_plain_heading
 from fairveil.formats.csv.rows import Dialect, RowReader
-from fairveil.formats.mail.fields import Collector, Value
+from fairveil.formats.mail.fields import Collector, MailValue
 from fairveil.records import NameRole, notify
 from fairveil.storage.decoding import split_lines
 from fairveil.text.formulas import GUARD, becomes_formula
@@ -53,7 +53,7 @@ class AttachedTable:
             collector.columns.note_label("column headings", heading)
         names = {at: name.strip() for at, name in headings.items() if name.strip()}
         roles, labels = _roles(list(headings.values())), RowLabels(list(names.values()))
-        self._rows: list[list[tuple[Value, str]]] = []
+        self._rows: list[list[tuple[MailValue, str]]] = []
         for row in rows[len(self._header) :]:
             cells = [
                 (names.get(at, "table"), _unguarded(text), roles.get(at))

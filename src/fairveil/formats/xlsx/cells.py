@@ -35,7 +35,7 @@ class Style:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class SheetCell:
     """A cell. ``value`` is how it is stored, and ``text`` what is scanned."""
 
     kind: Literal["text", "number", "boolean", "error"]
@@ -64,7 +64,7 @@ def escape_text(text: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text).translate(_ENTITIES)
 
 
-def number_cell(value: str, style: Style, epoch: datetime) -> Cell:
+def number_cell(value: str, style: Style, epoch: datetime) -> SheetCell:
     """Return the cell for a number, whose text is an ISO date or the digits that are shown."""
     number = Decimal(value)
     if _is_date(style.code):
@@ -72,23 +72,23 @@ def number_cell(value: str, style: Style, epoch: datetime) -> Cell:
             moment = from_excel(float(number), epoch)
             if isinstance(moment, datetime):
                 text = moment.isoformat(" ") if moment.time() != time() else str(moment.date())
-                return Cell("number", value, text, style)
+                return SheetCell("number", value, text, style)
     if number != number.to_integral_value() or not 0 <= number < 10**40:
-        return Cell("number", value, repr(float(number)).removesuffix(".0"), style)
-    return Cell("number", value, _shown(int(number), style.code), style)
+        return SheetCell("number", value, repr(float(number)).removesuffix(".0"), style)
+    return SheetCell("number", value, _shown(int(number), style.code), style)
 
 
-def with_text(cell: Cell, text: str, epoch: datetime) -> Cell:
+def with_text(cell: SheetCell, text: str, epoch: datetime) -> SheetCell:
     """Return ``cell`` holding ``text``: as a number or a date if it was one and ``text`` fits."""
     if text == cell.text:
         return cell
     if cell.kind == "text" and not cell.style.was_typed:
-        return Cell("text", text, text, cell.style)
+        return SheetCell("text", text, text, cell.style)
     for value in _readings(text, epoch):
         typed = number_cell(value, replace(cell.style, was_typed=False), epoch)
         if typed.text == text:
             return typed
-    return Cell("text", text, text, replace(cell.style, was_typed=True))
+    return SheetCell("text", text, text, replace(cell.style, was_typed=True))
 
 
 def stored_date(moment: object, epoch: datetime) -> str:

@@ -15,7 +15,7 @@ from fairveil.formats.xlsx.archive import is_true
 from fairveil.formats.xlsx.book import Book, Sheet
 from fairveil.formats.xlsx.cells import (
     NUMBER,
-    Cell,
+    SheetCell,
     Style,
     number_cell,
     read_string,
@@ -46,7 +46,7 @@ class SheetRow:
     """A row that holds something, with its cells by column. Both are counted from 1."""
 
     number: int
-    cells: dict[int, Cell]
+    cells: dict[int, SheetCell]
     is_hidden: bool
 
 
@@ -91,7 +91,7 @@ def _column_range(element: Element) -> ColumnRange:
     return ColumnRange(first, min(last, LAST_COLUMN), width_if_any, is_true(element.get("hidden")))
 
 
-def _read_cells(book: Book, row: Element, dropped: Counter[str]) -> dict[int, Cell]:
+def _read_cells(book: Book, row: Element, dropped: Counter[str]) -> dict[int, SheetCell]:
     cells, column = {}, 0
     for element in row.findall("c"):
         previous, column = column, column + 1
@@ -108,7 +108,7 @@ def _read_cells(book: Book, row: Element, dropped: Counter[str]) -> dict[int, Ce
     return cells
 
 
-def _read_cell(book: Book, element: Element) -> Cell | None:
+def _read_cell(book: Book, element: Element) -> SheetCell | None:
     kind, value = element.get("t", "n"), element.findtext("v") or ""
     index = _whole_number(element.get("s", "0"))
     style = book.styles[index] if 0 <= index < len(book.styles) else Style()
@@ -125,16 +125,16 @@ def _read_cell(book: Book, element: Element) -> Cell | None:
     else:
         # Whatever is not what its type promises is scanned as text.
         text = read_text(value)
-    return Cell("text", text, text, style)
+    return SheetCell("text", text, text, style)
 
 
-def _typed_cell(book: Book, kind: str, value: str, style: Style) -> Cell | None:
+def _typed_cell(book: Book, kind: str, value: str, style: Style) -> SheetCell | None:
     if kind == "n" and NUMBER.fullmatch(value):
         return number_cell(value, style, book.epoch)
     if kind == "b" and value in ("0", "1", "false", "true"):
-        return Cell("boolean", str(int(is_true(value))), str(is_true(value)).upper(), style)
+        return SheetCell("boolean", str(int(is_true(value))), str(is_true(value)).upper(), style)
     if kind == "e" and _ERROR.fullmatch(value):
-        return Cell("error", value, "#N/A", style)
+        return SheetCell("error", value, "#N/A", style)
     if kind == "d" and _ISO_DATE.fullmatch(value):
         with suppress(ValueError):
             serial = stored_date(from_ISO8601(value), book.epoch)

@@ -12,7 +12,7 @@ from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from fairveil.errors import FairveilError
 from fairveil.formats.xlsx.book import Book
-from fairveil.formats.xlsx.cells import Cell, Style, escape_text, with_text
+from fairveil.formats.xlsx.cells import SheetCell, Style, escape_text, with_text
 from fairveil.formats.xlsx.fixed_parts import DECLARATION, opening_parts, sheet_part, styles_part
 from fairveil.formats.xlsx.rows import ColumnRange, SheetRow
 from fairveil.formats.xlsx.tables import SheetTable
@@ -22,7 +22,7 @@ from fairveil.text.formulas import becomes_formula
 LONGEST_CELL = 32_767
 # Past this a sheet needs Zip64, which has to be chosen before its size is known.
 LARGEST_SHEET = 2_000_000_000
-_EMPTY = Cell("text", "", "", Style())
+_EMPTY = SheetCell("text", "", "", Style())
 _TYPES = {"number": "n", "boolean": "b", "error": "e"}
 
 
@@ -106,7 +106,7 @@ class WorkbookWriter:
         hidden = ' hidden="1"' * row.is_hidden
         self._put(f'<row r="{row.number}"{hidden}>{cells}</row>')
 
-    def _cell_xml(self, cell: Cell, reference: str) -> str:
+    def _cell_xml(self, cell: SheetCell, reference: str) -> str:
         # A string is never run. The mark keeps it a string when someone edits the cell.
         is_guarded = cell.kind == "text" and becomes_formula("", cell.text)
         style = self._styles.setdefault((cell.style, is_guarded), len(self._styles))
