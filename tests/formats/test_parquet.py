@@ -269,3 +269,9 @@ def test_rows_have_their_group_which_is_not_scanned(tmp_path, column, group):
         assert first.group == last.group != second.group
         assert blank.group is None
         assert [field.column for field in first.fields] == ["text"]
+
+
+def test_a_short_number_is_scanned_if_its_pair_announces_it(rewrite):
+    table = pa.table({"field": ["zip", "floor"], "value": ["94110", "12345"]})
+    result = rewrite("a.parquet", saved(table))
+    assert result.cells == [{"field": "zip", "value": "94110"}, {"field": "floor"}]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from fairveil.columns.selection import Columns, KeyPath, offset_field
+from fairveil.columns.selection import Columns, KeyPath, is_short_number, offset_field, unannounced
 from fairveil.formats.arrow.arrays import MAP_KEY, Strings, Unpacking, unpack
 from fairveil.formats.arrow.metadata import axis_names
 from fairveil.formats.arrow.types import depth_of, is_number, leaves, map_fields
@@ -71,8 +71,16 @@ class UnpackedBatch:
             fields, places, group = [], [], [values[index] for values in self._groups]
             for node, path, name in nodes:
                 node.visit(index, path, name, collect)
+            if numbers := [at for at, field in enumerate(fields) if self._is_doubtful(field)]:
+                for at in sorted(unannounced(fields, numbers), reverse=True):
+                    del fields[at], places[at]
             key = self._columns.group_of(group) if group else None
             yield BatchRow(fields, self, places, index == self._length - 1, group=key)
+
+    def _is_doubtful(self, field: Field) -> bool:
+        """Tell a short number that is scanned only if another field announces it."""
+        text = field.text
+        return is_short_number(text) and not self._columns.is_wanted(text, field.role, field.column)
 
     def _field(self, value: object, path: KeyPath, column: str) -> Field | None:
         columns = self._columns
@@ -92,7 +100,8 @@ class UnpackedBatch:
         if text is None:
             notify(columns.notices, UNSCANNED_BYTES)
             return None
-        return Field(column, text, role) if columns.is_wanted(text, role, column) else None
+        is_kept = columns.is_wanted(text, role, column) or is_short_number(text)
+        return Field(column, text, role) if is_kept else None
 
     def build(self, schema: pa.Schema) -> pa.RecordBatch:
         """Return the batch with its new texts."""
