@@ -15,12 +15,12 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.scoring import score
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import load_weights
-from fairveil.detect.transformer.classifier import Classifier
+from fairveil.detect.transformer.classifier import TokenClassifier
 
 Numbers = Annotated[list[float] | None, typer.Option()]
 
 
-class RememberingClassifier(Classifier):
+class RememberingClassifier(TokenClassifier):
     """Reads each passage once, however many settings ask about it."""
 
     def __init__(self, name):

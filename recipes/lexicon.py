@@ -17,7 +17,7 @@ from fairveil.detect.tagger.lexicon import (
     FOREIGN_COLUMNS,
     STEPS_PER_DOUBLING,
     Lexicon,
-    Table,
+    WordTable,
     code_points,
     word_keys,
 )
@@ -58,7 +58,7 @@ def extend(lexicon: Lexicon, data: Path) -> Lexicon:
     # One use in lower case tells nothing that the word's shape does not.
     rows = {word: row for word, row in rows.items() if sum(row) > 1 or not row[0]}
     steps = STEPS_PER_DOUBLING * np.round(np.log2(1 + np.array(list(rows.values()))))
-    counts = Table.build(list(rows), steps.astype(np.uint8))
+    counts = WordTable.build(list(rows), steps.astype(np.uint8))
     return replace(lexicon, foreign_counts=counts, meaning=_meaning(lexicon, rows))
 
 
@@ -85,7 +85,7 @@ def _count_name_lists(columns: dict[str, Counter]) -> None:
             columns[column].update(dict.fromkeys(words, 3))
 
 
-def _meaning(lexicon: Lexicon, wanted: Iterable[str]) -> Table:
+def _meaning(lexicon: Lexicon, wanted: Iterable[str]) -> WordTable:
     """Predict from the encoder's embedding of a word what the lexicon would say of it in English.
 
     The regression is fitted on English words, and carries over because translations lie close.
@@ -113,4 +113,4 @@ def _meaning(lexicon: Lexicon, wanted: Iterable[str]) -> Table:
     vectors = predicted @ axes[:, -MEANING_WIDTH:]
     vectors *= USAGE_SCALE / 2 / vectors.std()
     # Steps of eight lose nothing that matters, and compress better.
-    return Table.build(words, np.clip(np.round(vectors / 8) * 8, -120, 120).astype(np.int8))
+    return WordTable.build(words, np.clip(np.round(vectors / 8) * 8, -120, 120).astype(np.int8))

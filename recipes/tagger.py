@@ -16,9 +16,9 @@ import numpy as np
 import torch
 import typer
 
-from fairveil.detect.tagger.examples import UNKNOWN, Example, Token, make_token
+from fairveil.detect.tagger.examples import UNKNOWN, Example, LabelledToken, make_token
 from fairveil.detect.tagger.fitting import fit
-from fairveil.detect.tagger.lexicon import Table, code_points, word_keys
+from fairveil.detect.tagger.lexicon import WordTable, code_points, word_keys
 from fairveil.detect.tagger.network import Network
 from fairveil.detect.tagger.noise import roughen
 from fairveil.detect.tagger.tagger import Tagger
@@ -130,7 +130,7 @@ def with_more_words(weights: Weights, samples: Iterable[Sample]) -> Weights:
         words[fold(normalise(form))] += count
     frequent = word_keys(code_points([word for word, _ in words.most_common(_NEW_WORDS)]))
     keys = np.union1d(weights.word_keys, frequent)
-    table = Table(weights.word_keys, weights.parameters["words.weight"])
+    table = WordTable(weights.word_keys, weights.parameters["words.weight"])
     grown = {
         "words.weight": np.vstack([table.look_up(keys), table.values[-1:]]),
         "grams.weight": np.repeat(weights.parameters["grams.weight"], 2, axis=0),
@@ -143,7 +143,7 @@ def examples(mixture: Mixture, random: Random) -> Iterator[Example]:
     for example in drawn:
         # Users' texts run on from one sentence into the next, and most corpora do not.
         if random.random() < 0.3:
-            example = [*example, *random.choice(([], [Token("\n", UNKNOWN)])), *next(drawn)]
+            example = [*example, *random.choice(([], [LabelledToken("\n", UNKNOWN)])), *next(drawn)]
         yield roughen(example, random)
 
 

@@ -13,7 +13,7 @@ from fairveil.datasets.labelled import read_lines
 from fairveil.datasets.labels import ENTITY_TYPES
 from fairveil.detect.batch import Batch
 from fairveil.detect.tagger.tagger import Tagger
-from fairveil.detect.transformer.classifier import Classifier
+from fairveil.detect.transformer.classifier import TokenClassifier
 from fairveil.text.sentences import split_passage
 from fairveil.text.words import Tokens, tokenize
 from recipes.samples import NO_PERSON, PERSON, UNKNOWN, Entity, Sample
@@ -25,7 +25,7 @@ _CHUNK = 200
 
 
 def transformer(name: str) -> Teacher:
-    classifier = Classifier(name)
+    classifier = TokenClassifier(name)
     columns = np.equal.outer(np.array(classifier.kinds), ENTITY_TYPES).astype(np.float32)
     return lambda texts: (
         answer @ columns for answer in classifier.classify([t.passage(t.forms) for t in texts])

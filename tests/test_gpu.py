@@ -9,7 +9,7 @@ import transformers
 from safetensors.torch import load_file
 
 import fairveil
-from fairveil.detect.transformer.classifier import Classifier
+from fairveil.detect.transformer.classifier import TokenClassifier
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -49,7 +49,7 @@ def test_a_detector_scores_as_on_onnx_runtime(tmp_path):
     labels = {0: "O", 1: "B-PER"}
     folder = str(save(transformers.BertForTokenClassification, tmp_path / "ner", id2label=labels))
     passages = [["Ask", "Ada", "."], ["the", "nurse"] * 400]
-    on_cpu, on_gpu = (Classifier(folder, device=at).classify(passages) for at in ("cpu", GPU))
+    on_cpu, on_gpu = (TokenClassifier(folder, device=at).classify(passages) for at in ("cpu", GPU))
     for expected, found in zip(on_cpu, on_gpu, strict=True):
         assert found == pytest.approx(expected, abs=1e-4)
 

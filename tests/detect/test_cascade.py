@@ -5,7 +5,7 @@ from fairveil.detect.cascade import Cascade
 from fairveil.detect.detectors import PRESETS
 from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import read
-from fairveil.detect.transformer.classifier import Classifier
+from fairveil.detect.transformer.classifier import TokenClassifier
 
 PLAIN = "The engineers checked the pump twice, and then they wrote a short report about it."
 FOREIGN = [
@@ -16,7 +16,7 @@ FOREIGN = [
 ]
 
 
-class WatchedClassifier(Classifier):
+class WatchedClassifier(TokenClassifier):
     def classify(self, passages):
         self.read = ["".join(passage).strip() for passage in passages]
         return super().classify(passages)

@@ -18,7 +18,7 @@ from tokenizers import Tokenizer
 import fairveil
 from fairveil import FairveilError
 from fairveil.detect.transformer.checkpoint import fetch
-from fairveil.detect.transformer.classifier import Classifier
+from fairveil.detect.transformer.classifier import TokenClassifier
 from fairveil.detect.transformer.pieces import length_sorted_batches, windows
 from fairveil.detect.transformer.runtimes import OnnxRuntime, TorchRuntime
 from fairveil.detect.transformer.tokenizer import load_tokenizer
@@ -72,7 +72,7 @@ def passages(texts):
 
 
 def person_scores(model, texts):
-    return [answer[:, 0] for answer in Classifier(str(model)).classify(passages(texts))]
+    return [answer[:, 0] for answer in TokenClassifier(str(model)).classify(passages(texts))]
 
 
 def reference_scores(folder, texts):
@@ -235,21 +235,21 @@ def test_batches_hold_like_lengths_within_the_budget():
 def test_a_model_that_does_not_fit_is_refused(bert, settings, message):
     change(bert / "config.json", **settings)
     with pytest.raises(FairveilError, match=message):
-        Classifier(str(bert))
+        TokenClassifier(str(bert))
 
 
 def test_an_absent_device_is_refused(bert):
     with pytest.raises(FairveilError, match="no device"):
-        Classifier(str(bert), device="cuda:99")
+        TokenClassifier(str(bert), device="cuda:99")
 
 
 def test_a_damaged_or_absent_tokenizer_is_refused(bert):
     (bert / "tokenizer.json").write_text("{")
     with pytest.raises(FairveilError, match=r"tokenizer of .* is damaged"):
-        Classifier(str(bert))
+        TokenClassifier(str(bert))
     (bert / "tokenizer.json").unlink()
     with pytest.raises(FairveilError, match="has no tokenizer"):
-        Classifier(str(bert))
+        TokenClassifier(str(bert))
 
 
 def test_weights_that_would_find_no_name_are_refused(bert):
@@ -262,12 +262,12 @@ def test_weights_that_would_find_no_name_are_refused(bert):
 
 FORKING = """
 import multiprocessing, sys
-from fairveil.detect.transformer.classifier import Classifier
+from fairveil.detect.transformer.classifier import TokenClassifier
 
 def use_and_free():
     assert (models.pop().classify(passages)[0] == expected).all()
 
-passages, models = [["Ask", "Ada"] * 100], [Classifier(sys.argv[1])]
+passages, models = [["Ask", "Ada"] * 100], [TokenClassifier(sys.argv[1])]
 [expected] = models[0].classify(passages)
 child = multiprocessing.get_context("fork").Process(target=use_and_free, daemon=True)
 child.start()

@@ -12,7 +12,7 @@ from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import OUTPUTS
 
 if TYPE_CHECKING:
-    from fairveil.detect.transformer.classifier import Classifier
+    from fairveil.detect.transformer.classifier import TokenClassifier
 
 _GAP_REACH = 3
 
@@ -33,7 +33,7 @@ class Policy:
 
 
 class Cascade:
-    def __init__(self, classifier: "Classifier", policy: Policy) -> None:
+    def __init__(self, classifier: "TokenClassifier", policy: Policy) -> None:
         self._classifier = classifier
         self._policy = policy
         self.kinds = classifier.kinds

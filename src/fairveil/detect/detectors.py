@@ -85,12 +85,12 @@ class Choice:
         cascade = None
         if policy := preset.policy:
             # Imported late: ONNX Runtime takes longer to load than `fast` needs for a small file.
-            from fairveil.detect.transformer.classifier import Classifier
+            from fairveil.detect.transformer.classifier import TokenClassifier
 
             if policy.doubt:
                 low, high = policy.doubt
                 policy = replace(policy, doubt=(min(low, threshold), max(high, threshold)))
-            cascade = Cascade(Classifier(preset.transformer, device=self.device), policy)
+            cascade = Cascade(TokenClassifier(preset.transformer, device=self.device), policy)
         return Detector(Tagger(load_weights(self.tagger_file)), cascade, threshold)
 
     @property

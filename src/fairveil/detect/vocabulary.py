@@ -36,4 +36,4 @@ class Vocabulary:
 
 
 def _columns(known: Familiarity) -> list[NDArray[Any]]:
-    return [*known.doublings.T[:2], known.is_usual_name, known.is_ordinary, known.is_frequent]
+    return [*known.log_counts.T[:2], known.is_usual_name, known.is_ordinary, known.is_frequent]

@@ -7,7 +7,7 @@ import torch
 
 from fairveil.datasets.labelled import Labelled
 from fairveil.detect.batch import Batch
-from fairveil.detect.tagger.examples import UNKNOWN, Example, Token, to_example
+from fairveil.detect.tagger.examples import UNKNOWN, Example, LabelledToken, to_example
 from fairveil.detect.tagger.fitting import BATCH_TOKENS, fit
 from fairveil.detect.tagger.network import Network
 from fairveil.detect.tagger.noise import roughen
@@ -53,7 +53,7 @@ def _as_tagged(texts: list[list[str]], tagger: Tagger) -> list[Example]:
     rows = iter(tagger.tag(Batch(texts)).tolist())
     return [
         [
-            Token(form, tuple(row) if form[0].isalpha() else UNKNOWN)
+            LabelledToken(form, tuple(row) if form[0].isalpha() else UNKNOWN)
             for form, row in zip(forms, rows, strict=False)
         ]
         for forms in texts
@@ -65,7 +65,7 @@ def _with_own_persons(labelled: Labelled, tagger: Tagger) -> Example:
     example = to_example(labelled, (PERSON,), well_cased=False)
     [tagged] = _as_tagged([[token.form for token in example]], tagger)
     return [
-        Token(own.form, (own.targets[0], *other.targets[1:]))
+        LabelledToken(own.form, (own.targets[0], *other.targets[1:]))
         for own, other in zip(example, tagged, strict=True)
     ]
 

@@ -18,7 +18,7 @@ _EMAIL = regex.compile(r"\S+@\S+\.\w+")
 _ADDRESS = ENTITY_TYPES.index("address")
 
 
-class Token(NamedTuple):
+class LabelledToken(NamedTuple):
     """``targets`` follow the tagger's `OUTPUTS`, and are NaN where the data does not tell."""
 
     form: str
@@ -29,22 +29,22 @@ class Token(NamedTuple):
         return self.targets[0] > 0.5
 
 
-Example = list[Token]
+Example = list[LabelledToken]
 UNKNOWN = (nan,) * (len(ENTITY_TYPES) + 2)
 
 
-def make_token(form: str, types: Sequence[float], *, well_cased: bool = True) -> Token:
+def make_token(form: str, types: Sequence[float], *, well_cased: bool = True) -> LabelledToken:
     """Make a token from its `ENTITY_TYPES` probabilities.
 
     A number or a mark can only be part of an address.
     """
     if not form[0].isalpha():
-        return Token(form, (*UNKNOWN[:_ADDRESS], types[_ADDRESS], nan, nan))
+        return LabelledToken(form, (*UNKNOWN[:_ADDRESS], types[_ADDRESS], nan, nan))
     is_upper = len(form) > 1 and form.isupper()
     casing = (float(form[0].isupper()), float(is_upper)) if well_cased else (nan, nan)
     if types[0] > 0 and fold(form) in PLAIN_TITLES:
         types = (0.0, *types[1:])
-    return Token(form, (*types, *casing))
+    return LabelledToken(form, (*types, *casing))
 
 
 def one_hot(kind: str, known: Sequence[str] = ENTITY_TYPES) -> tuple[float, ...]:

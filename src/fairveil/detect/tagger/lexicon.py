@@ -25,6 +25,11 @@ FOREIGN_COLUMNS = (
 # A count is stored as round(STEPS_PER_DOUBLING * log2(1 + count)).
 STEPS_PER_DOUBLING = 2
 
+_LOWER_CASE = COUNT_COLUMNS.index("lower")
+# As log2 of a count: 128 uses in the lexicon's text, and 2,048 people.
+_FREQUENT = 7
+_MANY_BEARERS = 11
+
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _PLACE_VALUES = np.cumprod(np.full(MAX_LETTERS, _GOLDEN, dtype=np.uint64))
 
@@ -41,14 +46,14 @@ def word_keys(codes: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class WordTable:
     """Rows of ``values`` under sorted ``keys``. One more row, the last, is for unknown words."""
 
     keys: NDArray[np.uint32]
     values: NDArray[Any]
 
     @classmethod
-    def build(cls, words: Sequence[str], values: NDArray[Any]) -> "Table":
+    def build(cls, words: Sequence[str], values: NDArray[Any]) -> "WordTable":
         """Give each word its row of ``values``, and unknown words zeros."""
         keys, kept = np.unique(word_keys(code_points(words)), return_index=True)
         return cls(keys, np.concatenate([values[kept], np.zeros_like(values[:1])]))
@@ -69,18 +74,18 @@ class Lexicon:
     reader's embeddings, in which a word lies near its translations.
     """
 
-    counts: Table
-    lower_usage: Table
-    capital_usage: Table
-    foreign_counts: Table
-    meaning: Table
+    counts: WordTable
+    lower_usage: WordTable
+    capital_usage: WordTable
+    foreign_counts: WordTable
+    meaning: WordTable
 
 
 @dataclass(frozen=True, slots=True)
 class Familiarity:
-    """What the counts say about each of a list of words."""
+    """What the counts say about each of a list of words, as log2(1 + count) for each column."""
 
-    doublings: Floats
+    log_counts: Floats
 
     @classmethod
     def of(cls, folded: Sequence[str], lexicon: Lexicon) -> "Familiarity":
@@ -90,21 +95,21 @@ class Familiarity:
     @property
     def is_ordinary(self) -> Flags:
         """Words that English also writes in lower case: "will" and "bush", but not "smith"."""
-        _, _, lower, capitalised, _ = self.doublings.T
+        _, _, lower, capitalised, _ = self.log_counts.T
         return np.asarray((lower >= 2) & (lower >= capitalised - 5))
 
     @property
     def is_frequent(self) -> Flags:
         """Ordinary words that any text may hold: "will" and "mark", but not "bush"."""
-        return np.asarray(self.is_ordinary & (self.doublings[:, 2] >= 7))
+        return np.asarray(self.is_ordinary & (self.log_counts[:, _LOWER_CASE] >= _FREQUENT))
 
     @property
     def is_usual_name(self) -> Flags:
-        return np.asarray(self.doublings[:, :2].max(axis=1) >= 11)
+        return np.asarray(self.log_counts[:, :_LOWER_CASE].max(axis=1) >= _MANY_BEARERS)
 
     @property
     def is_unknown(self) -> Flags:
         """Words that are neither usual in English text nor a usual name."""
-        _, _, lower, capitalised, upper = self.doublings.T
+        _, _, lower, capitalised, upper = self.log_counts.T
         is_name = self.is_usual_name | (np.maximum(capitalised, upper) >= 4)
         return np.asarray((lower < 3) & ~is_name)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from fairveil.detect.batch import Batch
 from fairveil.detect.tagger import features
-from fairveil.detect.tagger.lexicon import COUNT_COLUMNS, Lexicon, Table
+from fairveil.detect.tagger.lexicon import COUNT_COLUMNS, Lexicon, WordTable
 from fairveil.detect.tagger.tagger import OUTPUTS
 from fairveil.detect.tagger.weights import Weights
 
@@ -24,7 +24,7 @@ class Network(nn.Module):
     def __init__(self, lexicon: Lexicon, word_keys: NDArray[np.uint32], gram_buckets: int) -> None:
         super().__init__()
         self._lexicon = lexicon
-        self._vocabulary = Table(word_keys, np.arange(len(word_keys) + 1))
+        self._vocabulary = WordTable(word_keys, np.arange(len(word_keys) + 1))
         self.words = nn.Embedding(len(word_keys) + 1, _EMBEDDING_WIDTH)
         self.grams = nn.EmbeddingBag(gram_buckets, _EMBEDDING_WIDTH, mode="sum")
         self.shapes = nn.Embedding(features.SHAPES, _SHAPE_WIDTH)

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from fairveil.detect.tagger.examples import UNKNOWN, Example, Token
+from fairveil.detect.tagger.examples import UNKNOWN, Example, LabelledToken
 
 
 def roughen(example: Example, random: Random) -> Example:
@@ -14,12 +14,26 @@ def roughen(example: Example, random: Random) -> Example:
         example = [token for token in example if token.form != ","]
     elif draw < 0.20 and len(example) > 6:
         at = random.randrange(1, len(example))
-        filler = Token(random.choice(("\n", "\n", "\n", "&nbsp;", "=20")), UNKNOWN)
+        filler = LabelledToken(random.choice(("\n", "\n", "\n", "&nbsp;", "=20")), UNKNOWN)
         example = [*example[:at], filler, *example[at:]]
     elif draw < 0.30:
         example = [token for token in example if token.form != "\n"]
+    elif draw < 0.38 and example:
+        at = random.randrange(len(example))
+        example = [*example[:at], _mistyped(example[at], random), *example[at + 1 :]]
     example = _recase(example, random, is_stripped=draw < 0.04)
     return _glue(example, random) if random.random() < 0.12 else example
+
+
+def _mistyped(token: LabelledToken, random: Random) -> LabelledToken:
+    """Drop, double or swap a letter, so that an unknown word is not a name for that alone."""
+    form = token.form
+    if len(form) < 4 or not form.isalpha() or token.is_name:
+        return token
+    at = random.randrange(1, len(form) - 1)
+    one, other = form[at : at + 2]
+    typed = random.choice((other, one + one + other, other + one))
+    return LabelledToken(form[:at] + typed + form[at + 2 :], token.targets)
 
 
 def _glue(example: Example, random: Random) -> Example:
@@ -31,7 +45,7 @@ def _glue(example: Example, random: Random) -> Example:
     if not form.isalpha() or not (form.isupper() or form[1:].islower()):
         return example
     names = [token for token in pair if token.is_name]
-    return [*example[:at], Token(form, (*names, pair[0])[0].targets), *example[at + 2 :]]
+    return [*example[:at], LabelledToken(form, (*names, pair[0])[0].targets), *example[at + 2 :]]
 
 
 def _without_punctuation(example: Example) -> Example:
@@ -40,7 +54,7 @@ def _without_punctuation(example: Example) -> Example:
     follows_apostrophe = False
     for token in example:
         if follows_apostrophe and kept and token.form in ("s", "t", "ll", "re", "ve", "m"):
-            kept[-1] = Token(kept[-1].form + token.form, kept[-1].targets)
+            kept[-1] = LabelledToken(kept[-1].form + token.form, kept[-1].targets)
         elif token.form[0].isalpha() or token.form == ".":
             kept.append(token)
         follows_apostrophe = token.form in "'’"
@@ -50,15 +64,20 @@ def _without_punctuation(example: Example) -> Example:
 def _recase(example: Example, random: Random, *, is_stripped: bool) -> Example:
     draw = random.random()
     if draw < 0.19 or is_stripped:
-        return [Token(form.lower(), targets) for form, targets in example]
+        return [LabelledToken(form.lower(), targets) for form, targets in example]
     if draw < 0.30:
-        return [Token(form.upper(), targets) for form, targets in example]
+        return [LabelledToken(form.upper(), targets) for form, targets in example]
     if draw < 0.33:
-        return [Token(form[0].upper() + form[1:], targets) for form, targets in example]
+        return [LabelledToken(form[0].upper() + form[1:], targets) for form, targets in example]
     if draw < 0.35:
-        return [*example[:1], *(Token(form.lower(), targets) for form, targets in example[1:])]
+        return [
+            *example[:1],
+            *(LabelledToken(form.lower(), targets) for form, targets in example[1:]),
+        ]
     if draw < 0.39:
         # Only what was capitalised changes, or capitals alone would give the names away.
         change = random.choice((str.upper, str.upper, str.lower))
-        return [Token(change(t.form), t.targets) if t.form.istitle() else t for t in example]
+        return [
+            LabelledToken(change(t.form), t.targets) if t.form.istitle() else t for t in example
+        ]
     return example

@@ -5,7 +5,7 @@ import numpy as np
 from fairveil.datasets.labels import ENTITY_TYPES
 from fairveil.detect.batch import Batch, Floats
 from fairveil.detect.tagger.features import Features, extract
-from fairveil.detect.tagger.lexicon import Table
+from fairveil.detect.tagger.lexicon import WordTable
 from fairveil.detect.tagger.weights import Weights
 
 # The last two say how an editor would write the word, whatever its case in the text.
@@ -23,7 +23,7 @@ class Tagger:
         self.lexicon = weights.lexicon
         self._dilations = weights.dilations
         self._parameters = weights.parameters
-        self._words = Table(weights.word_keys, weights.parameters["words.weight"])
+        self._words = WordTable(weights.word_keys, weights.parameters["words.weight"])
         layers = [name.removesuffix(".bias") for name in weights.parameters if ".bias" in name]
         # Transposed once: BLAS is faster on contiguous rows.
         self._matrices = {

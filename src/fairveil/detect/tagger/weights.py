@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fairveil.datasets.labels import ENTITY_TYPES
 from fairveil.detect.batch import Floats
 from fairveil.detect.tagger.features import FOREIGN_WIDTH, MEANING_WIDTH
-from fairveil.detect.tagger.lexicon import FOREIGN_COLUMNS, Lexicon, Table
+from fairveil.detect.tagger.lexicon import FOREIGN_COLUMNS, Lexicon, WordTable
 from fairveil.errors import FairveilError
 
 FORMAT_VERSION = 2
@@ -90,7 +90,7 @@ def _added_in_version_2(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[An
 
 def _assemble(arrays: dict[str, NDArray[Any]]) -> Weights:
     tables = [
-        Table(np.cumsum(arrays[f"{f.name}/gaps"], dtype=np.uint32), arrays[f"{f.name}/values"])
+        WordTable(np.cumsum(arrays[f"{f.name}/gaps"], dtype=np.uint32), arrays[f"{f.name}/values"])
         for f in fields(Lexicon)
     ]
     names = [key.removeprefix("network/") for key in arrays if key.startswith("network/")]

@@ -26,7 +26,7 @@ _CPU_BATCH = 512
 _GPU_BATCH = 16384
 
 
-class Classifier:
+class TokenClassifier:
     """A token classifier from the hub or a folder. It must have a label for persons.
 
     ``kinds`` are what its labels mean to us, with persons first.
