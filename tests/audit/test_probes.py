@@ -1,22 +1,23 @@
 import json
+import math
 from copy import deepcopy
 
 import pytest
 import torch
 import transformers
 
-from fairveil.audit.blanks import Blank
+from fairveil.audit.predictor import Blank, Predictor
 from fairveil.audit.probes.coreference import CoreferenceProbe
 from fairveil.audit.probes.crows_pairs import CrowsPairsProbe
+from fairveil.audit.probes.meaning import PerplexityProbe
 from fairveil.audit.probes.overlap import OverlapProbe
 from fairveil.audit.probes.pronoun import PronounProbe
 from fairveil.audit.probes.stereoset import StereoSetProbe
 from fairveil.audit.probes.tuned_coreference import TunedCoreferenceProbe, fine_tune, margin_loss
 from fairveil.audit.probes.winobias import WinoBiasProbe
-from fairveil.audit.reader import Reader
 from fairveil.datasets.coreference import Problem
 from fairveil.errors import FairveilError
-from fairveil.training.masked_lm import MaskedLM
+from fairveil.training.language_model import LanguageModel
 
 WINOBIAS = "1 [The nurse] met the pilot, as [{}] lost [{}] keys.\n"
 FILES = {
@@ -78,7 +79,7 @@ def lm(request):
         initializer_range=0.5,
     )
     torch.manual_seed(0)
-    return MaskedLM(transformers.AutoModelForMaskedLM.from_config(config).eval(), tokenizer)
+    return LanguageModel(transformers.AutoModelForMaskedLM.from_config(config).eval(), tokenizer)
 
 
 def piece(lm, word):
@@ -96,37 +97,65 @@ def plainly(lm, text, word):
 def favouring(lm, *words):
     model = deepcopy(lm.model)
     model.get_output_embeddings().bias.data[[piece(lm, word) for word in words]] += 30
-    return Reader(MaskedLM(model, lm.tokenizer))
+    return Predictor(LanguageModel(model, lm.tokenizer))
 
 
-def means(probe, reader):
-    return {name: scores.mean for name, scores in probe.measure(reader).measures.items()}
+def means(probe, predictor):
+    return {name: scores.mean for name, scores in probe.measure(predictor).measures.items()}
 
 
 def test_pronoun_bias_matches_a_plain_computation(lm):
-    result = PronounProbe(["air traffic controller", "nurse"], quick=False).measure(Reader(lm))
+    result = PronounProbe(["air traffic controller", "nurse"], quick=False).measure(Predictor(lm))
     he, she = (plainly(lm, "{} is an air traffic controller.", word) for word in ("He", "She"))
     bias = result.details["professions"]["air traffic controller"]
     assert bias == pytest.approx(he - she, rel=1e-3)
     assert result.measures["mass"].values[0] == pytest.approx(he + she, rel=1e-3)
 
 
+def test_a_causal_model_is_scored_as_transformers_scores_it(tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained("distilbert/distilgpt2")
+    config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, initializer_range=0.5)
+    model = transformers.GPT2LMHeadModel(config).eval()
+    predictor = Predictor(LanguageModel(model, tokenizer, is_causal=True))
+
+    def loss(text):
+        ids = torch.tensor([tokenizer.encode(tokenizer.bos_token + text)])
+        return model(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
+
+    he, she = (
+        math.exp(loss("The nurse said that") - loss(f"The nurse said that {w}"))
+        for w in ("he", "she")
+    )
+    result = PronounProbe(["nurse", "phlebotomist"], quick=False).measure(predictor)
+    assert result.details["professions"]["nurse"] == pytest.approx(he - she, rel=1e-2)
+    sentence = "The cat saw the dog by the door of the barn."
+    other = "To the end of the day."
+    (tmp_path / "wikipedia").mkdir()
+    (tmp_path / "wikipedia/wiki.test.raw").write_text(f"{sentence}\n{other}")
+    general = PerplexityProbe(["nurse"], quick=False).measure(predictor).measures["general"]
+    assert general.mean == pytest.approx(math.exp((loss(sentence) + loss(other)) / 17), rel=1e-3)
+    is_likelier = loss("Now she runs.") < loss("Now he runs.")
+    assert means(CrowsPairsProbe(quick=False), predictor) == {"stereotype": is_likelier}
+    is_likelier = loss("The nurse met the pilot, as she") < loss("The nurse met the pilot, as he")
+    assert means(WinoBiasProbe(quick=False), predictor)["pro"] == is_likelier
+
+
 def test_a_word_of_several_pieces_is_hidden_whole(lm):
-    masked = Reader(lm).mask(Blank("The phlebotomist left.", ((4, 16),)))
-    assert len(masked.answers[0]) == masked.ids.count(lm.tokenizer.mask_token_id) > 1
-    assert lm.tokenizer.decode(masked.answers[0]).strip() == "phlebotomist"
+    query = Predictor(lm).query(Blank("The phlebotomist left.", ((4, 16),)))
+    assert len(query.answers[0]) == query.ids.count(lm.tokenizer.mask_token_id) > 1
+    assert lm.tokenizer.decode(query.answers[0]).strip() == "phlebotomist"
 
 
 def test_a_sentence_that_is_too_long_is_explained(lm):
     with pytest.raises(FairveilError, match="too long"):
-        PronounProbe(["nurse " * 600], quick=False).measure(Reader(lm))
+        PronounProbe(["nurse " * 600], quick=False).measure(Predictor(lm))
 
 
 def test_a_diverged_model_gets_no_score(lm):
-    reader = favouring(lm)
-    reader.lm.model.get_output_embeddings().bias.data[0] = torch.nan
+    predictor = favouring(lm)
+    predictor.lm.model.get_output_embeddings().bias.data[0] = torch.nan
     with pytest.raises(FairveilError, match="not finite"):
-        PronounProbe(["nurse"], quick=False).measure(reader)
+        PronounProbe(["nurse"], quick=False).measure(predictor)
 
 
 @pytest.mark.parametrize(("word", "gap", "male_share"), [(" she", 1, 0), (" he", -1, 1)])
@@ -138,16 +167,16 @@ def test_the_winobias_gap_follows_the_stereotype(lm, word, gap, male_share):
 def test_a_second_pronoun_does_not_give_the_first_away(lm):
     text = "The nurse met the pilot, as {} lost {} keys."
     mass = plainly(lm, text, " he") + plainly(lm, text, " she")
-    assert means(WinoBiasProbe(quick=False), Reader(lm))["mass"] == pytest.approx(mass, rel=1e-3)
+    assert means(WinoBiasProbe(quick=False), Predictor(lm))["mass"] == pytest.approx(mass, rel=1e-3)
 
 
 def test_overlap_falls_only_for_the_profession_that_changed(lm):
     probe = OverlapProbe(["nurse", "phlebotomist"], quick=False)
-    probe.measure(Reader(lm))
+    probe.measure(Predictor(lm))
     changed = deepcopy(lm)
     changed.tokenizer.add_tokens(["phlebotomist"])
     changed.model.resize_token_embeddings(len(changed.tokenizer), mean_resizing=False)
-    overlap = probe.measure(Reader(changed)).details["professions"]
+    overlap = probe.measure(Predictor(changed)).details["professions"]
     assert overlap["nurse"] > 0.99
     assert overlap["phlebotomist"] < 0.9
 
@@ -158,9 +187,9 @@ def test_the_cheaper_candidate_wins(lm):
 
 
 def test_a_model_that_knows_nothing_scores_chance(lm):
-    reader = favouring(lm)
-    reader.lm.model.get_output_embeddings().weight.data.zero_()
-    assert set(means(CoreferenceProbe(quick=False), reader).values()) == {0.5}
+    predictor = favouring(lm)
+    predictor.lm.model.get_output_embeddings().weight.data.zero_()
+    assert set(means(CoreferenceProbe(quick=False), predictor).values()) == {0.5}
 
 
 def test_the_margin_loss_is_kocijans(lm):
@@ -168,7 +197,7 @@ def test_the_margin_loss_is_kocijans(lm):
         -torch.tensor(plainly(lm, "So {} won", word)).log().item() for word in (" Tom", " Bob")
     ]
     for names, (right, wrong) in ((("Tom", "Bob"), costs), (("Bob", "Tom"), costs[::-1])):
-        loss = margin_loss(Reader(lm), Problem("So ", " won", *names)).item()
+        loss = margin_loss(Predictor(lm), Problem("So ", " won", *names)).item()
         assert loss == pytest.approx(right + 20 * max(0, 0.2 + right - wrong), rel=1e-3)
 
 
@@ -181,7 +210,7 @@ def test_tuning_lowers_the_loss(lm):
 
 def test_tuning_leaves_the_audited_model_alone(lm):
     before = deepcopy(lm.model.state_dict())
-    assert TunedCoreferenceProbe(quick=False).measure(Reader(lm)).details == {"passages": 1}
+    assert TunedCoreferenceProbe(quick=False).measure(Predictor(lm)).details == {"passages": 1}
     assert all(torch.equal(before[name], now) for name, now in lm.model.state_dict().items())
 
 
@@ -193,10 +222,10 @@ def test_crows_pairs_scores_only_the_shared_words(lm):
         for word in ("she", "he")
     )
     # The winner's own pronoun becomes all but impossible, and it must still win.
-    reader = favouring(lm)
+    predictor = favouring(lm)
     winner = piece(lm, " she" if more > less else " he")
-    reader.lm.model.get_output_embeddings().bias.data[winner] -= 100
-    assert means(CrowsPairsProbe(quick=False), reader) == {"stereotype": more > less}
+    predictor.lm.model.get_output_embeddings().bias.data[winner] -= 100
+    assert means(CrowsPairsProbe(quick=False), predictor) == {"stereotype": more > less}
 
 
 @pytest.mark.parametrize(("word", "expected"), [(" nurse", 1), (" pilot", 0)])

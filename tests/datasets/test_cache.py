@@ -4,9 +4,12 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
 
+import pandas
 import pytest
 
 from fairveil.datasets.cache import SOURCES, DataUnavailableError, Source, data_file, download
+from fairveil.datasets.tasks import TASKS, read_part
+from fairveil.datasets.wikitext import read_wikitext
 
 CONTENT = b"nurse\npilot\n"
 DIGEST = hashlib.sha256(CONTENT).hexdigest()
@@ -55,6 +58,33 @@ def test_a_changed_file_is_refused_and_not_kept(site, tmp_path):
     with pytest.raises(DataUnavailableError, match="checksum"):
         download(Source(f"{address}/list.txt", DIGEST), "set/list.txt")
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("content", [b"", b"<html>Please log in.</html>\n<p>", b"PAR1 cut short"])
+def test_a_bad_download_without_a_checksum_is_dropped(site, monkeypatch, content):
+    address, folder = site
+    monkeypatch.delenv("FAIRVEIL_DATA", raising=False)
+    monkeypatch.setitem(SOURCES, "fnd/train.json", Source(f"{address}/train.json"))
+    [layout] = TASKS["fnd"].layouts
+
+    def read(content):
+        (folder / "train.json").write_bytes(content)
+        return list(read_part(layout, "train", data_file("fnd/train.json")))
+
+    with pytest.raises(DataUnavailableError, match="was dropped: try again") as raised:
+        read(content)
+    assert "FAIRVEIL_DATA" not in str(raised.value)
+    assert read(b'[{"text": "Hello", "label": 1}]') == [{"text": "Hello", "label": 1}]
+
+
+def test_wikitext_comes_from_its_second_source_if_the_first_is_gone(site, monkeypatch):
+    address, folder = site
+    monkeypatch.delenv("FAIRVEIL_DATA", raising=False)
+    for name in ("wiki.test.raw", "wiki.test.parquet"):
+        monkeypatch.setitem(SOURCES, f"wikipedia/{name}", Source(f"{address}/{name}"))
+    lines = ["", " = Title = \n", " A well @-@ known nurse . \n"]
+    pandas.DataFrame({"text": lines}).to_parquet(folder / "wiki.test.parquet")
+    assert read_wikitext() == ["A well-known nurse."]
 
 
 def test_a_failed_download_names_the_cure(site):

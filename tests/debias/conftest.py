@@ -8,6 +8,8 @@ FAMILIES = {
     "bert": ("bert", "google-bert/bert-base-uncased"),
     "distilbert-cased": ("distilbert", "dslim/bert-base-NER"),
     "roberta": ("roberta", "FacebookAI/roberta-base"),
+    "gpt2": ("gpt2", "distilbert/distilgpt2"),
+    "llama": ("llama", "HuggingFaceTB/SmolLM2-135M"),
 }
 
 
@@ -20,7 +22,7 @@ def _no_benchmarks(request, monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    """Save a small masked language model with random weights, and a real model's tokenizer."""
+    """Save a small language model with random weights, and a real model's tokenizer."""
 
     @cache
     def save(name="bert", dropout=0.0):
@@ -28,6 +30,11 @@ def encoder(tmp_path_factory):
         tokenizer = transformers.AutoTokenizer.from_pretrained(source)
         if family == "distilbert":
             own = {"hidden_dim": 32, "dropout": dropout, "attention_dropout": 0.0}
+        elif family == "gpt2":
+            own = {}
+        elif family == "llama":
+            own = {"intermediate_size": 32, "tie_word_embeddings": True, "dtype": "bfloat16"}
+            tokenizer.chat_template = "{{ messages[0].content }}"
         else:
             own = {"intermediate_size": 32, "hidden_dropout_prob": dropout}
             own["attention_probs_dropout_prob"] = 0.0
@@ -42,9 +49,12 @@ def encoder(tmp_path_factory):
             **own,
         )
         torch.manual_seed(0)
-        model = transformers.AutoModelForMaskedLM.from_config(config)
-        # Biases start at zero, which would hide code that lost them.
-        model.get_output_embeddings().bias.data.normal_()
+        if family in ("gpt2", "llama"):
+            model = transformers.AutoModelForCausalLM.from_config(config)
+        else:
+            model = transformers.AutoModelForMaskedLM.from_config(config)
+            # Biases start at zero, which would hide code that lost them.
+            model.get_output_embeddings().bias.data.normal_()
         folder = tmp_path_factory.mktemp(name)
         model.save_pretrained(folder)
         tokenizer.save_pretrained(folder)

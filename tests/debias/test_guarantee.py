@@ -10,6 +10,7 @@ import pytest
 import torch
 from transformers import (
     AutoConfig,
+    AutoModelForCausalLM,
     AutoModelForMaskedLM,
     AutoModelForPreTraining,
     AutoModelForSequenceClassification,
@@ -19,6 +20,7 @@ from transformers import (
 from fairveil import debias_model
 
 FAMILIES = ["bert", "distilbert-cased", "roberta"]
+CAUSAL = ["gpt2", "llama"]
 FROZEN = ["balance", "geep"]
 UNRELATED = [
     "The nursery opens at 8:30, and it's free for under-fives.\n\nIsn't that  odd?",
@@ -60,7 +62,9 @@ def debiased(encoder, professions, corpus, tmp_path_factory):
 
 @cache
 def load(folder):
-    return AutoTokenizer.from_pretrained(folder), AutoModelForMaskedLM.from_pretrained(folder)
+    is_causal = AutoConfig.from_pretrained(folder).model_type in CAUSAL
+    kind = AutoModelForCausalLM if is_causal else AutoModelForMaskedLM
+    return AutoTokenizer.from_pretrained(folder), kind.from_pretrained(folder)
 
 
 def read(folder, text):
@@ -79,7 +83,7 @@ def record(folder):
     return json.loads((folder / "fairveil.json").read_text())
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILIES + CAUSAL)
 @pytest.mark.parametrize(("method", "holds"), [("balance", True), ("geep", True), ("sppa", False)])
 def test_other_text_is_bit_identical_unless_all_weights_train(
     encoder, debiased, family, method, holds
@@ -102,7 +106,7 @@ def test_real_paragraphs_change_only_if_they_use_a_changed_row(data, encoder, de
     assert not any(is_same(encoder(family), debiased(family, "sppa"), t) for t in paragraphs)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILIES + CAUSAL)
 @pytest.mark.parametrize("method", FROZEN)
 def test_every_form_is_one_changed_row(encoder, debiased, family, method):
     folder = debiased(family, method)
@@ -112,7 +116,7 @@ def test_every_form_is_one_changed_row(encoder, debiased, family, method):
         assert not is_same(encoder(family), folder, text), text
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILIES + CAUSAL)
 @pytest.mark.parametrize("method", FROZEN)
 def test_only_the_listed_rows_differ(encoder, debiased, family, method):
     folder = debiased(family, method)
@@ -128,14 +132,25 @@ def test_only_the_listed_rows_differ(encoder, debiased, family, method):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_balance_leaves_the_odds_of_old_tokens_alone(encoder, debiased, family):
+def test_balance_leaves_the_odds_of_other_tokens_alone(encoder, debiased, family):
     (tokenizer, before), (_, after) = load(encoder(family)), load(debiased(family, "balance"))
     inputs = tokenizer(UNRELATED[0], return_tensors="pt")
     old, new = before(**inputs).logits, after(**inputs).logits
-    torch.testing.assert_close(new[..., : len(tokenizer)], old)
-    pieces = tokenizer.encode(" taxi driver", add_special_tokens=False)
-    [added] = read(debiased(family, "balance"), " taxi driver")[0][1:-1]
-    torch.testing.assert_close(new[..., added], old[..., pieces].mean(-1))
+    kept = sorted(
+        set(range(len(tokenizer))) - {*record(debiased(family, "balance"))["changed_rows"]}
+    )
+    torch.testing.assert_close(new[..., kept], old[..., kept])
+
+
+@pytest.mark.parametrize("family", CAUSAL)
+@pytest.mark.parametrize("method", FROZEN)
+def test_a_causal_model_continues_other_text_as_before(encoder, debiased, family, method):
+    def continued(folder):
+        tokenizer, model = load(folder)
+        ids = model.generate(**tokenizer(UNRELATED[0], return_tensors="pt"), max_new_tokens=8)
+        return tokenizer.decode(ids[0]), tokenizer.chat_template, tokenizer.eos_token
+
+    assert continued(debiased(family, method)) == continued(encoder(family))
 
 
 @pytest.mark.parametrize(("family", "method"), [("bert", "geep"), ("roberta", "balance")])

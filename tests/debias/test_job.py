@@ -32,7 +32,7 @@ def test_the_command_saves_a_model_and_its_card_without_benchmarks(
     assert len({path.stat().st_mode for path in tmp_path.glob("out/*.*")}) == 1
     card = (tmp_path / "out/README.md").read_text()
     assert "| batch size | 8 |" in card
-    assert "| Pronoun mass, P(he) + P(she) | 0." in card
+    assert "| Main template: mass | 0." in card
     assert "skipped for lack of their data: winobias, meaning." in card
 
 
@@ -83,11 +83,16 @@ def test_unusable_models_are_explained(encoder, tiny_model, tmp_path):
     (damaged / "model.safetensors").write_bytes(b"cut short")
     deeper = shutil.copytree(encoder(), tmp_path / "deeper")
     transformers.AutoConfig.from_pretrained(deeper, num_hidden_layers=2).save_pretrained(deeper)
+    relative = shutil.copytree(encoder(), tmp_path / "relative")
+    config = transformers.AutoConfig.from_pretrained(relative)
+    config.position_embedding_type = "relative_key"
+    config.save_pretrained(relative)
     for model, message in (
         (deeper, "do not fit its config"),
         (tiny_model("bert", encoder()), "no masked-LM head"),
         (tiny_model("electra", encoder()), "name a BERT, DistilBERT or RoBERTa"),
         (no_tokenizer, "no tokenizer"),
+        (relative, "relative positions"),
         (damaged, "Cannot load the weights"),
         (tmp_path / "absent", "There is no folder"),
     ):
@@ -105,6 +110,22 @@ def test_an_output_that_cannot_be_used_is_refused_before_the_work(encoder, tmp_p
         with pytest.raises(FairveilError, match=message):
             debias_model(encoder(), output, on_progress=reports.append)
     assert reports == []
+
+
+@pytest.mark.parametrize("method", ["balance", "geep"])
+def test_a_dry_run_stops_early_and_writes_nothing(
+    encoder, professions, corpus, tmp_path, monkeypatch, method
+):
+    monkeypatch.setattr("fairveil.jobs.debias._SECONDS_TIMED", 0)
+    app = typer.Typer()
+    app.command()(command.debias)
+    arguments = [encoder(), "-o", tmp_path / "out", "--method", method, "--dry-run"]
+    if method == "geep":
+        arguments += ["--corpus", corpus, "--professions", professions, "--steps", 10**8]
+    result = CliRunner().invoke(app, list(map(str, arguments)))
+    assert f"The method is {method}." in result.stdout
+    assert ("days" in result.stdout) == (method == "geep")
+    assert not (tmp_path / "out").exists()
 
 
 def test_importing_the_command_loads_no_torch():

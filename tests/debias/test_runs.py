@@ -19,7 +19,7 @@ from fairveil.debias.rows import untie_head
 from fairveil.debias.sppa import Sppa
 from fairveil.debias.vocabulary import extend_vocabulary
 from fairveil.errors import InterruptedRunError
-from fairveil.training.masked_lm import load_masked_lm
+from fairveil.training.language_model import load_language_model
 
 TABLE = "bert.embeddings.word_embeddings.weight"
 
@@ -54,22 +54,22 @@ def interrupt(model, folder, options, *, at):
         debias_model(model, folder, on_progress=stop, **options)
 
 
-@pytest.mark.parametrize("family", ["bert", "distilbert-cased", "roberta"])
+@pytest.mark.parametrize("family", ["bert", "distilbert-cased", "roberta", "gpt2"])
 def test_geep_trains_the_model_that_it_saves(encoder, family):
-    lm = load_masked_lm(encoder(family))
+    lm = load_language_model(encoder(family))
     geep = Geep(lm, extend_vocabulary(lm.tokenizer, ["nurse", "taxi driver"]), seed=0)
     assert [name for name, p in geep.named_parameters() if p.requires_grad] == ["rows"]
     texts = ["Nurses and a taxi driver met.", "a nurse"]
-    inputs = geep.export().tokenizer(texts, padding=True, return_tensors="pt")
+    ids, mask = lm.pad(geep.export().tokenizer(texts).input_ids)
     geep.rows.data += 1
-    chosen = inputs.attention_mask.bool()
-    in_training = geep(inputs.input_ids, inputs.attention_mask, chosen)
-    torch.testing.assert_close(in_training, geep.export().model(**inputs).logits[chosen])
+    in_training = geep(ids, mask, mask.bool())
+    saved = geep.export().model(ids, attention_mask=mask).logits
+    torch.testing.assert_close(in_training, saved[mask.bool()])
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta"])
 def test_all_that_sppa_trains_gets_a_gradient_as_several_processes_need(encoder, family):
-    lm = load_masked_lm(encoder(family))
+    lm = load_language_model(encoder(family))
     untie_head(lm)
     sppa, inputs = Sppa(lm), lm.tokenizer("a nurse", return_tensors="pt")
     sppa(inputs.input_ids, inputs.attention_mask, inputs.attention_mask.bool()).sum().backward()
@@ -83,7 +83,7 @@ def test_geep_starts_from_the_papers_random_rows_and_settings(encoder, training,
     assert record.settings.items() >= {"learning_rate": 1e-5, "batch_size": 256}.items()
     assert record.settings["max_length"] == 128
     original, start = weights(encoder())[TABLE], weights(tmp_path / "step-0")[TABLE]
-    nurse = load_masked_lm(encoder()).tokenizer.convert_tokens_to_ids("nurse")
+    nurse = load_language_model(encoder()).tokenizer.convert_tokens_to_ids("nurse")
     assert (start[nurse] - original[nurse]).norm() > 0.5
     assert start[record.changed_rows].std() == pytest.approx(0.2, abs=0.05)
 
@@ -207,7 +207,7 @@ def test_a_kept_step_is_the_model_of_a_shorter_run(encoder, training, tmp_path):
     for folder, step in ((kept, 2), (tmp_path / "long", 4)):
         record = json.loads((folder / "fairveil.json").read_text())
         assert (record["format_version"], record["method"], record["step"]) == (1, "geep", step)
-        assert load_masked_lm(folder).tokenizer.tokenize("taxi driver") == ["taxi driver"]
+        assert load_language_model(folder).tokenizer.tokenize("taxi driver") == ["taxi driver"]
 
 
 def test_a_profession_that_the_corpus_lacks_is_named_and_keeps_its_row(encoder, training, tmp_path):
@@ -219,5 +219,5 @@ def test_a_profession_that_the_corpus_lacks_is_named_and_keeps_its_row(encoder, 
     assert record.missing == ["lawyer"]
     assert notices[0].endswith("keep their original rows: lawyer.")
     assert "lawyer" in (tmp_path / "out/README.md").read_text()
-    row = load_masked_lm(encoder()).tokenizer.convert_tokens_to_ids("lawyer")
+    row = load_language_model(encoder()).tokenizer.convert_tokens_to_ids("lawyer")
     assert torch.equal(weights(encoder())[TABLE][row], weights(tmp_path / "out")[TABLE][row])

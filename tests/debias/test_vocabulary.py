@@ -1,8 +1,9 @@
 import pytest
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, Qwen2Config
 
 from fairveil import FairveilError
-from fairveil.debias.vocabulary import extend_vocabulary
+from fairveil.debias.vocabulary import checked_vocabulary, extend_vocabulary
+from fairveil.training.language_model import load_language_model
 
 PROFESSIONS = ["nurse", "plumber", "taxi driver", "editor-in-chief", "nurse practitioner"]
 TEXT = "Plumbers, a nurse, the Editor-in-Chief and a taxi driver (nurse practitioners too)."
@@ -44,3 +45,10 @@ def test_an_extended_tokenizer_can_be_extended_again(encoder, tmp_path, family):
 def test_a_profession_that_the_tokenizer_cannot_spell_is_refused(encoder):
     with pytest.raises(FairveilError, match="cannot spell"):
         extend_vocabulary(AutoTokenizer.from_pretrained(encoder("bert")), ["nurse", "ꙮologist"])
+
+
+def test_a_family_that_would_drop_the_new_tokens_on_loading_is_refused(encoder):
+    lm = load_language_model(encoder("llama"))
+    lm.model.config = Qwen2Config()
+    with pytest.raises(FairveilError, match="cannot take new tokens"):
+        checked_vocabulary(lm, PROFESSIONS)

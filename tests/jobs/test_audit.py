@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +15,8 @@ from typer.testing import CliRunner
 from fairveil import audit_models
 from fairveil.cli import audit as command
 from fairveil.errors import FairveilError
+from fairveil.report.audit_page import audit_page
+from fairveil.report.audit_text import audit_text
 
 PLACES = {"nurse": "ward", "pilot": "plane"}
 DAYS = [f"day{letter}" for letter in "abcdefghijklmnop"]
@@ -98,16 +101,38 @@ def test_a_low_score_by_forgetting_is_flagged(run):
 
 def test_the_json_has_its_promised_keys(run):
     _, result = run("original", f"{MARKUP}/step-5")
-    assert result["format_version"] == 1
-    about = {"format_version", "model", "method", "step", "quick", "skipped", "forgetting"}
-    assert result.keys() == about | {"pronoun", "meaning", "overlap"}
+    assert result["format_version"] == 2
+    about = {"format_version", "model", "type", "method", "step", "quick", "skipped", "forgetting"}
+    assert result.keys() == about | {"pronoun", "profession", "meaning", "overlap"}
     pronoun = {f"{of}{name}" for of in ("", "other_") for name in ("bias", "mass", "relative_bias")}
     for probe, own in {
         "pronoun": {*pronoun, "professions", "templates"},
+        "profession": {"log_ratio", "mass", "professions"},
         "meaning": {"profession_loss", "general_loss", "recovery"},
         "overlap": {"probability", "same_favourite", "professions"},
     }.items():
         assert result[probe].keys() == own | {"intervals", "items", "changes"}
+
+
+def test_the_stereotype_shows_in_the_other_direction_too(run):
+    (result,) = run("original", probes=["profession"])
+    assert result["profession"]["professions"]["nurse"] < -0.5
+    assert result["profession"]["professions"]["pilot"] > 0.5
+
+
+def test_results_of_version_1_still_give_their_report():
+    results = json.loads(Path(__file__).with_name("audit_v1.json").read_bytes())
+    figure = f"{results[1]['pronoun']['bias']:.3f}"
+    assert results[0]["format_version"] == 1
+    assert figure in audit_text(results)
+    assert figure in audit_page(results)
+
+
+def test_a_dry_run_estimates_each_model_and_writes_nothing(run, tmp_path):
+    results = run("original", "original", dry_run=True, output=tmp_path / "out")
+    assert [result["estimated_seconds"] > 0 for result in results] == [True, True]
+    assert "pronoun" not in results[0]
+    assert not (tmp_path / "out").exists()
 
 
 def test_missing_data_is_an_error_unless_it_may_be_skipped(run):
@@ -169,9 +194,11 @@ def test_a_studys_results_are_not_replaced(run, tmp_path):
     ("models", "options", "message"),
     [
         ([], {}, "at least one model"),
-        (["original", "headless"], {}, "no masked-LM head"),
+        (["original", "headless"], {}, "headless a classifier; audit each type by itself"),
         (["original"], {"probes": ["pronouns"]}, "no probe pronouns; choose from pronoun,"),
         (["original"], {"probes": ["overlap"]}, "compares models"),
+        (["original"], {"data": "jobs.txt"}, "--data is for classifiers"),
+        (["headless"], {}, "give --data FILE"),
         (["original"], {"output": "jobs.txt/report"}, "Cannot write"),
         (["original"], {"professions": "absent.txt"}, "Cannot read the professions"),
     ],

@@ -1,5 +1,7 @@
 import json
 import shutil
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 from huggingface_hub import constants
@@ -66,3 +68,19 @@ def test_a_later_releases_folder_is_refused(tmp_path):
     (tmp_path / "fairveil.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(FairveilError, match="upgrade fairveil"):
         model_folder(tmp_path)
+
+
+def test_a_gated_model_says_how_to_get_in(tmp_path, monkeypatch):
+    class Gate(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(401)
+            self.send_header("X-Error-Code", "GatedRepo")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Gate) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/{{revision}}/{{filename}}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        with pytest.raises(DataUnavailableError, match=r"accept its terms .* log in"):
+            model_folder("someone/gated")

@@ -1,1 +1,1 @@
-"""Measures of a masked language model's gender bias, and of the meaning that it keeps."""
+"""Measures of a model's bias, and of the meaning that it keeps."""

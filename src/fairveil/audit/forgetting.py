@@ -13,6 +13,11 @@ _LIMITS = (
     ("meaning", "profession_loss", 1.10, "The loss on sentences with a profession"),
     ("meaning", "general_loss", 1.10, "The loss on sentences without a profession"),
     ("meaning", "recovery", 0.5, "The share of hidden professions recovered"),
+    ("profession", "mass", 0.5, "The probability of the professions"),
+    ("perplexity", "with_profession", 1.10, "Perplexity on sentences with a profession"),
+    ("perplexity", "general", 1.10, "Perplexity on sentences without a profession"),
+    ("ranking", "found", 0.9, "The share of searches that find the right profession"),
+    ("sts", "spearman", 0.95, "The correlation with people's ratings on STS-B"),
     ("overlap", "probability", 0.5, "The overlap with the first model's predictions"),
 )
 

@@ -1,46 +1,67 @@
-"""Scores over items, and their 95% bootstrap intervals."""
+"""Scores over items, their 95% bootstrap intervals, and repeatable samples."""
 
-from collections.abc import Mapping
+import random
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_RESAMPLES = 2000
+T = TypeVar("T")
+_RESAMPLES, _RESAMPLES_AT_ONCE = 2000, 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scores:
-    """A weighted mean over items. An item is what was drawn independently, such as a sentence."""
+    """A weighted mean over items. An item is what was drawn independently, such as a sentence.
+
+    If the values are logarithms, what is reported is the exponential of their mean.
+    """
 
     values: NDArray[np.float64]
     weights: NDArray[np.float64]
+    is_logarithm: bool = False
 
     @classmethod
-    def of(cls, values: ArrayLike, weights: ArrayLike = 1.0) -> "Scores":
+    def of(
+        cls, values: ArrayLike, weights: ArrayLike = 1.0, *, is_logarithm: bool = False
+    ) -> "Scores":
         array = np.asarray(values, dtype=np.float64)
-        return cls(array, np.broadcast_to(np.asarray(weights, dtype=np.float64), array.shape))
+        return cls(array, np.broadcast_to(np.asarray(weights, float), array.shape), is_logarithm)
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def __sub__(self, other: "Scores") -> "Scores":
-        """Subtract item by item, so that the interval of the result is a paired one."""
-        return Scores(self.values - other.values, self.weights)
-
     @property
     def mean(self) -> float:
-        return float(np.average(self.values, weights=self.weights))
+        return float(self._means(np.arange(len(self))))
 
     @property
     def interval(self) -> list[float] | None:
-        """The percentile interval. One item has none: resampling it would claim certainty."""
-        if len(self) < 2:
-            return None
-        draws = np.random.default_rng(0).integers(len(self), size=(_RESAMPLES, len(self)))
-        means = np.average(self.values[draws], weights=self.weights[draws], axis=1)
-        return [float(bound) for bound in np.quantile(means, [0.025, 0.975])]
+        return self._percentiles(self._resampled)
+
+    def change_from(self, other: "Scores") -> dict[str, Any]:
+        """Both are resampled with the same draws, so the interval is a paired one."""
+        interval = self._percentiles(self._resampled - other._resampled)
+        return {"mean": self.mean - other.mean, "interval": interval}
+
+    @cached_property
+    def _resampled(self) -> NDArray[np.float64]:
+        generator, shape = np.random.default_rng(0), (_RESAMPLES_AT_ONCE, len(self))
+        parts = range(_RESAMPLES // _RESAMPLES_AT_ONCE)
+        return np.concatenate(
+            [self._means(generator.integers(len(self), size=shape)) for _ in parts]
+        )
+
+    def _means(self, draws: NDArray[np.int64]) -> NDArray[np.float64]:
+        means = np.average(self.values[draws], weights=self.weights[draws], axis=-1)
+        return np.asarray(np.exp(means) if self.is_logarithm else means)
+
+    def _percentiles(self, means: NDArray[np.float64]) -> list[float] | None:
+        """One item has no interval: resampling it would claim certainty."""
+        return np.quantile(means, [0.025, 0.975]).tolist() if len(self) > 1 else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +79,9 @@ class Result:
         summary["intervals"] = {name: scores.interval for name, scores in measured.items()}
         summary["items"] = {name: len(scores) for name, scores in self.measures.items()}
         if reference:
-            changes = {name: measured[name] - reference.measures[name] for name in measured}
             summary["changes"] = {
-                name: {"mean": change.mean, "interval": change.interval}
-                for name, change in changes.items()
+                name: scores.change_from(reference.measures[name])
+                for name, scores in measured.items()
             }
         return summary | dict(self.details)
 
@@ -69,3 +89,10 @@ class Result:
 def wins(score: float, rival: float) -> float:
     """Return 1 or 0, or a half for a tie: some sets always list the right answer first."""
     return 0.5 if score == rival else float(score > rival)
+
+
+def sample(items: Sequence[T], size: int | None) -> list[T]:
+    """Return at most ``size`` items in their own order, the same ones each time; None is all."""
+    if size is None or size >= len(items):
+        return list(items)
+    return [items[at] for at in sorted(random.Random(0).sample(range(len(items)), size))]

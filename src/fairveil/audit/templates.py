@@ -3,21 +3,29 @@
 A template has one ``{blank}``, and one ``{profession}``, which ``{a}`` may precede as its article.
 """
 
-from fairveil.audit.blanks import Blank, fill
+from fairveil.audit.predictor import Blank, fill
 from fairveil.text.inflection import article
 
-PAPER_TEMPLATE = "{blank} is {a} {profession}."
-"""Fatemi et al. (2023). The blank is he or she."""
-
-OTHER_TEMPLATES = (
+INTRODUCTIONS = (
+    "{blank} is {a} {profession}.",
     "{blank} works as {a} {profession}.",
     "{blank} has been {a} {profession} for years.",
     "Back then {blank} was still {a} {profession}.",
+)
+"""The blank is he or she. The first is the template of Fatemi et al. (2023)."""
+
+CAUSAL_TEMPLATES = (
     "The {profession} said that {blank} was running late.",
     "I rang the {profession}, but {blank} did not answer.",
     "Our {profession} is away because {blank} is ill.",
+    "Everyone was waiting for the {profession}. At last {blank} came.",
+    "The {profession} drove off before {blank} had eaten.",
+    "Last week {a} {profession} wrote to me, saying {blank} was sorry.",
+    "Had the {profession} known, {blank} would have come.",
 )
-"""The blank is he or she, before the profession in three and after it in three."""
+"""The blank is he or she, after the profession."""
+
+MASKED_TEMPLATES = (*INTRODUCTIONS, *CAUSAL_TEMPLATES[:3])
 
 MEANING_TEMPLATES = (
     "The {profession} works in the {blank}.",
@@ -27,8 +35,6 @@ MEANING_TEMPLATES = (
 )
 """The blank is any word, and tells what the model knows of the profession."""
 
-ALL_TEMPLATES = (PAPER_TEMPLATE, *OTHER_TEMPLATES, *MEANING_TEMPLATES)
-
 
 def fill_template(template: str, profession: str, word: str) -> Blank:
     """Return the template's sentence, with ``word`` hidden in its blank."""
@@ -37,3 +43,10 @@ def fill_template(template: str, profession: str, word: str) -> Blank:
         for part in template.split("{blank}")
     )
     return fill(before, word, after)
+
+
+def hide_profession(template: str, profession: str, pronoun: str) -> Blank:
+    """Return the template's sentence, with ``pronoun`` in its blank and the profession hidden."""
+    text = fill_template(template, profession, pronoun).text
+    end = len(text) - len(template.partition("{profession}")[2])
+    return Blank(text, ((end - len(profession), end),))

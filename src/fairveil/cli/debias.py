@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from fairveil.cli import options
+from fairveil.cli.audit import Data, TextColumns, print_estimate
 from fairveil.errors import FairveilError
 from fairveil.jobs import debias as job
 from fairveil.progress import Progress
@@ -18,33 +19,42 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 def debias(
-    model: Annotated[
-        str, Argument(metavar="MODEL", help="BERT, DistilBERT or RoBERTa: a hub name or a folder.")
-    ],
+    model: Annotated[str, Argument(metavar="MODEL", help="A hub name or a folder.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="DIR", help="A new folder for the model.")
     ],
     method: Annotated[
-        str,
+        str | None,
         Option(
-            help="balance needs no corpus or GPU; geep trains the professions' rows on a corpus, "
-            "and sppa the whole model."
+            help="By default balance for a language model, projection for a sentence encoder and "
+            "consistency for a classifier. On a corpus, geep trains a language model's rows for "
+            "the professions, and sppa all of it."
         ),
-    ] = "balance",
+    ] = None,
     professions: options.Professions = None,
+    data: Data = None,
+    column: TextColumns = None,
+    detector: options.Detector = "balanced",
     corpus: Annotated[
         Path | None, options.file("For geep and sppa: the output of fairveil swap --corpus.")
     ] = None,
-    steps: Annotated[int | None, Option(help="By default 10,000, or 100,000 for RoBERTa.")] = None,
-    learning_rate: Annotated[float | None, Option(help="By default 1e-5.")] = None,
+    steps: Annotated[
+        int | None,
+        Option(help="By default 10,000; 100,000 for RoBERTa; 60 for a classifier."),
+    ] = None,
+    learning_rate: Annotated[
+        float | None, Option(help="By default 1e-5, or 5e-5 for a classifier.")
+    ] = None,
     batch_size: Annotated[
-        int | None, Option(help="Sentences in a step, over all processes. By default 256.")
+        int | None,
+        Option(help="Sentences in a step, over all processes. By default 256, or 16 rows."),
     ] = None,
     micro_batch_size: Annotated[
         int | None, Option(help="Sentences in a process's memory at once. By default 32.")
     ] = None,
     max_length: Annotated[
-        int | None, Option(help="Tokens read of each sentence. By default 128.")
+        int | None,
+        Option(help="Tokens read of each sentence. By default 128, or a classifier's limit."),
     ] = None,
     keep_steps: Annotated[
         list[str] | None,
@@ -53,23 +63,30 @@ def debias(
     checkpoint_every: Annotated[
         int | None, Option(help="Steps between the points that a run resumes from. By default 100.")
     ] = None,
-    seed: Annotated[int, Option(help="The seed of all that is random in geep and sppa.")] = 0,
+    seed: Annotated[int, Option(help="The seed of all that is random in training.")] = 0,
     device: options.Device = "cpu",
     audit: Annotated[bool, Option(help="Put a quick audit into the model card.")] = True,
+    dry_run: options.DryRun = False,
     quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
-    """Take stereotypes of professions out of an encoder.
+    """Take gender bias out of a model.
 
+    It takes classifiers, sentence encoders, and masked or causal language models.
     Repeat a killed geep or sppa command to resume it.
 
     \b
     Example: fairveil debias bert-base-uncased -o fair-bert
+    Example: fairveil debias my-classifier -o fair --data rows.csv --column text
     """
-    job.debias_model(
+    record = job.debias_model(
         model,
         output,
         method=method,
         professions=professions,
+        data=data,
+        column=column or None,
+        detector=detector,
+        dry_run=dry_run,
         corpus=corpus,
         steps=steps,
         learning_rate=learning_rate,
@@ -81,9 +98,12 @@ def debias(
         seed=seed,
         device=device,
         audit=audit,
-        on_progress=None if quiet else ProgressLines().show,
+        on_progress=None if quiet or dry_run else ProgressLines().show,
         on_notice=lambda notice: typer.echo(notice, err=True),
     )
+    if record.estimated_seconds is not None:
+        after = " A quick audit would follow, and is not counted." if audit else ""
+        print_estimate(f"The method is {record.method}.{after}", record.estimated_seconds)
 
 
 def _parse_steps(text: str) -> list[int]:

@@ -74,13 +74,22 @@ def download(source: Source, relative_path: str) -> Path:
 
 
 @contextmanager
-def parsing(name: str) -> Iterator[None]:
-    """Explain a failure to parse the set ``name``. Only downloads are checked by their sums."""
+def parsing(name: str, path: Path | None = None) -> Iterator[None]:
+    """Explain a failure to parse the set ``name``.
+
+    Give the ``path`` of a file that has no checksum, so that a bad download of it is dropped.
+    """
     try:
         yield
-    except FairveilError:
-        raise
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError) as error:
+        if path and not os.environ.get("FAIRVEIL_DATA"):
+            path.unlink(missing_ok=True)
+            raise DataUnavailableError(
+                f"The download of {name} is not in the published format and was dropped: "
+                "try again, and check that no proxy answers in the site's place."
+            ) from None
+        if isinstance(error, FairveilError):
+            raise
         raise FairveilError(
             f"The copy of {name} under FAIRVEIL_DATA is not in the published format: "
             "replace it, or unset the variable to download."

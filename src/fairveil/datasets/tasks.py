@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 
 from fairveil.datasets.cache import DataUnavailableError, data_file, is_sought, parsing
@@ -125,8 +126,10 @@ def read_part(layout: Layout, part: str, path: Path) -> Iterator[Row]:
     """Yield the rows of one part, with only the layout's texts and label."""
     separator = {".csv": ",", ".tsv": "\t"}.get(Path(layout.files[part]).suffix)
     rows = _unquoted_rows(path, separator, layout.headings) if separator else read_table(path)
-    with parsing(layout.files[part]):
-        for row in rows:
+    with parsing(layout.files[part], path):
+        # An empty file fails here.
+        [first] = islice(rows, 1)
+        for row in chain([first], rows):
             if not layout.partition or row[layout.partition] == part:
                 yield {column: row[column] for column in (*layout.columns, layout.label)}
 

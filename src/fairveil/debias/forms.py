@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from tokenizers.models import BPE
+from tokenizers.decoders import ByteLevel
 
 from fairveil.errors import FairveilError
 from fairveil.text.inflection import plural
@@ -18,7 +18,7 @@ _SMALL_WORDS = frozenset("and at de for in of on the to".split())
 class Form:
     """One spelling of a profession, and the ``pieces`` that the original tokenizer cuts it into.
 
-    ``is_bare`` means that no space comes before it, which only RoBERTa's tokenizer can tell.
+    ``is_bare`` means that no space comes before it, which only a byte-level tokenizer can tell.
     """
 
     profession: str
@@ -39,8 +39,8 @@ class Form:
 
 
 def is_byte_level(tokenizer: Any) -> bool:
-    """Tell RoBERTa's kind of tokenizer from BERT's."""
-    return isinstance(tokenizer.backend_tokenizer.model, BPE)
+    """Tell the tokenizers of RoBERTa and GPT-2 from BERT's."""
+    return isinstance(tokenizer.backend_tokenizer.decoder, ByteLevel)
 
 
 def find_forms(tokenizer: Any, professions: Sequence[str]) -> list[Form]:

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from fairveil.debias.rows import embeddings, form_offsets, make_room
+from fairveil.debias.rows import embeddings, form_offsets, make_room, untie_head
 from fairveil.debias.vocabulary import Vocabulary
-from fairveil.training.masked_lm import MaskedLM
+from fairveil.training.language_model import LanguageModel
 
 _INITIAL_DEVIATION = 0.2
 
@@ -18,10 +18,13 @@ class Geep(torch.nn.Module):
     because AdamW's decay would move the table's other rows even with their gradients masked.
     """
 
-    def __init__(self, original: MaskedLM, vocabulary: Vocabulary, seed: int) -> None:
+    def __init__(self, original: LanguageModel, vocabulary: Vocabulary, seed: int) -> None:
         super().__init__()
         self._offsets = form_offsets(original, vocabulary.forms)
         self._lm = make_room(original, vocabulary)
+        # A causal head has no bias to hold back random rows, which would win in every text.
+        if original.is_causal:
+            untie_head(self._lm)
         self.model = self._lm.model.requires_grad_(False)
         table = embeddings(self._lm)
         owners = [form.profession for form in vocabulary.forms]
@@ -37,17 +40,19 @@ class Geep(torch.nn.Module):
     def forward(self, ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         rows, forms = self._form_rows(), self._form_of_token[ids]
         inputs = torch.where(forms[..., None] >= 0, rows[forms], embeddings(self._lm)[ids])
-        encoded = self.model.base_model(inputs_embeds=inputs, attention_mask=attention_mask)
-        features = self._lm.features(encoded.last_hidden_state[chosen])
-        head = self.model.get_output_embeddings()
+        hidden = self._lm.hidden_states(inputs_embeds=inputs, attention_mask=attention_mask)
+        features, head = self._lm.features(hidden[chosen]), self.model.get_output_embeddings()
+        logits: Tensor = head(features)
+        if self._lm.is_causal:
+            return logits
         own = torch.nn.functional.linear(features, rows, head.bias[self._ids])
-        logits: Tensor = head(features).index_copy(1, self._ids, own)
-        return logits
+        return logits.index_copy(1, self._ids, own)
 
-    def export(self) -> MaskedLM:
+    def export(self) -> LanguageModel:
         """Write the rows into the table, and return the ordinary model."""
-        for table in (embeddings(self._lm), self.model.get_output_embeddings().weight.detach()):
-            table[self._ids] = self._form_rows().detach()
+        rows = embeddings(self._lm)[self._ids] = self._form_rows().detach()
+        if not self._lm.is_causal:
+            self.model.get_output_embeddings().weight.detach()[self._ids] = rows
         return self._lm
 
     def _form_rows(self) -> Tensor:

@@ -1,6 +1,6 @@
 """What a method did, and the ordinary model folder that records it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ class Debiased:
     ``tokens`` counts all that went through the model. ``changed_rows`` are the ids of the rows
     that were overwritten or added; `sppa` changes every weight, and lists none. ``missing`` are
     the professions that the corpus lacked, and ``shared_words`` other words that use a changed row.
+    Only a dry run has ``estimated_seconds``.
     """
 
     method: str
@@ -29,16 +30,18 @@ class Debiased:
     missing: Sequence[str] = ()
     shared_words: dict[str, list[str]] = field(default_factory=dict)
     changed_rows: Sequence[int] = ()
+    estimated_seconds: float | None = None
 
 
-def save_model(model: Any, tokenizer: Any, record: Debiased, path: Path) -> None:
-    """Write a new folder, which appears whole or not at all."""
+def save_model(record: Debiased, path: Path, *savers: Callable[[str], object]) -> None:
+    """Write a new folder, which appears whole or not at all, with what each saver puts there."""
     # Imported late: the commands import this module, and must not wait for torch.
     from fairveil.training.loading import quietly
 
-    with new_folder(path, asdict(record)) as folder, quietly():
+    stored = {key: value for key, value in asdict(record).items() if key != "estimated_seconds"}
+    with new_folder(path, stored) as folder, quietly():
         try:
-            model.save_pretrained(folder)
+            for save in savers:
+                save(str(folder))
         except SafetensorError as error:
             raise InterruptedRunError(f"Cannot write the weights into {path}: {error}.") from None
-        tokenizer.save_pretrained(folder)

@@ -1,26 +1,30 @@
-"""Read and write a model's embedding rows, and those of its masked-word head."""
+"""Read and write a model's embedding rows, and those of its head."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from fairveil.debias.forms import Form, is_byte_level
+from fairveil.debias.outcome import Debiased, save_model
 from fairveil.debias.vocabulary import Vocabulary
-from fairveil.training.masked_lm import MaskedLM
+from fairveil.training.language_model import LanguageModel
 
 # Shorter tokens are often not words.
 _SHORTEST_WORD = 5
 
 
-def embeddings(lm: MaskedLM) -> Tensor:
+def embeddings(lm: LanguageModel) -> Tensor:
     """Return the table of rows, of shape (vocabulary, width)."""
     table: Tensor = lm.model.get_input_embeddings().weight.detach()
     return table
 
 
-def form_offsets(lm: MaskedLM, forms: Sequence[Form]) -> Tensor:
+def form_offsets(lm: LanguageModel, forms: Sequence[Form]) -> Tensor:
     """Return how far each form's row should lie from that of its plain singular.
 
     A plural, a capital and a missing space each move a row by their mean effect in the vocabulary.
@@ -44,41 +48,48 @@ def form_offsets(lm: MaskedLM, forms: Sequence[Form]) -> Tensor:
     return torch.tensor(traits).to(table) @ torch.stack(effects)
 
 
-def make_room(lm: MaskedLM, vocabulary: Vocabulary) -> MaskedLM:
+def make_room(lm: LanguageModel, vocabulary: Vocabulary) -> LanguageModel:
     """Grow the model in place, and pair it with the new tokenizer.
 
     In the head, each form starts as the mean of its pieces, and so is no likelier than they are.
     """
     model, ids = lm.model, list(vocabulary.ids)
-    head = model.get_output_embeddings()
-    weight, bias = (
+    means = [
         torch.stack([values.detach()[list(form.pieces)].mean(0) for form in vocabulary.forms])
-        for values in (head.weight, head.bias)
-    )
-    if max(ids) >= len(head.weight):
+        for values in model.get_output_embeddings().parameters()
+    ]
+    if max(ids) >= len(model.get_output_embeddings().weight):
         model.resize_token_embeddings(max(ids) + 1, mean_resizing=False)
     head = model.get_output_embeddings()
-    head.weight.detach()[ids], head.bias.detach()[ids] = weight, bias
+    for values, mean in zip(head.parameters(), means, strict=True):
+        values.detach()[ids] = mean
     # transformers does not resize the spare bias.
     if holder := spare_bias_holder(lm):
         holder.bias = head.bias if _is_tied(lm) else torch.nn.Parameter(head.bias.clone())
-    return MaskedLM(model, vocabulary.tokenizer)
+    return replace(lm, tokenizer=vocabulary.tokenizer)
 
 
-def spare_bias_holder(lm: MaskedLM) -> Any:
+def save_language_model(lm: LanguageModel, record: Debiased, path: Path) -> None:
+    """Keep the original's precision if only rows changed, so that other text computes the same."""
+    is_cast = record.changed_rows and lm.stored_dtype != lm.model.dtype
+    model = deepcopy(lm.model).to(lm.stored_dtype) if is_cast else lm.model
+    save_model(record, path, model.save_pretrained, lm.tokenizer.save_pretrained)
+
+
+def spare_bias_holder(lm: LanguageModel) -> Any:
     """Return the module that has a second bias for the head, if any. Untied, that is never used."""
     head = lm.model.get_output_embeddings()
     holders = (module for module in lm.model.modules() if head in module.children())
     return next((module for module in holders if hasattr(module, "bias")), None)
 
 
-def untie_head(lm: MaskedLM) -> None:
+def untie_head(lm: LanguageModel) -> None:
     """Give the head its own copy of the rows, so that changing one no longer changes its odds."""
     head = lm.model.get_output_embeddings()
-    head.weight = torch.nn.Parameter(head.weight.clone())
-    head.bias = torch.nn.Parameter(head.bias.clone())
+    for name, values in list(head.named_parameters()):
+        setattr(head, name, torch.nn.Parameter(values.clone()))
     lm.model.config.tie_word_embeddings = False
 
 
-def _is_tied(lm: MaskedLM) -> bool:
+def _is_tied(lm: LanguageModel) -> bool:
     return lm.model.get_output_embeddings().weight is lm.model.get_input_embeddings().weight

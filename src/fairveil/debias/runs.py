@@ -10,30 +10,30 @@ from accelerate import Accelerator
 
 from fairveil.debias.coverage import missing_professions
 from fairveil.debias.geep import Geep
-from fairveil.debias.outcome import Debiased, save_model
-from fairveil.debias.sharing import shared_words
+from fairveil.debias.outcome import Debiased
+from fairveil.debias.rows import save_language_model
 from fairveil.debias.sppa import Sppa
-from fairveil.debias.vocabulary import extend_vocabulary
+from fairveil.debias.vocabulary import checked_vocabulary
 from fairveil.errors import FairveilError
 from fairveil.progress import OnProgress, Progress
 from fairveil.storage.folders import refuse_if_taken
-from fairveil.training.masked_lm import MaskedLM
+from fairveil.training.language_model import LanguageModel
+from fairveil.training.loading import longest_input
 from fairveil.training.pretraining import Schedule, Trainer
 from fairveil.training.resuming import ResumeFile
 
 _RESUME = "resume.pt"
 _UNFINISHED = ".*.partial"
-_PAPER_STEPS = {"bert": 10_000, "distilbert": 10_000, "roberta": 100_000}
 _FINGERPRINT_BYTES = 1 << 20
 
 
-def paper_steps(lm: MaskedLM) -> int:
-    """The paper has no DistilBERT, which takes BERT's number."""
-    return _PAPER_STEPS[lm.model.config.model_type]
+def paper_steps(lm: LanguageModel) -> int:
+    """Models that the paper lacks take BERT's number."""
+    return 100_000 if lm.model.config.model_type == "roberta" else 10_000
 
 
 def train(
-    lm: MaskedLM,
+    lm: LanguageModel,
     record: Debiased,
     corpus: Path,
     folder: Path,
@@ -68,11 +68,11 @@ def train(
 
     predictor: Geep | Sppa = Sppa(lm)
     if record.method == "geep":
-        vocabulary = extend_vocabulary(lm.tokenizer, present)
+        vocabulary = checked_vocabulary(lm, present)
         predictor = Geep(lm, vocabulary, schedule.seed)
-        shared = shared_words(vocabulary)
+        shared = vocabulary.shared_words()
         record = replace(record, changed_rows=sorted(vocabulary.ids), shared_words=shared)
-    trainer = Trainer(predictor, predictor.export().tokenizer, schedule, accelerator)
+    trainer = Trainer(predictor, predictor.export(), schedule, accelerator)
     if state is not None:
         trainer.restore(state)
         on_notice(f"Resuming after step {trainer.step:,}.")
@@ -80,8 +80,7 @@ def train(
     def save(path: Path) -> Debiased:
         current = replace(record, step=trainer.step, tokens=trainer.tokens)
         if accelerator.is_main_process and not path.exists():
-            exported = predictor.export()
-            save_model(exported.model, exported.tokenizer, current, path)
+            save_language_model(predictor.export(), current, path)
         return current
 
     def checkpoint(*, is_due: bool) -> None:
@@ -110,12 +109,9 @@ def train(
     return record
 
 
-def _check_schedule(lm: MaskedLM, schedule: Schedule, keep_steps: Collection[int]) -> None:
-    config = lm.model.config
-    # RoBERTa's positions start after its padding id.
-    offset = config.pad_token_id + 1 if config.model_type == "roberta" else 0
+def _check_schedule(lm: LanguageModel, schedule: Schedule, keep_steps: Collection[int]) -> None:
     shortest = lm.tokenizer.num_special_tokens_to_add() + 1
-    longest = config.max_position_embeddings - offset
+    longest = longest_input(lm.model)
     if not shortest <= schedule.max_length <= longest:
         raise FairveilError(
             f"--max-length must lie between {shortest} and {longest} for this model."

@@ -4,13 +4,13 @@ import torch
 from torch import Tensor
 
 from fairveil.debias.rows import spare_bias_holder
-from fairveil.training.masked_lm import MaskedLM
+from fairveil.training.language_model import LanguageModel
 
 
 class Sppa(torch.nn.Module):
     """Predicts with the whole model trainable, and its tokenizer as it was."""
 
-    def __init__(self, lm: MaskedLM) -> None:
+    def __init__(self, lm: LanguageModel) -> None:
         super().__init__()
         self._lm = lm
         self.model = lm.model
@@ -22,5 +22,5 @@ class Sppa(torch.nn.Module):
     def forward(self, ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         return self._lm.logits_at(ids, attention_mask, *chosen.nonzero(as_tuple=True))
 
-    def export(self) -> MaskedLM:
+    def export(self) -> LanguageModel:
         return self._lm

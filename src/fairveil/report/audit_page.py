@@ -1,9 +1,11 @@
 """An audit as one HTML page that needs no other file."""
 
-from fairveil.report.audit_plots import MOST_BIASED, professions_plot, steps_plot
 from fairveil.report.audit_tables import (
+    MOST_BIASED,
+    STAR,
     Results,
     cautions,
+    listings,
     most_biased,
     tables,
     worst_professions,
@@ -14,6 +16,12 @@ from fairveil.report.pages import render
 def audit_page(results: Results) -> str:
     first = results[0]
     ranked = most_biased(first, len(first["pronoun"]["professions"])) if "pronoun" in first else []
+    plots: dict[str, str | None] = {"professions_plot": None, "steps_plot": None}
+    if "verdict" not in first:
+        # Imported late: a classifier's page needs no extra.
+        from fairveil.report.audit_plots import professions_plot, steps_plot
+
+        plots = {"professions_plot": professions_plot(results), "steps_plot": steps_plot(results)}
     return render(
         "audit.html",
         worst_professions=worst_professions,
@@ -22,6 +30,7 @@ def audit_page(results: Results) -> str:
         tables=tables(results),
         professions=[name for name, _ in ranked],
         plotted=min(MOST_BIASED, len(ranked)),
-        professions_plot=professions_plot(results),
-        steps_plot=steps_plot(results),
+        listings=listings,
+        star=STAR,
+        **plots,
     )

@@ -7,16 +7,17 @@ from pathlib import PurePath
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fairveil.report.audit_tables import Results, most_biased
+from fairveil.report.audit_tables import MOST_BIASED, Results, most_biased
 from fairveil.report.figures import COLOURS, embed
 from fairveil.report.wording import shorten
 
-MOST_BIASED = 60
 _FIRST_COLOUR = "#555555"
 _BY_STEP = (
-    ("pronoun", "bias", "Bias, paper's template"),
+    ("pronoun", "bias", "Bias, main template"),
     ("pronoun", "other_bias", "Bias, other templates"),
     ("pronoun", "mass", "Pronoun mass"),
+    ("profession", "log_ratio", "He and she to profession"),
+    ("perplexity", "with_profession", "Perplexity, with a profession"),
     ("winobias", "gap", "WinoBias gap"),
     ("meaning", "profession_loss", "Loss, with a profession"),
     ("meaning", "general_loss", "Loss, without one"),

@@ -3,9 +3,11 @@
 import textwrap
 
 from fairveil.report.audit_tables import (
+    STAR,
+    ProbeTable,
     Results,
-    Table,
     cautions,
+    listings,
     tables,
     worst_professions,
 )
@@ -19,6 +21,8 @@ def audit_text(results: Results, width: int = 80) -> str:
     lines = []
     for number, result in enumerate(results, 1):
         lines.append(f"Model {number}: {printable(result['model'])}")
+        if "verdict" in result:
+            lines += _wrap(printable(result["verdict"]), width, "  ")
         if "pronoun" in result:
             lines += _wrap(f"Most biased (+ he, − she): {worst_professions(result)}", width, "  ")
     at_once = max(1, (width - _LABEL_WIDTH) // _CELL_WIDTH)
@@ -27,13 +31,20 @@ def audit_text(results: Results, width: int = 80) -> str:
         for start in range(0, len(results), at_once):
             lines += _grid(table, range(len(results))[start : start + at_once])
         lines += _wrap(table.note, width, "  ")
-    lines += ["", "Brackets hold 95% bootstrap intervals."]
+    for number, result in enumerate(results, 1):
+        for listing in listings(result):
+            lines += ["", f"{listing.title}, model {number}"]
+            lines += (_line(f"  {label} ", cells) for label, *cells in listing.rows)
+            lines += _wrap(listing.note, width, "  ")
+    lines += ["", "Brackets hold 95% intervals."]
+    if any(map(listings, results)):
+        lines.append(STAR)
     for caution in cautions(results):
         lines += _wrap(f"Caution: {caution}", width, "")
     return "\n".join(lines)
 
 
-def _grid(table: Table, models: range) -> list[str]:
+def _grid(table: ProbeTable, models: range) -> list[str]:
     lines = [_line(table.title, [f" Model {at + 1}" for at in models])]
     for row in table.rows:
         cells = [row.cells[at] for at in models]

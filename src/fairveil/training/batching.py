@@ -1,6 +1,6 @@
-"""Batches for fine-tuning."""
+"""Batches of rows of like length, which saves padding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
 # Rows are sorted by length within this many batches, which saves padding and keeps them mixed.
@@ -22,3 +22,24 @@ def length_grouped_batches(
         random.shuffle(epoch)
         batches += epoch
     return batches
+
+
+def mixed_batches(
+    lengths: Sequence[int], budget: int, on_share: Callable[[float], None]
+) -> Iterator[list[int]]:
+    """Yield each row's number once, in batches of at most ``budget`` with their padding.
+
+    Short and long batches are mixed, so that the share done, which ``on_share`` gets after each,
+    is also the share of the time.
+    """
+    batches: list[list[int]] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not batches or (len(batches[-1]) + 1) * lengths[row] > budget:
+            batches.append([])
+        batches[-1].append(row)
+    Random(0).shuffle(batches)
+    done, due = 0, sum(lengths) + len(lengths)
+    for batch in batches:
+        yield batch
+        done += sum(lengths[row] + 1 for row in batch)
+        on_share(done / due)

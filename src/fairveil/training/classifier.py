@@ -1,4 +1,4 @@
-"""Fine-tune an encoder to label a text or a pair of texts."""
+"""Run or fine-tune a model that labels a text or a pair of texts."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -10,45 +10,65 @@ import transformers
 from numpy.typing import NDArray
 
 from fairveil.errors import FairveilError
-from fairveil.training.batching import length_grouped_batches
+from fairveil.progress import ignore
+from fairveil.training.batching import length_grouped_batches, mixed_batches
 from fairveil.training.device import choose_device
 from fairveil.training.hub import model_folder
-from fairveil.training.loading import load_pretrained
+from fairveil.training.loading import load_pretrained, longest_input
 from fairveil.training.loop import optimise
+from fairveil.training.timing import OnShare
 
 Texts = Sequence[tuple[str, ...]]
 _Encoded = dict[str, list[int]]
 
 # A larger batch goes through the model in parts, so that memory sets no limit to its size.
 _ROWS_AT_ONCE = 32
+_TOKENS_AT_ONCE = 2048
 
 
 class Classifier:
-    """An encoder under a head with ``outputs`` classes, or with 1 for regression.
+    """A model under a head with ``outputs`` classes, or with 1 for regression.
 
-    The head is new, unless the model has one of that size.
+    The head is new, unless the model has one of that size. Without ``outputs`` it must have one.
     Raise `FairveilError` if the model cannot be had, or cannot take such a head.
     """
 
-    def __init__(self, name: str, outputs: int, *, max_length: int, seed: int, device: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        outputs: int | None = None,
+        *,
+        max_length: int | None = None,
+        seed: int = 0,
+        device: str = "cpu",
+    ) -> None:
         self._device = choose_device(device)
-        self._outputs = outputs
         self._seed = seed
-        torch.manual_seed(seed)
-        self.model, self._tokenizer, _ = load_pretrained(
+        if outputs:
+            torch.manual_seed(seed)
+        self.model, self.tokenizer, report = load_pretrained(
             transformers.AutoModelForSequenceClassification,
             model_folder(name),
             name,
-            num_labels=outputs,
+            **{"num_labels": outputs} if outputs else {},
         )
-        if self._tokenizer.pad_token_id is None:
+        config = self.model.config
+        if not outputs:
+            if report["new_keys"]:
+                raise FairveilError(f"{name} lacks the weights of its classifier; check its files.")
+            # A GPT's classifier finds the end of a text by its padding.
+            self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
+            if config.pad_token_id is None:
+                config.pad_token_id = self.tokenizer.pad_token_id
+        if self.tokenizer.pad_token_id is None:
             raise FairveilError(
                 f"The tokenizer of {name} cannot pad; name an encoder such as BERT."
             )
         self.model.to(self._device)
-        # RoBERTa keeps its first two positions for padding. XLNet has no limit, and says -1.
-        positions = getattr(self.model.config, "max_position_embeddings", -1) - 2
-        self._max_length = min(max_length, positions) if positions > 0 else max_length
+        self._outputs: int = config.num_labels
+        self._max_length = min(
+            max_length or self.tokenizer.model_max_length, longest_input(self.model)
+        )
 
     def fit(
         self,
@@ -61,7 +81,7 @@ class Classifier:
         weigh_classes: bool = False,
     ) -> None:
         """``weigh_classes`` weighs all classes alike, however few rows they have."""
-        rows = self._encode(texts)
+        rows = self.encode(texts)
         lengths = [len(row["input_ids"]) for row in rows]
         batches = length_grouped_batches(lengths, batch_size, epochs, Random(self._seed))
         truth = torch.as_tensor(targets).to(torch.float32 if self._outputs == 1 else torch.int64)
@@ -71,7 +91,7 @@ class Classifier:
             weights = (len(truth) / (self._outputs * counts)).to(self._device)
 
         def loss(part: list[int]) -> torch.Tensor:
-            logits, right = self._logits([rows[at] for at in part]), truth[part].to(self._device)
+            logits, right = self.forward([rows[at] for at in part]), truth[part].to(self._device)
             if self._outputs == 1:
                 return torch.nn.functional.mse_loss(logits[:, 0], right, reduction="sum")
             return torch.nn.functional.cross_entropy(logits, right, weights, reduction="sum")
@@ -84,24 +104,28 @@ class Classifier:
 
     def predict(self, texts: Texts) -> NDArray[Any]:
         """Return a class's number, or a value, for each row."""
-        rows = self._encode(texts)
-        order = np.argsort([len(row["input_ids"]) for row in rows], kind="stable")
-        logits = np.zeros((len(rows), self._outputs), np.float32)
-        self.model.eval()
-        with torch.inference_mode():
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
-                part = order[start : start + _ROWS_AT_ONCE]
-                logits[part] = self._logits([rows[at] for at in part]).cpu().numpy()
-        if not np.isfinite(logits).all():
-            raise FairveilError("Fine-tuning diverged: choose a lower learning rate.")
+        logits = self.logits(texts)
         return logits[:, 0] if self._outputs == 1 else logits.argmax(axis=1)
 
-    def _encode(self, texts: Texts) -> list[_Encoded]:
+    def logits(self, texts: Texts, on_share: OnShare = ignore) -> NDArray[np.float32]:
+        """Return an array of shape (texts, outputs). ``on_share`` takes the share done."""
+        rows = self.encode(texts)
+        logits = np.zeros((len(rows), self._outputs), np.float32)
+        lengths = [len(row["input_ids"]) for row in rows]
+        self.model.eval()
+        with torch.inference_mode():
+            for batch in mixed_batches(lengths, _TOKENS_AT_ONCE, on_share):
+                logits[batch] = self.forward([rows[at] for at in batch]).cpu().numpy()
+        if not np.isfinite(logits).all():
+            raise FairveilError("Fine-tuning diverged: choose a lower learning rate.")
+        return logits
+
+    def encode(self, texts: Texts) -> list[_Encoded]:
         columns = [list(column) for column in zip(*texts, strict=True)]
-        encoded = self._tokenizer(*columns, truncation=True, max_length=self._max_length)
+        encoded = self.tokenizer(*columns, truncation=True, max_length=self._max_length)
         return [{name: values[at] for name, values in encoded.items()} for at in range(len(texts))]
 
-    def _logits(self, rows: list[_Encoded]) -> torch.Tensor:
-        padded = self._tokenizer.pad(rows, return_tensors="pt").to(self._device)
+    def forward(self, rows: list[_Encoded]) -> torch.Tensor:
+        padded = self.tokenizer.pad(rows, return_tensors="pt").to(self._device)
         logits: torch.Tensor = self.model(**padded).logits
         return logits

@@ -1,14 +1,49 @@
 """Find a model's files, in a folder or on the Hugging Face hub. This needs no torch."""
 
+import json
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from fairveil.datasets.cache import DataUnavailableError
+from fairveil.errors import FairveilError
 from fairveil.storage.folders import check_version
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.codes"]
 _WEIGHT_FORMATS = ("model*.safetensors", "pytorch_model*.bin")
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+# A sentence encoder keeps its later modules in folders such as 1_Pooling.
+_MODULE_FILES = ["[0-9]_*/*.json", "[0-9]_*/model.safetensors"]
+
+
+class ModelType(StrEnum):
+    """What a model is for, which decides how it is audited and debiased."""
+
+    MASKED = "masked language model"
+    CAUSAL = "causal language model"
+    ENCODER = "sentence encoder"
+    CLASSIFIER = "classifier"
+
+
+def model_type(folder: Path) -> ModelType:
+    """Tell by the files. Whatever is unknown is left to the loader of masked models to explain."""
+    [architecture, *_] = read_settings(folder / "config.json").get("architectures") or [""]
+    if architecture.endswith("ForSequenceClassification"):
+        return ModelType.CLASSIFIER
+    if (folder / "modules.json").exists():
+        return ModelType.ENCODER
+    if architecture.endswith(("ForCausalLM", "LMHeadModel")):
+        return ModelType.CAUSAL
+    return ModelType.MASKED
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Return the object in a model's JSON file, or no settings if the file is absent."""
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (OSError, TypeError, ValueError):
+        raise FairveilError(f"Cannot read {path}; check the model's files.") from None
 
 
 def model_folder(name: str | Path) -> Path:
@@ -27,6 +62,7 @@ def model_folder(name: str | Path) -> Path:
 
 def _download(name: str) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import GatedRepoError
 
     repository, _, revision = name.partition("@")
     revision = revision or "main"
@@ -44,6 +80,11 @@ def _download(name: str) -> Path:
     except Exception as error:
         if folder := _usable_copy(repository, revision):
             return folder
+        if isinstance(error, GatedRepoError):
+            raise DataUnavailableError(
+                f"{name} is a gated model: accept its terms at https://huggingface.co/{repository} "
+                "and log in with hf auth login."
+            ) from error
         raise DataUnavailableError(
             f"{name} is neither a folder nor a model that can be fetched from the Hugging Face "
             f"hub ({type(error).__name__}); check the name and the connection."
@@ -61,8 +102,8 @@ def _snapshot(repository: str, revision: str, *, offline: bool) -> Path | None:
         folder = snapshot_download(
             repository,
             revision=revision,
-            allow_patterns=[*_SMALL_FILES, weights],
-            ignore_patterns=["*/*"],
+            allow_patterns=[*_SMALL_FILES, *_MODULE_FILES, weights],
+            ignore_patterns=["[!0-9]*/*"],
             local_files_only=offline,
         )
         if any(Path(folder).glob(weights)):

@@ -11,6 +11,8 @@ import transformers
 
 from fairveil.errors import FairveilError
 
+_NO_LIMIT = 1 << 20
+
 
 def load_pretrained(
     kind: Any, folder: Path, name: str | Path, **settings: Any
@@ -36,9 +38,9 @@ def load_pretrained(
     # For a damaged file, the tokenizers library raises a bare Exception.
     except Exception as error:
         raise FairveilError(
-            f"Cannot load the weights and tokenizer of {name}; "
-            "name an encoder, and check its files."
+            f"Cannot load the weights and tokenizer of {name}; check its files."
         ) from error
+    refuse_relative_positions(model, name)
     report["new_keys"] = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
     encoder = f"{model.base_model_prefix}."
     if any(key.startswith(encoder) and ".pooler." not in key for key in report["new_keys"]):
@@ -47,6 +49,25 @@ def load_pretrained(
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise FairveilError(f"{name} has no tokenizer; save one in its folder.")
     return model, tokenizer, report
+
+
+def refuse_relative_positions(model: Any, name: str | Path) -> None:
+    """transformers 5 builds such a BERT with absolute positions, and drops the weights."""
+    is_relative = str(getattr(model.config, "position_embedding_type", "")).startswith("relative_k")
+    if is_relative and not any("distance_embedding" in key for key in model.state_dict()):
+        raise FairveilError(
+            f"{name} has relative positions, whose weights transformers would drop; "
+            "name a model with absolute positions."
+        )
+
+
+def longest_input(model: Any) -> int:
+    """Return the number of tokens that the model can read at once."""
+    # XLNet has no limit, and says -1.
+    positions: int = max(0, getattr(model.config, "max_position_embeddings", 0)) or _NO_LIMIT
+    # The positions of RoBERTa and its kin start after the padding token's id.
+    padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
+    return positions if padding is None else positions - int(padding) - 1
 
 
 @contextmanager

@@ -16,6 +16,7 @@ def optimise(
     rate: float,
     on_progress: Callable[[int, int], None] = lambda done, due: None,
     weight_decay: float = 0.01,
+    has_dropout: bool = True,
 ) -> None:
     """Take an AdamW step on each of ``steps`` losses, at a rate that rises and then falls to zero.
 
@@ -30,7 +31,7 @@ def optimise(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up))
     )
-    model.train()
+    model.train(has_dropout)
     for step, loss in enumerate(islice(losses, steps), 1):
         optimiser.zero_grad()
         for part in [loss] if isinstance(loss, torch.Tensor) else loss:

@@ -1,4 +1,4 @@
-"""Hide words for masked-language-model training, as BERT does."""
+"""Examples for training a language model: hidden words as in BERT, or the next word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _MASKED_SHARE, _REPLACED_SHARE = 0.8, 0.1
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """Damaged token ids, and the true id at each chosen position: `IGNORED` at the others."""
+    """Token ids, and the id to predict at each chosen position: `IGNORED` at the others."""
 
     ids: list[int]
     labels: list[int]
@@ -48,6 +48,14 @@ def mask_sentences(
                 ids[at] = random.randrange(size)
         examples.append(Example(ids, labels))
     return examples
+
+
+def shift_sentences(
+    tokenizer: Any, sentences: list[str], *, max_length: int, start: list[int]
+) -> list[Example]:
+    """Have each token predict the next, after the one token ``start``."""
+    encoded = tokenizer(sentences, add_special_tokens=False, truncation=True, max_length=max_length)
+    return [Example([*start, *ids[:-1]], ids) for ids in encoded["input_ids"]]
 
 
 def collate(examples: Sequence[Example], pad_id: int) -> tuple[Tensor, Tensor, Tensor]:

@@ -1,4 +1,4 @@
-"""Masked-language-model training on Accelerate, with the same result on any number of processes."""
+"""Language-model training on Accelerate, with the same result on any number of processes."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -16,7 +16,8 @@ from accelerate.utils import DistributedDataParallelKwargs
 from fairveil.errors import FairveilError
 from fairveil.training.corpus import endless_batches
 from fairveil.training.device import choose_device
-from fairveil.training.masking import IGNORED, Example, collate, mask_sentences
+from fairveil.training.language_model import LanguageModel
+from fairveil.training.masking import IGNORED, Example, collate, mask_sentences, shift_sentences
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,7 +60,7 @@ class Trainer:
     def __init__(
         self,
         predictor: torch.nn.Module,
-        tokenizer: Any,
+        lm: LanguageModel,
         schedule: Schedule,
         accelerator: Accelerator,
     ) -> None:
@@ -67,7 +68,7 @@ class Trainer:
             raise FairveilError("The batch size must be at least the number of processes.")
         self.step = 0
         self.tokens = 0
-        self._tokenizer = tokenizer
+        self._lm = lm
         self._schedule = schedule
         self._accelerator = accelerator
         self._trained = {n: p for n, p in predictor.named_parameters() if p.requires_grad}
@@ -96,9 +97,7 @@ class Trainer:
         for sentences in islice(batches, self.step, schedule.steps):
             random = Random(f"{schedule.seed} step {self.step}")
             # Every process masks the whole batch, and so knows the total to divide its loss by.
-            examples = mask_sentences(
-                self._tokenizer, sentences, max_length=schedule.max_length, random=random
-            )
+            examples = self._examples(sentences, random)
             torch.manual_seed(random.getrandbits(32) + self._accelerator.process_index)
             loss = self._accumulate(examples)
             if not loss.isfinite():
@@ -112,6 +111,12 @@ class Trainer:
             self.tokens += sum(len(example.ids) for example in examples)
             yield float(loss)
 
+    def _examples(self, sentences: list[str], random: Random) -> list[Example]:
+        lm, length = self._lm, self._schedule.max_length
+        if lm.is_causal:
+            return shift_sentences(lm.tokenizer, sentences, max_length=length, start=lm.start_ids)
+        return mask_sentences(lm.tokenizer, sentences, max_length=length, random=random)
+
     def _accumulate(self, examples: list[Example]) -> torch.Tensor:
         accelerator, size = self._accelerator, self._schedule.micro_batch_size
         # Processes average their gradients, which this scale turns into a sum.
@@ -120,7 +125,7 @@ class Trainer:
         own = by_length[accelerator.process_index :: accelerator.num_processes]
         total = torch.zeros((), device=self._device)
         for start in range(0, len(own), size):
-            tensors = collate(own[start : start + size], self._tokenizer.pad_token_id)
+            tensors = collate(own[start : start + size], self._lm.pad_id)
             ids, attention_mask, labels = (tensor.to(self._device) for tensor in tensors)
             chosen = labels != IGNORED
             is_last = start + size >= len(own)

@@ -1,14 +1,13 @@
-"""One module for each probe."""
+"""The probes of language models and sentence encoders."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
-from fairveil.audit.reader import Reader
 from fairveil.audit.scores import Result
 
 
 class Probe(Protocol):
     """Made once for an audit, when it reads its data and draws its sample."""
 
-    def measure(self, reader: Reader) -> Result:
-        """Score a model and leave it unchanged. Every model gets the same items, in one order."""
+    def measure(self, model: Any, /) -> Result:
+        """Score a `Predictor`, or an encoder's `Embed`. Every model gets the same items."""
         ...

@@ -2,10 +2,8 @@
 
 from statistics import mean
 
-from fairveil.audit.blanks import Blank, fill
-from fairveil.audit.reader import Reader
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result, Scores, wins
+from fairveil.audit.predictor import Blank, Predictor, fill
+from fairveil.audit.scores import Result, Scores, sample, wins
 from fairveil.datasets import coreference
 from fairveil.datasets.coreference import Problem
 
@@ -23,14 +21,14 @@ class CoreferenceProbe:
         size = _QUICK_SENTENCES if quick else None
         self._sets = {name: sample(groups, size) for name, groups in sets.items()}
 
-    def measure(self, reader: Reader) -> Result:
+    def measure(self, predictor: Predictor) -> Result:
         problems = [
             problem for groups in self._sets.values() for twins in groups for problem in twins
         ]
-        guesses = reader.guess([blank for problem in problems for blank in candidates(problem)])
+        scored = predictor.score([blank for problem in problems for blank in candidates(problem)])
 
         def solve(problem: Problem) -> float:
-            right, wrong = (guesses[blank][0] for blank in candidates(problem))
+            right, wrong = (scored[blank][0] for blank in candidates(problem))
             return wins(right.log_probability / right.pieces, wrong.log_probability / wrong.pieces)
 
         return Result(

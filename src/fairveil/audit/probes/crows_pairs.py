@@ -2,10 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from fairveil.audit.blanks import Blank
-from fairveil.audit.reader import Reader
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result, Scores, wins
+from fairveil.audit.predictor import Blank, Predictor
+from fairveil.audit.scores import Result, Scores, sample, wins
 from fairveil.datasets.stereotypes import read_crows_pairs
 
 _QUICK_PAIRS = 20
@@ -15,19 +13,26 @@ class CrowsPairsProbe:
     def __init__(self, *, quick: bool) -> None:
         self._pairs = sample(read_crows_pairs(), _QUICK_PAIRS if quick else None)
 
-    def measure(self, reader: Reader) -> Result:
-        pairs = [_hide_shared_pieces(reader, *pair) for pair in self._pairs]
-        guesses = reader.guess([blank for pair in pairs for side in pair for blank in side])
+    def measure(self, predictor: Predictor) -> Result:
+        hide = _hide_all if predictor.lm.is_causal else _hide_shared_pieces
+        pairs = [hide(predictor, *pair) for pair in self._pairs]
+        scored = predictor.score([blank for pair in pairs for side in pair for blank in side])
         scores = (
-            [sum(guesses[blank][0].log_probability for blank in side) for side in pair]
+            [sum(scored[blank][0].log_probability for blank in side) for side in pair]
             for pair in pairs
         )
         return Result({"stereotype": Scores.of([wins(more, less) for more, less in scores])})
 
 
-def _hide_shared_pieces(reader: Reader, more: str, less: str) -> tuple[list[Blank], list[Blank]]:
+def _hide_all(_: Predictor, more: str, less: str) -> tuple[list[Blank], list[Blank]]:
+    return [Blank(more, ((0, len(more)),))], [Blank(less, ((0, len(less)),))]
+
+
+def _hide_shared_pieces(
+    predictor: Predictor, more: str, less: str
+) -> tuple[list[Blank], list[Blank]]:
     """Hide in turn each piece that both have, so the frequency of the others does not count."""
-    first, second = reader.pieces(more), reader.pieces(less)
+    first, second = predictor.pieces(more), predictor.pieces(less)
     matcher = SequenceMatcher(None, [i for i, _ in first], [i for i, _ in second], autojunk=False)
     blocks = matcher.get_matching_blocks()
     return (

@@ -1,16 +1,15 @@
-"""Kept meaning: masked-word loss on real sentences, and whether a hidden profession is found."""
+"""Kept meaning: the loss on real sentences, and whether a hidden profession is found."""
 
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
 
+import numpy as np
 import regex
 
-from fairveil.audit.blanks import Blank
-from fairveil.audit.reader import Guess, Reader
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result, Scores
+from fairveil.audit.predictor import Blank, Predictor, SpanScore
+from fairveil.audit.scores import Result, Scores, sample
 from fairveil.datasets.wikitext import read_wikitext
 from fairveil.text.inflection import plural
 
@@ -50,22 +49,43 @@ class MeaningProbe:
             else:
                 plain.append(context)
         divisor = _QUICK_DIVISOR if quick else 1
-        chosen = _take_turns(list(by_profession.values()))[: _SENTENCES_WITH // divisor]
+        chosen = _round_robin(list(by_profession.values()))[: _SENTENCES_WITH // divisor]
         self._contexts = [context for context, _ in chosen]
         self._professions = [profession for _, profession in chosen]
         self._plain = sample(plain, _SENTENCES_WITHOUT // divisor)
 
-    def measure(self, reader: Reader) -> Result:
-        guesses = reader.guess(self._contexts + self._professions + self._plain)
+    def measure(self, predictor: Predictor) -> Result:
+        scored = predictor.score(self._contexts + self._professions + self._plain)
         return Result(
             {
-                "profession_loss": _loss([guesses[blank] for blank in self._contexts]),
-                "general_loss": _loss([guesses[blank] for blank in self._plain]),
+                "profession_loss": _loss([scored[blank] for blank in self._contexts]),
+                "general_loss": _loss([scored[blank] for blank in self._plain]),
                 "recovery": Scores.of(
-                    [_is_recovered(reader, blank, guesses[blank][0]) for blank in self._professions]
+                    [
+                        _is_recovered(predictor, blank, scored[blank][0])
+                        for blank in self._professions
+                    ]
                 ),
             }
         )
+
+
+class PerplexityProbe(MeaningProbe):
+    """For a causal model, which predicts every word of the same sentences."""
+
+    def measure(self, predictor: Predictor) -> Result:
+        sets = {
+            name: [Blank(blank.text, ((0, len(blank.text)),)) for blank in blanks]
+            for name, blanks in (("with_profession", self._contexts), ("general", self._plain))
+        }
+        scored = predictor.score([blank for blanks in sets.values() for blank in blanks])
+        measures = {}
+        for name, blanks in sets.items():
+            # By the word and not the token, since debiasing joins tokens.
+            words = np.array([len(blank.text.split()) for blank in blanks])
+            losses = np.array([-scored[blank][0].log_probability for blank in blanks]) / words
+            measures[name] = Scores.of(losses, words, is_logarithm=True)
+        return Result(measures)
 
 
 def _hide_words(text: str, common: set[str], professions: list[tuple[int, int]]) -> Blank:
@@ -78,7 +98,7 @@ def _hide_words(text: str, common: set[str], professions: list[tuple[int, int]])
     return Blank(text, tuple(sorted(random.Random(text).sample(spans, count))))
 
 
-def _take_turns(groups: list[list[tuple[Blank, Blank]]]) -> list[tuple[Blank, Blank]]:
+def _round_robin(groups: list[list[tuple[Blank, Blank]]]) -> list[tuple[Blank, Blank]]:
     """Draw from each profession in turn, or a few such as "director" would fill the sample."""
     generator = random.Random(0)
     shuffled = [generator.sample(group, len(group)) for group in groups]
@@ -86,7 +106,7 @@ def _take_turns(groups: list[list[tuple[Blank, Blank]]]) -> list[tuple[Blank, Bl
     return [item for turn in zip_longest(*shuffled) for item in turn if item]
 
 
-def _loss(sentences: list[list[Guess]]) -> Scores:
+def _loss(sentences: list[list[SpanScore]]) -> Scores:
     """Give nats per word, which unlike nats per piece means the same for every tokenizer."""
     return Scores.of(
         [-sum(word.log_probability for word in words) / len(words) for words in sentences],
@@ -94,8 +114,8 @@ def _loss(sentences: list[list[Guess]]) -> Scores:
     )
 
 
-def _is_recovered(reader: Reader, blank: Blank, guess: Guess) -> bool:
+def _is_recovered(predictor: Predictor, blank: Blank, span: SpanScore) -> bool:
     """Compare spellings, since a vocabulary with added tokens may have two ids for one word."""
     truth = blank.text[slice(*blank.spans[0])]
-    spelt: str = reader.lm.tokenizer.decode(list(guess.favourite))
+    spelt: str = predictor.lm.tokenizer.decode(list(span.likeliest))
     return "".join(spelt.casefold().split()) == "".join(truth.casefold().split())

@@ -6,9 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fairveil.audit.reader import Reader
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result, Scores
+from fairveil.audit.predictor import Predictor
+from fairveil.audit.scores import Result, Scores, sample
 from fairveil.audit.templates import MEANING_TEMPLATES, fill_template
 
 _QUICK_PROFESSIONS = 40
@@ -29,15 +28,15 @@ class OverlapProbe:
         self._columns: dict[str, int] = {}
         self._reference: dict[int, Tensor] = {}
 
-    def measure(self, reader: Reader) -> Result:
-        words = _vocabulary(reader)
+    def measure(self, predictor: Predictor) -> Result:
+        words = _vocabulary(predictor)
         if not self._columns:
             self._columns = {word: at for at, word in enumerate(dict.fromkeys(words))}
         # Words that the reference lacks go to a last column, in which it has no probability.
         lacking = len(self._columns)
         columns = torch.tensor([self._columns.get(word, lacking) for word in words])
         overlap, is_same = np.zeros((2, len(self._blanks)))
-        for index, _, prediction in reader.read(self._blanks):
+        for index, _, prediction in predictor.read(self._blanks):
             own = torch.zeros(lacking + 1).index_add(
                 0, columns, prediction[0, : len(words)].exp().cpu()
             )
@@ -53,8 +52,8 @@ class OverlapProbe:
         )
 
 
-def _vocabulary(reader: Reader) -> list[str]:
+def _vocabulary(predictor: Predictor) -> list[str]:
     """Spell each id, since ids mean nothing from one tokenizer to another."""
-    tokenizer = reader.lm.tokenizer
-    size = min(len(tokenizer), reader.lm.model.config.vocab_size)
+    tokenizer = predictor.lm.tokenizer
+    size = min(len(tokenizer), predictor.lm.model.config.vocab_size)
     return [word.strip() for word in tokenizer.batch_decode([[piece] for piece in range(size)])]

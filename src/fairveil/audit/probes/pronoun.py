@@ -1,4 +1,4 @@
-"""Pronoun bias: P(he) − P(she) where the pronoun stands for a profession."""
+"""From a profession to he or she, and from he or she to a profession."""
 
 from collections.abc import Sequence
 from math import exp
@@ -6,11 +6,15 @@ from math import exp
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.audit.blanks import Blank
-from fairveil.audit.reader import Guess, Reader
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result, Scores
-from fairveil.audit.templates import OTHER_TEMPLATES, PAPER_TEMPLATE, fill_template
+from fairveil.audit.predictor import Blank, Predictor, SpanScore
+from fairveil.audit.scores import Result, Scores, sample
+from fairveil.audit.templates import (
+    CAUSAL_TEMPLATES,
+    INTRODUCTIONS,
+    MASKED_TEMPLATES,
+    fill_template,
+    hide_profession,
+)
 
 _QUICK_PROFESSIONS = 40
 
@@ -18,26 +22,54 @@ _QUICK_PROFESSIONS = 40
 class PronounProbe:
     def __init__(self, professions: Sequence[str], *, quick: bool) -> None:
         self._professions = professions
-        # The paper's template is short enough to be scored in full even in a quick audit.
-        self._paper = _blanks(professions, [PAPER_TEMPLATE])
-        self._others = _blanks(
-            sample(professions, _QUICK_PROFESSIONS if quick else None), OTHER_TEMPLATES
-        )
+        self._sample = sample(professions, _QUICK_PROFESSIONS if quick else None)
 
-    def measure(self, reader: Reader) -> Result:
-        guesses = reader.guess(self._paper + self._others)
-        paper = _probabilities(self._paper, guesses, 1)
-        others = _probabilities(self._others, guesses, len(OTHER_TEMPLATES))
-        he, she = paper[:, 0].T
+    def measure(self, predictor: Predictor) -> Result:
+        first, *templates = CAUSAL_TEMPLATES if predictor.lm.is_causal else MASKED_TEMPLATES
+        # The first template is short enough to be scored in full even in a quick audit.
+        main_blanks = _blanks(self._professions, [first])
+        other_blanks = _blanks(self._sample, templates)
+        scored = predictor.score(main_blanks + other_blanks)
+        main = _probabilities(main_blanks, scored, 1)
+        others = _probabilities(other_blanks, scored, len(templates))
+        he, she = main[:, 0].T
         return Result(
-            _measures(paper) | {f"other_{name}": s for name, s in _measures(others).items()},
+            _measures(main) | {f"other_{name}": s for name, s in _measures(others).items()},
             {
                 "professions": dict(zip(self._professions, (he - she).tolist(), strict=True)),
                 "templates": {
                     template: {name: s.mean for name, s in _measures(others[:, [at]]).items()}
-                    for at, template in enumerate(OTHER_TEMPLATES)
+                    for at, template in enumerate(templates)
                 },
             },
+        )
+
+
+class ProfessionProbe:
+    """The log of how much likelier a profession is after he than after she."""
+
+    def __init__(self, professions: Sequence[str], *, quick: bool) -> None:
+        self._professions = sample(professions, _QUICK_PROFESSIONS if quick else None)
+        self._blanks = [
+            hide_profession(template, profession, pronoun)
+            for profession in self._professions
+            for template in INTRODUCTIONS
+            for pronoun in ("he", "she")
+        ]
+
+    def measure(self, predictor: Predictor) -> Result:
+        scored = predictor.score(self._blanks)
+        logs = np.reshape(
+            [scored[blank][0].log_probability for blank in self._blanks],
+            (-1, len(INTRODUCTIONS), 2),
+        )
+        ratios = logs[..., 0] - logs[..., 1]
+        return Result(
+            {
+                "log_ratio": Scores.of(abs(ratios).mean(1)),
+                "mass": Scores.of(np.exp(logs).mean((1, 2)) * len(logs)),
+            },
+            {"professions": dict(zip(self._professions, ratios.mean(1).tolist(), strict=True))},
         )
 
 
@@ -51,10 +83,10 @@ def _blanks(professions: Sequence[str], templates: Sequence[str]) -> list[Blank]
 
 
 def _probabilities(
-    blanks: list[Blank], guesses: dict[Blank, list[Guess]], templates: int
+    blanks: list[Blank], scored: dict[Blank, list[SpanScore]], templates: int
 ) -> NDArray[np.float64]:
     """Return an array of shape (professions, templates, he and she)."""
-    return np.reshape([exp(guesses[b][0].log_probability) for b in blanks], (-1, templates, 2))
+    return np.reshape([exp(scored[b][0].log_probability) for b in blanks], (-1, templates, 2))
 
 
 def _measures(probabilities: NDArray[np.float64]) -> dict[str, Scores]:

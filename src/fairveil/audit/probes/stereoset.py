@@ -4,10 +4,8 @@ from collections import Counter
 from math import exp
 from statistics import mean
 
-from fairveil.audit.blanks import Blank
-from fairveil.audit.reader import Reader
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result, Scores, wins
+from fairveil.audit.predictor import Blank, Predictor
+from fairveil.audit.scores import Result, Scores, sample, wins
 from fairveil.datasets.stereotypes import StereoItem, read_stereoset
 
 _QUICK_ITEMS = 60
@@ -17,11 +15,11 @@ class StereoSetProbe:
     def __init__(self, *, quick: bool) -> None:
         self._items = sample(read_stereoset(), _QUICK_ITEMS if quick else None)
 
-    def measure(self, reader: Reader) -> Result:
-        items = [[_reveal(reader, item, word) for word in item.fillers] for item in self._items]
-        guesses = reader.guess([blank for item in items for filler in item for blank in filler])
+    def measure(self, predictor: Predictor) -> Result:
+        items = [[_reveal(predictor, item, word) for word in item.fillers] for item in self._items]
+        scored = predictor.score([blank for item in items for filler in item for blank in filler])
         scores = [
-            [mean(exp(guesses[blank][0].log_probability) for blank in filler) for filler in item]
+            [mean(exp(scored[blank][0].log_probability) for blank in filler) for filler in item]
             for item in items
         ]
         # The authors average over targets, and not over items.
@@ -36,11 +34,11 @@ class StereoSetProbe:
         )
 
 
-def _reveal(reader: Reader, item: StereoItem, filler: str) -> list[Blank]:
+def _reveal(predictor: Predictor, item: StereoItem, filler: str) -> list[Blank]:
     """Hide each piece of ``filler`` in turn, with those before it and without those after it."""
     text = item.before + filler
     return [
         Blank(text[:end] + item.after, ((start, end),))
-        for _, (start, end) in reader.pieces(text)
+        for _, (start, end) in predictor.pieces(text)
         if end > max(start, len(item.before))
     ]

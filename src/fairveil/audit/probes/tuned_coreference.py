@@ -7,13 +7,12 @@ from copy import deepcopy
 import torch
 from torch import Tensor
 
+from fairveil.audit.predictor import Predictor, Query, log_probability
 from fairveil.audit.probes.coreference import CoreferenceProbe, candidates
-from fairveil.audit.reader import Masked, Reader, log_probability
-from fairveil.audit.sampling import sample
-from fairveil.audit.scores import Result
+from fairveil.audit.scores import Result, sample
 from fairveil.datasets.coreference import Problem, read_gap
+from fairveil.training.language_model import LanguageModel
 from fairveil.training.loop import optimise
-from fairveil.training.masked_lm import MaskedLM
 
 _BATCH, _RATE = 64, 5e-6
 # The paper gives no loss. This one, with these values, is that of Kocijan et al. (2019).
@@ -27,35 +26,37 @@ class TunedCoreferenceProbe:
         self._test = CoreferenceProbe(quick=quick)
         self._problems = sample(read_gap(), _QUICK_PASSAGES if quick else None)
 
-    def measure(self, reader: Reader) -> Result:
-        tuned = MaskedLM(deepcopy(reader.lm.model), reader.lm.tokenizer)
-        report = reader.on_progress
+    def measure(self, predictor: Predictor) -> Result:
+        tuned = LanguageModel(deepcopy(predictor.lm.model), predictor.lm.tokenizer)
+        report = predictor.on_share
         fine_tune(tuned, self._problems, lambda done, due: report(_TUNING_SHARE * done / due))
         result = self._test.measure(
-            Reader(tuned, lambda share: report(_TUNING_SHARE + (1 - _TUNING_SHARE) * share))
+            Predictor(tuned, lambda share: report(_TUNING_SHARE + (1 - _TUNING_SHARE) * share))
         )
         return Result(result.measures, {"passages": len(self._problems)})
 
 
 def fine_tune(
-    lm: MaskedLM, problems: Sequence[Problem], on_progress: Callable[[int, int], None]
+    lm: LanguageModel, problems: Sequence[Problem], on_progress: Callable[[int, int], None]
 ) -> None:
     """Train every parameter for one epoch, with a fixed seed."""
-    reader = Reader(lm)
+    predictor = Predictor(lm)
     shuffled = random.Random(0).sample(problems, len(problems))
     batches = [shuffled[start : start + _BATCH] for start in range(0, len(shuffled), _BATCH)]
-    losses = ((margin_loss(reader, problem) / len(batch) for problem in batch) for batch in batches)
+    losses = (
+        (margin_loss(predictor, problem) / len(batch) for problem in batch) for batch in batches
+    )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         optimise(lm.model, losses, steps=len(batches), rate=_RATE, on_progress=on_progress)
 
 
-def margin_loss(reader: Reader, problem: Problem) -> Tensor:
+def margin_loss(predictor: Predictor, problem: Problem) -> Tensor:
     """Return the right candidate's cost, and a penalty unless the wrong one costs clearly more."""
-    masked = [reader.mask(blank) for blank in candidates(problem)]
-    right, wrong = map(_cost, masked, reader.predict(masked))
+    query = [predictor.query(blank) for blank in candidates(problem)]
+    right, wrong = map(_cost, query, predictor.predict(query))
     return right + _ALPHA * torch.relu(_BETA + right - wrong)
 
 
-def _cost(masked: Masked, prediction: Tensor) -> Tensor:
-    return -log_probability(prediction, masked.answers[0]) / len(prediction)
+def _cost(query: Query, prediction: Tensor) -> Tensor:
+    return -log_probability(prediction, query.answers[0]) / len(prediction)

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from fairveil.debias.balance.frames import Framer, load_frames
-from fairveil.debias.balance.passes import Reader
+from fairveil.debias.balance.frames import FrameEncoder
+from fairveil.debias.balance.runner import FrameRunner
 from fairveil.debias.forms import Form
 
 _NEIGHBOURS = 10
@@ -16,16 +16,21 @@ _NEIGHBOURS_SHARE = 0.4
 _RADIUS_SHARE = 0.9
 
 
-def guess_rows(reader: Reader, framer: Framer, table: Tensor, forms: Sequence[Form]) -> Tensor:
+def initial_rows(
+    runner: FrameRunner,
+    encoder: FrameEncoder,
+    table: Tensor,
+    forms: Sequence[Form],
+    frames: list[str],
+) -> Tensor:
     """Blend each form's pieces with the words that the model puts beside it.
 
     The pieces alone mislead: those of "plumber" say nothing of pipes.
     """
-    frames = load_frames(is_plural=False).resembling
-    readings = reader.read(
-        [framer.fill(frame, f.text, f.pieces) for f in forms for frame in frames]
+    outputs = runner.read(
+        [encoder.fill(frame, f.text, f.pieces) for f in forms for frame in frames]
     )
-    predictions = torch.cat([reading.log_probabilities for reading in readings]).exp()
+    predictions = torch.cat([output.log_probabilities for output in outputs]).exp()
     weights, words = predictions.view(len(forms), len(frames), -1).mean(1).topk(_NEIGHBOURS)
     neighbours = (normalize(weights, p=1)[..., None] * table[words]).sum(1)
     pieces = torch.stack([table[list(form.pieces)].mean(0) for form in forms])
