@@ -251,7 +251,9 @@ def test_work_grows_in_step_with_a_hostile_string(unit):
     assert calls(1600) < 6 * calls(400)
 
 
-SECRETS = [(f, s) for f, labels in EXAMPLES for s in labels if s.kind == "secret" and f.column == "text"]
+SECRETS = [
+    (f, s) for f, labels in EXAMPLES for s in labels if s.kind == "secret" and f.column == "text"
+]
 
 
 def test_secrets_go_although_encoded_text_is_decoded_first():
