@@ -176,6 +176,18 @@ class Fillers:
         lines = [line.strip() for line in faker.address().splitlines()]
         return self._random.choice((", ", ", ", " ", "\n")).join(lines)
 
+    def phone(self, language: str) -> str:
+        return self._faker(language).phone_number()
+
+    def iban(self, language: str) -> str:
+        return re.sub("(.{4})(?=.)", self._random.choice((r"\1", r"\1 ")), self._bank().iban())
+
+    def bic(self, language: str) -> str:
+        return self._bank().swift()
+
+    def date(self, language: str) -> str:
+        return self._faker(language).date(self._random.choice(("%d.%m.%Y", "%d/%m/%y", "%Y-%m-%d")))
+
     def substitute(self, sample: Sample) -> Sample:
         """Return the sample with other people in it, and sometimes other places."""
         random, language = self._random, sample.language
@@ -196,6 +208,9 @@ class Fillers:
 
     def _faker(self, language: str) -> Faker:
         return self._random.choice(self._fakers[language])
+
+    def _bank(self) -> Faker:
+        return self._fakers[self._random.choice(("fr", "de", "es", "it", "nl"))][0]
 
     def _faker_for_name(self, language: str) -> Faker | None:
         draw = self._random.random()

@@ -81,12 +81,20 @@ class Frames:
                 return fillers.met(language, "word"), ""
             case "Word":
                 return fillers.met(language, "noun" if language == "de" else "word").title(), ""
+            case "diagnose" | "labor":
+                return random.choice(self._lists[slot]), ""
             case "code":
                 letters = (string.ascii_lowercase, string.ascii_uppercase, string.hexdigits)
                 size = random.choice((2, 3, 4, 6, 10))
                 return "".join(random.choices(random.choice(letters), k=size)), ""
             case "n":
                 return str(random.randrange(10 ** random.choice((1, 1, 2, 2, 3)))), ""
+            case "digits":
+                return "".join(random.choices(string.digits, k=random.randint(5, 12))), ""
+            case "amount":
+                return f"{random.uniform(1, 20_000):.{random.choice((0, 2))}f}", ""
+            case "phone" | "iban" | "bic" | "date":
+                return getattr(fillers, slot)(language), ""
             case "year":
                 return str(random.randrange(1950, 2030)), ""
         return random.choice(self._lists[slot]), OTHER

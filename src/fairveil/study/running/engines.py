@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice
 
 from fairveil.pipeline.cluster import ray_cluster
-from fairveil.pipeline.engines import Placement, Reply
-from fairveil.pipeline.workers import worker_pool
+from fairveil.pipeline.engines import Placement
+from fairveil.pipeline.workers import Reply, worker_pool
 from fairveil.study.running.run import Outcome, Run, execute
 
 Executor = Callable[[Iterable[Run]], Iterator[Outcome]]
