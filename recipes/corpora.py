@@ -51,6 +51,7 @@ _SPAN_FILES = (
     ("fr clinical", "eds-pseudo/train", (PERSON, PLACE, ADDRESS)),
     ("de news", "germeval2014-test/train", TYPES),
     ("de tweets", "mobie/train", _USUAL[:3]),
+    ("de lower", "multiconer/2022.de.train", TYPES),
     ("es clinical", "meddocan/train", (PERSON, PLACE, ADDRESS)),
     ("es lower", "multiconer/2022.es.train", TYPES),
     ("nl lower", "multiconer/2022.nl.train", TYPES),
@@ -117,9 +118,8 @@ def ask_english_teacher(data: Path, work: Path) -> None:
     model = teacher.transformer("dslim/bert-base-NER")
     news = teacher.paragraphs(data / "running-text/en.ntrex.txt.gz")
     teacher.label(news, len(news), model, work / "news.jsonl")
-    teacher.label(
-        teacher.informative(english_wikipedia(data)), 1600, model, work / "wikipedia.jsonl"
-    )
+    wikipedia = teacher.informative(english_wikipedia(data))
+    teacher.label(wikipedia, 10_000, model, work / "wikipedia.jsonl")
 
 
 def labelled_by_teacher(data: Path, work: Path) -> dict[str, list[Sample]]:

@@ -65,7 +65,7 @@ def _worth(sample: Sample, plain: float) -> float:
     if PERSON in labels:
         return 1
     if labels - {NO_PERSON} or re.search(r"\w [A-Z]|^[A-Z]\w+\W*$", sample.text):
-        return max(plain, 0.5 if ADDRESS in labels else 0.25)
+        return max(plain, 0.5 if ADDRESS in labels else 0.35)
     return plain
 
 

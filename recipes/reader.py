@@ -1,7 +1,7 @@
 """Retrain the built-in reader: ``python -m recipes.reader DATA WORK``."""
 
 from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -22,13 +22,13 @@ from recipes.samples import Sample
 
 # Percentages of the samples, roughly. Frames and requests are half as long as the others.
 SHARES = {
-    "en": "web 9, news 4, wikipedia 3, tweets 3.5, fiction 0.8, chats 3, dialogues 1.2, "
-    "templates 0.8, lower 2, requests 0.8, technical 1, reviews 0.3, code 1.2, frames 17",
+    "en": "web 8, news 3.5, wikipedia 8, tweets 4, fiction 0.8, chats 3, dialogues 1.2, "
+    "templates 0.8, lower 2, requests 0.8, technical 1, reviews 0.3, code 1.2, frames 14",
     "fr": "news 3.2, reports 0.5, clinical 0.7, translated 0.3, requests 0.4, frames 1.9",
-    "de": "news 4, tweets 0.4, translated 0.5, requests 0.4, frames 2.4",
-    "es": "translated 1.6, clinical 1.1, lower 1, requests 0.4, frames 1.7",
+    "de": "news 4.5, tweets 0.4, translated 0.5, lower 0.4, requests 0.4, frames 3",
+    "es": "translated 1.6, clinical 1.1, lower 1.4, requests 0.4, frames 1.7",
     "it": "translated 2, requests 0.5, frames 2",
-    "nl": "translated 1.8, lower 1, old 0.2, requests 0.4, frames 1.9",
+    "nl": "translated 1.8, lower 1.5, old 0.2, requests 0.4, frames 1.9",
     "pt": "news 3, translated 0.3, requests 0.4, frames 1.3",
     "ru": "news 3.8, requests 0.4, frames 1.5",
     "zh": "wikipedia 2.7, traditional 0.8, posts 0.9, linked 1.5, requests 0.3, frames 1.7",
@@ -42,7 +42,7 @@ SHARES = {
 }
 # The top two of the twelve mostly serve sentence embeddings, and cost a sixth of the time.
 _LAYERS = 10
-_BATCH_PIECES = 256
+_BATCH_PIECES = 512
 _BATCHES_A_STEP = 2
 _WARM_UP_STEPS = 80
 _LONGEST_SAMPLE = 34
@@ -59,16 +59,24 @@ class Row(NamedTuple):
 
 
 def retrain(
-    data: Path, work: Path, output: Path = READER_FOLDER, pieces: int = 1_060_000, seed: int = 0
+    data: Path,
+    work: Path,
+    output: Path = READER_FOLDER,
+    pieces: int = 4_200_000,
+    bfloat16: bool = False,
+    seed: int = 0,
 ) -> None:
-    """Train from the corpora in DATA. WORK keeps the teacher's labels between runs."""
+    """Train from the corpora in DATA. WORK keeps the teacher's labels between runs.
+
+    --bfloat16 is more than twice as fast on a CPU with AMX.
+    """
     torch.manual_seed(seed)
     random = Random(seed)
     corpora.ask_english_teacher(data, work)
     mixture = Mixture(data, work, random)
     model = new_model()
-    rows = _rows(mixture.stream(SHARES, plain=0.1), encoder.tokenizer(), random)
-    _fit(model, _batches(rows, random), pieces)
+    rows = _rows(mixture.stream(SHARES, plain=0.15), encoder.tokenizer(), random)
+    _fit(model, _batches(rows, random), pieces, bfloat16)
     texts = (sample.text for sample in chain.from_iterable(mixture.corpora.values()))
     encoder.export(model, encoder.choose_pieces(texts, mixture.names), output)
 
@@ -79,7 +87,8 @@ def new_model() -> BertForTokenClassification:
         id2label=dict(enumerate(ENTITY_TYPES)),
         problem_type="multi_label_classification",
         num_hidden_layers=_LAYERS,
-        # One pass over each sample needs no dropout.
+        attn_implementation="eager",
+        # Samples come with new names and new cuts each time, so they need no dropout.
         hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,
     )
@@ -88,7 +97,9 @@ def new_model() -> BertForTokenClassification:
     return model
 
 
-def _fit(model: BertForTokenClassification, batches: Iterator[list[Row]], pieces: int) -> None:
+def _fit(
+    model: BertForTokenClassification, batches: Iterator[list[Row]], pieces: int, bfloat16: bool
+) -> None:
     body = [parameter for parameter in model.bert.parameters() if parameter.requires_grad]
     groups = [
         {"params": body, "peak": 2e-4},
@@ -103,16 +114,18 @@ def _fit(model: BertForTokenClassification, batches: Iterator[list[Row]], pieces
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(step / _WARM_UP_STEPS, 1, left / 0.85)
             optimiser.zero_grad()
-            for _ in range(_BATCHES_A_STEP):
-                _loss(model, batch := next(batches)).backward()
-                progress.update(sum(len(row.ids) for row in batch))
+            chosen = list(islice(batches, _BATCHES_A_STEP))
+            with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+                loss = sum(_loss(model, batch) for batch in chosen)
+            loss.backward()
+            progress.update(sum(len(row.ids) for row in chain(*chosen)))
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimiser.step()
 
 
 def _loss(model: BertForTokenClassification, batch: list[Row]) -> torch.Tensor:
     ids = torch.from_numpy(pad([row.ids for row in batch], _PADDING))
-    logits = model(ids, attention_mask=ids != _PADDING).logits[ids > _END]
+    logits = model(ids, attention_mask=ids != _PADDING).logits[ids > _END].float()
     targets = np.concatenate([row.targets for row in batch])
     weights = np.concatenate([row.weights for row in batch])[:, None] * _OUTPUT_WEIGHTS
     total = torch.nn.functional.binary_cross_entropy_with_logits(
