@@ -1,6 +1,7 @@
 """Find the identifiers in records: ask each recognizer, and resolve what they propose."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from fairveil.columns.labels import labelled
 from fairveil.detect.detectors import Detector
@@ -19,10 +20,13 @@ from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
 from fairveil.kinds.lists import AllowedValues
 from fairveil.kinds.user_patterns import UserPatterns
 from fairveil.records import Field
-from fairveil.text.spans import PERSON, Span
+from fairveil.text.encoded import View, decode
+from fairveil.text.spans import PERSON, SECRET, Span
 
 Found = list[list[list[Span]]]
 """The spans of each field of each record."""
+
+_SHORTEST_BASE64 = 12
 
 
 class Finder:
@@ -49,12 +53,28 @@ class Finder:
 
         built_in = [kind for kind in chosen if kind not in own.kinds]
         rules = RuleRecognizer(built_in, regions, deny)
+        self._secrets = RuleRecognizer([SECRET] if SECRET in built_in else [], regions, ())
         self._recognizers: list[Recognizer] = [each for each in (rules, own) if each.kinds]
         self._recognizers += [Phrases(deny)] if deny else []
         self._recognizers += map(CheckedRecognizer, recognizers)
         self._names = NameRecognizer(detector, built_in, locale=locale, allow=allow)
         repeated = {*declared, *self._names.kinds} - {PERSON}.intersection(built_in)
         self._resolver = Resolver(AllowedValues(allow, deny, regions), repeated)
+
+    def decode(self, record: Sequence[Field]) -> list[View]:
+        """Decode a labelled record's fields. A secret in base64 is left unread, to go whole."""
+        texts = ["" if field.is_annotation else field.text for field in record]
+        views = list(map(decode, texts))
+        if self._secrets.kinds and any(view.before_blocks for view in views):
+            outer = [view.before_blocks or view.text for view in views]
+            fields = [replace(field, text=text) for field, text in zip(record, outer, strict=True)]
+            found = zip(outer, self._secrets.find(Texts([fields])), strict=True)
+            secrets = {text[s.start : s.end] for text, spans in found for s in spans}
+            # A short one may stand inside a block by chance.
+            if unread := [secret for secret in secrets if len(secret) >= _SHORTEST_BASE64]:
+                unread.sort(key=lambda secret: (-len(secret), secret))
+                return [decode(text, unread) for text in texts]
+        return views
 
     def find_in_texts(self, texts: Iterable[str]) -> list[list[Span]]:
         """Treat each text as a record of its own."""

@@ -1,5 +1,6 @@
 """Find the names of persons with a model and rules, and whatever else the model knows."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -26,6 +27,8 @@ from fairveil.text.spans import ADDRESS, PERSON, Span
 
 # The detector's own threshold is set low for persons.
 _OTHER_THRESHOLD = 0.5
+_SURE_ADDRESS = 0.9
+_NUMBER_AND_WORD = re.compile(r"(?s)(?=.*\d).*[^\W\d_]{3}")
 _LABEL_REACH = 3
 
 
@@ -71,7 +74,8 @@ class NameRecognizer:
                     found[own] = self._settle(record, known)
         for kind in scores.keys() - {PERSON}:
             for number, span in _runs(reading, kind, scores[kind]):
-                found[number].append(span)
+                if kind != ADDRESS or _is_address(texts[number], span, proposed[number]):
+                    found[number].append(span)
         return found
 
     def _mark(
@@ -161,6 +165,16 @@ def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> Non
         for at in marks.names.intersection(range(first - _LABEL_REACH, first)):
             if span.kind in classify(forms[at]).kinds:
                 marks.spared.add(at)
+
+
+def _is_address(text: str, span: Span, proposed: list[Span]) -> bool:
+    """A model may complete an address that the rules began. Alone, it must be sure of a whole one."""
+    touched = {
+        other.kind for other in proposed if other.start < span.end and span.start < other.end
+    }
+    if touched:
+        return touched <= {ADDRESS, PERSON}
+    return span.score > _SURE_ADDRESS and bool(_NUMBER_AND_WORD.match(text, span.start, span.end))
 
 
 def _runs(reading: Reading, kind: str, scores: Floats) -> Iterator[tuple[int, Span]]:

@@ -25,7 +25,6 @@ from fairveil.rewrite.record import History, Marked
 from fairveil.rewrite.replacements import Replacements, StandInTable
 from fairveil.rewrite.rewriter import Rewriter
 from fairveil.rewrite.sampler import folded_words
-from fairveil.text.encoded import decode
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
 from fairveil.text.words import fold
 
@@ -85,8 +84,9 @@ class Conversation:
 
         Give it real text only: an earlier stand-in in ``text`` is taken for someone new.
         """
-        view = decode(_checked(text))
+        _checked(text)
         with self._lock:
+            [view] = self._finder.decode([self._labelled(text)])
             message = self._find(view.text)
             people = [message.only((PERSON,))]
             mentions = read_mentions(people, self._rewriter.languages(people))
@@ -202,10 +202,12 @@ class Conversation:
         self._history.words.update(folded_words(text))
         self._state.last_message = text
 
+    def _labelled(self, text: str) -> Field:
+        return labelled([Field("text", self._state.last_message), Field("text", text)])[-1]
+
     def _find(self, text: str) -> Marked:
         """Find what the recognizers do, then the known values, then anything like a stand-in."""
-        message = labelled([Field("text", self._state.last_message), Field("text", text)])[-1]
-        words = folded_words(text)
+        message, words = self._labelled(text), folded_words(text)
         earlier = self._earlier_names([*words, *[word.removesuffix("s") for word in words]], 1)
         names = [Field("name", e.text[e.spans[0].start : e.spans[0].end], "full") for e in earlier]
         found = self._finder.find([[*names, message]])[0][-1]

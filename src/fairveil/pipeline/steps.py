@@ -111,7 +111,7 @@ def deidentify_chunk(
 def _find(chunk: Chunk, finder: Finder, keep_famous: bool) -> list[tuple[list[View], list[Marked]]]:
     """Return each record's fields as decoded, and the identifiers in those."""
     records = [labelled(record.fields) for record in chunk]
-    views = [[decode("" if f.is_annotation else f.text) for f in fields] for fields in records]
+    views = list(map(finder.decode, records))
     decoded = [list(map(_decoded, *each)) for each in zip(records, views, strict=True)]
     marked = [
         [Marked(field.text, spans, field.role) for field, spans in zip(fields, found, strict=True)]

@@ -63,3 +63,40 @@ def tags(page):
     parser.handle_endtag = found.append
     parser.feed(page)
     return found
+
+
+def b64(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+JWT = ".".join(
+    part.rstrip("=")
+    for part in (
+        b64('{"alg":"HS256","typ":"JWT"}'),
+        b64('{"sub":"1042","iat":15162}'),
+        "dQw4w9WgXcQ7",
+    )
+)
+
+
+@pytest.mark.parametrize(
+    ("frame", "secret"),
+    [
+        ("Authorization: Bearer {}", JWT),
+        ("GET /cart?token={}&page=2", JWT),
+        ("It fails with {} since Monday.", JWT),
+        ("Authorization: Basic {}", b64("deploy:correct horse battery")),
+        ("password: {}", b64("super secret phrase")),
+        ("&lt;b&gt; api_key={}", b64("tenant-41:0e7c2b9f")),
+    ],
+)
+def test_a_secret_in_base64_goes_whole(frame, secret):
+    deidentifier = fairveil.Deidentifier(detector="fast", strategy="token")
+    for treat in (deidentifier, deidentifier.conversation().deidentify):
+        assert treat(frame.format(secret)) == frame.format("ENTSECRET")
+
+
+def test_base64_beside_a_secret_is_still_read():
+    record = {"password": b64("super secret phrase"), "body": b64("Please ask Maria Okafor.")}
+    result = fairveil.deidentify(record, detector="fast", strategy="token")
+    assert result == {"password": "ENTSECRET", "body": b64("Please ask ENTNAME.")}

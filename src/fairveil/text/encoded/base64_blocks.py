@@ -3,7 +3,7 @@
 import base64
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -130,12 +130,14 @@ class _Base64:
         return list(accumulate((end - start for start, end in self.lines[:-1]), initial=0))
 
 
-def read_base64(text: str) -> Layer | None:
+def read_base64(text: str, unread: Iterable[str] = ()) -> Layer | None:
     if not may_hold_base64(text):
         return None
-    codes = []
+    codes, masked = [], text
     # Two hyphens start a MIME boundary, and never occur in the base64 of UTF-8.
-    for run in _RUN.finditer(text.replace("--", "\0\0")):
+    for string in (*unread, "--"):
+        masked = masked.replace(string, "\0" * len(string))
+    for run in _RUN.finditer(masked):
         is_declared = text.endswith(";base64,", 0, run.start())
         # Digits alone, as in a long decimal, often decode to letters by chance.
         if is_declared or run[0].lower() != run[0] != run[0].upper():

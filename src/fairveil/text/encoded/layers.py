@@ -58,7 +58,7 @@ class Layer:
     """``source`` with its ``codes`` read. Codes and regions are sorted and free of overlaps."""
 
     def __init__(self, source: str, codes: Sequence[Code], regions: Sequence[Region] = ()) -> None:
-        self._source, self.codes, self._regions = source, codes, regions
+        self.source, self.codes, self._regions = source, codes, regions
         self._starts: list[int] = []
         self._ends: list[int] = []
         pieces = []
@@ -140,10 +140,10 @@ class Layer:
         spellings, literal, position = {}, [], start
         for at in self._inside(edit):
             code = self.codes[at]
-            spellings[code.plain] = self._source[code.start : code.end]
-            literal.append(self._source[position : code.start])
+            spellings[code.plain] = self.source[code.start : code.end]
+            literal.append(self.source[position : code.start])
             position = code.end
-        spellings |= {char: char for char in "".join(literal) + self._source[position:end]}
+        spellings |= {char: char for char in "".join(literal) + self.source[position:end]}
         at = bisect_right(self._regions, start, key=lambda region: region.start) - 1
         escape = self._regions[at].escape if at >= 0 and start < self._regions[at].end else str
         return Edit(start, end, "".join(spellings.get(c) or escape(c) for c in edit.replacement))

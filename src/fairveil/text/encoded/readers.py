@@ -1,6 +1,7 @@
 """Take the encodings off a text, one layer at a time."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 
 from fairveil.text.encoded.base64_blocks import read_base64, remove_base64
 from fairveil.text.encoded.escapes import read_colours, read_entities, read_json_escapes
@@ -18,7 +19,7 @@ from fairveil.text.encoded.quoted_printable import read_quoted_printable
 
 DEPTH = 4
 # From the outside in, as they usually nest.
-_READERS = (
+_READERS: tuple[Callable[[str], Layer | None], ...] = (
     read_office_escapes,
     read_colours,
     read_json_escapes,
@@ -35,15 +36,15 @@ _READERS = (
 )
 
 
-def read_layers(text: str) -> list[Layer]:
+def read_layers(text: str, unread: Sequence[str]) -> list[Layer]:
     """Return the layers, outermost first: up to ``DEPTH`` of each encoding."""
     layers: list[Layer] = []
     uses: Counter[object] = Counter()
     at = 0
     while at < len(_READERS):
         read = _READERS[at]
-        if uses[read] == DEPTH and read is read_base64:
-            layer = remove_base64(text)
+        if read is read_base64:
+            layer = read_base64(text, unread) if uses[read] < DEPTH else remove_base64(text)
         else:
             layer = read(text) if uses[read] < DEPTH else None
         if layer:

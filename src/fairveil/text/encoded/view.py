@@ -20,6 +20,14 @@ class View:
         """How many blocks `source_edits` removes because they cannot be scanned."""
         return sum(len(layer.removals) for layer in self.layers)
 
+    @property
+    def before_blocks(self) -> str | None:
+        """The field as far as it can be decoded without reading base64. None if it has none."""
+        has_blocks = (
+            layer for layer in self.layers if layer.removals or any(c.block for c in layer.codes)
+        )
+        return next((layer.source for layer in has_blocks), None)
+
     def source_span(self, span: Span) -> Span:
         """Return the stretch of the field that spells ``span``.
 
@@ -39,12 +47,12 @@ class View:
         return list(edits)
 
 
-def decode(text: str) -> View:
-    """Read whatever is encoded in ``text``."""
+def decode(text: str, unread: Sequence[str] = ()) -> View:
+    """Read whatever is encoded in ``text``. The strings in ``unread`` are not taken for base64."""
     if not may_be_encoded(text):
         return View(text)
     # Imported late: compiling the readers' patterns would slow the start of every command.
     from fairveil.text.encoded.readers import read_layers
 
-    layers = read_layers(text)
+    layers = read_layers(text, unread)
     return View(layers[-1].text if layers else text, layers)
