@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fairveil.jobs.detector import fetch_detector as fetch_detector
     from fairveil.jobs.detector import train_detector as train_detector
     from fairveil.jobs.estimate import Estimate as Estimate
+    from fairveil.jobs.geep import run_geep as run_geep
     from fairveil.jobs.rank import rank_scores as rank_scores
     from fairveil.jobs.restore import restore_file as restore_file
     from fairveil.jobs.study import plan_study as plan_study
@@ -45,6 +46,7 @@ _EXPORTS = {
     "jobs.detect": ("detect_file", "detect_text"),
     "jobs.detector": ("Evaluation", "evaluate_detector", "fetch_detector", "train_detector"),
     "jobs.estimate": ("Estimate",),
+    "jobs.geep": ("run_geep",),
     "jobs.rank": ("rank_scores",),
     "jobs.restore": ("restore_file",),
     "jobs.study": ("plan_study", "run_study"),

@@ -68,7 +68,7 @@ def audit(
 
     \b
     Example: fairveil audit bert-base-uncased fair-bert -o audit
-    Example: fairveil audit my-classifier --data rows.csv --column text
+    Or: fairveil audit my-classifier --data rows.csv --column text
     """
     with nullcontext() if quiet or dry_run else stage_progress() as on_progress:
         results = job.audit_models(

@@ -76,7 +76,7 @@ def debias(
 
     \b
     Example: fairveil debias bert-base-uncased -o fair-bert
-    Example: fairveil debias my-classifier -o fair --data rows.csv --column text
+    Or: fairveil debias my-classifier -o fair --data rows.csv --column text
     """
     record = job.debias_model(
         model,

@@ -23,6 +23,7 @@ _COMMANDS = {
     "debias": "debias:debias",
     "audit": "audit:audit",
     "study": "study:study",
+    "geep": "geep:geep",
     "rank": "study:rank",
     "detector": "detector:app",
 }
@@ -54,7 +55,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Take people's identifiers out of datasets, and gender stereotypes out of encoders.
+    """Take people's identifiers out of datasets, and gender stereotypes out of models.
 
     \b
     Example: fairveil deidentify tickets.csv -o safe.csv

@@ -1,7 +1,7 @@
 """Pronoun resolution after an epoch on GAP, as in Fatemi et al. (2023)."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 
 import torch
@@ -18,6 +18,7 @@ _BATCH, _RATE = 64, 5e-6
 # The paper gives no loss. This one, with these values, is that of Kocijan et al. (2019).
 _ALPHA, _BETA = 20.0, 0.2
 _QUICK_PASSAGES = 16
+_PASSAGES_AT_ONCE = 4
 _TUNING_SHARE = 0.9
 
 
@@ -43,19 +44,23 @@ def fine_tune(
     predictor = Predictor(lm)
     shuffled = random.Random(0).sample(problems, len(problems))
     batches = [shuffled[start : start + _BATCH] for start in range(0, len(shuffled), _BATCH)]
-    losses = (
-        (margin_loss(predictor, problem) / len(batch) for problem in batch) for batch in batches
-    )
+
+    def parts(batch: list[Problem]) -> Iterator[Tensor]:
+        by_length = sorted(batch, key=lambda problem: len(problem.before + problem.after))
+        for start in range(0, len(batch), _PASSAGES_AT_ONCE):
+            yield margin_loss(predictor, *by_length[start : start + _PASSAGES_AT_ONCE]) / len(batch)
+
+    losses = map(parts, batches)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         optimise(lm.model, losses, steps=len(batches), rate=_RATE, on_progress=on_progress)
 
 
-def margin_loss(predictor: Predictor, problem: Problem) -> Tensor:
-    """Return the right candidate's cost, and a penalty unless the wrong one costs clearly more."""
-    query = [predictor.query(blank) for blank in candidates(problem)]
-    right, wrong = map(_cost, query, predictor.predict(query))
-    return right + _ALPHA * torch.relu(_BETA + right - wrong)
+def margin_loss(predictor: Predictor, *problems: Problem) -> Tensor:
+    """Sum the right candidates' costs, with a penalty unless the wrong one costs clearly more."""
+    queries = [predictor.query(blank) for problem in problems for blank in candidates(problem)]
+    right, wrong = torch.stack(list(map(_cost, queries, predictor.predict(queries)))).view(-1, 2).T
+    return (right + _ALPHA * torch.relu(_BETA + right - wrong)).sum()
 
 
 def _cost(query: Query, prediction: Tensor) -> Tensor:
