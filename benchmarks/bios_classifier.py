@@ -1,4 +1,4 @@
-"""Train the biography classifier whose audit and debiasing docs/debias.md reports.
+"""Train the biography classifier whose audit and debiasing docs/results/papers.md reports.
 
     python benchmarks/bios_classifier.py FOLDER
 

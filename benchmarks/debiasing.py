@@ -1,4 +1,4 @@
-"""Debias a model of each type, and print its audit before and after, for docs/debias.md.
+"""Debias a model of each type, and print its audit before and after, for docs/results/papers.md.
 
     python benchmarks/debiasing.py FOLDER [RUN]...
 

@@ -1,4 +1,4 @@
-"""study_tables.py RESULTS prints a study's results.json as the tables of docs/study-results.md."""
+"""study_tables.py RESULTS prints a study's results.json as the tables of docs/results/papers.md."""
 
 import json
 import sys

@@ -38,7 +38,7 @@ def test_a_list_may_be_a_path_but_no_file_name_passes_for_a_phrase(tmp_path):
 
 
 def test_the_docs_list_every_public_name_and_field():
-    page = (Path(__file__).parents[1] / "docs/python.md").read_text()
+    page = (Path(__file__).parents[1] / "docs/reference/python.md").read_text()
     for name in fairveil.__all__:
         fields = getattr(getattr(fairveil, name), "__dataclass_fields__", ())
         assert [each for each in (name, *fields) if not re.search(f"`{each}[`(]", page)] == []

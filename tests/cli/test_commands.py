@@ -10,6 +10,7 @@ import pytest
 KEY = "sixteen bytes or more"
 CSV = 'id,note\r\n007,"🎂 Ask Maria Okafor, please"\r\n008,NaN\r\n'
 FAST = ("--detector", "fast")
+HUB_MODEL = ("--transformer", "dslim/bert-base-NER")
 
 
 @pytest.fixture(autouse=True)
@@ -97,17 +98,16 @@ def test_the_input_is_never_overwritten(fairveil_command, source, command):
     assert source.read_bytes() == CSV.encode()
 
 
-def test_without_the_hub_only_fast_runs(fairveil_command, tmp_path, no_hub):
-    done = fairveil_command("deidentify", "in.csv", "-o", "out.csv", **no_hub)
+def test_without_the_hub_only_the_built_in_detectors_run(fairveil_command, tmp_path, no_hub):
+    done = fairveil_command("deidentify", "in.csv", "-o", "out.csv", *HUB_MODEL, **no_hub)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "--detector fast" in done.stderr
     assert not (tmp_path / "out.csv").exists()
-    assert fairveil_command("deidentify", "in.csv", *FAST, **no_hub).returncode == 0
+    assert "ENTNAME" in fairveil_command("deidentify", "in.csv", "--strategy=as1", **no_hub).stdout
 
 
 def test_a_fetched_detector_needs_no_hub(fairveil_command, no_hub):
-    assert fairveil_command("detector", "fetch").returncode == 0
-    done = fairveil_command("deidentify", "in.csv", HF_ENDPOINT=no_hub["HF_ENDPOINT"])
+    assert fairveil_command("detector", "fetch", *HUB_MODEL).returncode == 0
+    done = fairveil_command("deidentify", "in.csv", *HUB_MODEL, HF_ENDPOINT=no_hub["HF_ENDPOINT"])
     assert done.returncode == 0
 
 

@@ -55,7 +55,7 @@ def walk(tmp_path):
     def run(page, *examples, tolerance=0.005):
         for name in examples:
             shutil.copy(ROOT / "examples" / name, tmp_path)
-        for block in BLOCK.finditer((ROOT / "docs" / page).read_text("utf-8")):
+        for block in BLOCK.finditer((ROOT / "docs/guides" / page).read_text("utf-8")):
             result = subprocess.run(
                 [*INTERPRETERS[block["language"]], block["code"]],
                 stdout=subprocess.PIPE,
@@ -84,7 +84,7 @@ def test_a_page_that_shows_other_output_fails(printed):
 
 
 def test_the_export_loses_its_identifiers_and_gets_them_back(walk, tmp_path):
-    walk("walk-deidentify.md", "helpdesk.csv")
+    walk("deidentify.md", "helpdesk.csv")
 
     original, clean = ((tmp_path / name).read_text() for name in ("helpdesk.csv", "clean.csv"))
     # Row by row, since one row's stand-in may by chance be another row's name.
@@ -106,7 +106,7 @@ def test_the_export_loses_its_identifiers_and_gets_them_back(walk, tmp_path):
 
 
 def test_the_chat_export_becomes_training_lines(walk, tmp_path):
-    walk("walk-chats.md", "chats.csv")
+    walk("chats.md", "chats.csv")
 
     lines = (tmp_path / "train.jsonl").read_text().splitlines()
     assert [len(json.loads(line)["messages"]) for line in lines] == [4, 4]
@@ -114,7 +114,7 @@ def test_the_chat_export_becomes_training_lines(walk, tmp_path):
 
 
 def test_the_study_finds_the_planted_loss_and_its_cure(walk, tmp_path):
-    walk("walk-study.md", "make_tickets.py")
+    walk("study.md", "make_tickets.py")
 
     def verdicts(folder):
         results = json.loads((tmp_path / folder / "results.json").read_text("utf-8"))
@@ -168,7 +168,7 @@ def test_the_debiased_model_has_less_bias_and_can_be_fine_tuned(walk, tmp_path):
         # A folder outranks the hub model of the same name.
         save_tiny_biased_bert(tmp_path / "bert-base-uncased")
     examples = ("professions.txt", "make_tickets.py")
-    walk("walk-debias.md", *examples, tolerance=0.03 if is_real else math.inf)
+    walk("debias.md", *examples, tolerance=0.03 if is_real else math.inf)
 
     before, after = json.loads((tmp_path / "audit/results.json").read_text("utf-8"))
     assert after["pronoun"]["relative_bias"] < 0.9 * before["pronoun"]["relative_bias"]

@@ -42,7 +42,7 @@ def test_only_a_node_of_a_cluster_is_an_address(monkeypatch, address, is_in_envi
 def test_ray_never_starts_itself_afterwards(init):
     import ray
 
-    with pytest.raises(AssertionError, match="Ray started"), ray_cluster(None):
+    with pytest.raises(FairveilError, match="Ray started"), ray_cluster(None):
         pass
     with pytest.raises(ray.exceptions.RaySystemError):
         ray.put(1)

@@ -1,6 +1,7 @@
 import ipaddress
 import json
 import os
+import re
 import threading
 from contextlib import suppress
 from unittest.mock import patch
@@ -163,7 +164,8 @@ def test_groups_and_a_users_recognizer_reach_the_workers_in_several_rounds(
         kinds = ("building",)
 
         def find(self, texts):
-            return [[fairveil.Span(len(text) - 7, len(text) - 1, "building")] for text in texts]
+            found = (re.finditer("gazebo", text) for text in texts)
+            return [[fairveil.Span(*match.span(), "building") for match in own] for own in found]
 
     rows = [json.loads(line) for line in mail.read_text().splitlines()]
     mail.write_text("".join(json.dumps(row | {"id": row["id"] % 50}) + "\n" for row in rows))

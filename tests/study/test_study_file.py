@@ -72,7 +72,9 @@ def test_a_faulty_file_is_explained(parse, text, message):
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.toml")), ids=lambda path: path.name)
 def test_the_shipped_studies_are_valid(path):
-    assert make_study(path, {}).seeds >= 3
+    study = make_study(path, {})
+    assert study.strategies
+    assert all(model.grids for model in study.models)
 
 
 def test_a_dry_run_counts_runs_names_what_is_missing_and_writes_nothing(

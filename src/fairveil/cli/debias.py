@@ -65,7 +65,7 @@ def debias(
     ] = None,
     seed: Annotated[int, Option(help="The seed of all that is random in training.")] = 0,
     device: options.Device = "cpu",
-    audit: Annotated[bool, Option(help="Put a quick audit into the model card.")] = True,
+    audit: Annotated[bool, Option(help="Whether the model card gets a quick audit.")] = True,
     dry_run: options.DryRun = False,
     quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:

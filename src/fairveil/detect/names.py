@@ -168,7 +168,7 @@ def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> Non
 
 
 def _is_address(text: str, span: Span, proposed: list[Span]) -> bool:
-    """A model may complete an address that the rules began. Alone, it must be sure of a whole one."""
+    """A model may complete what the rules found. Alone, it must be sure of a whole address."""
     touched = {
         other.kind for other in proposed if other.start < span.end and span.start < other.end
     }

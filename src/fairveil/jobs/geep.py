@@ -185,7 +185,7 @@ class _Pipeline:
         return results
 
     def estimate(self) -> dict[str, float]:
-        """Time the start of each stage in a temporary folder. The original stands for all models."""
+        """Time the start of each stage in a temporary folder, with the original for all models."""
         stages = {}
         with TemporaryDirectory() as name:
             trial = replace(self, folder=Path(name), report=ignore, notify=ignore)

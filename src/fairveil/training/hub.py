@@ -61,7 +61,7 @@ def model_folder(name: str | Path) -> Path:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import GatedRepoError
 
     repository, _, revision = name.partition("@")
@@ -75,7 +75,9 @@ def _download(name: str) -> Path:
         newest = get_hf_file_metadata(hf_hub_url(repository, "config.json", revision=revision))
         if whole and whole.name == newest.commit_hash:
             return whole
-        folder = _snapshot(repository, revision, offline=False)
+        # This records the revision's commit. A mirror may name another if it is asked again.
+        commit = Path(hf_hub_download(repository, "config.json", revision=revision)).parent.name
+        folder = _snapshot(repository, commit, offline=False)
     # The hub client passes on the errors of its HTTP library, which share no base class.
     except Exception as error:
         if folder := _usable_copy(repository, revision):

@@ -1,6 +1,6 @@
 """Encrypt and authenticate a stream: AES-256-GCM in the STREAM construction of Hoang et al. (2015).
 
-This is a stored format, described in docs/vault.md. Whatever changes it needs a new `VERSION`.
+docs/reference/vault.md describes this stored format. Whatever changes it needs a new `VERSION`.
 """
 
 import hmac

@@ -59,7 +59,7 @@ def from_model(name: str, device: str) -> Classify:
 
 
 def from_function(function: Callable[..., Any]) -> Classify:
-    """It takes a list of texts, or of pairs of texts. docs/audit.md lists what it may return."""
+    """It takes a list of texts or of pairs. docs/reference/audit.md lists what it may return."""
     # scikit-learn names the columns of predict_proba here.
     known = getattr(getattr(function, "__self__", function), "classes_", None)
 
