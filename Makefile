@@ -2,11 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA = $(or $(FAIRVEIL_DATA),$(error Set FAIRVEIL_DATA to the folder of public data sets))
 
-.PHONY: demo test lint check-install benchmark tagger
+.PHONY: demo test lint check-install benchmark reader tagger
 
 demo: .venv/.base
 	cat examples/tickets.csv
-	$(BIN)/fairveil deidentify examples/tickets.csv --detector fast
+	$(BIN)/fairveil deidentify examples/tickets.csv
 
 # One thread for each process, or they fight over the cores.
 test: .venv/.dev
@@ -22,13 +22,13 @@ check-install:
 	PYTHON=$(PYTHON) scripts/check_install.sh
 
 benchmark: .venv/.dev
-	$(BIN)/pip install -q presidio-analyzer
-	$(BIN)/python -c "import en_core_web_lg" || $(BIN)/python -m spacy download en_core_web_lg
+	$(BIN)/pip install -q presidio-analyzer spacy-pkuseg
+	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA)
 
-tagger: .venv/.dev
-	$(BIN)/python -m fairveil.detect.tagger.recipe $(DATA) build/tagger
+reader tagger: .venv/.dev
+	$(BIN)/python -m recipes.$@ $(DATA) build/models
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

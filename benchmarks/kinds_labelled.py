@@ -11,11 +11,12 @@ import gzip
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from peers import privacy_filter
+
 from fairveil.jobs.scanner import Scanner
-from fairveil.kinds import DEFAULT_KINDS
 
 # Each set's labels for what the default kinds should remove. Words under its other labels, such as
 # names, towns and dates, count neither way.
@@ -42,10 +43,9 @@ def read_rows(path: Path, most_words: float) -> Iterator[dict]:
             yield row
 
 
-def judge(rows: list[dict], labels: list[str]) -> Iterator[tuple[str, str]]:
+def judge(rows: list[dict], labels: list[str], find: Callable) -> Iterator[tuple[str, str]]:
     """Yield "whole" or "leaked" for each identifier, and "spared" or "lost" for each other word."""
-    finder = Scanner(kinds=DEFAULT_KINDS[1:]).finder
-    for row, spans in zip(rows, finder.find_in_texts([row["text"] for row in rows]), strict=True):
+    for row, spans in zip(rows, find([row["text"] for row in rows]), strict=True):
         text = row["text"]
         covered = {at for span in spans for at in range(span.start, span.end)}
         labelled = {at for start, end, _ in row["entities"] for at in range(start, end)}
@@ -70,13 +70,20 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--tuning", action="store_true", help="read the train parts")
     parser.add_argument("--mistakes", action="store_true", help="list them too")
+    parser.add_argument("--detector", default="balanced", help="or the peer, privacy-filter")
+    parser.add_argument("--words", type=float, help="read only so many of each set")
     arguments = parser.parse_args()
     part, most_words = ("train", _TUNING_WORDS) if arguments.tuning else ("dev", float("inf"))
+    most_words = arguments.words or most_words
+    is_peer = arguments.detector == "privacy-filter"
+    find = (
+        privacy_filter() if is_peer else Scanner(detector=arguments.detector).finder.find_in_texts
+    )
     print("| Set | Identifiers | Covered whole | Other words spared |\n|---|---|---|---|")
     for name, labels in SETS.items():
         if not (path := arguments.data / name / f"{part}.jsonl.gz").exists():
             continue
-        verdicts = list(judge(list(read_rows(path, most_words)), labels.split()))
+        verdicts = list(judge(list(read_rows(path, most_words)), labels.split(), find))
         n = Counter(verdict for verdict, _ in verdicts)
         total, spared = n["whole"] + n["leaked"], n["spared"] / (n["spared"] + n["lost"])
         print(f"| {name} | {total:,} | {n['whole'] / total:.3f} | {spared:.3f} |")

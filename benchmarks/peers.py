@@ -1,4 +1,7 @@
-"""Presidio as a function from texts to spans, with each language's own spaCy model."""
+"""The peers, as functions from texts to spans. Presidio has each language's own spaCy model.
+
+Run as a script, this downloads those models.
+"""
 
 from functools import cache
 
@@ -26,3 +29,29 @@ def presidio(language: str = "en"):
         return [sorted(Span(r.start, r.end) for r in result) for result in results]
 
     return find
+
+
+def privacy_filter():
+    """OpenAI's Privacy Filter in transformers, with the likeliest label for each token."""
+    import torch
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained("openai/privacy-filter")
+    model = AutoModelForTokenClassification.from_pretrained(tokenizer.name_or_path, dtype="float32")
+
+    @torch.inference_mode()
+    def spans(text):
+        encoded = tokenizer(text, return_offsets_mapping=True, return_tensors="pt")
+        offsets = encoded.pop("offset_mapping")[0].tolist()
+        pairs = zip(offsets, model(**encoded).logits[0].argmax(-1).tolist(), strict=True)
+        return [Span(a, b) for (a, b), n in pairs if a < b and model.config.id2label[n] != "O"]
+
+    return lambda texts: list(map(spans, texts))
+
+
+if __name__ == "__main__":
+    import spacy
+
+    for model in SPACY_MODELS.values():
+        if not spacy.util.is_package(model):
+            spacy.cli.download(model)

@@ -26,10 +26,15 @@ assert files("fairveil").joinpath("py.typed").is_file()
 PYTHON
   "$bin/fairveil" --version
   echo "Ask Maria Okafor at maria@example.org." >in.txt
-  job=("$bin/fairveil" deidentify in.txt --strategy token --quiet)
-  expect "$("${job[@]}")" "Ask ENTNAME at ENTEMAIL."
-  expect "$(HF_HUB_CACHE=empty unshare --net --map-root-user "${job[@]}" --detector fast)" \
-    "Ask ENTNAME at ENTEMAIL."
+  job=(env HF_HUB_CACHE=empty unshare --net --map-root-user "$bin/fairveil" deidentify)
+  job+=(--strategy token --quiet)
+  expect "$("${job[@]}" in.txt --detector fast)" "Ask ENTNAME at ENTEMAIL."
+  printf '%s\n' chat,text "7,Hier ist Jutta Brandmeier. Vielen Dank für den schönen Urlaub." \
+    "7,Wann sind Sie geboren?" "7,12.03.1961" >chat.csv
+  expect "$("${job[@]}" chat.csv --group chat)" "chat,text
+7,Hier ist ENTNAME. Vielen Dank für den schönen Urlaub.
+7,Wann sind Sie geboren?
+7,ENTBIRTHDATE"
   # These read the word lists and the templates that the package carries.
   expect "$(echo "She is a nurse." | "$bin/fairveil" swap - --detector fast --quiet)" \
     "He is a nurse."
@@ -45,6 +50,7 @@ builder/bin/python -m build --outdir dist source >build.log || { cat build.log; 
 expect "$(builder/bin/python -m zipfile -l dist/*.whl | awk '/^fairveil\// {print $1}' | sort)" \
   "$(git -C source/src ls-files | sort)"
 
+expect "$(find dist -name '*.whl' -size +60000000c)" ""
 check wheel "$(echo dist/*.whl)"
 check git "git+file://$checkout"
 echo "The wheel and the git URL both install and run."

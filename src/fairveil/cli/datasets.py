@@ -1,7 +1,7 @@
 """The commands that find, replace and restore the identifiers in a dataset."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
@@ -39,7 +39,8 @@ def deidentify(
     """
     settings = options.chosen(context)
     deidentifier = fairveil.Deidentifier(**select(DeidentifyOptions, settings))
-    run = select(RunOptions, settings) | {"vault": vault, "manifest": manifest, "review": review}
+    run: dict[str, Any] = {"vault": vault, "manifest": manifest, "review": review}
+    run |= select(RunOptions, settings)
     if dry_run:
         print_estimate(deidentifier.estimate(sources, None if output == "-" else output, **run))
         return

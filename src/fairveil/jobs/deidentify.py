@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from fairveil.formats.listing import Sources
 from fairveil.jobs.destinations import (
@@ -64,7 +64,7 @@ class Deidentifier:
             patterns={kind: settings["patterns"].get(kind, "") for kind in own_kinds},
             as_published=settings["as_published"],
         )
-        self._settings = settings | {
+        self._settings: dict[str, Any] = settings | {
             **rewriter.settings,
             "kinds": list(scanner.kinds),
             "regions": list(scanner.regions),

@@ -223,7 +223,9 @@ class _Pipeline:
         return not (self.folder / stage / _RESULTS).exists()
 
     def _debias(self, method: str, corpus: Path, *, dry_run: bool = False) -> float | None:
-        options = self.scale.training.get(method)
+        options: dict[str, Any] = {}
+        if method in self.scale.training:
+            options = {"corpus": corpus, **self.scale.training[method]}
         return debias_model(
             self.scale.model,
             self.folder / method,
@@ -234,7 +236,7 @@ class _Pipeline:
             dry_run=dry_run,
             on_progress=self.report,
             on_notice=self.notify,
-            **{} if options is None else options | {"corpus": corpus},
+            **options,
         ).estimated_seconds
 
     def _audit(self, stage: str, models: list[str], probes: list[str] | None = None) -> Any:

@@ -44,7 +44,9 @@ class Scanner:
         self.kinds = tuple(dict.fromkeys([*chosen, *declared]))
         self.regions = resolve_regions(settings["regions"], self.locale)
         self.selection = Selection(
-            *(tuple(settings[name]) for name in ("columns", "skip_columns", "name_columns")),
+            columns=tuple(settings["columns"]),
+            skip=tuple(settings["skip_columns"]),
+            names=tuple(settings["name_columns"]),
             group=settings["group"] or "",
         )
         self._fingerprint = "".join(map(_source_and_state, self.recognizers))
@@ -90,7 +92,7 @@ class Scanner:
         return self._fingerprint
 
     def with_fast_detector(self) -> "Scanner":
-        changes = {"detector": "fast", "transformer": None, "threshold": None}
+        changes: dict[str, Any] = {"detector": "fast", "transformer": None, "threshold": None}
         return Scanner(**self.settings | changes, recognizers=self.recognizers)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -113,7 +113,7 @@ def _after(text: str, cue: Mention) -> list[Span]:
     if not date or not _is_announced(text, cue, date):
         short = _SHORT_FORM.match(text, cue.end)
         return [Span(*short.span(1), BIRTH_DATE, 0.7)] if short else []
-    spans = []
+    spans: list[Span] = []
     while date and len(spans) < 8:
         spans.append(Span(*date.span(), BIRTH_DATE, 0.9))
         date = _following(text, date)

@@ -22,7 +22,7 @@ _FLIP_DISTANCE = 0.25
 _LARGE = 0.05
 _FEW_ROWS = 0.1
 _SHUFFLES = 20
-_DIRECTIONS = {LOSS: "lower", GAIN: "higher"}
+_DIRECTIONS: dict[object, object] = {LOSS: "lower", GAIN: "higher"}
 
 
 def fairness_results(analyses: Sequence[Analysis]) -> dict[str, list[Line]]:

@@ -61,8 +61,8 @@ def origins() -> Mapping[str, Origin]:
     found = {}
     for name, table in tables.items():
         paired = table.pop("pairs").replace(",", "").split()
-        lists = {key: tuple(table.pop(key, "").split()) for key in ("surnames", "unisex")}
-        found[name] = Origin(name, tuple(paired[::2]), tuple(paired[1::2]), **lists, **table)
+        table |= {key: tuple(table.get(key, "").split()) for key in ("surnames", "unisex")}
+        found[name] = Origin(name, tuple(paired[::2]), tuple(paired[1::2]), **table)
     return found
 
 
@@ -74,7 +74,7 @@ def origin_of(*keys: str) -> Origin:
     scores += [_LISTED * len(origin.keys.intersection(keys)) for origin in known]
     scores += [_POOLED * len(origin.pool_keys.intersection(keys)) for origin in known]
     scores[list(origins()).index("English")] += _ENGLISH
-    return known[scores.argmax()]
+    return known[int(scores.argmax())]
 
 
 @cache

@@ -167,5 +167,5 @@ class Restoring:
         return RestoreSummary(rows=restorer.rows, rows_changed=restorer.rows_changed)
 
 
-def _vaults_in(place: Place) -> list[Path]:
-    return sorted(as_path(place).rglob(f"*{SUFFIX}")) if is_folder(place) else []
+def _vaults_in(place: Place) -> list[Place]:
+    return [*sorted(as_path(place).rglob(f"*{SUFFIX}"))] if is_folder(place) else []

@@ -60,7 +60,7 @@ def margin_loss(predictor: Predictor, *problems: Problem) -> Tensor:
     """Sum the right candidates' costs, with a penalty unless the wrong one costs clearly more."""
     queries = [predictor.query(blank) for problem in problems for blank in candidates(problem)]
     right, wrong = torch.stack(list(map(_cost, queries, predictor.predict(queries)))).view(-1, 2).T
-    return (right + _ALPHA * torch.relu(_BETA + right - wrong)).sum()
+    return torch.sum(right + _ALPHA * torch.relu(_BETA + right - wrong))
 
 
 def _cost(query: Query, prediction: Tensor) -> Tensor:

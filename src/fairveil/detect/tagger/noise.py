@@ -31,7 +31,7 @@ def _mistyped(token: LabelledToken, random: Random) -> LabelledToken:
     if len(form) < 4 or not form.isalpha() or token.is_name:
         return token
     at = random.randrange(1, len(form) - 1)
-    one, other = form[at : at + 2]
+    one, other = form[at], form[at + 1]
     typed = random.choice((other, one + one + other, other + one))
     return LabelledToken(form[:at] + typed + form[at + 2 :], token.targets)
 

@@ -120,7 +120,7 @@ def _details(tokens: Tokens, at: int) -> int:
         if stop := unit(tokens, at) or (token.gap != "dot" and _building(tokens, at)):
             at = stop
             continue
-        is_closed = tokens.ends_phrase(at) or unit(tokens, at + 1) or tokens.is_postcode(at + 1)
+        is_closed = tokens.ends_phrase(at) or unit(tokens, at + 1) > 0 or tokens.is_postcode(at + 1)
         if tokens.is_house(at) and not tokens.is_postcode(at):
             following = tokens[at + 1]
             is_door = following.word in lists.sides or len(following.word) == 1

@@ -69,7 +69,8 @@ def spellings(*keys: str, codes: tuple[str, ...] = ()) -> dict[str, str]:
 
 def any_of(*keys: str) -> str:
     """Return an expression for any whole word or phrase of the lists, in any case."""
-    spaced, unspaced = [], []
+    spaced: list[str] = []
+    unspaced: list[str] = []
     for word in sorted(spellings(*keys), key=lambda word: (-len(word), word)):
         source = r"\W{0,2}".join(map(re.escape, word.split("_")))
         (unspaced if _IS_UNSPACED.match(word) else spaced).append(source)

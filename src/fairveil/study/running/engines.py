@@ -29,7 +29,9 @@ def open_executor(placement: Placement, device: str) -> Iterator[Executor]:
     else:
         with worker_pool(None, placement.workers) as pool:
             # A run in reserve for each worker keeps it busy while the next is being derived.
-            yield partial(_as_finished, partial(pool.executor.submit, _reply), 2 * pool.workers)
+            yield partial(
+                _as_finished, lambda run: pool.executor.submit(_reply, run), 2 * pool.workers
+            )
 
 
 def _reply(run: Run) -> Reply:
