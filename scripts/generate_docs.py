@@ -20,14 +20,16 @@ def commands(command, path=()):
 
 
 def flags():
-    """One table for each set of commands that share some flags."""
+    """One list for each set of commands that share some flags."""
     takers = defaultdict(list)
     for name, command in commands(get_command(app)):
         for flag in command.params:
             if flag.param_type_name == "option" and not flag.hidden:
                 has_default = type(flag.default) in (str, int, float)
                 default = f" Default: `{flag.default}`." if has_default else ""
-                takers[(flag.secondary_opts or flag.opts)[0], flag.help + default].append(name)
+                meaning = flag.help.replace(" May be repeated.", "") + default
+                dots = "…" if flag.multiple else ""
+                takers[(flag.secondary_opts or flag.opts)[0] + dots, meaning].append(name)
     tables = defaultdict(list)
     for (flag, meaning), names in takers.items():
         tables[", ".join(f"`{name}`" for name in names)].append(f"- `{flag}`: {meaning}")

@@ -50,7 +50,8 @@ class Restoring:
 
     def file(self, source: Place, output: Place, vault: Place) -> RestoreSummary:
         """Partial rows may come from any of a folder of vaults."""
-        first, *others = (self.is_partial and _vaults_in(vault)) or [vault]
+        found: list[Place] = [*_vaults_in(vault)] if self.is_partial else []
+        first, *others = found or [vault]
         with open_vault(first, self.key) as opened:
             if self.is_partial:
                 layout = opened.layout if self._is_same_format(source, opened) else {}
@@ -167,5 +168,5 @@ class Restoring:
         return RestoreSummary(rows=restorer.rows, rows_changed=restorer.rows_changed)
 
 
-def _vaults_in(place: Place) -> list[Place]:
-    return [*sorted(as_path(place).rglob(f"*{SUFFIX}"))] if is_folder(place) else []
+def _vaults_in(place: Place) -> list[Path]:
+    return sorted(as_path(place).rglob(f"*{SUFFIX}")) if is_folder(place) else []
