@@ -38,10 +38,6 @@ class Sample:
     known: tuple[str, ...] = TYPES
     is_cased: bool = True
 
-    @property
-    def has_person(self) -> bool:
-        return any(entity.label == PERSON for entity in self.entities)
-
     def cut(self, start: int, end: int) -> "Sample":
         inside = [
             Entity(max(a, start) - start, min(b, end) - start, label)
