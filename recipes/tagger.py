@@ -31,11 +31,11 @@ from recipes.samples import Sample
 
 # Percentages of the samples, roughly.
 SHARES = {
-    "en": "web 8, rehearsed 9, news 1.5, wikipedia 1, taught 1, tweets 4.5, fiction 1.3, chats 2, "
+    "en": "web 8, rehearsed 7, news 1.5, wikipedia 4, taught 1, tweets 4.5, fiction 1.3, chats 2, "
     "dialogues 1, templates 0.3, lower 1, requests 0.5, technical 1.2, reviews 0.4, code 2, "
     "frames 16",
     "fr": "news 3, reports 0.4, clinical 0.3, translated 0.4, taught 0.4, requests 0.5, frames 1.3",
-    "de": "news 2.8, tweets 0.4, translated 0.6, taught 1, requests 0.4, frames 1.6",
+    "de": "news 2.8, tweets 0.4, translated 0.6, taught 1, requests 0.4, frames 2.2",
     "es": "translated 1, taught 1.5, clinical 0.8, lower 1.2, requests 0.4, frames 1.2",
     "it": "translated 1, taught 2.2, requests 0.5, frames 1.3",
     "nl": "translated 1, taught 1.7, lower 1.2, old 0.2, requests 0.4, frames 1.3",
@@ -68,7 +68,7 @@ _INVENTED_TEXTS = 4000
 
 
 def retrain(
-    data: Path, work: Path, output: Path = BUILT_IN, steps: int = 6200, seed: int = 0
+    data: Path, work: Path, output: Path = BUILT_IN, steps: int = 8000, seed: int = 0
 ) -> None:
     """Train from the corpora in DATA. WORK keeps the teachers' labels between runs."""
     torch.manual_seed(seed)
