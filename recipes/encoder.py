@@ -18,7 +18,10 @@ from recipes.name_lists import NameLists
 _BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _COMMIT = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _LANGUAGES = "en fr de es it nl pt ru zh pl sv da ja ko ar uk".split()
-_PIECES = 72_000
+# As many as fit a file of 50 MB. A word that loses its piece is soon taken for a name.
+_PIECES = 126_000
+# The embeddings use 31 of a byte's values, so that the wheel compresses them to half.
+_LEVELS, _EMBEDDING_LEVELS = 127, 15
 _SPECIAL_PIECES = 4
 
 
@@ -43,13 +46,14 @@ def choose_pieces(texts: Iterable[str], names: NameLists) -> list[int]:
     words = Counter(chain.from_iterable(map(str.split, texts)))
     words.update(chain(*names.given, *names.surnames))
     for language in _LANGUAGES:
-        for word, share in islice(wordfreq.get_frequency_dict(language, "small").items(), 20_000):
-            words[word] += share * 3e5
-            words[word.capitalize()] += share * 1e5
+        for word, share in islice(wordfreq.get_frequency_dict(language, "small").items(), 50_000):
+            words[word] += share * 1e6
+            words[word.capitalize()] += share * 1e6
     splitter = tokenizer()
     uses = np.zeros(splitter.get_vocab_size())
-    for word, count in words.items():
-        uses[splitter.encode(word, add_special_tokens=False).ids] += count
+    encodings = splitter.encode_batch_fast(list(words), add_special_tokens=False)
+    for encoding, count in zip(encodings, words.values(), strict=True):
+        uses[encoding.ids] += count
     for piece, number in splitter.get_vocab().items():
         if len(piece) == 1 or number < _SPECIAL_PIECES:
             uses[number] = np.inf
@@ -66,14 +70,20 @@ def export(model, kept: list[int], folder: Path) -> None:
     text = json.dumps(saved, ensure_ascii=False, separators=(",", ":"))
     (folder / "tokenizer.json").write_text(text, encoding="utf-8")
 
-    tensors = {}
+    shards: dict[str, dict[str, np.ndarray]] = {"words.safetensors": {}, "layers.safetensors": {}}
     for name, tensor in model.state_dict().items():
-        values = tensor.numpy()[kept] if "word_embeddings" in name else tensor.numpy()
-        if "word_embeddings" in name or (values.ndim == 2 and ".layer." in name):
-            scale = tensors[f"{name}.scale"] = np.abs(values).max(axis=1, keepdims=True) / 127
+        is_words = "word_embeddings" in name
+        tensors = shards["words.safetensors" if is_words else "layers.safetensors"]
+        values = tensor.numpy()[kept] if is_words else tensor.numpy()
+        if is_words or (values.ndim == 2 and ".layer." in name):
+            levels = _EMBEDDING_LEVELS if is_words else _LEVELS
+            scale = tensors[f"{name}.scale"] = np.abs(values).max(axis=1, keepdims=True) / levels
             values = np.round(values / scale).astype(np.int8)
         tensors[name] = values
-    save_file(tensors, folder / "model.safetensors")
-    (folder / "model.safetensors").chmod(0o644)
+    for file, tensors in shards.items():
+        save_file(tensors, folder / file)
+        (folder / file).chmod(0o644)
+    index = {"weight_map": {name: file for file, tensors in shards.items() for name in tensors}}
+    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
     model.config.update({"vocab_size": len(kept), "pad_token_id": 1})
     model.config.to_json_file(folder / "config.json")

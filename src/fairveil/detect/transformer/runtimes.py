@@ -160,7 +160,8 @@ def _torch_model(checkpoint: Checkpoint) -> Any:
     kind: Any = AutoModelForTokenClassification
     if checkpoint.name == READER:
         model = kind.from_config(AutoConfig.from_pretrained(checkpoint.folder))
-        weights = _dequantised(load_file(checkpoint.folder / "model.safetensors"))
+        files = checkpoint.safetensors_files()
+        weights = _dequantised({n: array for f in files for n, array in load_file(f).items()})
         model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         return model
     model, _, report = load_pretrained(kind, checkpoint.folder, checkpoint.name)
