@@ -1,4 +1,4 @@
-"""Show how a detector's settings do on the tuning sets. The presets take the best mean F2."""
+"""Show how a detector's settings do on the tuning sets. The presets follow the mean F2."""
 
 from dataclasses import replace
 from itertools import product

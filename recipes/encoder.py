@@ -20,8 +20,8 @@ _COMMIT = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _LANGUAGES = "en fr de es it nl pt ru zh pl sv da ja ko ar uk".split()
 # As many as fit a file of 50 MB. A word that loses its piece is soon taken for a name.
 _PIECES = 126_000
-# The embeddings use 31 of a byte's values, so that the wheel compresses them to half.
-_LEVELS, _EMBEDDING_LEVELS = 127, 15
+# The embeddings use 25 of a byte's values, so that the wheel compresses them to half.
+_LEVELS, _EMBEDDING_LEVELS = 127, 12
 _SPECIAL_PIECES = 4
 
 

@@ -155,3 +155,9 @@ def test_the_reported_faults_with_names():
     for case, output in zip(cases, outputs, strict=True):
         assert [part for part in case["must_remove"] if part in output] == [], case["id"]
         assert [part for part in case["must_keep"] if part not in output] == [], case["id"]
+
+
+def test_a_label_between_a_name_and_its_value_stays():
+    text = "its joyce wu, username jwu123"
+    result = fairveil.deidentify(text, detector="fast", strategy="token")
+    assert result == "its ENTNAME, username ENTUSERNAME"

@@ -17,6 +17,7 @@ KINDS = {
     "emoji": "🎉🎉 👨‍👩‍👦 thanks to |Naomi Whitlock| 🚲 for the lift",
     "combining marks": "Yesterday |Rene\u0301e Nun\u0303ez| opened the cafe\u0301.",
     "addresses": "Ask |Cliff Oyama| at |cliff|.|oyama|@example.com or |coyama|@example.org",
+    "abbreviations": "Stuur het pakket t.a.v. |Joost van der Meulen|.",
     "schemes": "From: |Tom Voss| [mailto:|tvoss|@example.com]",
     "forms": "Nom : |Dupont|\nPrénom(s) : |Perrine|\nLast name: |Moulin|\nFile name: Budget",
     "line break": "It was written by |Rosalind\nFairweather| and sent by |Duncan|\nlast week.",

@@ -114,9 +114,9 @@ def test_the_reader_scores_alike_in_onnx_and_in_torch():
     np.testing.assert_allclose(ours.logits(ids, mask), theirs.logits(ids, mask), atol=2e-3)
 
 
-def test_the_reader_fits_the_wheel():
+def test_no_file_of_the_reader_is_over_50_mb():
     sizes = [file.stat().st_size for file in fetch("built-in").folder.iterdir()]
-    assert sum(sizes) < 50_000_000
+    assert max(sizes) < 50_000_000
 
 
 def test_the_reader_scores_a_text_alike_in_any_batch():

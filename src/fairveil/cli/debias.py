@@ -120,10 +120,12 @@ class ProgressLines:
         self._first: Progress | None = None
         self._started = self._shown = 0.0
         self._losses: list[float] = []
+        self._done = 0
 
     def show(self, progress: Progress) -> None:
         now = time.monotonic()
-        if self._first is None or progress.stage != self._first.stage:
+        is_repeated, self._done = progress.done < self._done, progress.done
+        if self._first is None or progress.stage != self._first.stage or is_repeated:
             self._first, self._started, self._shown = progress, now, now
             typer.echo(f"{progress.stage}...", err=True)
         if progress.loss is not None:

@@ -22,11 +22,11 @@ class Preset:
     transformer: str = READER
 
 
-# Each is within 0.002 of the best mean F2 in benchmarks/tune.py, on the side of more recall.
+# Chosen by the mean F2 of benchmarks/tune.py. `thorough` gives a little of that for more recall.
 PRESETS = {
     "fast": Preset(0.2),
-    "balanced": Preset(0.3, Policy(trust=0.6, foreign_trust=0.7, doubt=(0.04, 0.8), reach=5)),
-    "thorough": Preset(0.2, Policy(trust=0.65, foreign_trust=0.7)),
+    "balanced": Preset(0.35, Policy(trust=0.6, foreign_trust=0.55, doubt=(0.05, 0.85), reach=6)),
+    "thorough": Preset(0.25, Policy(trust=0.55, foreign_trust=0.55)),
 }
 _TAGGER_KINDS = ("place", "organisation")
 _TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0, foreign_trust=1.0))

@@ -1,5 +1,6 @@
 """Gather the words taken for names into whole mentions, without titles or a possessive."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -16,7 +17,11 @@ Mention = tuple[int, int]  # its first and its last token
 _DEITIES = listed("deities")
 _GIVEN_NAME_TITLES = listed("titles_borne_as_given_names")
 _CLITICS = listed("clitics")
-_EXTENSIONS = frozenset("png jpg jpeg gif svg pdf docx xlsx htm html css js php aspx".split())
+# These end the names of files and of domains.
+_EXTENSIONS = frozenset(
+    "png jpg jpeg gif svg pdf docx xlsx htm html css js php aspx com org net edu gov".split()
+)
+_ABBREVIATION = re.compile(r"[a-z]\.[a-z]\. [A-Z]")
 _SCHEMES = frozenset("mailto smtp http https sip tel cid cc bcc".split())
 # Beside a name, a word needs less evidence than alone: this share of the threshold.
 _NEIGHBOUR_SHARE = 0.5
@@ -117,6 +122,8 @@ def _is_no_name(marks: Marks, at: int, language: Language) -> bool:
         return True
     if word in _EXTENSIONS and marks.tokens.touches_previous(at) and marks.folded[at - 1] == ".":
         return True
+    if _ends_abbreviation(marks, at):
+        return True
     if word in _SCHEMES and marks.folded[at + 1 : at + 2] == [":"]:
         return True
     if word in TITLES:
@@ -142,6 +149,13 @@ def _is_no_name(marks: Marks, at: int, language: Language) -> bool:
             return _precedes_name(marks, at, ".") or at + 1 in marks.names
         return (word in language.elisions or form.islower()) and _precedes_name(marks, at, "'")
     return False
+
+
+def _ends_abbreviation(marks: Marks, at: int) -> bool:
+    """The last letter of "i.e." or "t.a.v." is no initial of the capitalised name after it."""
+    if len(marks.folded[at]) > 1 or at < 2 or at - 2 in marks.names:
+        return False
+    return bool(_ABBREVIATION.match(marks.tokens.text, marks.tokens.starts[at - 2]))
 
 
 def _precedes_name(marks: Marks, at: int, mark: str) -> bool:

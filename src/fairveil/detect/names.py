@@ -162,7 +162,7 @@ def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> Non
         if span.kind == PERSON:
             marks.given.update(marks.words(first, bisect_left(starts, span.end) - 1))
             continue
-        for at in marks.names.intersection(range(first - _LABEL_REACH, first)):
+        for at in range(max(0, first - _LABEL_REACH), first) if marks.names else ():
             if span.kind in classify(forms[at]).kinds:
                 marks.spared.add(at)
 
