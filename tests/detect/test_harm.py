@@ -161,3 +161,22 @@ def test_a_label_between_a_name_and_its_value_stays():
     text = "its joyce wu, username jwu123"
     result = fairveil.deidentify(text, detector="fast", strategy="token")
     assert result == "its ENTNAME, username ENTUSERNAME"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The bus station is on Pod Floriánem 1677.", "The bus station is on ENTADDRESS."),
+        ("Mi teléfono es 612 345 678, llámame.", "Mi teléfono es ENTPHONE, llámame."),
+        ("IBAN DE89 3704 0044 0532 0130 00, BIC COBADEFFXXX", "IBAN ENTIBAN, BIC COBADEFFXXX"),
+        ("We sold 300 Main course meals in Room 12.", "We sold 300 Main course meals in Room 12."),
+    ],
+)
+def test_the_reader_adds_addresses_and_takes_no_words_beside_other_numbers(text, expected):
+    assert fairveil.deidentify(text, strategy="token") == expected
+
+
+def test_a_pin_goes_at_the_end_of_the_sentence_that_speaks_of_it():
+    texts = ["I think I remember my PIN now, try 1596.", "I have had my PIN since 2019."]
+    result = fairveil.deidentify(texts, kinds="secret", strategy="token")
+    assert result == ["I think I remember my PIN now, try ENTSECRET.", texts[1]]

@@ -10,11 +10,14 @@ from fairveil.detect.batch import Flags, Floats
 from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import OUTPUTS
+from fairveil.text.spans import ADDRESS
 
 if TYPE_CHECKING:
     from fairveil.detect.transformer.classifier import TokenClassifier
 
 _GAP_REACH = 3
+_HOUSE_NUMBER_REACH = 3
+_ADDRESS_DOUBT = 0.008
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,10 @@ class Cascade:
             unsure = is_foreign.copy()
             for kind in scores.keys() & shared:
                 unsure |= (low < scores[kind]) & (scores[kind] < high)
+            if ADDRESS in shared:
+                is_number = batch.per_token([form[0].isdecimal() for form in batch.forms])
+                has_number = batch.count_near(is_number, _HOUSE_NUMBER_REACH) > 0
+                unsure |= has_number & (scores[ADDRESS] > _ADDRESS_DOUBT)
             unsure &= batch.is_word & reading.is_prose
             asked = batch.count_near(unsure, policy.reach) > 0
             # At a window's edge the transformer lacks context, and the tagger was sure anyway.
@@ -59,7 +66,10 @@ class Cascade:
         trust = np.where(is_foreign, policy.foreign_trust, policy.trust).astype(np.float32)
         for kind in shared:
             answer = answers[:, self.kinds.index(kind)]
-            if kind in scores:
+            if kind == ADDRESS:
+                # Each knows streets that the other does not, and a mean would cut those short.
+                answer = np.maximum(answer, scores[kind])
+            elif kind in scores:
                 answer = np.where(
                     decided, trust * answer + (1 - trust) * scores[kind], scores[kind]
                 )

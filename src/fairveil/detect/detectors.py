@@ -28,7 +28,7 @@ PRESETS = {
     "balanced": Preset(0.35, Policy(trust=0.6, foreign_trust=0.55, doubt=(0.05, 0.85), reach=6)),
     "thorough": Preset(0.25, Policy(trust=0.55, foreign_trust=0.55)),
 }
-_TAGGER_KINDS = ("place", "organisation")
+_TAGGER_KINDS = ("place", "organisation", "address")
 _TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0, foreign_trust=1.0))
 
 

@@ -19,6 +19,7 @@ from fairveil.detect.mentions import complete_names, gather, part_people, to_spa
 from fairveil.detect.reading import Reading, read
 from fairveil.detect.recognizers import Texts
 from fairveil.detect.repeats import mark_repeats
+from fairveil.detect.resolver import outside
 from fairveil.detect.technical import drop_technical_words
 from fairveil.detect.vocabulary import Vocabulary
 from fairveil.languages import language
@@ -27,7 +28,7 @@ from fairveil.text.spans import ADDRESS, PERSON, Span
 
 # The detector's own threshold is set low for persons.
 _OTHER_THRESHOLD = 0.5
-_SURE_ADDRESS = 0.9
+_SURE_ADDRESS = 0.85
 _NUMBER_AND_WORD = re.compile(r"(?s)(?=.*\d).*[^\W\d_]{3}")
 _LABEL_REACH = 3
 
@@ -74,8 +75,10 @@ class NameRecognizer:
                     found[own] = self._settle(record, known)
         for kind in scores.keys() - {PERSON}:
             for number, span in _runs(reading, kind, scores[kind]):
-                if kind != ADDRESS or _is_address(texts[number], span, proposed[number]):
-                    found[number].append(span)
+                is_address = kind == ADDRESS
+                found[number] += (
+                    _addresses(texts[number], span, proposed[number]) if is_address else [span]
+                )
         return found
 
     def _mark(
@@ -167,14 +170,14 @@ def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> Non
                 marks.spared.add(at)
 
 
-def _is_address(text: str, span: Span, proposed: list[Span]) -> bool:
+def _addresses(text: str, span: Span, proposed: list[Span]) -> Iterator[Span]:
     """A model may complete what the rules found. Alone, it must be sure of a whole address."""
-    touched = {
-        other.kind for other in proposed if other.start < span.end and span.start < other.end
-    }
-    if touched:
-        return touched <= {ADDRESS, PERSON}
-    return span.score > _SURE_ADDRESS and bool(_NUMBER_AND_WORD.match(text, span.start, span.end))
+    values = sorted(other for other in proposed if other.kind not in (ADDRESS, PERSON))
+    begun = [other for other in proposed if other.kind == ADDRESS]
+    for part in outside(text, span, values, [value.end for value in values]):
+        is_sure = part.score > _SURE_ADDRESS and _NUMBER_AND_WORD.match(text, part.start, part.end)
+        if is_sure or any(other.start < part.end and part.start < other.end for other in begun):
+            yield part
 
 
 def _runs(reading: Reading, kind: str, scores: Floats) -> Iterator[tuple[int, Span]]:
@@ -189,5 +192,5 @@ def _runs(reading: Reading, kind: str, scores: Floats) -> Iterator[tuple[int, Sp
         if kept := [
             at for at in range(start - shift, stop - shift) if tokens.forms[at][0].isalnum()
         ]:
-            score = round(float(scores[start:stop].max()), 4)
+            score = round(float(scores[start:stop].mean()), 4)
             yield number, Span(tokens.starts[kept[0]], tokens.ends[kept[-1]], kind, score)

@@ -46,7 +46,7 @@ class Resolver:
             kept = [span for span in _joined(list(group)) if not self._is_allowed(text, span)]
             if settled:
                 ends = [span.end for span in settled]
-                kept = sorted(settled + [p for s in kept for p in _outside(text, s, settled, ends)])
+                kept = sorted(settled + [p for s in kept for p in outside(text, s, settled, ends)])
             settled = kept
         return settled
 
@@ -89,7 +89,8 @@ def _joined(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _outside(text: str, name: Span, others: list[Span], ends: list[int]) -> Iterator[Span]:
+def outside(text: str, name: Span, others: list[Span], ends: list[int]) -> Iterator[Span]:
+    """Yield the words of ``name`` that lie outside the sorted ``others``, which end at ``ends``."""
     position, at = name.start, bisect_right(ends, name.start)
     if at == len(others) or others[at].start >= name.end:
         yield name

@@ -28,7 +28,9 @@ _BARE = pattern(r"(?<![0-9])[0-9]{8,12}(?<!0000)(?![0-9])")
 _TRANSFER = pattern(r"<<account.transfers>>[^\n]{0,50}<<account.directions>> \Z")
 _AFTER_BIRTH_DATE = pattern(r"(?: \([^()\n]{1,12}\))? ?[|,;] ?([0-9]{7,12})\b(?![.,][0-9])")
 _DIGIT_BY_DIGIT = pattern(r"(?<![0-9.,] )(?<![\w.,])[0-9](?: [0-9]){7,40}(?![0-9.,]\w|\w)")
-_ENDS_TURN = pattern(r"(?m)(?<![^\s\0])[0-9]{4,19}(?=(?:(?: and)? [0-9]{4,19}){0,3}[ .]?\r?$)")
+_ENDS_TURN = pattern(
+    r"(?m)(?<![^\s\0])(?:[0-9]{3} ){0,3}[0-9]{4,19}(?=(?:(?: and)? [0-9]{4,19}){0,3}[ .]?\r?$)"
+)
 _OPENS_TURN = pattern(r"(?m)^(?:[^\W\d]{2,12}: )?(?P<words>(?:(?:[a-z']+|[0-9]+|\0+) ){0,4})\Z")
 _LONGEST_TURN = 60
 

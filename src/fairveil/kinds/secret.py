@@ -59,6 +59,7 @@ _PIN = pattern(
     r"(?a)(?<![\w.,/-])(?:[0-9]{4,10}|[0-9]{3}[ -][0-9]{3}|[0-9](?:[ -][0-9]){3,7})"
     r"(?!\w|[.,/:-][0-9])"
 )
+_ENDS_SENTENCE = pattern(r"(?m)[0-9]{4,6}(?:[.!?](?!\S)|\r?$)")
 _PASSWORDS, _KEYS = "secret.passwords", "secret.keys"
 _DOUBTFUL, _MARKED = "secret.doubtful", "secret.marked"
 _LABELS = (_DOUBTFUL, _MARKED, _KEYS, _PASSWORDS)
@@ -103,7 +104,11 @@ def _find_pins(passage: Passage) -> Iterator[Span]:
         is_another = len(asked) > 1 and len(pin[0]) > 6
         is_other = is_another or is_amount(text, *pin.span()) or opens_with_date(text, pin.start())
         is_year = codes.YEAR.fullmatch(pin[0]) and text.endswith((" in ", " en "), 0, pin.start())
-        if not (is_other or is_year) and passage.cue(pin.start(), SECRET).announces(SECRET):
+        cue = passage.cue(pin.start(), SECRET)
+        # "I remember my PIN now, try 1596."
+        is_last = _ENDS_SENTENCE.match(text, pin.start()) and not codes.YEAR.fullmatch(pin[0])
+        is_cued = cue.kind == SECRET and (cue.is_direct or (is_last and passage.is_personal))
+        if is_cued and not (is_other or is_year):
             yield Span(*pin.span(), SECRET, 0.8)
     yield from codes.named_afterwards(passage, SECRET, fewest=4)
 
