@@ -1,12 +1,12 @@
 """Find the names of persons with a model and rules, and whatever else the model knows."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from fairveil.columns.labels import classify
+from fairveil.detect.addresses import whole_addresses
 from fairveil.detect.batch import Floats
 from fairveil.detect.cells import gather_cell, mark_cell, with_implied_role
 from fairveil.detect.detectors import Detector
@@ -19,7 +19,6 @@ from fairveil.detect.mentions import complete_names, gather, part_people, to_spa
 from fairveil.detect.reading import Reading, read
 from fairveil.detect.recognizers import Texts
 from fairveil.detect.repeats import mark_repeats
-from fairveil.detect.resolver import outside
 from fairveil.detect.technical import drop_technical_words
 from fairveil.detect.vocabulary import Vocabulary
 from fairveil.languages import language
@@ -28,8 +27,6 @@ from fairveil.text.spans import ADDRESS, PERSON, Span
 
 # The detector's own threshold is set low for persons.
 _OTHER_THRESHOLD = 0.5
-_SURE_ADDRESS = 0.85
-_NUMBER_AND_WORD = re.compile(r"(?s)(?=.*\d).*[^\W\d_]{3}")
 _LABEL_REACH = 3
 
 
@@ -77,7 +74,7 @@ class NameRecognizer:
             for number, span in _runs(reading, kind, scores[kind]):
                 is_address = kind == ADDRESS
                 found[number] += (
-                    _addresses(texts[number], span, proposed[number]) if is_address else [span]
+                    whole_addresses(texts[number], span, proposed[number]) if is_address else [span]
                 )
         return found
 
@@ -168,16 +165,6 @@ def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> Non
         for at in range(max(0, first - _LABEL_REACH), first) if marks.names else ():
             if span.kind in classify(forms[at]).kinds:
                 marks.spared.add(at)
-
-
-def _addresses(text: str, span: Span, proposed: list[Span]) -> Iterator[Span]:
-    """A model may complete what the rules found. Alone, it must be sure of a whole address."""
-    values = sorted(other for other in proposed if other.kind not in (ADDRESS, PERSON))
-    begun = [other for other in proposed if other.kind == ADDRESS]
-    for part in outside(text, span, values, [value.end for value in values]):
-        is_sure = part.score > _SURE_ADDRESS and _NUMBER_AND_WORD.match(text, part.start, part.end)
-        if is_sure or any(other.start < part.end and part.start < other.end for other in begun):
-            yield part
 
 
 def _runs(reading: Reading, kind: str, scores: Floats) -> Iterator[tuple[int, Span]]:
