@@ -1,5 +1,6 @@
 """Time whole jobs beside Presidio: read JSON Lines, find the names, replace them, write."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from typing import Annotated
 import typer
 from sets import CONLL, EWT
 
+import fairveil
 from fairveil.datasets.labelled import read_labelled
 
 SYSTEMS = ["fast", "fast:default", "balanced", "balanced:default", "thorough"]
@@ -41,6 +43,8 @@ def _jobs(systems: list[str], source: Path, runs: int) -> dict[str, tuple[float,
 
 def main(data: Path, system: Annotated[list[str], typer.Option()] = SYSTEMS, runs: int = 5) -> None:
     """Measure on the public sets in DATA, with nothing else running."""
+    # As pip does for the peer. A checkout may lack its bytecode.
+    compileall.compile_dir(Path(fairveil.__file__).parent, quiet=1)
     print("| set | system | words/s | × Presidio | seconds with start-up | × Presidio |")
     print("|---" * 6 + "|")
     with TemporaryDirectory() as folder:
