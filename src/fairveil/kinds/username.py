@@ -28,8 +28,9 @@ _FORMS = [
     ("ettings\\", rf"(?i)documents and settings\\{{1,4}}({_LOGIN}(?: {_LOGIN}(?=\\))?)"),
     ("~", r"~(?<![\w~]~)([A-Za-z]\w{2,31})(?=/)"),
     ("u/", r"u/(?<![\w.]u/)(?<!\w/u/)([A-Za-z][\w-]{3,19})\b(?![/.]\w)"),
-    # A link's credentials, and ssh with its log.
+    # A link's or curl's credentials, and ssh with its log.
     ("://", rf"://({_LOGIN}):\0++@"),
+    ("curl ", rf"(?:-u|--user) ['\"]?({_LOGIN}):\0"),
     ("ssh ", rf"\bssh (?:-\S+ (?:\S+ )??){{0,3}}({_LOGIN})@"),
     ("for user ", rf"(?:opened|closed) for user ({_LOGIN})"),
     ("ed p", rf"ed (?:password|publickey) for (?:invalid user )?({_LOGIN}) from"),
@@ -103,7 +104,7 @@ def _find_in_cell(passage: Passage) -> Iterator[Span]:
 
 def _find_by_label(passage: Passage) -> Iterator[Span]:
     for value in [*after_labels(passage, *_LABELS), *in_replies(passage, USERNAME)]:
-        name = _NAME.fullmatch(value.text.rstrip("!"))
+        name = _NAME.fullmatch(value.text.partition(",")[0].rstrip("!"))
         if name and _is_someone(name[1]) and _is_given_away(passage, value):
             yield Span(value.start + name.start(1), value.start + name.end(1), USERNAME, 0.8)
 

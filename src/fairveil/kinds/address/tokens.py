@@ -26,7 +26,8 @@ _TOKEN = pattern(
     rf"(?P<postcode>(?=[0-9]{{2}}|\w\w?[0-9]|[A-Z]{{1,2}} ?-)(?<![\w/#-])(?:(?i:{BRITISH})"
     rf"|(?:{'|'.join(_POSTCODES)})(?![0-9])))"
     # A word with a colon is the label of whatever comes next.
-    rf"|(?P<word>[sS]/[nN°]\b|{_WORD})(?P<label>(?= ?:|\w*@|_|(?<=-[Nn]r)))?"
+    rf"|(?P<word>[sS]/[nN°]\b|\b{LETTER}\.[a-z]{{2,3}}(?= [A-Z])|{_WORD})"
+    r"(?P<label>(?= ?:|\w*@|_|(?<=-[Nn]r)))?"
     # Sums, times, dates and long numbers.
     r"|(?P<other>[$€£] ?[0-9][0-9.,]*+|[0-9]++(?:(?:[.:][0-9]++|,[0-9]{2,3}\b)++| ?[%€$£])"
     r"|[0-9]{1,4}/[0-9]{1,2}/[0-9]{2,4}|[0-9]{7,}+)"
@@ -111,7 +112,9 @@ class Tokens:
             elif shape == "label":
                 shape = "other"
             gap = self._gap(self._tokens[-1], match.start())
-            self._tokens.append(Token(match.start(), match.end(), written.lower(), shape, gap))
+            # The lists spell a contraction such as "C.so" as a phrase.
+            word = written.lower().replace(".", "_" if match["word"] else ".")
+            self._tokens.append(Token(match.start(), match.end(), word, shape, gap))
 
     def __getitem__(self, at: int) -> Token:
         return self._tokens[at] if 0 <= at < len(self._tokens) else _NO_TOKEN

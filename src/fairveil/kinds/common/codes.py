@@ -19,15 +19,23 @@ from fairveil.text.spans import ACCOUNT, CARD, IBAN, NATIONAL_ID, Span
 _GROUP = r"[0-9]++(?:[A-Za-z]{1,5}+[0-9]++)*+"
 _CODE = pattern(
     rf"(?:(?<![A-Za-z])(?!NO|NR|IS|ID|LE|DE|AT|ON|TO|CB|CC|NI|SS\b|N\b)[A-Z]{{1,2}} ?[/-]?"
+    rf"|(?<![А-Яа-я])(?!РФ)[А-Я]{{2}}[ -]?"
     rf"|(?<![A-Za-z])(?!(?i:no|nr|n|ssn|tel|acct?|rib|iban|cb)-?[0-9])[A-Za-z]{{1,5}}-?)?"
-    rf"{_GROUP}(?:(?:[ ./-]|{WRAP}(?=[0-9]{{4}}\b)|[ -][A-Z]{{1,4}}[ -]?| № ?){_GROUP}){{0,18}}"
-    r"(?:[A-Za-z]{1,3}\b|-[A-Z]\b| (?:[B-HJ-Z]\b(?![/'-]|\. ?[A-Z]| ?[:°0-9])|A(?=[,.\r\n]|\Z)))?"
+    rf"{_GROUP}(?:(?:[ ./-]|{WRAP}(?=[0-9]{{4}}\b)|[ -][A-ZА-Я]{{1,4}}[ -]?| № ?)"
+    rf"{_GROUP}){{0,18}}"
+    r"(?:[A-Za-z]{1,3}\b|[/-][A-ZА-Я]\b|[А-Я]{1,3}\b"
+    r"| (?:[B-HJ-Z]\b(?![/'-]|\. ?[A-Z]| ?[:°0-9])|A(?=[,.\r\n]|\Z)))?"
 )
+# A document's series, and then its number.
+_AFTER_SERIES = pattern(r",? <<links.number>>[.:]? ?")
 _IN_HOST_NAME = pattern(r"-[a-z]{2,}\.[a-z]")
 _SORT_CODE = pattern(r"[0-9]{2}-[0-9]{2}-[0-9]{2}")
 _TRAILING_COUNT = pattern(r"(?<=[0-9]{6}) [0-9]{1,4}(?:[./-][0-9]{1,4}){0,2}\Z")
 # Such as a French identity card's "X4RTBPFW4", which has too few digits to count as a number.
-_MOSTLY_LETTERS = pattern(r"[A-Z](?<!\w.)(?=[A-Z]{0,11}[0-9])[A-Z0-9]{6,17}\b")
+_MOSTLY_LETTERS = pattern(
+    r"[A-Z](?<!\w.)(?=[A-Z]{0,11}[0-9])[A-Z0-9]{6,17}\b"
+    r"|(?<![\w-])(?=[0-9]{0,4}[A-Z]{1,4}[0-9])[A-Z0-9]{3,6}(?:-[A-Z0-9]{2,6}){2,4}\b"
+)
 _NUMBER_LEAD = pattern(r"(?:#|<<links.number links.codes>>|(?i:nummer|nr))[^0-9\n]{0,24}\Z")
 YEAR = pattern(r"(?:19|20)[0-9]{2}")
 COMPACT_DATE = pattern(r"(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
@@ -86,8 +94,9 @@ def announced(
         is_part = size == _FEWEST_IN_PART and not is_loose and _is_last_four(passage, start, end)
         if not (is_part or fewest <= size <= _MOST_DIGITS):
             continue
-        is_listed = (
-            last_size and abs(size - last_size) < 3 and LIST_GAP.fullmatch(text, last_end, start)
+        is_listed = last_size and (
+            (abs(size - last_size) < 3 and LIST_GAP.fullmatch(text, last_end, start))
+            or _AFTER_SERIES.fullmatch(text, last_end, start)
         )
         cue = passage.cue(start, kind)
         if not (is_listed or cue.announces(kind)) and not (
