@@ -64,6 +64,7 @@ _PASSWORDS, _KEYS = "secret.passwords", "secret.keys"
 _DOUBTFUL, _MARKED = "secret.doubtful", "secret.marked"
 _LABELS = (_DOUBTFUL, _MARKED, _KEYS, _PASSWORDS)
 _LABEL = pattern(rf"(?:(?i:my|new|old|the|user|db) ?)?<<{' '.join(_LABELS)}>>")
+_PHRASE = pattern(r"(?: <<links.is>>)?[\s:=\"']{1,6}([a-z]{3,8}(?:[ ,\n]{1,2}[a-z]{3,8}\b){11,23})")
 _WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
 _SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY = 4, 8, 16
 # Written into a long stand-in, so that it can never be a working key.
@@ -95,6 +96,13 @@ def _find_by_label(passage: Passage) -> Iterator[Span]:
     for value in [*after_labels(passage, *_LABELS), *replies]:
         if _is_secret(passage, value):
             yield Span(value.start, value.end, SECRET, 0.8)
+
+
+def _find_phrases(passage: Passage) -> Iterator[Span]:
+    """Find a wallet's words. A sentence that long would have a shorter or a longer one."""
+    for _, end, _ in passage.mentions("secret.phrases"):
+        if phrase := _PHRASE.match(passage.text, end):
+            yield Span(*phrase.span(1), SECRET, 0.8)
 
 
 def _find_pins(passage: Passage) -> Iterator[Span]:
@@ -194,6 +202,7 @@ KIND = Kind(
         *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
         Search(_find_keys, digits=1),
         Search(_find_by_label, words=(SECRET, *_LABELS)),
+        Search(_find_phrases, words=("secret.phrases",)),
         Search(_find_pins, 4, (SECRET,)),
     ),
     repeats=_repeats,

@@ -16,14 +16,14 @@ from fairveil.records import OTHER
 from fairveil.text.spans import ACCOUNT, CARD, IBAN, NATIONAL_ID, Span
 
 # A few capitals may open or close a code, or stand among its digits: "GB-123456 X", "12AB34567".
-_GROUP = r"[0-9]++(?:[A-Za-z]{1,5}+[0-9]++)*+"
+_GROUP = r"[0-9]++(?:(?:[A-Z]{6,8}+|[A-Za-z]{1,5}+)[0-9]++)*+"
 _CODE = pattern(
     rf"(?:(?<![A-Za-z])(?!NO|NR|IS|ID|LE|DE|AT|ON|TO|CB|CC|NI|SS\b|N\b)[A-Z]{{1,2}} ?[/-]?"
     rf"|(?<![А-Яа-я])(?!РФ)[А-Я]{{2}}[ -]?"
     rf"|(?<![A-Za-z])(?!(?i:no|nr|n|ssn|tel|acct?|rib|iban|cb)-?[0-9])[A-Za-z]{{1,5}}-?)?"
     rf"{_GROUP}(?:(?:[ ./-]|{WRAP}(?=[0-9]{{4}}\b)|[ -][A-ZА-Я]{{1,4}}[ -]?| № ?)"
     rf"{_GROUP}){{0,18}}"
-    r"(?:[A-Za-z]{1,3}\b|[/-][A-ZА-Я]\b|[А-Я]{1,3}\b"
+    r"(?:[A-Za-z]{1,3}\b|[/-][A-ZА-Я]{1,2}\b|[А-Я]{1,3}\b"
     r"| (?:[B-HJ-Z]\b(?![/'-]|\. ?[A-Z]| ?[:°0-9])|A(?=[,.\r\n]|\Z)))?"
 )
 # A document's series, and then its number.

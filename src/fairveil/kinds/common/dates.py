@@ -44,7 +44,8 @@ def date_pattern() -> re.Pattern[str]:
         rf"|[0-3]?[0-9]{_GAP}[0-3]?[0-9]{_GAP}(?:{_YEAR}|[0-9]{{2}})"
         rf"|{_DAY}(?:{_GAP})?(?:of\s|de )?{month}(?:(?: del? |{_GAP})?{_YEAR}|[ ./-][0-9]{{2}}\b)?"
         rf"|(?<!{LETTER})(?={LETTER}{{3}}){month}(?: del?)?{_GAP}"
-        rf"(?:{_YEAR}|(?:the )?{_DAY}(?:(?: of)?{_GAP}{_YEAR})?)"
+        rf"(?:{_YEAR}|(?:the )?{_DAY}"
+        rf"(?:(?: of)?{_GAP}{_YEAR}|,? '?[4-9][0-9](?![\w%]| \w))?)"
         rf"|[0-9]{{8}}|(?:[01]?[0-9]/)?{_YEAR})(?![0-9])",
         re.IGNORECASE,
     )
