@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from fairveil.detect.batch import Batch, Floats
+from fairveil.detect.batch import Batch, Floats, Indices
 from fairveil.detect.marks import Marks, Usage
 from fairveil.detect.reading import Reading
+from fairveil.detect.tagger.tagger import OUTPUTS
 
 _WEAK = 0.6
+_DELIMITERS = frozenset("\"'`/\\|=<>")
+_OTHER_ENTITIES = [OUTPUTS.index(kind) for kind in ("place", "organisation", "address")]
+_LIKELY = 0.5
 
 
 class Evidence:
@@ -20,6 +24,8 @@ class Evidence:
             Usage.PROPER,
         )
         scores = temper_outliers(scores * (reading.is_prose & batch.is_word), batch, threshold)
+        delimited = _delimited_names(reading)
+        scores[delimited] = np.maximum(scores[delimited], _WEAK)
         names = np.flatnonzero(scores > threshold)
         self._texts = reading.texts
         self._bounds = batch.bounds.tolist()
@@ -38,6 +44,22 @@ class Evidence:
         return Marks(
             self._texts[text], self._folded[own], self._scores[own], self._usage[own], names
         )
+
+
+def _delimited_names(reading: Reading) -> Indices:
+    """Return the tokens of each usual given name and surname that fill a string or a path's part.
+
+    The models learned from code, in which "John Smith" is mostly an example, that it names nobody.
+    """
+    batch, known = reading.batch, reading.familiarity
+    fits = batch.per_token([form.istitle() for form in batch.forms]) & reading.is_prose
+    fits &= batch.per_token(known.is_usual_name & ~known.is_frequent)
+    fits &= reading.tags[:, _OTHER_ENTITIES].sum(axis=1) < _LIKELY
+    is_given = fits & batch.per_token(known.is_given_name)
+    is_delimiter = batch.per_token([form in _DELIMITERS for form in batch.forms])
+    at = 1 + np.flatnonzero(is_delimiter[:-3] & is_given[1:-2] & fits[2:-1] & is_delimiter[3:])
+    at = at[batch.first[at - 1] == batch.first[at + 2]]
+    return np.concatenate([at, at + 1])
 
 
 def temper_outliers(scores: Floats, batch: Batch, threshold: float) -> Floats:

@@ -15,6 +15,7 @@ from fairveil.detect.form_fields import find_name_labels, mark_labelled
 from fairveil.detect.lists import Phrases
 from fairveil.detect.logins import has_logins, mark_logins
 from fairveil.detect.marks import Marks
+from fairveil.detect.markup import without_markup
 from fairveil.detect.mentions import complete_names, gather, part_people, to_span
 from fairveil.detect.reading import Reading, read
 from fairveil.detect.recognizers import Texts
@@ -58,8 +59,10 @@ class NameRecognizer:
         proposed, allowed = proposed or nothing, allowed or nothing
         fields = [field for record in texts.records for field in record]
         cells = {number for number, field in enumerate(fields) if field.role}
-        reading = read(texts, self._detector.tagger, settled=cells)
-        known = Vocabulary(self._detector.tagger.lexicon, reading.batch.folded, reading.familiarity)
+        tagger = self._detector.tagger
+        plain = [without_markup(text, tagger.lexicon) for text in texts]
+        reading = read(plain, tagger, settled=cells)
+        known = Vocabulary(tagger.lexicon, reading.batch.folded, reading.familiarity)
         fields = [with_implied_role(field, known) for field in fields]
         scores = self._detector.score(reading, self.kinds)
         found: list[list[Span]] = [[] for _ in texts]

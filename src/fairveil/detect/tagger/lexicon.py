@@ -28,7 +28,7 @@ STEPS_PER_DOUBLING = 2
 _LOWER_CASE = COUNT_COLUMNS.index("lower")
 # As log2 of a count: 128 uses in the lexicon's text, and 2,048 people.
 _FREQUENT = 7
-_MANY_BEARERS = 11
+_SOME_BEARERS, _MANY_BEARERS = 7, 11
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _PLACE_VALUES = np.cumprod(np.full(MAX_LETTERS, _GOLDEN, dtype=np.uint64))
@@ -106,6 +106,10 @@ class Familiarity:
     @property
     def is_usual_name(self) -> Flags:
         return np.asarray(self.log_counts[:, :_LOWER_CASE].max(axis=1) >= _MANY_BEARERS)
+
+    @property
+    def is_given_name(self) -> Flags:
+        return np.asarray(self.log_counts[:, 0] >= _SOME_BEARERS)
 
     @property
     def is_unknown(self) -> Flags:

@@ -150,11 +150,16 @@ class Passage:
         if start not in self._cues:
             self._cues[start] = reader.at_end_of(before)
         cue = self._cues[start]
-        is_weak = not (cue and cue.is_direct) or _SPEAKER.search(before, max(0, len(before) - 16))
+        speaker = _SPEAKER.search(before, max(0, len(before) - 16))
+        is_weak = not (cue and cue.is_direct) or speaker
         if is_weak and (asked := self.asked(start)).kinds:
             kind = wanted if wanted in asked.kinds else asked.kind
             if kind in reader.kinds:
                 return Cue(kind, is_direct=True)
+        # After "What is your order number?", "Customer:" only says who answers.
+        question = speaker and reader.at_end_of(before[: speaker.start()].rstrip("? \r"))
+        if question and question.announces(OTHER):
+            return question
         if cue is not None:
             return cue
         kind = self.label.kind
