@@ -121,7 +121,9 @@ def _score(text: str, local: regex.Match[str], at: re.Match[str], host: str) -> 
         is_set_off = text[local.start() - 1 : local.start()] in ("<", "'")
         is_host = usual.endswith(("com", "net", "org", "gov")) or _PROVIDERS.match(usual)
         return 0.6 if usual.isalpha() and (is_login or is_set_off or is_host) else 0
-    if not is_dotted or usual.lower().startswith("www."):
+    # "at this point it" spells no domain.
+    is_phrase = " " in host and spellings("address.stop_words").keys() >= {*usual.split(".")}
+    if not is_dotted or is_phrase or usual.lower().startswith("www."):
         return 0
     is_word = at[0].strip().lower() in spellings("email.doubtful_at")
     # "Follow @bank.fr" and "Photo © bank.fr" are no addresses.
