@@ -9,7 +9,7 @@ import regex
 from fairveil.kinds.common.online import ROLES, extra_digits, new_domain, new_login
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import plain
-from fairveil.kinds.common.vocabulary import any_of, pattern, spellings
+from fairveil.kinds.common.vocabulary import any_of, by_language, pattern, spellings
 from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.text.spans import EMAIL, Span
 
@@ -110,6 +110,16 @@ def _cut_glued(domain: str) -> str:
     return ended[1] if ended and not _SPELLED.search(domain) else domain.rstrip("-_")
 
 
+def _is_phrase(at_word: str, host: str) -> bool:
+    """Tell "at this point it" from "at me dot com": its words are all of one language."""
+    labels = {*_as_typed(host).split(".")}
+    return " " in host and any(
+        at_word in spellings("email.doubtful_at", codes=(code,))
+        and spellings("address.stop_words", codes=(code,)).keys() >= labels
+        for code in by_language()
+    )
+
+
 def _score(text: str, local: regex.Match[str], at: re.Match[str], host: str) -> float:
     """Return 0 for "meet @ noon", "find us at bank.fr" and "react@18.2"."""
     usual = _as_typed(host)
@@ -121,11 +131,10 @@ def _score(text: str, local: regex.Match[str], at: re.Match[str], host: str) -> 
         is_set_off = text[local.start() - 1 : local.start()] in ("<", "'")
         is_host = usual.endswith(("com", "net", "org", "gov")) or _PROVIDERS.match(usual)
         return 0.6 if usual.isalpha() and (is_login or is_set_off or is_host) else 0
-    # "at this point it" spells no domain.
-    is_phrase = " " in host and spellings("address.stop_words").keys() >= {*usual.split(".")}
-    if not is_dotted or is_phrase or usual.lower().startswith("www."):
+    at_word = at[0].strip().lower()
+    if not is_dotted or usual.lower().startswith("www.") or _is_phrase(at_word, host):
         return 0
-    is_word = at[0].strip().lower() in spellings("email.doubtful_at")
+    is_word = at_word in spellings("email.doubtful_at")
     # "Follow @bank.fr" and "Photo © bank.fr" are no addresses.
     is_loose = (
         at[0][0].isspace() and at[0].strip() != "@" * at[0][-1].isspace() and not at["spelled"]
