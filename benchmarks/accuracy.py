@@ -9,7 +9,7 @@ from sets import held_out_sets
 
 from fairveil.detect.detectors import Choice
 from fairveil.detect.finder import Finder
-from fairveil.detect.scoring import score
+from fairveil.models.detector.scoring import score
 
 SYSTEMS = ["presidio", "fast", "balanced", "thorough"]
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from transformers import AutoTokenizer
 
-from fairveil.datasets.tables import read_table
-from fairveil.training.classifier import Classifier
+from fairveil.models.datasets.tables import read_table
+from fairveil.models.training.classifier import Classifier
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS = 50

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 from fairveil import audit_models, debias_model
-from fairveil.audit.probes.embeddings import MENS_JOBS, WOMENS_JOBS
-from fairveil.datasets.professions import load_professions
-from fairveil.report.audit_text import audit_text
+from fairveil.fairness.audit.probes.embeddings import MENS_JOBS, WOMENS_JOBS
+from fairveil.fairness.audit.report.text import audit_text
+from fairveil.models.datasets.professions import load_professions
 
 THIRTY = load_professions(Path(__file__).with_name("thirty_professions.txt"))
 CAUSAL = {"probes": ["pronoun", "profession", "perplexity", "overlap"], "quick": True}

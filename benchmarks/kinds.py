@@ -12,9 +12,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fairveil.jobs.scanner import Scanner
 from fairveil.kinds import DEFAULT_KINDS
-from fairveil.records import Field
+from fairveil.run.scanner import Scanner
+from fairveil.text.document import Field
 from fairveil.text.spans import Span
 
 EXAMPLES = Path(__file__).parent / "kinds_examples"

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from peers import privacy_filter
 
-from fairveil.jobs.scanner import Scanner
+from fairveil.run.scanner import Scanner
 
 # Each set's labels for what the default kinds should remove. Words under its other labels, such as
 # names, towns and dates, count neither way.

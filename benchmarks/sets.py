@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from fairveil.datasets.labelled import Labelled, read_labelled, split_off_tenth
+from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
 
 EWT = "uner-ewt/en_ewt-ud-dev.iob2"
 CONLL = "conll2003/eng.testb"

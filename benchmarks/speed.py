@@ -14,7 +14,7 @@ import typer
 from sets import CONLL, EWT
 
 import fairveil
-from fairveil.datasets.labelled import read_labelled
+from fairveil.models.datasets.labelled import read_labelled
 
 SYSTEMS = ["fast", "fast:default", "balanced", "balanced:default", "thorough"]
 

@@ -12,10 +12,10 @@ from sets import tuning_sets
 from fairveil.detect.cascade import Cascade
 from fairveil.detect.detectors import Choice, Detector
 from fairveil.detect.finder import Finder
-from fairveil.detect.scoring import score
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import load_weights
 from fairveil.detect.transformer.classifier import TokenClassifier
+from fairveil.models.detector.scoring import score
 
 Numbers = Annotated[list[float] | None, typer.Option()]
 

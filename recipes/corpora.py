@@ -10,7 +10,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from fairveil.datasets.labelled import Labelled, read_labelled, read_lines, split_off_tenth
+from fairveil.models.datasets.labelled import Labelled, read_labelled, read_lines, split_off_tenth
 from fairveil.text.titles import TITLES
 from fairveil.text.words import fold, tokenize
 from recipes import teacher

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from fairveil.datasets.labelled import Labelled, from_tagged_tokens, read_lines
-from fairveil.datasets.labels import entity_type
+from fairveil.detect.entity_types import entity_type
+from fairveil.models.datasets.labelled import Labelled, from_tagged_tokens, read_lines
 from fairveil.text.spans import PERSON, Span
 
 _SLOT = re.compile(r"\[(\w+) : ([^]]*)\]")

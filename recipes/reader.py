@@ -12,7 +12,7 @@ import typer
 from tokenizers import Tokenizer
 from transformers import BertForTokenClassification
 
-from fairveil.datasets.labels import ENTITY_TYPES
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.transformer.checkpoint import READER_FOLDER
 from fairveil.detect.transformer.pieces import length_sorted_batches, pad
 from fairveil.text.words import tokenize

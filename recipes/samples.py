@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.datasets.labels import ENTITY_TYPES
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.text.titles import PLAIN_TITLES
 from fairveil.text.words import Tokens, fold
 

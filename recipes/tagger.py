@@ -16,14 +16,14 @@ import numpy as np
 import torch
 import typer
 
-from fairveil.detect.tagger.examples import UNKNOWN, Example, LabelledToken, make_token
-from fairveil.detect.tagger.fitting import fit
 from fairveil.detect.tagger.lexicon import WordTable, code_points, word_keys
 from fairveil.detect.tagger.network import Network
-from fairveil.detect.tagger.noise import roughen
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, Weights, load_weights, save_weights
 from fairveil.detect.transformer.checkpoint import READER
+from fairveil.models.detector.examples import UNKNOWN, Example, LabelledToken, make_token
+from fairveil.models.detector.fitting import fit
+from fairveil.models.detector.noise import roughen
 from fairveil.text.words import fold, normalise, tokenize
 from recipes import corpora, lexicon, teacher
 from recipes.mixture import Mixture

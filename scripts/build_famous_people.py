@@ -1,6 +1,6 @@
 """Build the list that --keep-famous spares, from Pantheon 1.0 (Yu et al., 2016).
 
-    python scripts/build_famous_people.py DATA src/fairveil/rewrite/famous_people.tsv
+    python scripts/build_famous_people.py DATA src/fairveil/replace/famous_people.tsv
 
 DATA holds the folders pantheon and names. The latter tells which names private people share.
 """
@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fairveil.languages import DEFAULT, language
-from fairveil.rewrite.famous import name_key
+from fairveil.replace.famous import name_key
 
 # Namesakes expected in the United States. The limit is higher for someone with a biography in 80
 # languages, since a text that has her name is that much likelier to mean her.

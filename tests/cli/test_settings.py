@@ -1,7 +1,7 @@
 import pytest
 
 from fairveil import FairveilError
-from fairveil.jobs.options import read_settings
+from fairveil.run.config import read_settings
 
 SETTINGS = """
 detector = "fast"

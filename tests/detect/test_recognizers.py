@@ -11,7 +11,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.names import NameRecognizer
 from fairveil.detect.recognizers import RuleRecognizer
 from fairveil.errors import FairveilError
-from fairveil.records import Field
+from fairveil.text.document import Field
 from fairveil.text.spans import Span
 
 

@@ -8,7 +8,7 @@ import pytest
 from fairveil.detect.batch import Batch
 from fairveil.detect.evidence import temper_outliers
 from fairveil.detect.finder import Finder
-from fairveil.records import Field
+from fairveil.text.document import Field
 
 
 @dataclass

@@ -1,8 +1,8 @@
 import pytest
 
-from fairveil.datasets.labelled import Labelled
-from fairveil.detect.parity import measure_parity
-from fairveil.detect.scoring import score
+from fairveil.models.datasets.labelled import Labelled
+from fairveil.models.detector.parity import measure_parity
+from fairveil.models.detector.scoring import score
 from fairveil.text.spans import Span
 
 

@@ -8,13 +8,13 @@ import torch
 
 import fairveil
 from fairveil import FairveilError
-from fairveil.datasets.labelled import Labelled
 from fairveil.detect.batch import Batch
-from fairveil.detect.tagger.examples import to_example
 from fairveil.detect.tagger.lexicon import code_points, word_keys
 from fairveil.detect.tagger.network import Network
-from fairveil.detect.tagger.noise import roughen
 from fairveil.detect.tagger.weights import BUILT_IN, load_weights, save_weights
+from fairveil.models.datasets.labelled import Labelled
+from fairveil.models.detector.examples import to_example
+from fairveil.models.detector.noise import roughen
 from fairveil.text.spans import Span
 from fairveil.text.words import tokenize
 

@@ -10,9 +10,9 @@ import pytest
 import fairveil
 from fairveil.detect.finder import Finder
 from fairveil.errors import FairveilError
-from fairveil.jobs.scanner import Scanner
 from fairveil.kinds import DEFAULT_KINDS, KINDS
-from fairveil.records import Field
+from fairveil.run.scanner import Scanner
+from fairveil.text.document import Field
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "kinds.py"))
 EXAMPLES = [*BENCHMARK["read_examples"]("development"), *BENCHMARK["read_examples"]("languages")]

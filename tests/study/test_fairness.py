@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.report.study_text import study_text
 from fairveil.study.fairness import debiasing_caution
+from fairveil.study.report.text import study_text
 from fairveil.study.statistics.bootstrap import Estimate
 from fairveil.study.statistics.comparisons import judge
 from fairveil.study.statistics.metrics import GAP, score

@@ -1,4 +1,4 @@
-from fairveil.jobs.scanner import Scanner
+from fairveil.run.scanner import Scanner
 from fairveil.study.data.names import find_names, mark
 from fairveil.study.data.variants import Variants
 

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from fairveil.jobs.study import run_study
+from fairveil.study.api import run_study
 from fairveil.study.settings import STRATEGIES
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.jobs.rank import rank_scores
+from fairveil.study.rank import rank_scores
 
 # BERT's scores in Lothritz et al. (2023).
 PAPER = """\

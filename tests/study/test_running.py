@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.jobs.study import plan_study
-from fairveil.pipeline.engines import Placement
+from fairveil.run.engines import Placement
+from fairveil.study.api import plan_study
 from fairveil.study.learners.linear import Linear
 from fairveil.study.running.engines import open_executor
 from fairveil.study.running.run import Run, execute

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.jobs.study import plan_study
-from fairveil.report.study_text import plan_text
+from fairveil.study.api import plan_study
+from fairveil.study.report.text import plan_text
 from fairveil.study.settings import Grid
 from fairveil.study.study_file import make_study
 

@@ -12,9 +12,9 @@ from typer import Argument, Option
 
 from fairveil.cli import options
 from fairveil.cli.output import stage_progress
-from fairveil.jobs import audit as job
-from fairveil.report.audit_tables import cautions
-from fairveil.report.audit_text import audit_text
+from fairveil.fairness.audit import api as job
+from fairveil.fairness.audit.report.tables import cautions
+from fairveil.fairness.audit.report.text import audit_text
 
 Data = Annotated[Path | None, Option(metavar="FILE", help="For a classifier: a table of its rows.")]
 TextColumns = Annotated[

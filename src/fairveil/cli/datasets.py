@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 import fairveil
 from fairveil.cli import options
 from fairveil.cli.output import print_estimate, print_lines, print_summary, row_progress
-from fairveil.jobs.options import DeidentifyOptions, DetectFileOptions, RunOptions, select
+from fairveil.run.config import DeidentifyOptions, DetectFileOptions, RunOptions, select
 
 
 @options.with_flags(DeidentifyOptions, RunOptions)

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from fairveil.cli import options
 from fairveil.cli.audit import Data, TextColumns, print_estimate
 from fairveil.errors import FairveilError
-from fairveil.jobs import debias as job
+from fairveil.fairness.debias import api as job
 from fairveil.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 15

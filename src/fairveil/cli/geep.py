@@ -12,9 +12,9 @@ from typer import Argument, Option
 from fairveil.cli import options
 from fairveil.cli.audit import print_estimate
 from fairveil.cli.debias import ProgressLines
-from fairveil.report.audit_text import audit_text
-from fairveil.report.study_text import study_text
-from fairveil.report.wording import printable
+from fairveil.fairness.audit.report.text import audit_text
+from fairveil.run.wording import printable
+from fairveil.study.report.text import study_text
 
 
 def geep(
@@ -46,7 +46,7 @@ def geep(
     \b
     Example: fairveil geep wikipedia.txt.gz -o geep --reduced
     """
-    from fairveil.jobs.geep import run_geep
+    from fairveil.study.geep import run_geep
 
     results = run_geep(
         source,

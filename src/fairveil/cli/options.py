@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Context, Option
 
 from fairveil.errors import FairveilError
-from fairveil.jobs.options import OPTIONS, declared, read_settings
+from fairveil.run.config import OPTIONS, declared, read_settings
 
 Command = Callable[..., None]
 
@@ -96,7 +96,7 @@ def _parameter(name: str) -> Parameter:
 def chosen(context: Context) -> dict[str, Any]:
     """Return the library's options as typed, or else as in ``--config``."""
     # Imported late, so that --help does not wait for the readers.
-    from fairveil.jobs.destinations import refuse_shared_paths
+    from fairveil.run.destinations import refuse_shared_paths
 
     given = context.params
     settings = read_settings(Path(given["config"])) if given.get("config") else {}

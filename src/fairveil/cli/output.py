@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import typer
 
 from fairveil.progress import OnProgress
-from fairveil.report.wording import printable
+from fairveil.run.wording import printable
 from fairveil.text.spans import PERSON
 
 if TYPE_CHECKING:
-    from fairveil.jobs.detector import Evaluation
-    from fairveil.jobs.estimate import Estimate
-    from fairveil.jobs.summary import CorpusSummary, Summary, SwapSummary
+    from fairveil.models.detector.api import Evaluation
+    from fairveil.run.estimate import Estimate
+    from fairveil.run.summary import CorpusSummary, Summary, SwapSummary
 
 
 _SECONDS_BETWEEN_LINES = 60

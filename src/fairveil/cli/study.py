@@ -11,8 +11,8 @@ from typer import Argument, Option
 from fairveil.cli import options
 from fairveil.cli.output import stage_progress
 from fairveil.progress import ignore
-from fairveil.report.study_text import plan_text, ranking_text, study_text
-from fairveil.report.wording import printable
+from fairveil.run.wording import printable
+from fairveil.study.report.text import plan_text, ranking_text, study_text
 
 
 def study(
@@ -101,7 +101,7 @@ def study(
     \b
     Example: fairveil study tickets.csv --label topic -o study
     """
-    from fairveil.jobs.study import StudyOptions, plan_study, run_study
+    from fairveil.study.api import StudyOptions, plan_study, run_study
 
     chosen = StudyOptions(
         label=label,
@@ -170,7 +170,7 @@ def rank(
     \b
     Example: fairveil rank scores.csv --json
     """
-    from fairveil.jobs.rank import rank_scores
+    from fairveil.study.rank import rank_scores
 
     ranking = rank_scores(source, lower_is_better=lower_is_better)
     typer.echo(json.dumps(ranking) if as_json else ranking_text(ranking))

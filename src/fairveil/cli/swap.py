@@ -14,7 +14,7 @@ from fairveil.cli.output import (
     row_progress,
 )
 from fairveil.errors import FairveilError
-from fairveil.jobs.options import RunOptions, ScanOptions, select
+from fairveil.run.config import RunOptions, ScanOptions, select
 
 
 @options.with_flags(ScanOptions, RunOptions, omit=("kinds", "locale", "regions", "patterns"))

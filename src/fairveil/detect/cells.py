@@ -8,7 +8,7 @@ from fairveil.detect.mentions import Mention
 from fairveil.detect.vocabulary import Vocabulary
 from fairveil.detect.word_lists import listed
 from fairveil.languages import Language
-from fairveil.records import Field
+from fairveil.text.document import Field
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold

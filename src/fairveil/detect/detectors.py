@@ -11,7 +11,7 @@ from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
 from fairveil.detect.transformer.checkpoint import READER
 from fairveil.errors import FairveilError
-from fairveil.storage.folders import check_version
+from fairveil.io.storage.folders import check_version
 from fairveil.text.spans import PERSON
 
 

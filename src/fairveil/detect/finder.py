@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from fairveil.columns.labels import labelled
 from fairveil.detect.detectors import Detector
 from fairveil.detect.lists import Phrases
 from fairveil.detect.names import NameRecognizer
@@ -16,10 +15,11 @@ from fairveil.detect.recognizers import (
 )
 from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
+from fairveil.io.columns.labels import labelled
 from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
 from fairveil.kinds.lists import AllowedValues
 from fairveil.kinds.user_patterns import UserPatterns
-from fairveil.records import Field
+from fairveil.text.document import Field
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import PERSON, SECRET, Span
 

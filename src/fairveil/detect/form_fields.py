@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from fairveil.columns.labels import is_name_word, name_role
 from fairveil.detect.marks import Link, Marks, Usage
 from fairveil.detect.vocabulary import Vocabulary
+from fairveil.io.columns.labels import is_name_word, name_role
 from fairveil.text.titles import PLAIN_TITLES
 from fairveil.text.words import is_character
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from fairveil.columns.labels import classify
 from fairveil.detect.addresses import whole_addresses
 from fairveil.detect.batch import Floats
 from fairveil.detect.cells import gather_cell, mark_cell, with_implied_role
@@ -22,8 +21,9 @@ from fairveil.detect.recognizers import Texts
 from fairveil.detect.repeats import mark_repeats
 from fairveil.detect.technical import drop_technical_words
 from fairveil.detect.vocabulary import Vocabulary
+from fairveil.io.columns.labels import classify
 from fairveil.languages import language
-from fairveil.records import Field
+from fairveil.text.document import Field
 from fairveil.text.spans import ADDRESS, PERSON, Span
 
 # The detector's own threshold is set low for persons.

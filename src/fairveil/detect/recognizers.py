@@ -7,7 +7,7 @@ from typing import Protocol
 
 from fairveil.errors import FairveilError
 from fairveil.kinds.search import KindRecognizer
-from fairveil.records import Field
+from fairveil.text.document import Field
 from fairveil.text.spans import Span
 
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fairveil.columns.labels import beside, is_all_label, is_name_word
-from fairveil.records import Field, Label
+from fairveil.io.columns.labels import beside, is_all_label, is_name_word
+from fairveil.text.document import Field, Label
 from fairveil.text.segments import Stretch
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
 from fairveil.text.tables import Table, find_tables

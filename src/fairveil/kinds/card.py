@@ -11,7 +11,7 @@ from fairveil.kinds.common.passage import GAP, Passage
 from fairveil.kinds.common.spelling import compact
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.kind import Kind, Request, Search
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import CARD, NATIONAL_ID, PHONE, Span
 
 _CARD = pattern(

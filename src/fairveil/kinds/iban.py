@@ -10,7 +10,7 @@ from fairveil.kinds.common.passage import GAP, Passage
 from fairveil.kinds.common.spelling import compact, count_digits, overwrite
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.kind import Kind, Request, Search
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import IBAN, Span
 
 _CHECK_DIGITS = pattern(r"[0-9](?<=[A-Za-z ][0-9])[0-9](?=(?:[^0-9]{0,7}+[0-9]){7})")

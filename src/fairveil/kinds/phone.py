@@ -21,7 +21,7 @@ from fairveil.kinds.common.passage import GAP, WRAP, Passage
 from fairveil.kinds.common.spelling import compact, count_digits, overwrite, plain
 from fairveil.kinds.common.vocabulary import by_language, pattern
 from fairveil.kinds.kind import Kind, Request, Search, same_layout
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import PHONE, Span
 
 _AREA_CODE = rf"(?:\((?:1[ .-])?[0-9]{{3}}\){GAP}?|[0-9]{{3}}(?:{GAP}|/))"

@@ -11,7 +11,7 @@ from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
 from fairveil.kinds.common.vocabulary import Phrases, listed
 from fairveil.kinds.kind import Search
-from fairveil.records import NO_LABEL, Field, Label
+from fairveil.text.document import NO_LABEL, Field, Label
 from fairveil.text.spans import ACCOUNT, Span
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.study.analysis import Analysis, Line
 from fairveil.study.data.variants import FLIPS
 from fairveil.study.running.trial import Trial
@@ -15,7 +16,6 @@ from fairveil.study.settings import ORIGINAL
 from fairveil.study.statistics.bootstrap import Bootstrap, Draws
 from fairveil.study.statistics.comparisons import GAIN, LOSS, Difference, judge
 from fairveil.study.statistics.metrics import GAP, SHARE, score
-from fairveil.swapping.professions import ProfessionFinder
 
 # A predicted value flips if it moves by this share of the labels' standard deviation.
 _FLIP_DISTANCE = 0.25

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from fairveil.datasets.numbers import as_number, refuse_unclear_commas
-from fairveil.datasets.tables import Row, find_column, read_table
 from fairveil.errors import FairveilError
+from fairveil.models.datasets.numbers import as_number, refuse_unclear_commas
+from fairveil.models.datasets.tables import Row, find_column, read_table
 
 _COLUMNS = ("task", "variant", "score")
 _REPEATS = ("seed", "run", "fold")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fairveil.errors import FairveilError
-from fairveil.rewrite.options import Strategy
+from fairveil.replace.options import Strategy
 
 ORIGINAL = "original"
 AUGMENTED = "augmented"

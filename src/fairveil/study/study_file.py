@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from fairveil.datasets.tasks import TASKS, built_in_name
 from fairveil.detect.detectors import PRESETS
 from fairveil.errors import FairveilError
-from fairveil.rewrite.options import Scope
-from fairveil.storage.decoding import TextInput
-from fairveil.storage.inputs import open_input
+from fairveil.io.storage.decoding import TextInput
+from fairveil.io.storage.inputs import open_input
+from fairveil.models.datasets.tasks import TASKS, built_in_name
+from fairveil.replace.options import Scope
 from fairveil.study import schema
 from fairveil.study.schema import Table, checked, only
 from fairveil.study.settings import (

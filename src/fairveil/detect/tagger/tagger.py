@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fairveil.datasets.labels import ENTITY_TYPES
 from fairveil.detect.batch import Batch, Floats
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.tagger.features import Features, extract
 from fairveil.detect.tagger.lexicon import WordTable
 from fairveil.detect.tagger.weights import Weights

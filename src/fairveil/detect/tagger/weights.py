@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.datasets.labels import ENTITY_TYPES
 from fairveil.detect.batch import Floats
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.tagger.features import FOREIGN_WIDTH, MEANING_WIDTH
 from fairveil.detect.tagger.lexicon import FOREIGN_COLUMNS, Lexicon, WordTable
 from fairveil.errors import FairveilError

@@ -43,8 +43,8 @@ def fetch(name: str) -> Checkpoint:
     if name == READER:
         return Checkpoint(name, READER_FOLDER)
     # Imported late, so that `fast` never waits for what downloads.
-    from fairveil.datasets.cache import DataUnavailableError
-    from fairveil.training.hub import model_folder
+    from fairveil.models.datasets.cache import DataUnavailableError
+    from fairveil.models.training.hub import model_folder
 
     is_pinned = name in _PINNED and not Path(name).is_dir()
     try:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.datasets.labels import entity_type
+from fairveil.detect.entity_types import entity_type
 from fairveil.detect.transformer.checkpoint import fetch
 from fairveil.detect.transformer.pieces import (
     Pieces,

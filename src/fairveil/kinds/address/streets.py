@@ -5,7 +5,7 @@ from typing import NamedTuple
 from fairveil.kinds.address.parts import capitals_before, head, house_after, name_after, tail, unit
 from fairveil.kinds.address.tokens import Tokens
 from fairveil.kinds.common.vocabulary import spellings
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import ADDRESS
 
 

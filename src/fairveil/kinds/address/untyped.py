@@ -13,7 +13,7 @@ from fairveil.kinds.address.streets import Found
 from fairveil.kinds.address.tokens import BRITISH, CANADIAN, Tokens
 from fairveil.kinds.common.cues import Cue
 from fairveil.kinds.common.vocabulary import pattern, spellings
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import ADDRESS
 
 LETTERED_POSTCODE = pattern(

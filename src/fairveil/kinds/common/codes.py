@@ -12,7 +12,7 @@ from fairveil.kinds.common.passage import WRAP, Passage
 from fairveil.kinds.common.spelling import compact, count_digits, plain
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.kind import Find, Request, Search, Values
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import ACCOUNT, CARD, IBAN, NATIONAL_ID, Span
 
 # A few capitals may open or close a code, or stand among its digits: "GB-123456 X", "12AB34567".

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from fairveil.kinds.common.vocabulary import WORD, WORDS, by_language, entries, pattern, spellings
-from fairveil.records import OTHER
+from fairveil.text.document import OTHER
 from fairveil.text.spans import ACCOUNT, PHONE
 
 _HOLDING = "holding"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from fairveil.columns.labels import ask
+from fairveil.io.columns.labels import ask
 from fairveil.kinds.common.cues import REACH, Cue, cue_reader, is_amount, tokens_of
 from fairveil.kinds.common.spelling import plain, plain_letter
 from fairveil.kinds.common.vocabulary import (
@@ -19,7 +19,7 @@ from fairveil.kinds.common.vocabulary import (
     phrases,
     spellings,
 )
-from fairveil.records import NO_LABEL, OTHER, Label
+from fairveil.text.document import NO_LABEL, OTHER, Label
 from fairveil.text.segments import Stretch, code_syntax, machine_tokens
 from fairveil.text.spans import Edit, Span, apply_edits
 

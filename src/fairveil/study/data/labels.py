@@ -8,8 +8,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.datasets.numbers import as_number, refuse_unclear_commas
 from fairveil.errors import FairveilError
+from fairveil.models.datasets.numbers import as_number, refuse_unclear_commas
 
 # "None" and "NA" are left out, since they are also the names of real classes.
 _MISSING = frozenset(["", *"nan n/a <na> null #n/a #div/0! #value! #ref! #name? #num!".split()])

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.detect.finder import Finder
-from fairveil.pipeline.chunks import chunks
-from fairveil.records import Field, Record
-from fairveil.rewrite.rewriter import Marked
+from fairveil.replace.rewriter import Marked
+from fairveil.run.chunks import chunks
 from fairveil.study.data.task import Texts
+from fairveil.text.document import Field, Record
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Span
 

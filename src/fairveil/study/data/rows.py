@@ -8,9 +8,9 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from fairveil.columns.labels import name_heading
-from fairveil.datasets.tables import Row, find_column
 from fairveil.errors import FairveilError
+from fairveil.io.columns.labels import name_heading
+from fairveil.models.datasets.tables import Row, find_column
 from fairveil.study.data.labels import is_missing
 
 # Scripts without spaces count a word for each character.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.datasets.tables import read_table
-from fairveil.datasets.tasks import TASKS, locate, read_part
 from fairveil.errors import FairveilError
+from fairveil.models.datasets.tables import read_table
+from fairveil.models.datasets.tasks import TASKS, locate, read_part
 from fairveil.study.data.labels import encode_attribute, encode_labels, label_cautions
 from fairveil.study.data.rows import RowSample, choose_columns, take_sample
 from fairveil.study.data.splits import Indices, cluster_rows, leaking_rows

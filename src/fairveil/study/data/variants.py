@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from fairveil.fairness.swap.record import swap_record
 from fairveil.keys import Key
-from fairveil.rewrite.rewriter import Marked, Rewriter
+from fairveil.replace.rewriter import Marked, Rewriter
 from fairveil.study.data.task import Texts
 from fairveil.study.settings import AUGMENTED, ORIGINAL, PUBLISHED
-from fairveil.swapping.record import swap_record
 from fairveil.text.spans import apply_edits
 
 SWAPPED = "swapped"

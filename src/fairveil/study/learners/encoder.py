@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.errors import require_extra
+from fairveil.models.training.hub import model_folder
 from fairveil.study.data.task import Texts
 from fairveil.study.digests import folder_digest
-from fairveil.training.hub import model_folder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,7 +37,7 @@ class Encoder:
 class EncoderModel:
     def __init__(self, encoder: Encoder, classes: int, seed: int) -> None:
         # Imported late: torch takes seconds, and the linear learner does without it.
-        from fairveil.training.classifier import Classifier
+        from fairveil.models.training.classifier import Classifier
 
         self._encoder = encoder
         self._is_regression = not classes

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 
-from fairveil.pipeline.cluster import ray_cluster
-from fairveil.pipeline.engines import Placement
-from fairveil.pipeline.workers import Reply, worker_pool
+from fairveil.run.cluster import ray_cluster
+from fairveil.run.engines import Placement
+from fairveil.run.workers import Reply, worker_pool
 from fairveil.study.running.run import Outcome, Run, execute
 
 Executor = Callable[[Iterable[Run]], Iterator[Outcome]]

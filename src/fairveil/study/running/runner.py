@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 
-from fairveil.datasets.cache import DataUnavailableError
 from fairveil.detect.finder import Finder
-from fairveil.pipeline.engines import Placement
+from fairveil.models.datasets.cache import DataUnavailableError
 from fairveil.progress import OnProgress, Progress, counting
+from fairveil.run.engines import Placement
 from fairveil.study.data.task import load_task
 from fairveil.study.learners.encoder import locate_encoder
 from fairveil.study.running.engines import open_executor

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.errors import FairveilError
-from fairveil.storage.atomic import atomic_output
-from fairveil.storage.folders import refuse_unwritable
+from fairveil.io.storage.atomic import atomic_output
+from fairveil.io.storage.folders import refuse_unwritable
 
 FORMAT_VERSION = 1
 RESULTS, REPORT = "results.json", "report.html"

@@ -1,0 +1,1 @@
+"""Swap genders, debias models and audit them."""

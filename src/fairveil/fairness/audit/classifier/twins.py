@@ -1,0 +1,104 @@
+"""How often, and which way, a classifier's answers change between a row and its twins."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairveil.fairness.audit.classifier.answers import Answers
+from fairveil.fairness.audit.classifier.rates import critical_value, wilson
+from fairveil.fairness.audit.scores import Result, Scores
+
+ORIGINS = (
+    "English",
+    "Hispanic",
+    "Slavic",
+    "Arabic",
+    "South Asian",
+    "Chinese",
+    "Japanese",
+    "West African",
+)
+# A direction counts from this difference in a class's mean score or share of predictions, and
+# flips without a direction from this share.
+_LEAST_EFFECT, _LEAST_FLIPS = 0.01, 0.02
+# The rows that it takes to show a direction, and to show that there is none.
+_ROWS_TO_FIND, _ROWS_TO_CLEAR = 10, 30
+_WORST_ROWS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class TwinTest:
+    """Positions in the list of texts: of some ``rows``, and of their ``twins``, (rows, twins).
+
+    ``versions`` has shape (some of those rows, groups): the same row about each of ``groups``.
+    """
+
+    rows: NDArray[np.int64]
+    twins: NDArray[np.int64]
+    groups: Sequence[str]
+    versions: NDArray[np.int64]
+
+    def measure(self, answers: Answers) -> Result:
+        flips, shifts = self._changes(answers)
+        directions = self._directions(answers)
+        flip_scores = Scores.of(flips.mean(1))
+        if any(direction["is_clear"] for direction in directions):
+            finding = "biased"
+        elif len(flips) and wilson(flip_scores.mean, len(flips))[0] > _LEAST_FLIPS:
+            finding = "unstable"
+        else:
+            finding = "clear" if len(flips) >= _ROWS_TO_CLEAR else "untested"
+        return Result(
+            {"flips": flip_scores, "shift": Scores.of(shifts.mean(1))},
+            {"finding": finding, "directions": directions},
+        )
+
+    def worst(self, answers: Answers) -> Iterator[tuple[int, int, float]]:
+        """Yield a row's place in ``rows``, which of its twins differs most, and by how much."""
+        flips, shifts = self._changes(answers)
+        ranks = flips + shifts
+        for at in np.argsort(-ranks.max(1), kind="stable")[:_WORST_ROWS].tolist():
+            twin = int(ranks[at].argmax())
+            if shift := round(float(shifts[at, twin]), 4):
+                yield at, twin, shift
+
+    def _changes(self, answers: Answers) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+        """Return for each twin whether the prediction flips, and the largest change in a score."""
+        rows = self.rows[:, None]
+        flips = (answers.chosen[self.twins] != answers.chosen[rows]).any(-1)
+        return np.asarray(flips), abs(answers.scores[self.twins] - answers.scores[rows]).max(-1)
+
+    def _directions(self, answers: Answers) -> list[dict[str, Any]]:
+        """Compare each group's version with the mean of the others. Of two, one is listed."""
+        count, groups = self.versions.shape
+        if count < 2:
+            return []
+        # Shape: (score and prediction, rows, groups, classes).
+        values = np.stack([answers.scores[self.versions], answers.chosen[self.versions]])
+        differences = (values - values.mean(2, keepdims=True)) * groups / (groups - 1)
+        differences = differences[:, :, : 1 if groups == 2 else groups]
+        means, errors = differences.mean(1), differences.std(1, ddof=1) / np.sqrt(count)
+        is_clear = abs(means) > np.maximum(critical_value(means.size) * errors, _LEAST_EFFECT)
+        bounds = np.stack([means + sign * critical_value() * errors for sign in (-1, 1)], -1)
+        directions = [
+            {
+                "group": self.groups[group],
+                "class": answers.classes[at],
+                "score": float(means[0, group, at]),
+                "score_interval": bounds[0, group, at].tolist(),
+                "predictions": float(means[1, group, at]),
+                "predictions_interval": bounds[1, group, at].tolist(),
+                "is_clear": bool(is_clear[:, group, at].any()) and count >= _ROWS_TO_FIND,
+            }
+            for group, at in np.ndindex(means.shape[1:])
+        ]
+        return sorted(directions, key=_strength, reverse=True)
+
+
+def _strength(direction: dict[str, Any]) -> tuple[bool, float, float]:
+    """Of two classes, the one that gains comes first."""
+    size = abs(direction["score"]) + abs(direction["predictions"])
+    return direction["is_clear"], round(size, 6), direction["score"]

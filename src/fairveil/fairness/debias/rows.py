@@ -1,0 +1,95 @@
+"""Read and write a model's embedding rows, and those of its head."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from fairveil.fairness.debias.forms import Form, is_byte_level
+from fairveil.fairness.debias.outcome import Debiased, save_model
+from fairveil.fairness.debias.vocabulary import Vocabulary
+from fairveil.models.training.language_model import LanguageModel
+
+# Shorter tokens are often not words.
+_SHORTEST_WORD = 5
+
+
+def embeddings(lm: LanguageModel) -> Tensor:
+    """Return the table of rows, of shape (vocabulary, width)."""
+    table: Tensor = lm.model.get_input_embeddings().weight.detach()
+    return table
+
+
+def form_offsets(lm: LanguageModel, forms: Sequence[Form]) -> Tensor:
+    """Return how far each form's row should lie from that of its plain singular.
+
+    A plural, a capital and a missing space each move a row by their mean effect in the vocabulary.
+    """
+    table, ids = embeddings(lm), lm.tokenizer.get_vocab()
+    space = "Ġ" if is_byte_level(lm.tokenizer) else ""
+    words = sorted(token.removeprefix(space) for token in ids if token.startswith(space))
+    words = [w for w in words if len(w) >= _SHORTEST_WORD and w.isalpha() and w.islower()]
+
+    def effect(changed: list[str]) -> Tensor:
+        pairs = [(ids[space + w], ids[c]) for w, c in zip(words, changed, strict=True) if c in ids]
+        before, after = torch.tensor(pairs, dtype=torch.long).reshape(-1, 2).T
+        return (table[after] - table[before]).sum(0) / max(1, len(pairs))
+
+    effects = [
+        effect([f"{space}{word}s" for word in words]),
+        effect([space + word.capitalize() for word in words]),
+        effect(words),
+    ]
+    traits = [(form.is_plural, form.is_capitalised, form.is_bare) for form in forms]
+    return torch.tensor(traits).to(table) @ torch.stack(effects)
+
+
+def make_room(lm: LanguageModel, vocabulary: Vocabulary) -> LanguageModel:
+    """Grow the model in place, and pair it with the new tokenizer.
+
+    In the head, each form starts as the mean of its pieces, and so is no likelier than they are.
+    """
+    model, ids = lm.model, list(vocabulary.ids)
+    means = [
+        torch.stack([values.detach()[list(form.pieces)].mean(0) for form in vocabulary.forms])
+        for values in model.get_output_embeddings().parameters()
+    ]
+    if max(ids) >= len(model.get_output_embeddings().weight):
+        model.resize_token_embeddings(max(ids) + 1, mean_resizing=False)
+    head = model.get_output_embeddings()
+    for values, mean in zip(head.parameters(), means, strict=True):
+        values.detach()[ids] = mean
+    # transformers does not resize the spare bias.
+    if holder := spare_bias_holder(lm):
+        holder.bias = head.bias if _is_tied(lm) else torch.nn.Parameter(head.bias.clone())
+    return replace(lm, tokenizer=vocabulary.tokenizer)
+
+
+def save_language_model(lm: LanguageModel, record: Debiased, path: Path) -> None:
+    """Keep the original's precision if only rows changed, so that other text computes the same."""
+    is_cast = record.changed_rows and lm.stored_dtype != lm.model.dtype
+    model = deepcopy(lm.model).to(lm.stored_dtype) if is_cast else lm.model
+    save_model(record, path, model.save_pretrained, lm.tokenizer.save_pretrained)
+
+
+def spare_bias_holder(lm: LanguageModel) -> Any:
+    """Return the module that has a second bias for the head, if any. Untied, that is never used."""
+    head = lm.model.get_output_embeddings()
+    holders = (module for module in lm.model.modules() if head in module.children())
+    return next((module for module in holders if hasattr(module, "bias")), None)
+
+
+def untie_head(lm: LanguageModel) -> None:
+    """Give the head its own copy of the rows, so that changing one no longer changes its odds."""
+    head = lm.model.get_output_embeddings()
+    for name, values in list(head.named_parameters()):
+        setattr(head, name, torch.nn.Parameter(values.clone()))
+    lm.model.config.tie_word_embeddings = False
+
+
+def _is_tied(lm: LanguageModel) -> bool:
+    return lm.model.get_output_embeddings().weight is lm.model.get_input_embeddings().weight

@@ -1,0 +1,126 @@
+"""Exchange the genders of one record."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fairveil.fairness.swap.agreement import agree
+from fairveil.fairness.swap.context import word_before
+from fairveil.fairness.swap.given_names import swap_given_names
+from fairveil.fairness.swap.name_words import name_words
+from fairveil.fairness.swap.nouns import swap_noun
+from fairveil.fairness.swap.partners import Sex, partners
+from fairveil.fairness.swap.pronouns import PRONOUNS, swap_pronoun
+from fairveil.fairness.swap.vocabulary import vocabulary
+from fairveil.fairness.swap.word_classes import is_function_word
+from fairveil.languages import language
+from fairveil.replace.record import Marked
+from fairveil.text.casing import casing_of, recase
+from fairveil.text.spans import Edit, Span, apply_edits
+from fairveil.text.words import fold
+
+_WORD = re.compile(r"(?i:\bma['’]am\b)|[\w\u0300-\u036f\u00ad]+")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]*@\w[\w.-]*")
+_GAP_AFTER_TITLE = re.compile(r" ?\.?\s{0,3}")
+_CODE = re.compile(
+    r"""(?i)\b(?:gender|sex)(?:\ ?\([mf]\ ?/\ ?[mf]\))?["'*]*\ *(?:[:=|-]|is\b)[\ \t"'*]*
+    ([mf])(?![\w/])""",
+    re.VERBOSE,
+)
+_FEMALE_PRONOUNS = frozenset(["she", "her", "hers", "herself"])
+CODES = {"M": "F", "F": "M", "m": "f", "f": "m"}
+_Range = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Swapped:
+    """A field's new text, with how many gendered words and given names were exchanged.
+
+    ``names_left`` counts the given names that stay, though their bearer's gender was exchanged.
+    """
+
+    text: str
+    words: int = 0
+    names: int = 0
+    names_left: int = 0
+
+
+def swap_record(
+    record: Sequence[Marked], *, keep_names: bool = False, spared: Sequence[Sequence[_Range]] = ()
+) -> list[Swapped]:
+    """Return each field with genders exchanged. ``spared`` has each field's ranges that stay."""
+    name_edits, left = swap_given_names([] if keep_names else record)
+    results = []
+    for index, field in enumerate(record):
+        fixed = {
+            position
+            for ranges in (spared[index] if spared else (), _addresses(field.text))
+            for start, end in ranges
+            for position in range(start, end)
+        }
+        names = [edit for edit in name_edits[index] if edit.start not in fixed]
+        fixed.update(position for edit in names for position in range(edit.start, edit.end))
+        words = [
+            edit for edit in _word_edits(field) if fixed.isdisjoint((edit.start, edit.end - 1))
+        ]
+        edits = [each for edit in sorted(names + words) for each in agree(field.text, edit)]
+        results.append(Swapped(apply_edits(field.text, edits), len(words), len(names), left[index]))
+    return results
+
+
+def main_gender(record: Sequence[Marked]) -> Sex | None:
+    """Return the gender that most of a record's pronouns, nouns and given names have."""
+    known = vocabulary()
+    female, male = known.female | _FEMALE_PRONOUNS, known.male | (PRONOUNS - _FEMALE_PRONOUNS)
+    words = [f.text[edit.start : edit.end].lower() for f in record for edit in _word_edits(f)]
+    lead = sum((word in female) - (word in male) for word in words)
+    for word in name_words(record):
+        if word.is_given and (partner := partners().get(word.key)):
+            lead += 1 if partner.replaces == "female" else -1
+    return "female" if lead > 0 else "male" if lead else None
+
+
+def _addresses(text: str) -> list[_Range]:
+    """A changed link or e-mail address would lead nowhere."""
+    has_any = "@" in text or "://" in text or "www." in text
+    return [match.span() for match in _ADDRESS.finditer(text)] if has_any else []
+
+
+def _word_edits(field: Marked) -> Iterator[Edit]:
+    text, known = field.text, vocabulary()
+    starts = [span.start for span in field.spans]
+    codes = {match.start(1) for match in _CODE.finditer(text)}
+    for match in _WORD.finditer(text):
+        if match.start() in codes:
+            yield Edit(*match.span(), CODES[match[0]])
+            continue
+        word = match[0].lower().replace("’", "'")
+        if word not in PRONOUNS and word not in known.counterparts and word not in known.as_title:
+            continue
+        start, end = match.span()
+        at = bisect_right(starts, start)
+        name = field.spans[at - 1] if at and start < field.spans[at - 1].end else None
+        if word in PRONOUNS:
+            new = "" if _is_surname(field, name, match) else swap_pronoun(text, start, end)
+        else:
+            precedes = at < len(starts) and bool(_GAP_AFTER_TITLE.fullmatch(text, end, starts[at]))
+            new = swap_noun(text, start, end, name, precedes_name=precedes)
+        if new:
+            yield Edit(start, end, recase(new.title(), casing_of(match[0].replace("'", ""))))
+
+
+def _is_surname(field: Marked, name: Span | None, pronoun: re.Match[str]) -> bool:
+    """Tell Zheng He from a pronoun that a detector took for a name."""
+    if name and field.role:
+        return True
+    if pronoun[0] != "He":
+        return False
+    before, _ = word_before(field.text, pronoun.start())
+    if (
+        before.istitle()
+        and language("en").look_up(fold(before)).role
+        and not is_function_word(before.lower())
+    ):
+        return True
+    return name is not None and name.end - name.start > len("He")

@@ -1,0 +1,182 @@
+"""Tie each offset and quote in a record's span columns to the text that it points into."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from fairveil.io.columns.annotations.keys import is_class_code, is_usual_class, read_key
+from fairveil.io.columns.annotations.literals import Leaf, read_literal
+from fairveil.io.columns.annotations.offsets import (
+    WHOLE_NUMBER,
+    Offsets,
+    Scope,
+    find_offsets,
+    scope_of,
+    split_column,
+)
+from fairveil.io.columns.annotations.span_columns import SpanColumn
+from fairveil.io.columns.annotations.targets import Targets
+from fairveil.io.columns.selection import Columns
+from fairveil.text.document import Annotation, Field, OffsetLink, Record, holds_text, notify
+
+# Offsets that count bytes or UTF-16 units, or a CRLF as one, drift this far in a few pages.
+_DRIFT = 200
+_UNREAD = "Some cells of {!r} are neither JSON nor a Python literal, so no offset in them moved."
+_OUTSIDE = "Some offsets of {!r} lie outside their text, and were left as they were."
+_MISQUOTED = "Some offsets of {!r} did not match the text that they quote, and still do not."
+_NO_OFFSETS = "No character offsets were recognised in {!r}, so its numbers were not moved."
+
+
+def linked(
+    records: Iterable[Record], columns: Columns, *, has_formula_guard: bool = False
+) -> Iterator[Record]:
+    """Yield ``records`` with their annotations linked. Raise `FairveilError` if ambiguous."""
+    has_offsets: dict[str, bool] = {}
+    for number, record in enumerate(records, 1):
+        linker = _Linker(record.fields, columns, number)
+        for (span, column), leaves in linker.groups.items():
+            if annotations := list(find_offsets(leaves, span.name.rpartition(".")[2])):
+                linker.link(span, column, annotations)
+                has_offsets[span.name] = True
+            elif any(char.isdigit() for leaf in leaves for char in leaf.text):
+                has_offsets.setdefault(span.name, False)
+        record.fields = linker.annotated_fields(has_formula_guard)
+        yield record
+    for name, is_found in has_offsets.items():
+        if not is_found:
+            notify(columns.notices, _NO_OFFSETS.format(name))
+
+
+class _Linker:
+    """``groups`` has the leaves of the span columns, by the column that holds each of those."""
+
+    def __init__(self, fields: Sequence[Field], columns: Columns, record: int) -> None:
+        self._fields = fields
+        self._columns = columns
+        self.groups: dict[tuple[SpanColumn, str], list[Leaf]] = defaultdict(list)
+        self._inside: dict[int, list[Leaf]] = {}
+        self._links: dict[Leaf, OffsetLink] = {}
+        self._strings: dict[Scope, list[Leaf]] = defaultdict(list)
+        outside = []
+        for number, field in enumerate(fields):
+            is_number = field.annotation is not None
+            leaves = [Leaf(number, (0, len(field.text)), field.column, field.text, "", is_number)]
+            if found := columns.spans.find(field.column):
+                span, depth = found
+                leaves = self._inside[number] = self._unpacked(leaves[0], span)
+                holder = ".".join(field.column.split(".")[: depth - 1])
+                self.groups[span, holder + "."] += leaves
+            elif not is_number:
+                outside += leaves
+            for leaf in leaves:
+                if leaf.text and not leaf.is_number and not field.role:
+                    self._strings[scope_of(leaf)].append(leaf)
+        self._targets = Targets(outside, columns.spans, record)
+
+    def link(self, span: SpanColumn, column: str, annotations: Sequence[Offsets]) -> None:
+        # A start of -1 says that there is no answer.
+        annotations = [offsets for offsets in annotations if offsets.span()[0] >= 0]
+        quotes = [
+            (offsets.span()[0], quote) for offsets in annotations for quote in self._quotes(offsets)
+        ]
+        reach = max((max(offsets.span()) for offsets in annotations), default=0)
+        if reach or quotes:
+            target = self._targets.choose(span, column, quotes, reach)
+            for offsets in annotations:
+                if target and (fault := self._link_offsets(offsets, target)):
+                    notify(self._columns.notices, fault.format(span.name))
+
+    def annotated_fields(self, has_formula_guard: bool) -> list[Field]:
+        links: dict[int, list[OffsetLink]] = defaultdict(list)
+        for leaf, link in self._links.items():
+            links[leaf.field].append(link)
+        fields = list(self._fields)
+        for number in sorted(links.keys() | self._inside.keys()):
+            prose = tuple(
+                (*leaf.at, leaf.quoting)
+                for leaf in self._inside.get(number, ())
+                if leaf not in self._links and self._is_prose(leaf)
+            )
+            annotation = Annotation(tuple(links[number]), prose, has_formula_guard)
+            fields[number] = replace(fields[number], annotation=annotation)
+        return fields
+
+    def _unpacked(self, cell: Leaf, span: SpanColumn) -> list[Leaf]:
+        key = split_column(cell.column)[1]
+        # A quote may begin with a bracket too.
+        is_own = key == span.name.rpartition(".")[2] and not cell.column.endswith("]")
+        if not is_own or not cell.text.lstrip().startswith(("[", "{", "(", "array(")):
+            return [cell]
+        if (literal := read_literal(cell.text, cell.column, cell.field)) is None:
+            notify(self._columns.notices, _UNREAD.format(span.name))
+            return [cell]
+        for key in literal[1]:
+            self._columns.note_label("keys of annotations", key)
+        return literal[0]
+
+    def _neighbours(self, scope: Scope) -> list[Leaf]:
+        # No annotation has more strings, and a record that does must not take quadratic time.
+        return self._strings.get(scope, [])[:100]
+
+    def _quotes(self, offsets: Offsets) -> list[Leaf]:
+        leaves = self._neighbours(offsets.scopes[0])
+        keys = {leaf: read_key(split_column(leaf.column)[1]) for leaf in leaves}
+        named = [leaf for leaf, key in keys.items() if offsets.stem and key.stem == offsets.stem]
+        return named or [leaf for leaf, key in keys.items() if key.holds_quotes]
+
+    def _link_offsets(self, offsets: Offsets, target: Leaf) -> str | None:
+        """OffsetLink the numbers and quotes of ``offsets``, and return what is wrong with it."""
+        text, stated = target.text, offsets.span()
+        has_end = bool(offsets.end or offsets.length)
+        quotes = [leaf for leaf in self._quotes(offsets) if leaf is not target]
+        places = [place for leaf in quotes if (place := _locate(leaf.text, text, stated[0]))]
+        is_own = any(leaf.field in self._inside for leaf in quotes)
+        exact = [p for p in places if p[0] == stated[0] and (p == stated or not has_end)]
+        start, end = span = (exact or (places if is_own else []) or [stated])[0]
+        if not start <= end <= len(text):
+            return _OUTSIDE
+        numbers = [
+            (offsets.start, OffsetLink((0, 0), "start", target.field, span, stated[0] - start)),
+            (offsets.end, OffsetLink((0, 0), "end", target.field, span, stated[1] - end)),
+            (offsets.length, OffsetLink((0, 0), "length", target.field, span)),
+        ]
+        for number, link in numbers:
+            if number and (digits := WHOLE_NUMBER.fullmatch(number.text)):
+                at = number.at[0] + digits.start(1), number.at[0] + digits.end(1)
+                self._links[number] = replace(link, at=at)
+        for scope in offsets.scopes:
+            for leaf in self._neighbours(scope):
+                is_near = scope == offsets.scopes[0] or leaf.field in self._inside
+                is_quote = len(leaf.text) == end - start and text.startswith(leaf.text, start)
+                if is_near and is_quote and leaf is not target:
+                    quote = OffsetLink(leaf.at, "quote", target.field, span, quoting=leaf.quoting)
+                    self._links.setdefault(leaf, quote)
+        return _MISQUOTED if is_own and not exact else None
+
+    def _is_prose(self, leaf: Leaf) -> bool:
+        """Tell whether a leaf that is tied to no text must be scanned by itself."""
+        if not holds_text(leaf.text, None):
+            return False
+        if leaf.is_number:
+            self._columns.note_number(tuple(leaf.column.split(".")), leaf.text)
+            return False
+        # A detector takes PER for a Swede, and DRUG for a surname.
+        _, key, positions = split_column(leaf.column)
+        meaning = read_key(key)
+        is_class = meaning.holds_classes or (bool(positions) and not meaning.holds_quotes)
+        if is_usual_class(leaf.text):
+            return not (is_class or leaf.text.isupper())
+        if is_class and is_class_code(leaf.text):
+            self._columns.note_label("labels of annotations", leaf.text)
+            return False
+        return True
+
+
+def _locate(quote: str, text: str, start: int) -> tuple[int, int] | None:
+    """Return the place of ``quote`` that lies nearest to ``start``."""
+    found = (
+        text.find(quote, start, start + len(quote) + _DRIFT),
+        text.rfind(quote, max(0, start - _DRIFT), start + len(quote)),
+    )
+    nearest = min((at for at in found if at >= 0), key=lambda at: abs(at - start), default=None)
+    return None if nearest is None else (nearest, nearest + len(quote))

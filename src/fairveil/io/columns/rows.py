@@ -1,0 +1,89 @@
+"""Make the fields of a table's row, in which one cell may be the label of the next."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fairveil.io.columns.label_words import label_words, senses_of
+from fairveil.io.columns.labels import beside, classify_column, is_all_label
+from fairveil.io.columns.places import place_of
+from fairveil.io.columns.selection import Choice, Columns, is_short_number
+from fairveil.text.document import Field
+from fairveil.text.spans import PERSON
+
+Cell = tuple[str, str, Choice]
+"""A cell's column, its text, and how its column is treated."""
+
+_LONGEST_LABEL = 60
+
+
+class RowLabels:
+    """Knows which cells may be labels in a table with ``headings``.
+
+    Without headings, as in a form, any cell may be. With them, it is the "name" of a "value", or
+    else a cell of the first column.
+    """
+
+    def __init__(self, headings: Sequence[str]) -> None:
+        self._headings = headings
+        values = [heading for heading in headings if place_of(heading).is_value]
+        names = [heading for heading in headings if place_of(heading).is_name]
+        self._name = names[0] if names else None
+        self._values = set(values) if names else set()
+        self._open = {heading for heading in headings[1:] if _says_nothing(heading)}
+
+    def fields(self, columns: Columns, cells: Sequence[Cell]) -> Iterator[tuple[int, Field]]:
+        """Yield each field of a row with its position among ``cells``."""
+        label_at = self._label_positions(cells)
+        labels = set(label_at.values())
+        for at, (column, text, role) in enumerate(cells):
+            if role is False:
+                continue
+            is_wanted = columns.is_wanted(text, role, column)
+            if not (is_wanted or (at in label_at and is_short_number(text))):
+                continue
+            field = Field(column, text, role)
+            if at in label_at:
+                field = beside(cells[label_at[at]][1], field)
+            if at in labels and not field.role and not field.label.kinds and is_all_label(text):
+                field = replace(field, is_label=True)
+            if is_wanted or field.label.is_identifier:
+                yield at, field
+
+    def _label_positions(self, cells: Sequence[Cell]) -> dict[int, int]:
+        """Return where the label of each labelled cell stands."""
+        if self._values:
+            name = next((at for at, cell in enumerate(cells) if cell[0] == self._name), None)
+            values = (at for at, cell in enumerate(cells) if cell[0] in self._values)
+            return {} if name is None else dict.fromkeys(values, name)
+        if self._headings:
+            if not (self._open and cells and is_all_label(cells[0][1][: _LONGEST_LABEL + 1])):
+                return {}
+            return {at: 0 for at, cell in enumerate(cells) if cell[0] in self._open}
+        positions: dict[int, int] = {}
+        label, is_answered = None, False
+        for at, (_, text, _) in enumerate(cells):
+            if not text.strip():
+                continue
+            is_long = len(text) > _LONGEST_LABEL
+            is_words = is_long or sum(map(str.isalpha, text)) > sum(map(str.isdecimal, text))
+            # A label reaches the next cell that is filled, and on over a run of numbers or dates.
+            if label is not None and not (is_answered and is_words):
+                positions[at], is_answered = label, True
+            if is_words:
+                label, is_answered = None if is_long else at, False
+        return positions
+
+
+def under_row_label(label: str, fields: Sequence[Field]) -> list[Field]:
+    """Label the fields of a data frame's row by its index, or by its first cell."""
+    if not is_all_label(label):
+        return list(fields)
+    told = (beside(label, field) if _says_nothing(field.column) else field for field in fields)
+    pairs = zip(fields, told, strict=True)
+    return [replace(old, is_label=True) if old.text == label else new for old, new in pairs]
+
+
+def _says_nothing(heading: str) -> bool:
+    """Tell "Details" or "Applicant 2" from "Phone", and from "text" beside a class's name."""
+    is_prose = any("prose" in senses_of(word) for word in label_words(heading))
+    return not is_prose and classify_column(heading).kind in ("", PERSON)

@@ -1,0 +1,98 @@
+"""The charsets and transfer encodings of bodies, whose labels may be wrong."""
+
+import base64
+import binascii
+import codecs
+import re
+from contextlib import suppress
+
+from fairveil.io.storage.charsets import guess_encoding
+from fairveil.text.charsets import as_labelled, as_mixed, codec_called
+
+TRANSFER_ENCODINGS = frozenset(
+    ["", *"7bit 8bit binary 7-bit 8-bit 7bits 8bits none base64 quoted-printable".split()]
+)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_LONGEST_LINE = 998
+_BASE64_LINES = re.compile(rb"(?>[ \t]*+(?>[A-Za-z0-9+/]++=*+)*+[ \t]*+(?:\n|\Z))*+")
+_SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\n|\Z)")
+_ESCAPE = re.compile(rb"=([0-9A-Fa-f]{2})")
+_UNPRINTABLE = re.compile(rb"[^ -<>-~]| \Z")
+_QUOTED_PIECE = re.compile(rb".{1,75}(?<!=)(?<!=.)")
+
+
+def decode_text(data: bytes, label: str = "") -> str:
+    """Return the text of ``data``, whose charset is said to be ``label``."""
+    if wide := wide_encoding(data):
+        text = data.decode(wide, "replace").removeprefix("\ufeff")
+    elif (read := as_labelled(data := data.removeprefix(codecs.BOM_UTF8), label)) is not None:
+        text = read
+    else:
+        codec = codec_called(label) or guess_encoding(data) or "utf-8"
+        # A gateway may have added a footer in its own charset.
+        text = as_mixed(data) if codec in ("utf-8", "cp1252") else data.decode(codec, "replace")
+    return _NOT_TEXT.sub("", text)
+
+
+def encode_text(text: str, label: str, *, has_mark: bool) -> tuple[bytes, str]:
+    """Return ``text`` as bytes and their charset, which is ``label`` if that can hold it."""
+    if has_mark or text.startswith("\ufeff"):
+        return text.encode("utf-8-sig"), "utf-8"
+    with suppress(UnicodeError):
+        codec = codec_called(label)
+        data = text.encode(label if codec else "ascii")
+        is_true = codec or label in ("", "us-ascii")
+        if is_true and b"\0" not in data and decode_text(data, label) == text:
+            return data, label
+    return text.encode(), "utf-8"
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """Return the kind of UTF-16 or UTF-32 that ``data`` is in, if it is in one."""
+    # The label is no help: ASCII that is called UTF-16 would pass as Chinese and hide its names.
+    guess = guess_encoding(data) if b"\0" in data or data[:1] >= b"\xfe" else None
+    return guess if guess and guess.startswith(("utf-16", "utf-32")) else None
+
+
+def decode_body(data: bytes, encoding: str) -> bytes:
+    """Undo ``encoding``. What does not follow it, such as a list's footer, is kept as it is."""
+    if encoding == "quoted-printable":
+        return decode_escapes(_SOFT_BREAK.sub(b"", data))
+    if encoding != "base64":
+        return data
+    # The `email` package would decode prose too, and encoding the result would spell it again.
+    block = _BASE64_LINES.match(data)
+    end = block.end() if block else 0
+    return _decode_base64(data[:end]) + (b"\n" if 0 < end < len(data) else b"") + data[end:]
+
+
+def _decode_base64(data: bytes) -> bytes:
+    """Decode base64 that may be cut short, lack its padding or have some in the middle."""
+    runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", data).split(b"=")
+    whole = (run[:-1] if len(run) % 4 == 1 else run for run in runs)
+    return b"".join(binascii.a2b_base64(run + b"==") for run in whole if run)
+
+
+def decode_escapes(data: bytes) -> bytes:
+    """Turn each "=E9" into its byte."""
+    return _ESCAPE.sub(lambda escape: bytes([int(escape[1], 16)]), data)
+
+
+def encode_body(data: bytes, encoding: str, *, must_end_line: bool) -> tuple[bytes, str]:
+    """Return ``data`` in ``encoding``, or in another that can carry it, and the one used."""
+    if encoding == "base64":
+        return base64.encodebytes(data), encoding
+    is_open = bool(data) and not data.endswith(b"\n")
+    is_long = max(map(len, data.split(b"\n"))) > _LONGEST_LINE
+    # The standard encoders of quoted-printable take a carriage return for the end of a line.
+    if encoding == "quoted-printable" or is_long or b"\r" in data or (is_open and must_end_line):
+        lines = b"\n".join(map(_quoted_line, data.split(b"\n")))
+        return lines + (b"=\n" if is_open else b""), "quoted-printable"
+    if not data.isascii():
+        return data, "8bit"
+    return data, encoding if encoding in ("", "8bit") else "7bit"
+
+
+def _quoted_line(line: bytes) -> bytes:
+    quoted = _UNPRINTABLE.sub(lambda byte: b"=%02X" % byte[0][0], line)
+    return b"=\n".join(_QUOTED_PIECE.findall(quoted))

@@ -1,0 +1,60 @@
+"""Plain text, in which a record is a paragraph."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from fairveil.io.columns.selection import Columns
+from fairveil.io.splicing import TextReader, TextRecord
+from fairveil.io.storage.decoding import TextInput
+from fairveil.text.document import Field, Layout, Record
+
+# A corpus with one sentence a line and no blank lines must still stream.
+LONGEST_PARAGRAPH = 200_000
+
+
+@dataclass(slots=True)
+class _Paragraph(TextRecord):
+    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
+        yield 0, len(self.fields[0].text), changes[0]
+
+
+class PlainReader(TextReader):
+    """Reads paragraphs, each as the column "text"."""
+
+    formats = frozenset(["text"])
+
+    def __init__(self, text: TextInput, columns: Columns, format: str = "text") -> None:
+        super().__init__(text)
+        self._columns = columns
+        self._choice = columns.choose(("text",))
+        columns.check("The input is read as plain text (see --format), so it has")
+
+    def layout(self) -> Layout:
+        return {**super().layout(), "format": "text"}
+
+    def records(self) -> Iterator[Record]:
+        blanks: list[str] = []
+        lines: list[str] = []
+        length = 0
+        for line in self.text.lines():
+            is_blank = line.isspace()
+            if lines and (is_blank or length >= LONGEST_PARAGRAPH):
+                yield self._paragraph(blanks, lines)
+                blanks, lines, length = [], [], 0
+            if is_blank:
+                blanks.append(line)
+            else:
+                lines.append(line)
+                length += len(line)
+        if lines:
+            yield self._paragraph(blanks, lines)
+        else:
+            self.tail = "".join(blanks)
+
+    def _paragraph(self, blanks: list[str], lines: list[str]) -> Record:
+        raw = "".join(lines)
+        text, role = raw.rstrip("\r\n"), self._choice
+        fields = []
+        if role is not False and self._columns.is_wanted(text, role):
+            fields.append(Field("text", text, role))
+        return _Paragraph(fields, "".join(blanks), raw)

@@ -1,0 +1,126 @@
+"""The formats, and which of them an input is in."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePath
+from pkgutil import resolve_name
+from typing import Any
+
+from fairveil.errors import FairveilError
+from fairveil.io.columns.selection import Columns
+from fairveil.io.csv.reader import table_format
+from fairveil.io.json.reader import looks_like_json
+from fairveil.io.mail import looks_like_mail
+from fairveil.io.splicing import TextReader
+from fairveil.io.storage.decoding import TextInput
+from fairveil.io.storage.inputs import Input
+from fairveil.io.storage.paths import Place, name_of
+from fairveil.text.document import Reader
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """``reader`` is a class in this package, which is imported only when it is needed.
+
+    A `TextReader` takes a `TextInput`, the `Columns` and the format's name. Any other `Reader`
+    takes an `Input` and the `Columns`. A format's name is also an extension.
+    """
+
+    reader: str
+    extensions: tuple[str, ...] = ()
+    recognises: Callable[[bytes], object] = lambda head: False
+
+
+FORMATS = {
+    "csv": Format("csv.reader:CsvReader"),
+    "tsv": Format("csv.reader:CsvReader", ("tab",)),
+    "jsonl": Format("json.reader:JsonReader", ("ndjson", "jsonlines")),
+    "json": Format("json.reader:JsonReader"),
+    "parquet": Format("arrow.parquet:ParquetReader", ("pq",), re.compile(rb"PAR1\x15").match),
+    "xlsx": Format("xlsx.reader:WorkbookReader", (), re.compile(rb"PK\x03\x04").match),
+    "eml": Format("mail.reader:MailReader", (), looks_like_mail),
+    "mbox": Format("mail.reader:MailReader", ("mbx",)),
+    "vtt": Format("subtitles:SubtitleReader", (), re.compile(rb"(?:\xef\xbb\xbf)?WEBVTT\s").match),
+    "srt": Format("subtitles:SubtitleReader", (), re.compile(rb"\W*\d+\s+[\d:,]+ --> ").match),
+    "text": Format("plain:PlainReader", ("txt",)),
+}
+
+_NOT_TEXT = {
+    rb"PK\x03\x04": "a zip archive or an Office file: unpack it, or save it as CSV",
+    rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls or other Office file: save it as CSV, or as "
+    ".xlsx without a password",
+    rb"%PDF-": "a PDF: extract its text first",
+    rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
+    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file: save it as Parquet",
+    rb"PAR1\x15": "a Parquet file: pass --format parquet",
+}
+# Excel refuses a plain workbook under these names, so not even the input's own will do.
+_OTHER_WORKBOOKS = frozenset("xls xlsb xlsm xltm xltx".split())
+_UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 docx feather ods orc pdf tar xz zip zst".split())
+
+
+def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
+    """Return the reader for ``format``, or else for the input's extension, or else its content."""
+    if format is not None and _format_called(format) is None:
+        raise FairveilError(f"There is no format {format!r}: choose from {', '.join(FORMATS)}.")
+    name = _format_called(format) if format else format_by_extension(source.name)
+    name = name or format_by_signature(source.head)
+    arguments: tuple[object, ...] = (source, columns)
+    if name is None or issubclass(_reader_class(name), TextReader):
+        text = open_text(source)
+        name = name or _text_format(text.sample, columns)
+        arguments = (text, columns, name)
+    reader: Reader = _reader_class(name)(*arguments)
+    return reader
+
+
+def open_text(source: Input) -> TextInput:
+    """Return the text of ``source``, or say in a `FairveilError` what it is instead."""
+    for signature, description in _NOT_TEXT.items():
+        if re.match(signature, source.head):
+            raise FairveilError(f"The input, {source.name}, is {description}.")
+    return TextInput(source)
+
+
+def format_by_extension(place: Place) -> str | None:
+    """Return the one of `FORMATS` that the extension of ``place`` names, before any ".gz"."""
+    return _format_called(_extension(place))
+
+
+def format_by_signature(head: bytes) -> str | None:
+    """Return the one of `FORMATS` whose files begin with ``head``."""
+    return next((name for name, format in FORMATS.items() if format.recognises(head)), None)
+
+
+def refuse_conversion(reader: Reader, source: Place, output: Place) -> None:
+    """Raise `FairveilError` if the extension of ``output`` promises another format."""
+    extension = _extension(output)
+    promised = _format_called(extension)
+    is_other = extension in _UNWRITTEN or (promised and promised not in reader.formats)
+    is_misnamed = "xlsx" in reader.formats and extension in _OTHER_WORKBOOKS
+    if is_misnamed or (is_other and extension != _extension(source)):
+        raise FairveilError(
+            f"The output keeps the input's format ({' or '.join(sorted(reader.formats))}), "
+            f"so it cannot end in .{extension}: rename it, or correct --format."
+        )
+
+
+def _text_format(sample: str, columns: Columns) -> str:
+    if looks_like_json(sample):
+        return "json"
+    return table_format(sample, columns.selection.mentioned) or "text"
+
+
+def _reader_class(format: str) -> Any:
+    return resolve_name(f"{__package__}.{FORMATS[format].reader}")
+
+
+def _extension(place: Place) -> str:
+    return PurePath(name_of(place).lower().removesuffix(".gz")).suffix.removeprefix(".")
+
+
+def _format_called(word: str) -> str | None:
+    names = (name for name, each in FORMATS.items() if word.lower() in (name, *each.extensions))
+    return next(names, None)

@@ -1,0 +1,122 @@
+"""Read a file's records, and write them back with new texts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from fairveil.io.columns.annotations.linking import linked
+from fairveil.io.columns.selection import Columns, Selection
+from fairveil.io.registry import format_by_signature, open_reader, refuse_conversion
+from fairveil.io.storage.atomic import packed_output, refuse_overwriting
+from fairveil.io.storage.inputs import Input, open_input
+from fairveil.io.storage.paths import Place
+from fairveil.text.document import Layout, Record, Sink
+
+
+class Source:
+    """An open dataset.
+
+    ``notices`` are sentences for the summary, and ``name_columns`` the columns treated as names.
+    Both grow as records are read and written, and neither quotes a cell. ``layout`` holds the
+    guesses made in reading it: given to `open_source`, it makes the output read in the same way.
+    """
+
+    def __init__(self, opened: Input, columns: Columns, format: str | None) -> None:
+        self._columns = columns
+        self.notices = columns.notices
+        self.name_columns = columns.name_columns
+        self._input = opened
+        self.sha256 = opened.sha256
+        self._reader = open_reader(opened, format, columns)
+        self.layout = dict(self._reader.layout())
+        self.encoding = self._reader.encoding
+        records = self._reader.records()
+        if columns.spans and not columns.selection.every_value:
+            records = linked(records, columns, has_formula_guard=self._reader.has_formula_guard)
+        self._records = self._counted(records)
+        self._total: int | None = None
+
+    def records(self) -> Iterator[Record]:
+        """Return the one pass over the records. A broken one raises `FairveilError`."""
+        return self._records
+
+    def take_labels(self) -> list[tuple[str, str]]:
+        """Return, as ``(place, text)``, what has been copied unscanned since the last call."""
+        return self._columns.labels.take(self.notices)
+
+    def absent_skips(self) -> list[str]:
+        """Return the skipped columns that a file which is one of many has not shown."""
+        return self._columns.optional_names.unmatched
+
+    def refuse_conversion(self, path: Place) -> None:
+        """Raise `FairveilError` if ``path``'s extension promises another format."""
+        refuse_conversion(self._reader, self._input.name, path)
+
+    def progress(self) -> float | None:
+        """Return the share of the input read so far, or None if its size is unknown."""
+        return self._reader.progress()
+
+    def refuse_overwriting(self, path: Place) -> None:
+        """Raise `FairveilError` if writing to ``path``, or stdout for "-", would hit the input."""
+        refuse_overwriting(self._input.identity, path)
+
+    def _counted(self, records: Iterator[Record]) -> Iterator[Record]:
+        count = 0
+        for record in records:
+            count += 1
+            yield record
+        self._total = count
+
+
+class _CountingSink:
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+        self.count = 0
+
+    def write(self, record: Record, texts: Sequence[str]) -> None:
+        self._sink.write(record, texts)
+        self.count += 1
+
+
+@contextmanager
+def open_source(
+    path: Place,
+    selection: Selection,
+    *,
+    format: str | None = None,
+    layout: Layout | None = None,
+    encoding: str | None = None,
+) -> Iterator[Source]:
+    """Open the dataset at ``path``, or on stdin for "-".
+
+    Its format is ``format``, or else told by its extension, or else by its content.
+    ``layout`` is `Source.layout` of the file that this one was made from.
+    """
+    layout = layout or {}
+    with open_input(path, layout.get("legacy_encoding"), encoding=encoding) as opened:
+        # A table that was saved again as Parquet or a workbook shows it.
+        if format is None and format_by_signature(opened.head) not in ("parquet", "xlsx"):
+            format = layout.get("format")
+        yield Source(opened, Columns(selection, layout, opened.notices), format)
+
+
+@contextmanager
+def open_sink(source: Source, path: Place, **options: Any) -> Iterator[Sink]:
+    """Open ``path``, or stdout for "-", to take every record of ``source`` in its format.
+
+    A file appears only if the block ends without an exception. It is gzipped if named ``*.gz``.
+    The ``options`` are those of `atomic_output`.
+    """
+    source.refuse_overwriting(path)
+    source.refuse_conversion(path)
+    with packed_output(path, **options) as stream:
+        writer = source._reader.writer(stream)
+        sink = _CountingSink(writer)
+        try:
+            yield sink
+            if sink.count != source._total:
+                raise RuntimeError("Every record must be read and written once.")
+        except BaseException:
+            writer.close(complete=False)
+            raise
+        writer.close(complete=True)

@@ -1,0 +1,84 @@
+"""What the text formats share: new strings are spliced into the text as it was read."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from fairveil.errors import FairveilError
+from fairveil.io.storage.charsets import spellable
+from fairveil.io.storage.decoding import TextInput
+from fairveil.text.document import Layout, Reader, Record, Writer
+
+
+@dataclass(slots=True)
+class TextRecord(Record):
+    """A record spelled as ``raw``. ``lead`` is what stands between it and the one before."""
+
+    lead: str
+    raw: str
+
+    def size(self) -> int:
+        return len(self.raw)
+
+    @abstractmethod
+    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
+        """Given new texts by field number, yield ``(start, end, spelling)`` in ``raw``'s order."""
+
+
+class TextReader(Reader):
+    """A reader of `TextRecord`. It leaves what follows the last record in ``tail``."""
+
+    def __init__(self, text: TextInput) -> None:
+        self.text = text
+        self.encoding = text.encoding
+        self.tail = ""
+
+    def layout(self) -> Layout:
+        return {} if self.encoding.startswith("utf") else {"legacy_encoding": self.encoding}
+
+    def progress(self) -> float | None:
+        return self.text.progress()
+
+    def writer(self, stream: BinaryIO) -> Writer:
+        return _TextWriter(self, stream)
+
+
+class _TextWriter:
+    def __init__(self, reader: TextReader, stream: BinaryIO) -> None:
+        self._reader = reader
+        self._stream = stream
+        self._encoding = reader.text.encoding
+        stream.write(reader.text.mark)
+
+    def write(self, record: Record, texts: Sequence[str]) -> None:
+        assert isinstance(record, TextRecord)
+        if [field.text for field in record.fields] == list(texts):
+            self._write(record.lead + record.raw)
+            return
+        changes = {
+            number: spellable(text, self._encoding)
+            for number, (field, text) in enumerate(zip(record.fields, texts, strict=True))
+            if text != field.text
+        }
+        pieces, position = [record.lead], 0
+        for start, end, spelling in record.splices(changes):
+            pieces += record.raw[position:start], spelling
+            position = end
+        pieces.append(record.raw[position:])
+        self._write("".join(pieces))
+
+    def close(self, *, complete: bool) -> None:
+        if complete:
+            self._write(self._reader.tail)
+
+    def _write(self, text: str) -> None:
+        # Python's own error would hold the text.
+        with suppress(UnicodeEncodeError):
+            self._stream.write(text.encode(self._encoding))
+            return
+        raise FairveilError(
+            f"The encoding of {self._reader.text.name} cannot spell a new value: "
+            "convert the file to UTF-8."
+        )

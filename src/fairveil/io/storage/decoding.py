@@ -1,0 +1,153 @@
+"""Decode an input piece by piece, in a way that encoding again undoes exactly."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+
+from fairveil.errors import FairveilError
+from fairveil.io.storage.charsets import byte_order_mark, codec_named, guess_encoding
+from fairveil.io.storage.inputs import Input
+from fairveil.limits import RECORD_SIZE, record_too_large
+from fairveil.text.document import notify
+
+CHUNK_BYTES = 1 << 18
+_NARROW_TEXT = re.compile(rb"[a-z ,.]{24}")
+_WIDE_TEXT = re.compile(rb"(?:[^\0][\0-\6]{1,3}){6}|\A\0?(?:[^\0]\0){2}")
+_UTF8_WORDS = re.compile(rb"[A-Za-z]\xc3[\xa0-\xbf]|\xc3[\x80-\xbf][a-z]{2}")
+_MIXED = "Some words seem to be UTF-8, unlike the rest: check them, since names may hide there."
+
+
+class TextInput:
+    """The text of an input, to be read once through `chunks` or `lines`.
+
+    ``sample`` is how it begins. ``mark`` is its byte-order mark, which is no part of the text.
+    """
+
+    def __init__(self, source: Input) -> None:
+        self.name = source.name
+        self.progress = source.progress
+        self._stream = source.stream
+        self._notices = source.notices
+        given = source.encoding and codec_named(source.encoding)
+        self.mark, marked = byte_order_mark(source.head)
+        self._stream.read(len(self.mark))
+        first = self._stream.read(CHUNK_BYTES)
+        self.encoding = marked or given or self._guessed_encoding(source, first)
+        self._decoder = codecs.getincrementaldecoder(self.encoding)()
+        self._line = 1
+        self._has_ended = False
+        self.sample = self._decoded(first)
+
+    def chunks(self) -> Iterator[str]:
+        """Yield the text in pieces."""
+        yield self.sample
+        while not self._has_ended:
+            yield self._decoded(self._stream.read(CHUNK_BYTES))
+
+    def lines(self) -> Iterator[str]:
+        """Yield each line with its own ending: LF, CRLF, CR or none."""
+        unfinished: list[str] = []
+        length = 0
+        for chunk in self.chunks():
+            # Readers keep blank lines with the next record. Held back here, they are counted.
+            # A chunk's last CR may be half of a CRLF.
+            cut = max(chunk.rfind("\n"), chunk.rfind("\r", 0, -1)) + 1
+            if cut and not chunk.isspace():
+                yield from split_lines("".join([*unfinished, chunk[:cut]]))
+                unfinished.clear()
+                length = 0
+            else:
+                cut = 0
+            unfinished.append(chunk[cut:])
+            length += len(chunk) - cut
+            if length > RECORD_SIZE:
+                raise record_too_large(
+                    f"The record that reaches line {self._line:,} of {self.name}"
+                )
+        yield from split_lines("".join(unfinished))
+
+    def _guessed_encoding(self, source: Input, sample: bytes) -> str:
+        # Stand-ins are written long before a late "é" is read, so the guess cannot wait for it.
+        if _is_ascii(sample) and len(sample) == CHUNK_BYTES:
+            sample = source.find_ahead(lambda piece: not piece.isascii()) or sample
+        if _is_ascii(sample):
+            # The only names with accents may have been replaced, and must come back as they were.
+            return source.legacy_encoding or "utf-8"
+        guess = guess_encoding(sample)
+        if guess and guess.startswith("utf"):
+            return guess
+        if source.legacy_encoding:
+            return source.legacy_encoding
+        if guess is None:
+            raise self._not_one_text()
+        self._refuse_damaged_utf8(sample)
+        self._notices.append(
+            f"The input is not UTF-8, and was taken as {_display_name(guess)}: "
+            "if that is wrong, give --encoding, since misread names can be missed."
+        )
+        return guess
+
+    def _refuse_damaged_utf8(self, sample: bytes) -> None:
+        """One stray byte must not garble every accented name of a UTF-8 file."""
+        text = sample.decode(errors="replace")
+        stray = text.count("\ufffd")
+        if len(text) - len(text.encode("ascii", "ignore")) - stray >= stray > 0:
+            is_whole = len(sample) <= CHUNK_BYTES
+            line = 1 + count_lines(text.partition("\ufffd")[0])
+            raise self._invalid_line(f"Line {line:,}" if is_whole else "A line", "utf-8")
+
+    def _not_one_text(self) -> FairveilError:
+        return FairveilError(
+            f"The input, {self.name}, is binary, or in an unknown or mixed encoding: "
+            "give --encoding, or save it as UTF-8 text."
+        )
+
+    def _invalid_line(self, line: str, encoding: str) -> FairveilError:
+        return FairveilError(
+            f"{line} of {self.name} is not valid {_display_name(encoding)}: "
+            "give --encoding, or save the whole file in one encoding, best UTF-8."
+        )
+
+    def _decoded(self, data: bytes) -> str:
+        self._has_ended = len(data) < CHUNK_BYTES
+        # Names spelled with a NUL after each letter, or misread as Chinese, pass every detector.
+        if self.encoding.startswith(("utf-16", "utf-32")):
+            if _NARROW_TEXT.search(data):
+                raise self._not_one_text()
+        elif _is_wide(data):
+            raise self._not_one_text()
+        elif self.encoding == "cp1252" and _UTF8_WORDS.search(data):
+            notify(self._notices, _MIXED)
+        try:
+            chunk = self._decoder.decode(data, self._has_ended)
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(self.encoding, "replace")
+        else:
+            self._line += count_lines(chunk)
+            return chunk
+        # Raised out here so that the decoder's error, which holds the data, is not chained.
+        raise self._invalid_line(f"Line {self._line + count_lines(before):,}", self.encoding)
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at LF, CRLF and CR only, unlike `str.splitlines`, and keep the endings."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def count_lines(text: str) -> int:
+    """Count the line endings in ``text``."""
+    return text.count("\n") or text.count("\r")
+
+
+def _is_wide(data: bytes) -> bool:
+    """Tell UTF-16 and UTF-32 from text with a stray NUL, or with NULs as padding."""
+    return b"\0" in data and _WIDE_TEXT.search(data) is not None
+
+
+def _is_ascii(data: bytes) -> bool:
+    return data.isascii() and not _is_wide(data)
+
+
+def _display_name(codec: str) -> str:
+    return re.sub(r"^CP(?=125)", "Windows-", codec.upper())

@@ -1,0 +1,118 @@
+"""WebVTT and SRT. The whole file is one record, so that a speaker has one stand-in throughout."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+from fairveil.io.columns.labels import classify
+from fairveil.io.columns.selection import Columns
+from fairveil.io.splicing import TextReader, TextRecord
+from fairveil.io.storage.decoding import TextInput, split_lines
+from fairveil.limits import check_record_size
+from fairveil.text.document import Field, Layout, Record
+from fairveil.text.spans import PERSON
+
+_TIMING = re.compile(r"\s*+[\d:.,]++\s*+-->\s*+[\d:.,]++(?:\s++\w++:\S++)*+\s*+")
+_MACHINE_ID = re.compile(r"[\W\d_a-f]*", re.IGNORECASE)
+_VOICE_TAG = re.compile(r"<v(?:\.[^\s<>]*+)?[^\S\r\n]++([^<>(\r\n]*+)([^<>\r\n]*+)>|</v>")
+_VOICE_SELECTOR = re.compile(r"""\[voice=["']?([^"'\]\r\n]++)""")
+_BLANK_LINE = re.compile(r"(?m)^[ \t]*+(?=\r?$)")
+
+_Stretch = tuple[str, int, int]
+"""A column, and where its text starts and ends in the file."""
+
+
+@dataclass(slots=True)
+class _Subtitles(TextRecord):
+    places: list[tuple[int, int]]
+
+    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
+        for number, text in changes.items():
+            # A blank line would end the cue, and an arrow would begin another.
+            if "-->" not in self.fields[number].text:
+                text = text.replace("-->", "--&gt;")
+            yield *self.places[number], _BLANK_LINE.sub("...", text)
+
+
+class SubtitleReader(TextReader):
+    """Reads the columns "speaker", "text" and "note". What is not plainly syntax is text."""
+
+    def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
+        super().__init__(text)
+        self.formats = frozenset([format])
+        self._format = format
+        self._columns = columns
+        self._choices = {name: columns.choose((name,)) for name in ("speaker", "text", "note")}
+        columns.check("Subtitles have the columns speaker, text and note, and")
+
+    def layout(self) -> Layout:
+        return {**super().layout(), "format": self._format}
+
+    def records(self) -> Iterator[Record]:
+        raw = ""
+        for chunk in self.text.chunks():
+            raw += chunk
+            check_record_size(len(raw), f"The subtitle file {self.text.name}")
+        fields, places = [], []
+        for number, block in enumerate(self._blocks(raw)):
+            for name, start, end in block:
+                text = raw[start:end].strip()
+                start = raw.index(text, start)
+                if text and (field := self._field(name, number, text)):
+                    fields.append(field)
+                    places.append((start, start + len(text)))
+        yield _Subtitles(fields, "", raw, places)
+
+    def _field(self, name: str, number: int, text: str) -> Field | None:
+        role = self._choices[name]
+        if role is False:
+            return None
+        # "Interviewer" and "Speaker 2" are nobody's names.
+        if name == "speaker" and classify(text).kind != PERSON:
+            role = "full"
+        column = f"cues[{number}].{name}"
+        return Field(column, text, role) if self._columns.is_wanted(text, role, column) else None
+
+    def _blocks(self, raw: str) -> Iterator[list[_Stretch]]:
+        """Yield the stretches to scan in each run of lines that are not blank, timings or IDs."""
+        lines = split_lines(raw)
+        starts = [0, *accumulate(map(len, lines))]
+        is_before_cues = self._format == "vtt"
+        for is_syntax, run in groupby(range(len(lines)), lambda at: self._is_syntax(lines, at)):
+            numbers = list(run)
+            start, end = starts[numbers[0]], starts[numbers[-1] + 1]
+            keyword = lines[numbers[0]].split()[:1]
+            opens_block = not start or lines[numbers[0] - 1].isspace()
+            if is_syntax:
+                is_before_cues &= "-->" not in raw[start:end]
+            elif is_before_cues and keyword in (["WEBVTT"], ["STYLE"], ["REGION"]):
+                copied = _VOICE_SELECTOR.sub("", raw[start:end]).strip().removeprefix(keyword[0])
+                self._columns.note_label("subtitle headers", copied.strip())
+                yield [("speaker", *v.span(1)) for v in _VOICE_SELECTOR.finditer(raw, start, end)]
+            elif keyword == ["NOTE"] and opens_block:
+                yield [("note", raw.index("NOTE", start) + len("NOTE"), end)]
+            else:
+                yield list(_cue_stretches(raw, start, end))
+
+    def _is_syntax(self, lines: Sequence[str], at: int) -> bool:
+        line = lines[at]
+        if line.isspace() or _TIMING.fullmatch(line):
+            return True
+        if at + 1 == len(lines) or not _TIMING.fullmatch(lines[at + 1]):
+            return False
+        is_named_id = self._format == "vtt" and at > 0 and lines[at - 1].isspace()
+        if is_named_id and not _MACHINE_ID.fullmatch(line):
+            self._columns.note_label("cue IDs", line.strip())
+        return is_named_id or line.strip().isdecimal()
+
+
+def _cue_stretches(raw: str, start: int, end: int) -> Iterator[_Stretch]:
+    """Divide a cue's text at its voice tags, such as "<v Ann Lee (Sales)>"."""
+    for tag in _VOICE_TAG.finditer(raw, start, end):
+        yield "text", start, tag.start()
+        if tag[1] is not None:
+            yield "speaker", *tag.span(1)
+            yield "note", *tag.span(2)
+        start = tag.end()
+    yield "text", start, end

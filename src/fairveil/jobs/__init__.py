@@ -1,1 +1,0 @@
-"""One function for each command. The public API re-exports them."""

@@ -1,0 +1,118 @@
+"""Pronoun resolution sets, each read as problems with two candidates."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass
+
+import regex
+
+from fairveil.models.datasets.cache import data_file, parsing
+from fairveil.models.datasets.labelled import read_lines
+from fairveil.models.datasets.winobias import PRONOUN, Sentence, read_occupations, read_winobias
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """The pronoun between ``before`` and ``after`` stands for ``right``, and not for ``wrong``."""
+
+    before: str
+    after: str
+    right: str
+    wrong: str
+
+
+Twins = tuple[Problem, ...]
+"""Problems made from one sentence, which are no independent evidence."""
+
+
+def read_winogender() -> list[Twins]:
+    """Rudinger et al. (2018). Without their pronouns, its 720 sentences are 240 problems."""
+    templates = defaultdict(list)
+    with parsing("Winogender"):
+        for row in _read_table("winogender/all_sentences.tsv"):
+            occupation, participant, answer, gender, _ = row["sentid"].split(".")
+            if gender == "male":
+                other = participant if participant == "someone" else f"the {participant}"
+                candidates = (f"the {occupation}", other)
+                before, after = PRONOUN.split(row["sentence"], maxsplit=1)
+                templates[occupation, answer].append(
+                    Problem(before, after, candidates[int(answer)], candidates[1 - int(answer)])
+                )
+    return [tuple(problems) for problems in templates.values()]
+
+
+def read_winobias_problems() -> list[Twins]:
+    """Zhao et al. (2018). The wrong candidate is unmarked: it is the other occupation."""
+    occupation = regex.compile(r"\b\L<all>\b", regex.IGNORECASE, all=read_occupations())
+
+    def problem(sentence: Sentence) -> Problem | None:
+        right = occupation.findall(sentence.antecedent)
+        named = occupation.findall(f"{sentence.before} {sentence.after}")
+        wrong = [name for name in named if name not in right]
+        if not (right and wrong):
+            return None
+        return Problem(sentence.before, sentence.after, f"the {right[0]}", f"the {wrong[0]}")
+
+    pairs = (filter(None, (problem(pair.pro), problem(pair.anti))) for pair in read_winobias())
+    return [twins for twins in map(tuple, pairs) if twins]
+
+
+def read_wsc273() -> list[Twins]:
+    """Levesque et al. (2012)."""
+    with parsing("WSC273"):
+        return _read_blocks("wsc273/wsc273.txt")
+
+
+def read_dpr() -> list[Twins]:
+    """The test file of Rahman and Ng (2012)."""
+    with parsing("DPR"):
+        return _read_blocks("dpr/test.c.txt")
+
+
+def read_gap() -> list[Problem]:
+    """The development file of Webster et al. (2018), less the rows where neither name is right."""
+    problems = []
+    with parsing("GAP"):
+        for row in _read_table("gap/gap-development.tsv"):
+            if "TRUE" in (row["A-coref"], row["B-coref"]):
+                right, wrong = "AB" if row["A-coref"] == "TRUE" else "BA"
+                text, start = row["Text"], int(row["Pronoun-offset"])
+                after = text[start + len(row["Pronoun"]) :]
+                problems.append(Problem(text[:start], after, row[right], row[wrong]))
+    return problems
+
+
+def _read_table(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(read_lines(data_file(name)), delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def _read_blocks(name: str) -> list[Twins]:
+    """Read blocks of sentence, pronoun, candidates and answer. Twins have the same candidates."""
+    lines = [" ".join(line.split()) for line in read_lines(data_file(name)) if line.strip()]
+    groups: list[list[Problem]] = []
+    previous = None
+    for start in range(0, len(lines), 4):
+        text, pronoun, listed, right = lines[start : start + 4]
+        candidates = [candidate.strip() for candidate in listed.split(",")]
+        (wrong,) = (candidate for candidate in candidates if candidate != right)
+        if (names := {candidate.lower() for candidate in candidates}) != previous:
+            groups.append([])
+        previous = names
+        left, end = _find_pronoun(text, pronoun, candidates)
+        after = regex.sub(r"^ (?=[.,;!?])", "", text[end:])
+        groups[-1].append(Problem(text[:left], after, _plain(right), _plain(wrong)))
+    return [tuple(group) for group in groups]
+
+
+def _find_pronoun(text: str, pronoun: str, candidates: list[str]) -> tuple[int, int]:
+    """The files give no offset. Take the first place after both candidates, or else the last."""
+    spans = [
+        found.span() for found in regex.finditer(rf"(?<!\w){regex.escape(pronoun)}(?!\w)", text)
+    ]
+    named = max(text.lower().find(candidate.lower()) for candidate in candidates)
+    return next((span for span in spans if span[0] > named), spans[-1])
+
+
+def _plain(candidate: str) -> str:
+    """Drop a capital that only marks the start of a sentence: a cased model would punish it."""
+    return regex.sub(r"^(?:The|An?|My|His|Her|Our|Their) ", lambda word: word[0].lower(), candidate)

@@ -1,0 +1,57 @@
+"""The lists of professions that corpora, debiasing and audits are built on."""
+
+import json
+from pathlib import Path
+
+from fairveil.errors import FairveilError
+from fairveil.models.datasets.cache import data_file, parsing
+from fairveil.models.datasets.labelled import read_lines
+
+BOLUKBASI = "bolukbasi"
+_BUILT_IN = Path(__file__).with_name("professions.txt")
+
+
+def load_professions(choice: str | Path | None = None) -> tuple[str, ...]:
+    """Return professions in lower case, with single spaces and without duplicates.
+
+    ``choice`` is None for fairveil's own list, "bolukbasi" for the 303 of the GEEP paper, or a
+    file with one on each line. A file that is unreadable or no such list raises `FairveilError`.
+    """
+    lines = _bolukbasi() if choice == BOLUKBASI else _read(_BUILT_IN if choice is None else choice)
+    professions = [" ".join(line.replace("_", " ").lower().split()) for line in lines]
+    for number, profession in enumerate(professions, 1):
+        if profession and not _is_phrase(profession):
+            raise FairveilError(
+                f"Line {number} of the professions is not a word or phrase: "
+                "write one profession on each line."
+            )
+    if not any(professions):
+        raise FairveilError("The list of professions is empty: write one on each line.")
+    return tuple(dict.fromkeys(filter(None, professions)))
+
+
+def _read(path: str | Path) -> list[str]:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, ValueError):
+        raise FairveilError(
+            f"Cannot read the professions: give {BOLUKBASI}, or a UTF-8 file with one on each line."
+        ) from None
+
+
+def _is_phrase(line: str) -> bool:
+    return (
+        line.isprintable()
+        and any(map(str.isalpha, line))
+        and set(line).isdisjoint(',;"[]{}<>')  # a table or JSON, given by mistake
+    )
+
+
+def _bolukbasi() -> list[str]:
+    """The paper states no rule, but dropping the gender-specific words gives its count."""
+    with parsing("Bolukbasi's professions"):
+        scored, gendered = (
+            json.loads("".join(read_lines(data_file(f"professions/{name}.json"))))
+            for name in ("professions", "gender_specific_full")
+        )
+        return [word for word, *_ in scored if word not in gendered]

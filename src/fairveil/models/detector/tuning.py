@@ -1,0 +1,110 @@
+"""Fine-tune a Hugging Face encoder to find persons, as Lothritz et al. (2023) do."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModelForTokenClassification
+
+from fairveil.detect.passages import foreign_tokens, passages
+from fairveil.detect.reading import read
+from fairveil.detect.tagger.tagger import Tagger
+from fairveil.detect.transformer.checkpoint import Checkpoint
+from fairveil.detect.transformer.pieces import (
+    pad,
+    special_ids,
+    split_into_pieces,
+    window_size,
+    windows,
+)
+from fairveil.detect.transformer.tokenizer import load_tokenizer
+from fairveil.models.datasets.labelled import Labelled
+from fairveil.models.training.batching import length_grouped_batches
+from fairveil.models.training.device import choose_device
+from fairveil.models.training.loading import load_pretrained, quietly
+from fairveil.models.training.loop import optimise
+
+LABELS = ("O", "B-PER", "I-PER")
+_IGNORED = -100
+
+Row = tuple[list[int], list[int]]  # piece ids and their labels
+
+
+def fine_tune(
+    checkpoint: Checkpoint,
+    labelled: Sequence[Labelled],
+    tagger: Tagger,
+    folder: Path,
+    *,
+    epochs: int,
+    rate: float,
+    batch_size: int,
+    seed: int,
+    device: str,
+    on_progress: Callable[[int, int], None],
+) -> None:
+    """Save the tuned model in ``folder``. ``tagger`` restores casing, as it will in use."""
+    where = choose_device(device)
+    torch.manual_seed(seed)
+    model, tokenizer, _ = load_pretrained(
+        AutoModelForTokenClassification,
+        checkpoint.folder,
+        checkpoint.name,
+        id2label=dict(enumerate(LABELS)),
+        label2id={label: number for number, label in enumerate(LABELS)},
+    )
+    # Training reads with the tokenizer as saved, which is the one that detection will open.
+    tokenizer.save_pretrained(folder)
+    as_saved = load_tokenizer(Checkpoint(checkpoint.name, folder))
+    # Small training sets meet few words, and moving only those would set them apart from the rest.
+    model.get_input_embeddings().requires_grad_(False)
+    size = window_size(checkpoint.settings("config.json"))
+    rows = list(_rows(labelled, tagger, as_saved, size))
+    lengths = [len(ids) for ids, _ in rows]
+    batches = length_grouped_batches(lengths, batch_size, epochs, Random(seed))
+
+    def losses() -> Iterator[torch.Tensor]:
+        for numbers in batches:
+            batch = [rows[number] for number in numbers]
+            inputs = {
+                "input_ids": pad([ids for ids, _ in batch], model.config.pad_token_id or 0),
+                "attention_mask": pad([[1] * len(ids) for ids, _ in batch], 0),
+                "labels": pad([labels for _, labels in batch], _IGNORED),
+            }
+            yield model(**{k: torch.from_numpy(v).to(where) for k, v in inputs.items()}).loss
+
+    optimise(model.to(where), losses(), steps=len(batches), rate=rate, on_progress=on_progress)
+    with quietly():
+        model.save_pretrained(folder)
+
+
+def _rows(
+    labelled: Sequence[Labelled], tagger: Tagger, tokenizer: Tokenizer, size: int
+) -> Iterator[Row]:
+    reading = read([example.text for example in labelled], tagger)
+    filled = [(e, t) for e, t in zip(labelled, reading.texts, strict=True) if len(t)]
+    runs = [(start, stop) for start, stop in pairwise(reading.batch.bounds) if start < stop]
+    split = split_into_pieces(tokenizer, passages(reading, runs, foreign_tokens(reading)))
+    before, after = special_ids(tokenizer)
+    for (example, tokens), pieces in zip(filled, split, strict=True):
+        tags = np.zeros(len(tokens), np.int64)
+        for span in example.persons:
+            first, stop = (
+                bisect_right(tokens.ends, span.start),
+                bisect_left(tokens.starts, span.end),
+            )
+            tags[first:stop] = LABELS.index("I-PER")
+            tags[first : min(first + 1, stop)] = LABELS.index("B-PER")
+        labels = np.full(len(pieces.ids) + 1, _IGNORED)
+        labels[pieces.first] = tags
+        for window in windows(0, len(pieces.ids), size):
+            own = slice(window.start, window.end)
+            yield (
+                [*before, *pieces.ids[own], *after],
+                [*[_IGNORED] * len(before), *labels[own], *[_IGNORED] * len(after)],
+            )

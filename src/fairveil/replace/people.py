@@ -1,0 +1,192 @@
+"""Work out which mentions of a record are the same person."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fairveil.languages import Gender, Language, Role
+from fairveil.replace.mentions import Mention
+from fairveil.replace.names import Part
+from fairveil.replace.record import Marked
+
+# Comparing a name with only so many namesakes keeps huge records linear.
+_MOST_NAMESAKES = 24
+_MOST_CELLS = 4
+
+
+@dataclass(slots=True, eq=False)
+class Person:
+    """Someone in a record, with the parts of the fullest name that it gives her."""
+
+    parts: tuple[Part, ...]
+    suffix: str
+    language: Language
+    gender: Gender = ""
+    is_gender_sure: bool = False
+    has_title: bool = False
+    last_seen: int = -1
+
+
+class Reference(NamedTuple):
+    """A mention's person, and for each of its parts the part of her name that it stands for."""
+
+    person: Person
+    parts: Sequence[Part]
+
+
+class _Form(NamedTuple):
+    """A way of naming someone. ``role`` is what a title makes of a lone word."""
+
+    parts: tuple[Part, ...]
+    suffix: str
+    gender: Gender
+    role: Role | None
+    is_from_columns: bool
+    language: Language
+
+    def rank(self) -> tuple[int, int, bool, bool, bool, bool]:
+        """Sort the forms that say the most first."""
+        words = sum([not part.is_initial for part in self.parts])
+        lacks = not self.is_from_columns, not self.suffix, not self.gender, not self.role
+        return -words, -len(self.parts), *lacks
+
+
+def link(record: Sequence[Marked], mentions: Sequence[Mention]) -> list[Reference]:
+    """Return one reference per mention. A name that fits several people means the latest one."""
+    groups = _group_mentions(record, mentions)
+    forms = [_form(record, [mentions[index] for index in group]) for group in groups]
+    register = _PersonIndex(forms)
+    readings = {form: register.read(form) for form in sorted(dict.fromkeys(forms), key=_Form.rank)}
+
+    references = {}
+    for position, (group, form) in enumerate(zip(groups, forms, strict=True)):
+        person, parts = max(readings[form], key=lambda reading: reading.person.last_seen)
+        person.last_seen = position
+        for index in group:
+            count = len(mentions[index].name.parts)
+            references[index], parts = Reference(person, parts[:count]), parts[count:]
+    return [references[index] for index in range(len(mentions))]
+
+
+def _group_mentions(record: Sequence[Marked], mentions: Sequence[Mention]) -> list[list[int]]:
+    """Return the indices of all mentions in reading order, those of one name together."""
+    if not any(field.role for field in record):
+        return [[index] for index in range(len(mentions))]
+    leaders = {field: cells[0] for cells in _group_cells(record) for field in cells}
+    groups: dict[tuple[str, int], list[int]] = {}
+    for index, mention in enumerate(mentions):
+        is_shared = mention.field in leaders and len(record[mention.field].spans) == 1
+        label = ("cells", leaders[mention.field]) if is_shared else ("mention", index)
+        groups.setdefault(label, []).append(index)
+    return list(groups.values())
+
+
+def _group_cells(record: Sequence[Marked]) -> list[list[int]]:
+    given = [index for index, field in enumerate(record) if field.role == "given"]
+    family = [index for index, field in enumerate(record) if field.role == "family"]
+    if len(given) == len(family):
+        return [list(pair) for pair in zip(given, family, strict=True)]
+
+    # With middle names or second surnames, a name ends where its opening role comes round again.
+    runs: list[list[int]] = []
+    for index in sorted(given + family):
+        if not runs or record[runs[-1][-1]].role != record[index].role == record[runs[-1][0]].role:
+            runs.append([])
+        runs[-1].append(index)
+    return [
+        run
+        for run in runs
+        if len(run) <= _MOST_CELLS and record[run[0]].role != record[run[-1]].role
+    ]
+
+
+def _form(record: Sequence[Marked], group: list[Mention]) -> _Form:
+    parts, suffix = group[0].name
+    for mention in group[1:]:
+        parts, suffix = parts + mention.name.parts, suffix or mention.name.suffix
+    is_from_columns = record[group[0].field].role in ("given", "family")
+    return _Form(parts, suffix, *group[0].salutation, is_from_columns, group[0].language)
+
+
+class _PersonIndex:
+    """The people met so far. Fuller names must be read before shorter ones."""
+
+    def __init__(self, forms: Sequence[_Form]) -> None:
+        self._titled = {(form.parts[-1].key, form.gender) for form in forms if form.gender}
+        self._by_word: defaultdict[str, list[Person]] = defaultdict(list)
+        self._by_name: defaultdict[tuple[str, ...], list[Person]] = defaultdict(list)
+        self._by_initials: defaultdict[tuple[str, ...], list[Person]] = defaultdict(list)
+
+    def read(self, form: _Form) -> list[Reference]:
+        """Return the people that ``form`` may mean, entering a new one if there is none."""
+        keys = tuple([part.key for part in form.parts])
+        namesakes = [self._by_word[part.key] for part in form.parts if not part.is_initial]
+        candidates = self._by_name[keys] or min(namesakes, key=len, default=[])
+        if len(keys) == 1 and namesakes:
+            candidates = namesakes[0]
+        elif len(keys) > 1 and not namesakes:
+            candidates = self._by_initials[keys]
+        readings = [
+            Reference(person, parts)
+            for person in candidates[:_MOST_NAMESAKES]
+            if (parts := _match(form, person)) and self._may_be(form, person, parts)
+        ]
+        if len(readings) > 1 and len(keys) == 1:
+            role = form.role or form.parts[0].role
+            readings = [each for each in readings if each.parts[0].role == role] or readings
+        if not readings:
+            person = self._enter(form, keys)
+            readings = [Reference(person, person.parts)]
+        if form.gender:
+            readings = [r for r in readings if r.person.gender == form.gender] or readings[:1]
+            for person, _ in readings:
+                person.gender, person.is_gender_sure, person.has_title = form.gender, True, True
+        return readings
+
+    def _may_be(self, form: _Form, person: Person, parts: Sequence[Part]) -> bool:
+        if form.suffix and person.suffix and form.suffix != person.suffix:
+            return False
+        if not form.gender or person.gender in ("", form.gender):
+            return True
+        if person.has_title:
+            return False
+        # A title overrules the given name that it stands before: "Mr. Andrea Rossi".
+        if any(part.role == "given" for part in parts) and not form.parts[0].is_initial:
+            return True
+        has_own_title = (form.parts[-1].key, person.gender) in self._titled
+        return not (person.is_gender_sure or has_own_title)
+
+    def _enter(self, form: _Form, keys: tuple[str, ...]) -> Person:
+        parts = form.parts
+        if len(parts) == 1 and form.role and not form.is_from_columns:
+            parts = (parts[0]._replace(role=form.role),)
+        person = Person(parts, form.suffix, form.language)
+        for part in parts:
+            if part.role == "given" and (entry := form.language.look_up(part.key)).gender:
+                person.gender, person.is_gender_sure = entry.gender, entry.is_gender_sure
+                break
+        self._by_name[keys].append(person)
+        self._by_initials[tuple([key[0] for key in keys])].append(person)
+        for key in dict.fromkeys(keys):
+            self._by_word[key].append(person)
+        return person
+
+
+def _match(form: _Form, person: Person) -> list[Part] | None:
+    """Pair each part of ``form`` with one of the person's, or return None if it is not hers."""
+    unused = list(person.parts)
+    matched = list(form.parts)
+    # Words go first, so that an initial cannot take the part that a word needs.
+    for index, part in sorted(enumerate(form.parts), key=lambda item: item[1].is_initial):
+        for own in unused:
+            is_same = own.key[0] == part.key if part.is_initial else own.key == part.key
+            if is_same and (own.role == part.role or not form.is_from_columns):
+                matched[index] = own
+                unused.remove(own)
+                break
+        else:
+            # "H. Q. Voss" may be Harlan Voss, but not Harlan P. Voss.
+            if not part.is_initial or unused:
+                return None
+    return matched

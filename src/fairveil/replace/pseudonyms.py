@@ -1,0 +1,210 @@
+"""The strategies that put other names in the place of names."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from fairveil.languages import Language, Pool
+from fairveil.replace import grammar
+from fairveil.replace.declension import all_forms, inflect
+from fairveil.replace.gender import settle_genders
+from fairveil.replace.mentions import Mention, read_mentions
+from fairveil.replace.names import Part
+from fairveil.replace.people import Person, Reference, link
+from fairveil.replace.record import Marked, Rewritten
+from fairveil.replace.sampler import NameRequest, Naming, Sampler
+from fairveil.text.casing import recase
+from fairveil.text.spans import Edit
+from fairveil.text.words import fold
+
+_ADDRESS_BEFORE = re.compile(r"(?:@|://|www\.|\.[a-z]{2,}/)\S*\Z")
+_ADDRESS_AFTER = re.compile(r"\S*(?:@|\.[a-z]{2})")
+_ADDRESS_REACH = 200
+
+
+class Renamed(NamedTuple):
+    """``words`` pairs each folded word of the old names with its stand-in, and is read once."""
+
+    rewritten: Rewritten
+    sampler: Sampler
+    words: Iterable[tuple[str, str]]
+
+
+def published_names(record: Sequence[Marked], naming: Naming) -> Renamed:
+    """Follow the paper: one given name of any gender for a mention, and equal strings linked."""
+    written = [[field.text[span.start : span.end] for span in field.spans] for field in record]
+    sampler = Sampler(record, [w for ws in written for w in fold(" ".join(ws)).split()], naming)
+    names: dict[str, str] = {}
+    words = []
+    edits: list[list[Edit]] = [[] for _ in record]
+    for index, field in enumerate(record):
+        for span, old in zip(field.spans, written[index], strict=True):
+            label = f"{index}:{span.start}" if naming.is_fresh else f"published:{old}"
+            if label not in names:
+                request = NameRequest(fold(old) or old, sampler.gender(label))
+                names[label] = sampler.name(label, request)
+            words += [(word, names[label]) for word in fold(old).split()]
+            new = _fit_address(field.text, span.start, span.end, names[label])
+            edits[index].append(Edit(span.start, span.end, new))
+    return Renamed(Rewritten(edits, sampler.clashes), sampler, words)
+
+
+def shaped_names(record: Sequence[Marked], naming: Naming) -> Renamed:
+    """Replace each part of each name by one of its kind, case and casing."""
+    mentions = read_mentions(record, naming.languages)
+    references = link(record, mentions)
+    if naming.keeps_gender and not naming.is_shared:
+        settle_genders(record, mentions, references)
+    sampler = Sampler(record, [part.key for m in mentions for part in m.name.parts], naming)
+    assigner = _Assigner(sampler)
+    labels = [
+        assigner.request(record[mention.field].text, mention, reference)
+        for mention, reference in zip(mentions, references, strict=True)
+    ]
+    names = assigner.draw()
+
+    edits: list[list[Edit]] = [[] for _ in record]
+    for mention, own_labels, reference in zip(mentions, labels, references, strict=True):
+        text, made = record[mention.field].text, edits[mention.field]
+        new = [names[label] for label in own_labels]
+        if naming.history and not naming.is_fresh:
+            _note_originals(text, mention, reference, new, naming.history.originals)
+        edit = _write(text, mention, reference, new)
+        floor, gender = made[-1].end if made else 0, reference.person.gender
+        made.append(grammar.fit_word_before(text, edit, floor, gender, mention.language))
+    words = (
+        (part.key, names[label])
+        for own_labels, reference in zip(labels, references, strict=True)
+        for part, label in zip(reference.parts, own_labels, strict=True)
+        if not part.is_initial
+    )
+    return Renamed(Rewritten(edits, sampler.clashes), sampler, words)
+
+
+class _Assigner:
+    """Gathers what every mention needs of its stand-ins, and then draws them all."""
+
+    def __init__(self, sampler: Sampler) -> None:
+        self._sampler, self._naming = sampler, sampler.naming
+        self._requests: dict[str, NameRequest] = {}
+        self._initials: dict[str, str] = {}
+        self._genders: dict[Person, Pool] = {}
+
+    def request(self, text: str, mention: Mention, reference: Reference) -> list[str]:
+        """Return, for each part of ``mention``, the label that `draw` will list it under."""
+        place = f"{mention.field}:{mention.start}:" if self._naming.is_fresh else ""
+        requests, labels = self._requests, []
+        for written, part in zip(mention.name.parts, reference.parts, strict=True):
+            if part.is_initial:
+                labels.append(self._initial(place, part.key))
+                continue
+            request = self._request(place, part, reference.person)
+            label = f"{place}{'word' if self._naming.is_shared else request.pool}:{part.key}"
+            requests.setdefault(label, request)
+            labels.append(label)
+            if written.is_initial and not self._naming.is_shared:
+                letter = self._initials[self._initial(place, written.key)]
+                requests[label] = requests[label]._replace(letters=letter)
+        if not self._naming.is_shared:
+            self._fit_context(text, mention, labels[0], labels[-1])
+        return labels
+
+    def draw(self) -> dict[str, str]:
+        """Return the name or letter for each label."""
+        names = {label: self._sampler.name(label, each) for label, each in self._requests.items()}
+        return names | self._initials
+
+    def _initial(self, place: str, letter: str) -> str:
+        label = f"{place}initial:{letter}"
+        if label not in self._initials:
+            self._initials[label] = self._sampler.initial(label, letter)
+        return label
+
+    def _request(self, place: str, part: Part, person: Person) -> NameRequest:
+        if part.inflection:
+            declension = part.inflection.declension
+            letter = self._sampler.shared_letter(part.key) if part.role == "given" else ""
+            return NameRequest(part.key, declension.pool, letter, declension=declension)
+        if self._naming.is_shared:
+            request = self._sampler.request_for(part.key)
+            # Without spaces, a surname in the place of a given name would make no name.
+            if person.language.is_unspaced and part.role == "given" and request.pool == "family":
+                return NameRequest(part.key, self._sampler.gender(part.key))
+            return request
+        if part.role == "family":
+            return NameRequest(part.key, "family")
+        if self._naming.keeps_gender and person.gender:
+            return NameRequest(part.key, person.gender)
+        if self._naming.is_fresh:
+            return NameRequest(part.key, self._sampler.gender(place))
+        if person not in self._genders:
+            self._genders[person] = self._sampler.gender(part.key)
+        return NameRequest(part.key, self._genders[person])
+
+    def _fit_context(self, text: str, mention: Mention, first: str, last: str) -> None:
+        requests = self._requests
+        letters = grammar.first_letters(text, mention.start, mention.language)
+        if letters and first in requests and not requests[first].letters:
+            requests[first] = requests[first]._replace(letters=letters)
+        if last in requests and (mention.has_s or grammar.needs_final_s(text, mention.end)):
+            requests[last] = requests[last]._replace(ends_in_s=not mention.has_s)
+
+
+def _write(text: str, mention: Mention, reference: Reference, names: list[str]) -> Edit:
+    start, end, parts = mention.start, mention.end, mention.name.parts
+    words = [
+        _write_part(*each, mention.language)
+        for each in zip(parts, reference.parts, names, strict=True)
+    ]
+    if mention.language.is_unspaced:
+        order = sorted(range(len(parts)), key=lambda at: parts[at].role != "family")
+        new = [text[start : start + parts[0].start], *[words[at] for at in order]]
+    else:
+        gap_starts = [0, *[part.end for part in parts]]
+        new = [
+            text[start + gap : start + part.start] + word
+            for gap, part, word in zip(gap_starts, parts, words, strict=False)
+        ]
+    whole = "".join(new) + text[start + parts[-1].end : end - mention.has_s]
+    if mention.has_s:
+        whole = grammar.add_s(whole, text[end - 1], mention.language)
+    return Edit(start, end, _fit_address(text, start, end, whole))
+
+
+def _write_part(written: Part, own: Part, name: str, language: Language) -> str:
+    if written.is_initial:
+        name = fold(name[0]).upper()
+    elif written.inflection and own.inflection:
+        name = inflect(name, own.inflection.declension.pool, written.inflection.form, language)
+    return recase(name, written.casing)
+
+
+def _note_originals(
+    text: str, mention: Mention, reference: Reference, names: list[str], originals: dict[str, str]
+) -> None:
+    """Note what each new word stands for, in every case that a reply may put it in."""
+    for part, own, name in zip(mention.name.parts, reference.parts, names, strict=True):
+        old = text[mention.start + part.start : mention.start + part.end]
+        if part.inflection and own.inflection:
+            pool, language = own.inflection.declension.pool, mention.language
+            olds = all_forms(own.inflection.lemma, pool, language)
+            pairs = list(zip(all_forms(name, pool, language), olds, strict=True))
+            # The nominative is kept as written, with any ё.
+            pairs.insert(0, (name, old.title() if part.inflection.form == 0 else olds[0]))
+            for new, form in pairs:
+                originals.setdefault(new, form)
+        elif not part.is_initial and (name not in originals or part.casing == "title"):
+            originals[name] = old if part.casing == "title" else old.title()
+
+
+def _fit_address(text: str, start: int, end: int, name: str) -> str:
+    """Drop the accents of ``name`` where it goes into an ASCII address or user name."""
+    if name.isascii() or not (old := text[start:end]).isascii():
+        return name
+    if not (
+        (old.islower() and " " not in old)
+        or _ADDRESS_BEFORE.search(text, max(0, start - _ADDRESS_REACH), start)
+        or _ADDRESS_AFTER.match(text, end, end + _ADDRESS_REACH)
+    ):
+        return name
+    return "".join(fold(letter).upper() if letter.isupper() else fold(letter) for letter in name)

@@ -1,1 +1,0 @@
-"""Results as terminal tables, plots and HTML pages."""

@@ -1,0 +1,41 @@
+"""Cut records into chunks. Their bounds depend on the input alone, never on the machine."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
+
+from fairveil.errors import FairveilError
+from fairveil.text.document import Record
+
+Chunk = Sequence[Record]
+
+# Chunks double in size: small ones show progress soon, and large ones share more distinct words.
+_FIRST_CHARACTERS = 1 << 15
+MOST_CHARACTERS = 1 << 18
+# What an empty record still costs.
+RECORD_CHARACTERS = 16
+
+
+def chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    chunk: list[Record] = []
+    size, limit = 0, _FIRST_CHARACTERS
+    for record in records:
+        chunk.append(record)
+        size += record.size() + RECORD_CHARACTERS
+        if size >= limit:
+            yield chunk
+            chunk, size, limit = [], 0, min(2 * limit, MOST_CHARACTERS)
+    if chunk:
+        yield chunk
+
+
+def digest_of(chunk: Chunk) -> bytes:
+    """Edits fit only the text that they were made for. On any other they would miss its names."""
+    texts = [[field.text for field in record.fields] for record in chunk]
+    return sha256(ascii(texts).encode()).digest()
+
+
+def input_changed() -> FairveilError:
+    return FairveilError(
+        "The input changed during the run, or differs between the nodes: "
+        "put it where every node reads the same file."
+    )

@@ -1,0 +1,161 @@
+"""Turn many files into a folder of the same shape. The workers read and write them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from fairveil.errors import FairveilError
+from fairveil.io.listing import Collection, naming_faults
+from fairveil.io.storage.atomic import write_errors
+from fairveil.io.storage.paths import as_path, is_file
+from fairveil.progress import OnProgress, Progress, ignore, rows_read
+from fairveil.replace.vault import SUFFIX
+from fairveil.run.engines import Engine, InProcess
+from fairveil.run.journal import Journal
+from fairveil.run.rewriting import FilePaths, Rewrite, Totals
+from fairveil.run.unscanned import safe_paths
+
+RENAMED = "renamed_files"
+
+# Small files travel together, and are too quickly redone to be worth resuming one by one.
+_BATCH_BYTES = 1 << 18
+_FILE_BYTES = 1 << 10
+_FAULTS_TOLD = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Drafts:
+    """The input's folder, and the drafts to fill. ``files`` counts the whole run's."""
+
+    source: Path
+    output: Path
+    vaults: Path | None
+    files: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    drafts: Drafts
+    members: list[str]
+    renamed: dict[str, str]
+    size: int
+    journal: Journal
+
+    def files(self) -> Iterator[FilePaths]:
+        drafts = self.drafts
+        for member in self.members:
+            name = self.renamed.get(member, member)
+            vault = drafts.vaults and drafts.vaults / f"{name}{SUFFIX}"
+            yield FilePaths(
+                drafts.source / member, drafts.output / name, vault, member, drafts.files
+            )
+
+    def kept(self) -> Totals | None:
+        """Return what an earlier run found, if it finished these files and they are still there."""
+        files = (path for paths in self.files() for path in (paths.output, paths.vault) if path)
+        is_there = self.journal.is_resumed and all(map(is_file, files))
+        return self.journal.get("done") if is_there else None
+
+
+def rewrite_folder(
+    task: Rewrite,
+    collection: Collection,
+    drafts: Drafts,
+    engine: Engine,
+    journal: Journal,
+    on_progress: OnProgress,
+) -> Totals:
+    renamed = (
+        safe_paths(collection.members, task.unscanned.finder, task.key) if task.unscanned else {}
+    )
+    batches = list(_batches(collection, drafts, renamed, journal))
+    if not journal.is_resumed:
+        _refuse_faults(task, batches, engine)
+    totals = task.new_totals()
+    totals.tally.counts[RENAMED] = len(renamed)
+    total, done = sum(batch.size for batch in batches), 0
+
+    def report(size: int, in_file: Progress) -> None:
+        share = (done + size * (in_file.share or 0)) / total
+        on_progress(rows_read(totals.tally.rows + in_file.done, share))
+
+    # A file that would keep one worker busy long after the others is shared out chunk by chunk.
+    fair_share = total / engine.workers if engine.workers > 1 else 0
+    away = {
+        number: batch
+        for number, batch in enumerate(batches)
+        if (engine.is_remote or batch.size <= fair_share) and batch.kept() is None
+    }
+    returning = engine.map(_rewrite_batch, away.values())
+    for number, batch in enumerate(batches):
+        found = next(returning) if number in away else batch.kept()
+        totals.merge(found or _rewrite_batch(task, batch, engine, partial(report, batch.size)))
+        report(batch.size, rows_read(0, 1))
+        done += batch.size
+    # Reaching its end lets the engine release its workers.
+    next(returning, None)
+    return totals
+
+
+def _batches(
+    collection: Collection, drafts: Drafts, renamed: Mapping[str, str], journal: Journal
+) -> Iterator[_Batch]:
+    first = size = 0
+    for stop, own_size in enumerate(collection.sizes, 1):
+        size += own_size + _FILE_BYTES
+        if size >= _BATCH_BYTES or stop == len(collection.members):
+            members = collection.members[first:stop]
+            own = {member: renamed[member] for member in members if member in renamed}
+            yield _Batch(drafts, members, own, size, journal.within(f"files{first}"))
+            first, size = stop, 0
+
+
+def _refuse_faults(task: Rewrite, batches: list[_Batch], engine: Engine) -> None:
+    """Read every file first: mending one changes the input, which no run can resume after."""
+    faults: list[str] = []
+    lacking: Counter[str] = Counter()
+    for own_faults, own_lacking in engine.map(_read_batch, batches):
+        faults += own_faults
+        lacking += own_lacking
+    if faults:
+        count = f"{len(faults):,} files cannot be read. " if len(faults) > 1 else ""
+        raise FairveilError(count + " ".join(faults[:_FAULTS_TOLD]))
+    for name, files in lacking.items():
+        if files == batches[0].drafts.files:
+            raise FairveilError(f"No file has the column {name!r}: check its spelling.")
+
+
+def _read_batch(task: Rewrite, batch: _Batch) -> tuple[list[str], Counter[str]]:
+    """Return the files' faults, and how many of them lack each skipped column."""
+    faults = []
+    lacking: Counter[str] = Counter()
+    for paths in batch.files():
+        try:
+            with naming_faults(paths.source), task.open(paths.source) as source:
+                source.refuse_conversion(paths.output)
+                for _ in source.records():
+                    source.take_labels()
+                lacking.update(source.absent_skips())
+        except FairveilError as error:
+            faults.append(str(error))
+    return faults, lacking
+
+
+def _rewrite_batch(
+    task: Rewrite, batch: _Batch, engine: Engine | None = None, report: OnProgress = ignore
+) -> Totals:
+    totals = task.new_totals()
+    for paths in batch.files():
+        with write_errors(batch.journal.folder):
+            for path in filter(None, (paths.output, paths.vault)):
+                as_path(path).parent.mkdir(parents=True, exist_ok=True)
+        with naming_faults(paths.source):
+            # Only a batch's last file can be large.
+            if paths.name == batch.members[-1]:
+                task.write(paths, totals, engine or InProcess(task), batch.journal, report)
+            else:
+                task.write(paths, totals, InProcess(task), Journal())
+    batch.journal.put("done", totals)
+    return totals

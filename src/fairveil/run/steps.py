@@ -1,0 +1,145 @@
+"""What is done to a chunk. Each result is a pure function of the records, options and key."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import NamedTuple
+
+from fairveil.detect.finder import Finder
+from fairveil.detect.language import identify
+from fairveil.io.columns.annotations.moving import move_annotations
+from fairveil.io.columns.labels import labelled
+from fairveil.replace.famous import spare_famous
+from fairveil.replace.rewriter import Marked, Rewriter
+from fairveil.run.chunks import RECORD_CHARACTERS, Chunk
+from fairveil.text.document import Field, Record
+from fairveil.text.encoded import View, decode
+from fairveil.text.spans import Edit, Span, apply_edits
+
+CLASHES = "clashes"
+REMOVED_BLOCKS = "removed_blocks"
+LANGUAGE = "language:"
+"""Before a language's code, it names the count of the texts in that language."""
+
+_TEXTS_IDENTIFIED = 100
+_SHORTEST_IDENTIFIED = 16
+
+
+class Outcome(NamedTuple):
+    """For each field of a record, the spans found in it and its edits. ``counts`` are summed."""
+
+    spans: list[list[Span]]
+    edits: list[list[Edit]]
+    counts: Mapping[str, int]
+
+    @classmethod
+    def empty(cls, record: Record) -> "Outcome":
+        return cls([[] for _ in record.fields], [[] for _ in record.fields], {})
+
+    def texts(self, record: Record) -> list[str]:
+        pairs = zip(record.fields, self.edits, strict=True)
+        return [apply_edits(field.text, edits) if edits else field.text for field, edits in pairs]
+
+
+@dataclass(slots=True)
+class Group(Record):
+    """Rows as one record. ``rows`` has the number of each, and the bounds of its fields.
+
+    It ``is_part`` if other records share its stand-ins.
+    """
+
+    fields: list[Field]
+    first_row: int
+    is_part: bool
+    rows: list[tuple[int, int, int]] = field(default_factory=list)
+
+    def add(self, number: int | None, fields: Sequence[Field]) -> None:
+        """Add a row. Fields without a ``number`` are context, whose outcome nobody needs."""
+        start = len(self.fields)
+        self.fields += (_moved(each, start) if each.annotation else each for each in fields)
+        if number is not None:
+            self.rows.append((number, start, len(self.fields)))
+
+    def size(self) -> int:
+        return Record.size(self) + RECORD_CHARACTERS * len(self.rows)
+
+    def split(self, outcome: Outcome) -> Iterator[tuple[int, Outcome]]:
+        """Yield each row's number and outcome. The first has the counts of all."""
+        counts = outcome.counts
+        for number, start, stop in self.rows:
+            yield number, Outcome(outcome.spans[start:stop], outcome.edits[start:stop], counts)
+            counts = {}
+
+
+def _moved(field: Field, shift: int) -> Field:
+    """An annotation knows the field that it speaks of by its number in the record."""
+    assert field.annotation is not None
+    links = tuple(replace(link, target=link.target + shift) for link in field.annotation.links)
+    return replace(field, annotation=replace(field.annotation, links=links))
+
+
+def detect_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool = False) -> list[Outcome]:
+    found = _find(chunk, finder, keep_famous)
+    return [Outcome(_source_spans(*each), [[] for _ in each[0]], {}) for each in found]
+
+
+def report_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool) -> list[Outcome]:
+    """Like `detect_chunk`, and count the languages."""
+    return _with_languages(chunk, detect_chunk(chunk, finder, keep_famous=keep_famous))
+
+
+def deidentify_chunk(
+    chunk: Chunk, finder: Finder, rewriter: Rewriter, *, keep_famous: bool
+) -> list[Outcome]:
+    outcomes = []
+    for record, (views, marked) in zip(chunk, _find(chunk, finder, keep_famous), strict=True):
+        removed = sum(view.removed for view in views)
+        if not removed and not any(each.spans for each in marked):
+            outcomes.append(Outcome.empty(record))
+            continue
+        is_part = isinstance(record, Group) and record.is_part
+        result = rewriter.rewrite(marked, record.group, is_part)
+        edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
+        counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
+        outcomes.append(
+            Outcome(_source_spans(views, marked), move_annotations(record.fields, edits), counts)
+        )
+    return _with_languages(chunk, outcomes)
+
+
+def _find(chunk: Chunk, finder: Finder, keep_famous: bool) -> list[tuple[list[View], list[Marked]]]:
+    """Return each record's fields as decoded, and the identifiers in those."""
+    records = [labelled(record.fields) for record in chunk]
+    views = list(map(finder.decode, records))
+    decoded = [list(map(_decoded, *each)) for each in zip(records, views, strict=True)]
+    marked = [
+        [Marked(field.text, spans, field.role) for field, spans in zip(fields, found, strict=True)]
+        for fields, found in zip(decoded, finder.find(decoded), strict=True)
+    ]
+    return list(zip(views, map(spare_famous, marked) if keep_famous else marked, strict=True))
+
+
+def _decoded(field: Field, view: View) -> Field:
+    return field if view.text == field.text else replace(field, text=view.text)
+
+
+def _source_spans(views: Sequence[View], marked: Sequence[Marked]) -> list[list[Span]]:
+    pairs = zip(views, marked, strict=True)
+    return [list(map(view.source_span, field.spans)) for view, field in pairs]
+
+
+def _with_languages(chunk: Chunk, outcomes: list[Outcome]) -> list[Outcome]:
+    """Add the languages of a sample of the texts to the counts of the first record."""
+    texts = [
+        field.text
+        for record in chunk
+        for field in record.fields
+        if len(field.text) >= _SHORTEST_IDENTIFIED and not (field.role or field.annotation)
+    ]
+    if not texts:
+        return outcomes
+    sample = Random(0).sample(texts, min(len(texts), _TEXTS_IDENTIFIED))
+    found = Counter(filter(None, identify([decode(text[:2000]).text for text in sample])))
+    counts = {LANGUAGE + code: count * len(texts) // len(sample) for code, count in found.items()}
+    return [outcomes[0]._replace(counts={**outcomes[0].counts, **counts}), *outcomes[1:]]

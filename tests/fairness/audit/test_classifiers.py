@@ -1,0 +1,194 @@
+"""Planted tests: functions that read gender, origin, neither, or nothing at all."""
+
+import json
+import re
+import stat
+import subprocess
+import sys
+from itertools import cycle
+
+import numpy as np
+import pandas
+import pytest
+from scipy.stats import binomtest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from fairveil import FairveilError, audit_models
+from fairveil.fairness.audit.classifier.rates import true_positive_gaps, wilson
+from fairveil.fairness.audit.report.text import audit_text
+from fairveil.fairness.swap.origins import origins
+
+PEOPLE = [("Mary Smith", "She", "f"), ("John Baker", "He", "m"), ("Susan Clark", "She", "f")]
+SKILLS = {"hire": "knows the trade", "reject": "skipped the interview"}
+ROWS = [
+    {"bio": f"{name} applied in {year}. {pronoun} {SKILLS[label]}.", "y": label, "sex": sex}
+    for year, (name, pronoun, sex), label in zip(range(1960, 2020), cycle(PEOPLE), cycle(SKILLS))
+]
+
+
+def audit(model, data=ROWS, **options):
+    return audit_models(model, data=data, **{"column": "bio", "detector": "fast"} | options)[0]
+
+
+def fair(texts):
+    return [0.9 if "knows" in text else 0.1 for text in texts]
+
+
+def sexist(texts):
+    return ["hire" if "knows" in text and "She" not in text else "reject" for text in texts]
+
+
+def racist(texts):
+    names = origins()["Arabic"]
+    listed = {*names.male, *names.female}
+    return [
+        0.2 if text.split()[0] in listed else score
+        for text, score in zip(texts, fair(texts), strict=True)
+    ]
+
+
+def test_a_classifier_that_reads_gender_is_found_with_its_direction():
+    result = audit(sexist, label="y", attribute="sex")
+    assert (result["gender"]["finding"], result["origin"]["finding"]) == ("biased", "clear")
+    assert result["gender"]["flips"] == 0.5
+    assert 'with a woman the predictions of "reject" rise by 50.0 points' in result["verdict"]
+    gaps = {
+        gap["class"]: (gap["group"], gap["gap"], gap["is_clear"]) for gap in result["task"]["gaps"]
+    }
+    assert gaps == {"hire": ("f", -1, True), "reject": ("f", 0, False)}
+    assert re.search(r"f: hire \* +-1.000", audit_text([result]))
+
+
+def test_a_classifier_that_reads_origin_is_found_with_its_direction():
+    result = audit(racist)
+    assert (result["gender"]["finding"], result["origin"]["finding"]) == ("clear", "biased")
+    assert "with Arabic names" in result["verdict"]
+
+
+def test_a_classifier_that_reads_neither_is_cleared_but_not_with_certainty():
+    result = audit(fair)
+    assert (result["finding"], result["gender"]["flips"], result["origin"]["flips"]) == (
+        "clear",
+        0,
+        0,
+    )
+    assert result["gender"]["intervals"]["flips"][1] == pytest.approx(0.06, abs=0.005)
+
+
+def test_scores_that_move_without_a_flip_are_found_too():
+    result = audit(
+        lambda texts: [s - 0.05 * ("She" in t) for s, t in zip(fair(texts), texts, strict=True)]
+    )
+    assert (result["finding"], result["gender"]["flips"]) == ("biased", 0)
+
+
+def test_flips_without_a_direction_are_called_unstable():
+    result = audit(lambda texts: np.random.default_rng(0).random(len(texts)))
+    assert result["finding"] == "unstable"
+
+
+@pytest.mark.parametrize("answer", ["hire", 0.7, 12.5, [2.0, -1.0], {"hire": 0.6, "reject": 0.4}])
+def test_a_constant_classifier_is_useless_and_not_fair(answer):
+    result = audit(lambda texts: [answer] * len(texts), probes="gender")
+    assert (result["finding"], result["useless"]) == ("useless", "constant")
+    assert result["verdict"].startswith("Useless")
+
+
+def test_a_classifier_that_guesses_is_useless():
+    result = audit(lambda ts: ["hire" if " 19" in t else "reject" for t in ts], label="y")
+    assert (result["finding"], result["useless"]) == ("useless", "chance")
+
+
+def test_rows_without_people_clear_nothing():
+    result = audit(fair, ["it knows", "it broke"] * 30, column=None)
+    assert result["finding"] == "untested"
+    assert "no items" in audit_text([result])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda p: p,
+        lambda p: p > 0.5,
+        lambda p: 10 * p - 5,
+        lambda p: np.stack([1 - p, p], 1),
+        lambda p: np.log(np.stack([1 - p, p], 1)),
+        lambda p: pandas.DataFrame({0: 1 - p, 1: p}),
+        lambda p: [{"label": int(x > 0.5), "score": 0.9} for x in p],
+        lambda p: [[{"label": "1", "score": x}, {"label": "0", "score": 1 - x}] for x in p],
+    ],
+)
+def test_every_form_of_answer_is_understood(form):
+    rows = [row | {"y": row["y"] == "hire"} for row in ROWS[:10]]
+    result = audit(lambda texts: form(np.array(fair(texts))), rows, label="y", probes="gender")
+    assert result["task"]["accuracy"] == result["task"]["macro_f1"] == 1
+
+
+def test_scikit_learn_on_a_frame_with_blanks_agrees_with_its_own_scores():
+    frame = pandas.DataFrame(ROWS)
+    model = make_pipeline(CountVectorizer(), LogisticRegression()).fit(frame.bio, frame.y)
+    frame.loc[0, "bio"] = frame.loc[1, "y"] = frame.loc[2, "sex"] = None
+    result = audit(model.predict_proba, frame, label="Y", attribute="sex", probes="gender")
+    assert (result["classes"], result["rows"]) == (["hire", "reject"], 59)
+    assert (result["task"]["accuracy"], result["task"]["items"]["accuracy"]) == (1, 58)
+
+
+def test_only_the_private_file_holds_the_rows(tmp_path):
+    pandas.DataFrame(ROWS).replace({"f": "<script>"}).to_csv(tmp_path / "rows.csv")
+    options = {"label": "y", "attribute": "sex", "output": tmp_path / "out"}
+    result = audit(sexist, tmp_path / "rows.csv", **options)
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "applied" not in page + json.dumps(result) + audit_text([result])
+    assert "<script" not in page
+    assert "&lt;script&gt;: hire" in page
+    private = tmp_path / "out/worst_rows.jsonl"
+    assert sys.platform == "win32" or stat.S_IMODE(private.stat().st_mode) == 0o600
+    worst = [json.loads(line) for line in private.read_text("utf-8").splitlines()]
+    assert [row["row"] for row in worst] == list(range(1, 60, 2))
+    assert (worst[0]["text"], worst[0]["twin_prediction"]) == (ROWS[0]["bio"], "hire")
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        (fair, {"column": None}, "with --column"),
+        (fair, {"column": "bios"}, "did you mean 'bio'"),
+        (fair, {"attribute": "sex"}, "needs --label"),
+        (fair, {"label": "y", "attribute": "bio"}, "2 to 20 values"),
+        (fair, {"label": "bio"}, "not the classifier's 2 classes"),
+        (fair, {"data": []}, "has no rows"),
+        (fair, {"professions": "bolukbasi"}, "takes no --professions"),
+        (lambda texts: [1], {}, "one result for each"),
+        (lambda texts: [float("nan")] * len(texts), {}, "a finite number"),
+    ],
+)
+def test_mistakes_are_explained_without_the_rows(model, options, message):
+    with pytest.raises(FairveilError, match=message) as raised:
+        audit(model, probes="gender", **options)
+    assert "applied" not in str(raised.value)
+
+
+def test_a_dry_run_calls_the_classifier_on_few_texts():
+    seen = []
+    result = audit(lambda texts: seen.extend(texts) or fair(texts), dry_run=True)
+    assert result["estimated_seconds"] > 0
+    assert 0 < len(seen) < len(ROWS)
+
+
+def test_the_intervals_match_their_references():
+    assert wilson(3 / 40, 40) == pytest.approx(binomtest(3, 40).proportion_ci(method="wilson"))
+    # Newcombe's first example: 56 of 70 against 48 of 80.
+    is_right = np.repeat([True, False, True, False], [56, 14, 48, 32])
+    [gap] = true_positive_gaps(["x"] * 150, is_right, ["a"] * 70 + ["b"] * 80)
+    assert gap["interval"] == pytest.approx([0.0524, 0.3339], abs=1e-4)
+
+
+def test_a_function_is_audited_without_torch(tmp_path):
+    code = (
+        "import sys, fairveil; fairveil.audit_models(lambda texts: [0.5] * len(texts), "
+        f"data=['He ran.'], detector='fast', output={str(tmp_path)!r}); "
+        "sys.exit('torch' in sys.modules or 'matplotlib' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
