@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fairveil.kinds import DEFAULT_KINDS
 from fairveil.run.scanner import Scanner
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import Span
 
 EXAMPLES = Path(__file__).parent / "kinds_examples"
@@ -35,7 +35,7 @@ def hostile_text(unit: str, length: int) -> str:
     return f"address card ssn account tel 1 {unit * (length // len(unit))} a@b.fr"
 
 
-def read_examples(name: str) -> Iterator[tuple[Field, list[Span]]]:
+def read_examples(name: str) -> Iterator[tuple[Segment, list[Span]]]:
     for line in (EXAMPLES / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("# "):
             continue
@@ -46,7 +46,7 @@ def read_examples(name: str) -> Iterator[tuple[Field, list[Span]]]:
             text += plain
             labels.append(Span(len(text), len(text) + len(value), kind))
             text, plain = text + value, after
-        yield Field(column or "text", text + plain), labels
+        yield Segment(column or "text", text + plain), labels
 
 
 def judge(name: str) -> Iterator[tuple[str, str, str]]:

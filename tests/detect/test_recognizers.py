@@ -11,7 +11,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.names import NameRecognizer
 from fairveil.detect.recognizers import RuleRecognizer
 from fairveil.errors import FairveilError
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import Span
 
 
@@ -44,7 +44,7 @@ def detector():
 @pytest.fixture
 def found(detector):
     def find(*texts, kinds="default", **options):
-        [spans] = Finder(detector, kinds=kinds, **options).find([[Field("a", t) for t in texts]])
+        [spans] = Finder(detector, kinds=kinds, **options).find([[Segment("a", t) for t in texts]])
         pairs = zip(texts, spans, strict=True)
         return [(span.kind, text[span.start : span.end]) for text, own in pairs for span in own]
 

@@ -8,7 +8,7 @@ import pytest
 from fairveil.detect.batch import Batch
 from fairveil.detect.evidence import temper_outliers
 from fairveil.detect.finder import Finder
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 
 
 @dataclass
@@ -34,7 +34,7 @@ def mentions(tagger):
     def find(marked, *others, role=None, **options):
         pieces = marked.split("^")
         starts = {len("".join(pieces[:n])) for n in range(1, len(pieces))}
-        record = [Field("a", "".join(pieces), role), *(Field("b", text) for text in others)]
+        record = [Segment("a", "".join(pieces), role), *(Segment("b", text) for text in others)]
         [found] = Finder(GivenScores(tagger, starts), **options).find([record])
         return [
             f.text[s.start : s.end] for f, in_f in zip(record, found, strict=True) for s in in_f

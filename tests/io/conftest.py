@@ -7,12 +7,12 @@ import pytest
 
 from fairveil.io.columns.selection import Selection
 from fairveil.io.source import open_sink, open_source
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 
 
 @dataclass
 class Result:
-    rows: list[list[Field]]
+    rows: list[list[Segment]]
     path: Path
     notices: list[str]
     name_columns: list[str]
@@ -54,10 +54,10 @@ def rewrite(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Result]:
             open_source(path, Selection(**selection), format=format, encoding=encoding) as source,
             open_sink(source, target) as sink,
         ):
-            records = list(source.records())
+            records = list(source.documents())
             for record in records:
-                sink.write(record, [change(field.text) for field in record.fields])
-        rows = [list(record.fields) for record in records]
+                sink.write(record, [change(field.text) for field in record.segments])
+        rows = [list(record.segments) for record in records]
         return Result(rows, target, source.notices, source.name_columns, source.layout)
 
     return run

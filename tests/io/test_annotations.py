@@ -92,14 +92,16 @@ def new_texts(fields, old="Maria Okafor", new="Zoé O'Hara-Smith"):
 
 def moved(data, *spans, old="Maria Okafor", new="Zoé O'Hara-Smith"):
     source = open_object(data, Selection(spans=spans))
-    return source.rebuild([new_texts(r.fields, old, new) for r in source.records()]), source.notices
+    return source.rebuild(
+        [new_texts(r.segments, old, new) for r in source.documents()]
+    ), source.notices
 
 
 def move_file(path, span, **change):
     output = path.with_stem("out")
     with open_source(path, Selection(spans=(span,))) as source, open_sink(source, output) as sink:
-        for record in source.records():
-            sink.write(record, new_texts(record.fields, **change))
+        for record in source.documents():
+            sink.write(record, new_texts(record.segments, **change))
     return output
 
 
@@ -212,7 +214,9 @@ def test_several_possible_texts_need_a_name():
 def test_offsets_into_a_column_that_is_left_alone_stay():
     record = {"context": OLD, "question": "Maria Okafor lives where, now?", "marks": [[20, 25]]}
     source = open_object(record, Selection(skip=("context",), spans=("marks",)))
-    assert source.rebuild([new_texts(r.fields) for r in source.records()])["marks"] == [[20, 25]]
+    assert source.rebuild([new_texts(r.segments) for r in source.documents()])["marks"] == [
+        [20, 25]
+    ]
 
 
 def test_free_text_in_a_cell_is_scanned_and_the_cell_still_parses():

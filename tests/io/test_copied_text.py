@@ -21,7 +21,7 @@ from fairveil.text.spans import ACCOUNT, ADDRESS, BIRTH_DATE, CARD, NATIONAL_ID,
 
 def labels_in(path):
     with open_source(path, Selection()) as source:
-        return [label for _ in source.records() for label in source.take_labels()]
+        return [label for _ in source.documents() for label in source.take_labels()]
 
 
 @pytest.mark.parametrize(

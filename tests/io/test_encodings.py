@@ -92,7 +92,7 @@ def test_a_late_accent_in_a_pipe_gives_its_line():
         pytest.raises(FairveilError, match=f"Line {line:,} .* not valid UTF-8"),
         open_source(pipe, Selection()) as source,
     ):
-        list(source.records())
+        list(source.documents())
 
 
 def test_a_stand_in_loses_the_accents_that_the_encoding_lacks(rewrite):

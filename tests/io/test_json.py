@@ -98,7 +98,7 @@ def test_a_mistyped_column_lets_no_record_out(tmp_path, count):
     path.write_text('{"text": "Maria"}\n' * count)
     with open_source(path, Selection(columns=("txet",))) as source:
         with pytest.raises(FairveilError, match="did you mean 'text'"):
-            next(source.records())
+            next(source.documents())
         assert count == 3 or source.progress() < 0.5
 
 

@@ -122,7 +122,7 @@ TABLE = {"last_name": "label", "zip": "label", "May": "family", "94110": "addres
 def test_a_label_counts_wherever_it_stands_in_json(value, expected, rewrite):
     assert told(rewrite("a.jsonl", json.dumps(value)).rows) == expected
     assert told(rewrite("a.json", json.dumps(value)).rows) == expected
-    assert told(r.fields for r in open_object(value, Selection()).records()) == expected
+    assert told(r.segments for r in open_object(value, Selection()).documents()) == expected
 
 
 def test_the_first_of_a_documents_lists_may_be_their_header(rewrite):
@@ -159,12 +159,12 @@ def test_a_label_counts_although_its_column_is_not_scanned(rewrite):
     ],
 )
 def test_a_frame_may_have_its_labels_down_the_side(data):
-    assert told(record.fields for record in open_object(data, Selection()).records()) == TABLE
+    assert told(record.segments for record in open_object(data, Selection()).documents()) == TABLE
 
 
 def fields_of(data, **selection):
-    records = open_object(data, Selection(**selection)).records()
-    return [[(field.column, field.text) for field in record.fields] for record in records]
+    records = open_object(data, Selection(**selection)).documents()
+    return [[(field.column, field.text) for field in record.segments] for record in records]
 
 
 def test_a_series_is_a_row_if_its_index_is_headings():
@@ -183,7 +183,7 @@ CHAT = {"chat": [7, 8, None], "said": ["Hi", "4821", "Bye"]}
 
 
 def grouped(records):
-    return [(record.group, [field.text for field in record.fields]) for record in records]
+    return [(record.group, [field.text for field in record.segments]) for record in records]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "json"])
@@ -192,18 +192,18 @@ def test_a_file_gives_each_rows_group(suffix, tmp_path):
     lines = {"orient": "records", "lines": suffix == "jsonl"}
     path.write_text(frame.to_csv(index=False) if suffix == "csv" else frame.to_json(**lines))
     with open_source(path, Selection(group="chat")) as source:
-        assert grouped(source.records()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
+        assert grouped(source.documents()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
     with (
         pytest.raises(FairveilError, match="no column 'chta': did you mean 'chat'"),
         open_source(path, Selection(group="chta")) as source,
     ):
-        list(source.records())
+        list(source.documents())
 
 
 @pytest.mark.parametrize("data", [CHAT, pd.DataFrame(CHAT), pd.DataFrame(CHAT).set_index("chat")])
 def test_an_object_gives_each_rows_group(data):
     source = open_object(data, Selection(group="chat"), batched=True)
-    assert grouped(source.records()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
+    assert grouped(source.documents()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
     new = source.rebuild([["a"], ["b"], ["c"]])
     if isinstance(data, dict):
         assert new == CHAT | {"said": ["a", "b", "c"]}
@@ -214,7 +214,7 @@ def test_an_object_gives_each_rows_group(data):
 def test_a_group_may_be_of_any_type_and_nested(rewrite):
     row = {"meta": {"thread": Path("a1")}, "text": "Hi"}
     source = open_object([row], Selection(group="meta.thread"))
-    assert grouped(source.records()) == [("a1", ["Hi"])]
+    assert grouped(source.documents()) == [("a1", ["Hi"])]
     assert source.rebuild([["Hi"]]) == [row]
     result = rewrite("a.jsonl", '{"c": {"$oid": "ab12"}, "text": "Hi"}', group="c")
     assert result.cells == [{"text": "Hi"}]

@@ -22,7 +22,7 @@ def read_again(result, path=None):
     selection = Selection(every_value=True)
     layout = json.loads(json.dumps(result.layout))
     with open_source(path or result.path, selection, layout=layout) as source:
-        return [[(f.column, f.text) for f in record.fields] for record in source.records()]
+        return [[(f.column, f.text) for f in record.segments] for record in source.documents()]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "unknown"])

@@ -29,7 +29,7 @@ def small_limits(monkeypatch):
 
 def read(path):
     with open_source(path, Selection()) as source:
-        return sum(1 for _ in source.records())
+        return sum(1 for _ in source.documents())
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_repeated_parquet_value_is_refused_without_being_unpacked(tmp_path, is
         options |= {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
     pq.write_table(pa.table({"text": column}), path := tmp_path / "a.parquet", **options)
     with open_source(path, Selection()) as source:
-        records = source.records()
+        records = source.documents()
         next(records)
         held = pa.total_allocated_bytes()
         with pytest.raises(FairveilError, match="decompresses past"):

@@ -317,14 +317,14 @@ def test_commas_in_the_cells_do_not_hide_an_attached_tables_separator(rewrite):
 def test_a_mailbox_is_read_as_its_records_are_needed(tmp_path):
     (tmp_path / "a.mbox").write_bytes((ENVELOPE + HEAD + b"\n" + b"Hi\n" * 300 + b"\n") * 1000)
     with open_source(tmp_path / "a.mbox", Selection()) as source:
-        next(source.records())
+        next(source.documents())
         assert source.progress() < 0.1
 
 
 def test_unusual_header_names_are_offered_for_scanning(tmp_path):
     (tmp_path / "a.eml").write_bytes(HEAD + b"X-Mailer: a\nX-Maria-Okafor: b\n\n")
     with open_source(tmp_path / "a.eml", Selection()) as source:
-        list(source.records())
+        list(source.documents())
         assert source.take_labels() == [("header names", "Maria Okafor")]
 
 

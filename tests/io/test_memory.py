@@ -11,19 +11,23 @@ import pytest
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Selection
 from fairveil.io.objects.memory import open_object
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 
 Pair = namedtuple("Pair", ["id", "text"])
 
 
 def hidden(data, *, batched=False, **selection):
     source = open_object(data, Selection(**selection), batched=batched)
-    records = source.records()
-    return source.rebuild([[f.text.replace("Maria", "Xiomara") for f in r.fields] for r in records])
+    records = source.documents()
+    return source.rebuild(
+        [[f.text.replace("Maria", "Xiomara") for f in r.segments] for r in records]
+    )
 
 
 def fields(data, **options):
-    return [list(record.fields) for record in open_object(data, Selection(), **options).records()]
+    return [
+        list(record.segments) for record in open_object(data, Selection(), **options).documents()
+    ]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,7 @@ def test_numpy_strings_are_scanned_and_not_cut_short(dtype):
 def test_a_row_gives_the_same_fields_everywhere(rewrite):
     row = {"id": 7, "surname": "Lee", "note": None, "ok": True, "text": "Hi"}
     batch = {key: [value] for key, value in row.items()}
-    expected = [[Field("surname", "Lee", "family"), Field("text", "Hi")]]
+    expected = [[Segment("surname", "Lee", "family"), Segment("text", "Hi")]]
     for data in (row, [row], pd.DataFrame([row]), pa.table(batch), pa.record_batch(batch)):
         assert fields(data) == expected
     assert fields(batch, batched=True) == expected
@@ -178,7 +182,7 @@ def test_polars_comes_back_as_polars_with_its_types():
 
     def hidden(data, **selection):
         source = open_object(data, Selection(**selection))
-        return source.rebuild([["X"] * len(record.fields) for record in source.records()])
+        return source.rebuild([["X"] * len(record.segments) for record in source.documents()])
 
     new = hidden(frame, skip=("level",))
     assert new.rows() == [

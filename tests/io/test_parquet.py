@@ -70,7 +70,7 @@ def test_every_type_is_rewritten_and_keeps_its_type(rewrite, hide, monkeypatch, 
 @pytest.mark.parametrize("start", [0, 1, 2, 3])
 def test_every_type_in_a_sliced_table(hide, start):
     source = open_object(every_type("Maria").slice(start), Selection())
-    table = source.rebuild([[hide(field.text) for field in r.fields] for r in source.records()])
+    table = source.rebuild([[hide(field.text) for field in r.segments] for r in source.documents()])
     table.validate(full=True)
     assert table.schema == every_type("X").schema
     assert table.to_pylist() == every_type("X").slice(start).to_pylist()
@@ -170,7 +170,7 @@ def test_a_large_row_group_streams(tmp_path):
     pq.write_table(pa.table({"text": texts}), path, write_batch_size=16)
     before, peak = pa.total_allocated_bytes(), 0
     with open_source(path, Selection()) as source, open_sink(source, tmp_path / "out") as sink:
-        for record in source.records():
+        for record in source.documents():
             sink.write(record, ["x"])
             peak = max(peak, pa.total_allocated_bytes() - before)
         assert source.progress() == 1
@@ -263,12 +263,12 @@ def test_rows_have_their_group_which_is_not_scanned(tmp_path, column, group):
     table = pa.table({"chat": column, "text": ["Hi"] * 4})
     pq.write_table(table, tmp_path / "a.parquet")
     with open_source(tmp_path / "a.parquet", Selection(group=group)) as source:
-        stored = list(source.records())
-    for records in (stored, open_object(table, Selection(group=group)).records()):
+        stored = list(source.documents())
+    for records in (stored, open_object(table, Selection(group=group)).documents()):
         first, second, blank, last = records
         assert first.group == last.group != second.group
         assert blank.group is None
-        assert [field.column for field in first.fields] == ["text"]
+        assert [field.column for field in first.segments] == ["text"]
 
 
 def test_a_short_number_is_scanned_if_its_pair_announces_it(rewrite):

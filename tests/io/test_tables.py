@@ -18,8 +18,8 @@ TABLE = "id,text\n1,Maria\n"
 
 def copy(path, target):
     with open_source(path, Selection()) as source, open_sink(source, target) as sink:
-        for record in source.records():
-            sink.write(record, [field.text for field in record.fields])
+        for record in source.documents():
+            sink.write(record, [field.text for field in record.segments])
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_output_that_lacks_records_never_appears(table):
         pytest.raises(RuntimeError),
         open_sink(source, table.with_name("out.csv")),
     ):
-        list(source.records())
+        list(source.documents())
     assert list(table.parent.iterdir()) == [table]
 
 

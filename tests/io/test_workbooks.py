@@ -155,8 +155,8 @@ def test_an_emptied_cell_is_found_after_a_spreadsheet_left_it_out(rewrite):
     first = rewrite("a.xlsx", saved(workbook([*TABLE, [3, None, None, "Maria"]])))
     path = rewrite("a.xlsx", saved(workbook([*TABLE, [3]]))).path
     with open_source(path, Selection(every_value=True), layout=first.layout) as source:
-        last = list(source.records())[-1]
-    assert [(field.column, field.text) for field in last.fields][-1] == ("4", "")
+        last = list(source.documents())[-1]
+    assert [(field.column, field.text) for field in last.segments][-1] == ("4", "")
 
 
 def test_all_but_values_is_dropped_and_reported(rewrite, hide):
@@ -223,7 +223,7 @@ def test_a_failed_run_leaves_no_file(rewrite, tmp_path):
             open_source(tmp_path / "a.xlsx", Selection()) as source,
             open_sink(source, tmp_path / "b.xlsx") as sink,
         ):
-            sink.write(next(source.records()), ["X", "X"])
+            sink.write(next(source.documents()), ["X", "X"])
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -282,12 +282,14 @@ def test_the_output_reads_back_as_it_was_written(tmp_path, seed):
         open_source(tmp_path / "a.xlsx", Selection(every_value=True)) as source,
         open_sink(source, tmp_path / "b.xlsx") as sink,
     ):
-        for record in source.records():
-            texts = ["".join(rng.choices(PIECES, k=rng.randrange(4))) for _ in record.fields]
+        for record in source.documents():
+            texts = ["".join(rng.choices(PIECES, k=rng.randrange(4))) for _ in record.segments]
             sink.write(record, texts)
-            written.append([(f.column, t) for f, t in zip(record.fields, texts, strict=True)])
+            written.append([(f.column, t) for f, t in zip(record.segments, texts, strict=True)])
     with open_source(tmp_path / "b.xlsx", Selection(every_value=True), layout=source.layout) as new:
-        assert [[(f.column, f.text) for f in record.fields] for record in new.records()] == written
+        assert [
+            [(f.column, f.text) for f in record.segments] for record in new.documents()
+        ] == written
     openpyxl.load_workbook(tmp_path / "b.xlsx")
 
 
@@ -312,5 +314,5 @@ def test_rows_have_their_group_on_every_sheet(tmp_path):
     first = [["Export"], ["chat_id", "text"], [7, "Hi"], [None, "Ho"]]
     workbook(first, [["text", "chat_id"], ["Bye", "7"]]).save(tmp_path / "a.xlsx")
     with open_source(tmp_path / "a.xlsx", Selection(group="chat_id")) as source:
-        rows = [(row.group, [field.text for field in row.fields]) for row in source.records()]
+        rows = [(row.group, [field.text for field in row.segments]) for row in source.documents()]
     assert rows == [(None, ["Export"]), ("7", ["Hi"]), (None, ["Ho"]), ("7", ["Bye"])]

@@ -12,7 +12,7 @@ from fairveil.detect.finder import Finder
 from fairveil.errors import FairveilError
 from fairveil.kinds import DEFAULT_KINDS, KINDS
 from fairveil.run.scanner import Scanner
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "kinds.py"))
 EXAMPLES = [*BENCHMARK["read_examples"]("development"), *BENCHMARK["read_examples"]("languages")]
@@ -27,7 +27,7 @@ def finder(kinds):
 
 def found(record, kinds=None, **options):
     fields = [
-        Field(*pair) for pair in ({"text": record} if isinstance(record, str) else record).items()
+        Segment(*pair) for pair in ({"text": record} if isinstance(record, str) else record).items()
     ]
     [spans] = Scanner(detector="fast", kinds=kinds, **options).finder.find([fields])
     return [
@@ -102,7 +102,7 @@ def test_a_finder_without_kinds_finds_persons_only():
 def test_without_persons_no_model_is_needed_and_no_name_found():
     scanner = Scanner(kinds="email", detector="no/such-model", deny="Zed")
     [[cell, text]] = scanner.finder.find(
-        [[Field("name", "Ada Voss", "full"), Field("t", "Zed a@b.fr")]]
+        [[Segment("name", "Ada Voss", "full"), Segment("t", "Zed a@b.fr")]]
     )
     assert cell == []
     assert [span.kind for span in text] == ["person", "email"]

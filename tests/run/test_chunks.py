@@ -1,10 +1,10 @@
 from fairveil.run.chunks import chunks
 from fairveil.run.tally import DistinctCount
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 
 
 def test_chunks_keep_every_record_in_order_and_stay_bounded():
-    records = [Record([Field("text", "x" * (n % 500))]) for n in range(9000)]
+    records = [Document([Segment("text", "x" * (n % 500))]) for n in range(9000)]
     cut = list(chunks(iter(records)))
     assert [id(record) for chunk in cut for record in chunk] == list(map(id, records))
     assert len(cut[0]) < len(cut[-2])
@@ -12,7 +12,7 @@ def test_chunks_keep_every_record_in_order_and_stay_bounded():
 
 
 def test_records_without_text_fill_a_chunk_too():
-    assert len(list(chunks(Record([]) for _ in range(50_000)))) > 3
+    assert len(list(chunks(Document([]) for _ in range(50_000)))) > 3
 
 
 def test_distinct_names_are_exact_and_then_estimated():

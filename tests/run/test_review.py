@@ -7,9 +7,9 @@ import pytest
 
 from fairveil.keys import Key
 from fairveil.run.review import Review, leftovers
-from fairveil.run.review.diff import FieldDiff
+from fairveil.run.review.diff import SegmentDiff
 from fairveil.run.review.sample import PASSAGE_CHARACTERS, SAMPLE_SIZE
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Edit, Span
 
@@ -22,7 +22,7 @@ def replaced(text, *names, by="Imogen", score=0.9):
     matches = re.finditer("|".join(names) or "(?!)", view.text)
     spans = [Span(*match.span(), score=score) for match in matches]
     edits = view.source_edits([Edit(span.start, span.end, by) for span in spans])
-    return [Field("text", text)], [list(map(view.source_span, spans))], [edits]
+    return [Segment("text", text)], [list(map(view.source_span, spans))], [edits]
 
 
 def review_of(records, key=KEY):
@@ -104,7 +104,7 @@ LETTER = "Dear Okafor, please tell Nakamura that the parcel for Okafor has come 
 )
 def test_changes_are_marked_in_the_decoded_text(text):
     [field], [spans], [edits] = replaced(text, "Okafor")
-    compared = FieldDiff.of(field, spans, edits)
+    compared = SegmentDiff.of(field, spans, edits)
     assert LETTER.replace("Okafor", "Imogen") in "".join(p.after for p in compared.pieces)
     changed = [(old.strip(" ,"), new.strip(" ,")) for old, new in compared.pieces if old != new]
     assert changed == [("Okafor", "Imogen")] * 2

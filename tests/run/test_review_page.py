@@ -8,7 +8,7 @@ from fairveil.keys import Key
 from fairveil.models.datasets.labelled import read_lines
 from fairveil.run.review import Review
 from fairveil.run.review.page import review_page
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span
 
 HOSTILE = (
@@ -30,7 +30,7 @@ def show(browser_page, tmp_path):
         for row, text in enumerate(texts):
             end = text.index(" ")
             spans, edits = [Span(0, end, kind, 0.5)], [Edit(0, end, stand_in)]
-            review.add([Field(column, text)], [spans], [edits], row=row, file=file)
+            review.add([Segment(column, text)], [spans], [edits], row=row, file=file)
         path = tmp_path / "review.html"
         path.write_text(review_page(review), encoding="utf-8")
         browser_page.goto(path.as_uri())

@@ -8,7 +8,7 @@ from fairveil.detect.mentions import Mention
 from fairveil.detect.vocabulary import Vocabulary
 from fairveil.detect.word_lists import listed
 from fairveil.languages import Language
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold
@@ -24,7 +24,7 @@ _FUNCTION_WORDS = listed("function_words")
 _LONGEST_NAME = 60
 
 
-def with_implied_role(field: Field, known: Vocabulary) -> Field:
+def with_implied_role(field: Segment, known: Vocabulary) -> Segment:
     """Take "Will Hope" under "Requester" for a name cell, but not "C-1029" or "Billing Team"."""
     if field.role or PERSON not in field.label.kinds or len(field.text) > _LONGEST_NAME:
         return field

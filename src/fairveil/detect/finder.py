@@ -19,7 +19,7 @@ from fairveil.io.columns.labels import labelled
 from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
 from fairveil.kinds.lists import AllowedValues
 from fairveil.kinds.user_patterns import UserPatterns
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import PERSON, SECRET, Span
 
@@ -61,14 +61,16 @@ class Finder:
         repeated = {*declared, *self._names.kinds} - {PERSON}.intersection(built_in)
         self._resolver = Resolver(AllowedValues(allow, deny, regions), repeated)
 
-    def decode(self, record: Sequence[Field]) -> list[View]:
+    def decode(self, record: Sequence[Segment]) -> list[View]:
         """Decode a labelled record's fields. A secret in base64 is left unread, to go whole."""
         texts = ["" if field.is_annotation else field.text for field in record]
         views = list(map(decode, texts))
         if self._secrets.kinds and any(view.before_blocks for view in views):
             outer = [view.before_blocks or view.text for view in views]
-            fields = [replace(field, text=text) for field, text in zip(record, outer, strict=True)]
-            found = zip(outer, self._secrets.find(Texts([fields])), strict=True)
+            segments = [
+                replace(field, text=text) for field, text in zip(record, outer, strict=True)
+            ]
+            found = zip(outer, self._secrets.find(Texts([segments])), strict=True)
             secrets = {text[s.start : s.end] for text, spans in found for s in spans}
             # A short one may stand inside a block by chance.
             if unread := [secret for secret in secrets if len(secret) >= _SHORTEST_BASE64]:
@@ -78,12 +80,12 @@ class Finder:
 
     def find_in_texts(self, texts: Iterable[str]) -> list[list[Span]]:
         """Treat each text as a record of its own."""
-        return [spans for [spans] in self.find([[Field("text", text)] for text in texts])]
+        return [spans for [spans] in self.find([[Segment("text", text)] for text in texts])]
 
-    def find(self, records: Sequence[Sequence[Field]]) -> Found:
+    def find(self, records: Sequence[Sequence[Segment]]) -> Found:
         """Return the spans of each field of each record, sorted and free of overlaps."""
         split = [SplitRecord(labelled(record)) for record in records]
-        texts = Texts([each.fields for each in split])
+        texts = Texts([each.segments for each in split])
         proposed: list[list[Span]] = [[] for _ in texts]
         for recognizer in self._recognizers:
             _extend(proposed, recognizer.find(texts))

@@ -23,7 +23,7 @@ from fairveil.detect.technical import drop_technical_words
 from fairveil.detect.vocabulary import Vocabulary
 from fairveil.io.columns.labels import classify
 from fairveil.languages import language
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import ADDRESS, PERSON, Span
 
 # The detector's own threshold is set low for persons.
@@ -57,19 +57,21 @@ class NameRecognizer:
         texts = Texts.of(texts)
         nothing: list[list[Span]] = [[]] * len(texts)
         proposed, allowed = proposed or nothing, allowed or nothing
-        fields = [field for record in texts.records for field in record]
-        cells = {number for number, field in enumerate(fields) if field.role}
+        segments = [field for record in texts.records for field in record]
+        cells = {number for number, field in enumerate(segments) if field.role}
         tagger = self._detector.tagger
         plain = [without_markup(text, tagger.lexicon) for text in texts]
         reading = read(plain, tagger, settled=cells)
         known = Vocabulary(tagger.lexicon, reading.batch.folded, reading.familiarity)
-        fields = [with_implied_role(field, known) for field in fields]
+        segments = [with_implied_role(field, known) for field in segments]
         scores = self._detector.score(reading, self.kinds)
         found: list[list[Span]] = [[] for _ in texts]
         if PERSON in self.kinds:
             evidence = Evidence(reading, scores[PERSON], self._detector.threshold)
             for _, own in texts.slices():
-                if record := self._mark(reading, evidence, known, own, fields[own], proposed[own]):
+                if record := self._mark(
+                    reading, evidence, known, own, segments[own], proposed[own]
+                ):
                     for number, marks in enumerate(record, own.start):
                         _heed_others(marks, proposed[number], allowed[number])
                     found[own] = self._settle(record, known)
@@ -87,22 +89,22 @@ class NameRecognizer:
         evidence: Evidence,
         known: Vocabulary,
         own: slice,
-        fields: Sequence[Field],
+        segments: Sequence[Segment],
         proposed: Sequence[list[Span]],
     ) -> list[Marks] | None:
         """Return the first finds in a record, or None where nothing points to a name."""
-        labels = [find_name_labels(field.text) for field in fields]
-        learns = any(has_logins(field.text) for field in fields)
+        labels = [find_name_labels(field.text) for field in segments]
+        learns = any(has_logins(field.text) for field in segments)
         if not (
             learns
             or evidence.has_names(own.start, own.stop)
             or any(labels)
-            or any(field.role for field in fields)
+            or any(field.role for field in segments)
             or any(span.kind == PERSON for spans in proposed for span in spans)
         ):
             return None
         record = []
-        for number, field, found in zip(range(own.start, own.stop), fields, labels, strict=True):
+        for number, field, found in zip(range(own.start, own.stop), segments, labels, strict=True):
             marks = evidence.marks(number)
             if field.role:
                 mark_cell(marks, self._language)

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from fairveil.errors import FairveilError
 from fairveil.kinds.search import KindRecognizer
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import Span
 
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -32,16 +32,16 @@ class Recognizer(Protocol):
 class Texts(list[str]):
     """The texts of a batch, for recognizers that also read their labels and ``records``."""
 
-    def __init__(self, records: Sequence[Sequence[Field]]) -> None:
+    def __init__(self, records: Sequence[Sequence[Segment]]) -> None:
         super().__init__(field.text for record in records for field in record)
         self.records = records
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Texts":
         """Take each plain string for a record of its own."""
-        return texts if isinstance(texts, cls) else cls([[Field("text", text)] for text in texts])
+        return texts if isinstance(texts, cls) else cls([[Segment("text", text)] for text in texts])
 
-    def slices(self) -> Iterator[tuple[Sequence[Field], slice]]:
+    def slices(self) -> Iterator[tuple[Sequence[Segment], slice]]:
         """Yield each record, and where its texts stand."""
         first = 0
         for record in self.records:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fairveil.io.columns.labels import beside, is_all_label, is_name_word
-from fairveil.text.document import Field, Label
-from fairveil.text.segments import Stretch
+from fairveil.text.code import Stretch
+from fairveil.text.document import Label, Segment
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
 from fairveil.text.tables import Table, find_tables
 
@@ -13,20 +13,20 @@ from fairveil.text.tables import Table, find_tables
 class SplitRecord:
     """``fields`` has a record's own, with labels and labelled cells blanked, then those cells."""
 
-    def __init__(self, record: Sequence[Field]) -> None:
-        self.fields = list(record)
+    def __init__(self, record: Sequence[Segment]) -> None:
+        self.segments = list(record)
         self._origins: list[tuple[int, int]] = []
         for number, field in enumerate(record):
             if field.is_label:
-                self.fields[number] = replace(field, text="")
+                self.segments[number] = replace(field, text="")
             elif not field.role and (tables := find_tables(field.text)):
                 blanks = []
                 for (start, end), cell in (c for t in tables for c in _cells(field.text, t)):
                     blanks.append(Edit(start, end, " " * (end - start)))
                     if cell:
-                        self.fields.append(cell)
+                        self.segments.append(cell)
                         self._origins.append((number, start))
-                self.fields[number] = replace(field, text=apply_edits(field.text, blanks))
+                self.segments[number] = replace(field, text=apply_edits(field.text, blanks))
 
     def join(self, found: list[list[Span]]) -> list[list[Span]]:
         """Return the spans of ``fields`` as those of the record's own."""
@@ -49,7 +49,7 @@ def _apart(spans: list[Span]) -> list[Span]:
     return kept
 
 
-def _cells(text: str, table: Table) -> Iterator[tuple[Stretch, Field | None]]:
+def _cells(text: str, table: Table) -> Iterator[tuple[Stretch, Segment | None]]:
     """Yield, in order, the cells that have a label, and with None those that are one."""
     rows = [[text[start:end] for start, end in row] for row in table]
     across = sum(map(_is_label, rows[0][1:]))
@@ -78,8 +78,8 @@ def _is_label(text: str) -> bool:
     return bool(text) and (is_name_word(text) or is_all_label(text))
 
 
-def _labelled(label: str, cell: str) -> Field:
+def _labelled(label: str, cell: str) -> Segment:
     label = label.rstrip(" :：")
     if label and is_name_word(label):
-        return Field("", cell, label=Label((PERSON,)))
-    return beside(label, Field("", cell))
+        return Segment("", cell, label=Label((PERSON,)))
+    return beside(label, Segment("", cell))

@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from fairveil.detect.marks import Marks
 from fairveil.detect.vocabulary import Vocabulary, Word
-from fairveil.text.segments import Code
+from fairveil.text.code import Code
 
 # What touches a word only in a program: "f()", "a::b", "$x", "--all", "<T>".
 _BEFORE = re.compile(r"(?<=::)|(?=[a-z])(?:(?<=[$`])|(?<=[ -]-))")

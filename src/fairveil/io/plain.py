@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fairveil.io.columns.selection import Columns
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput
-from fairveil.text.document import Field, Layout, Record
+from fairveil.text.document import Document, Layout, Segment
 
 # A corpus with one sentence a line and no blank lines must still stream.
 LONGEST_PARAGRAPH = 200_000
@@ -15,7 +15,7 @@ LONGEST_PARAGRAPH = 200_000
 @dataclass(slots=True)
 class _Paragraph(TextRecord):
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
-        yield 0, len(self.fields[0].text), changes[0]
+        yield 0, len(self.segments[0].text), changes[0]
 
 
 class PlainReader(TextReader):
@@ -32,7 +32,7 @@ class PlainReader(TextReader):
     def layout(self) -> Layout:
         return {**super().layout(), "format": "text"}
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         blanks: list[str] = []
         lines: list[str] = []
         length = 0
@@ -51,10 +51,10 @@ class PlainReader(TextReader):
         else:
             self.tail = "".join(blanks)
 
-    def _paragraph(self, blanks: list[str], lines: list[str]) -> Record:
+    def _paragraph(self, blanks: list[str], lines: list[str]) -> Document:
         raw = "".join(lines)
         text, role = raw.rstrip("\r\n"), self._choice
-        fields = []
+        segments = []
         if role is not False and self._columns.is_wanted(text, role):
-            fields.append(Field("text", text, role))
-        return _Paragraph(fields, "".join(blanks), raw)
+            segments.append(Segment("text", text, role))
+        return _Paragraph(segments, "".join(blanks), raw)

@@ -10,7 +10,7 @@ from fairveil.io.registry import format_by_signature, open_reader, refuse_conver
 from fairveil.io.storage.atomic import packed_output, refuse_overwriting
 from fairveil.io.storage.inputs import Input, open_input
 from fairveil.io.storage.paths import Place
-from fairveil.text.document import Layout, Record, Sink
+from fairveil.text.document import Document, Layout, Sink
 
 
 class Source:
@@ -30,13 +30,13 @@ class Source:
         self._reader = open_reader(opened, format, columns)
         self.layout = dict(self._reader.layout())
         self.encoding = self._reader.encoding
-        records = self._reader.records()
+        records = self._reader.documents()
         if columns.spans and not columns.selection.every_value:
             records = linked(records, columns, has_formula_guard=self._reader.has_formula_guard)
         self._records = self._counted(records)
         self._total: int | None = None
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         """Return the one pass over the records. A broken one raises `FairveilError`."""
         return self._records
 
@@ -60,7 +60,7 @@ class Source:
         """Raise `FairveilError` if writing to ``path``, or stdout for "-", would hit the input."""
         refuse_overwriting(self._input.identity, path)
 
-    def _counted(self, records: Iterator[Record]) -> Iterator[Record]:
+    def _counted(self, records: Iterator[Document]) -> Iterator[Document]:
         count = 0
         for record in records:
             count += 1
@@ -73,7 +73,7 @@ class _CountingSink:
         self._sink = sink
         self.count = 0
 
-    def write(self, record: Record, texts: Sequence[str]) -> None:
+    def write(self, record: Document, texts: Sequence[str]) -> None:
         self._sink.write(record, texts)
         self.count += 1
 

@@ -9,11 +9,11 @@ from typing import BinaryIO
 from fairveil.errors import FairveilError
 from fairveil.io.storage.charsets import spellable
 from fairveil.io.storage.decoding import TextInput
-from fairveil.text.document import Layout, Reader, Record, Writer
+from fairveil.text.document import Document, Layout, Reader, Writer
 
 
 @dataclass(slots=True)
-class TextRecord(Record):
+class TextRecord(Document):
     """A record spelled as ``raw``. ``lead`` is what stands between it and the one before."""
 
     lead: str
@@ -52,14 +52,14 @@ class _TextWriter:
         self._encoding = reader.text.encoding
         stream.write(reader.text.mark)
 
-    def write(self, record: Record, texts: Sequence[str]) -> None:
+    def write(self, record: Document, texts: Sequence[str]) -> None:
         assert isinstance(record, TextRecord)
-        if [field.text for field in record.fields] == list(texts):
+        if [field.text for field in record.segments] == list(texts):
             self._write(record.lead + record.raw)
             return
         changes = {
             number: spellable(text, self._encoding)
-            for number, (field, text) in enumerate(zip(record.fields, texts, strict=True))
+            for number, (field, text) in enumerate(zip(record.segments, texts, strict=True))
             if text != field.text
         }
         pieces, position = [record.lead], 0

@@ -10,7 +10,7 @@ from fairveil.io.columns.selection import Columns
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput, split_lines
 from fairveil.limits import check_record_size
-from fairveil.text.document import Field, Layout, Record
+from fairveil.text.document import Document, Layout, Segment
 from fairveil.text.spans import PERSON
 
 _TIMING = re.compile(r"\s*+[\d:.,]++\s*+-->\s*+[\d:.,]++(?:\s++\w++:\S++)*+\s*+")
@@ -30,7 +30,7 @@ class _Subtitles(TextRecord):
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
         for number, text in changes.items():
             # A blank line would end the cue, and an arrow would begin another.
-            if "-->" not in self.fields[number].text:
+            if "-->" not in self.segments[number].text:
                 text = text.replace("-->", "--&gt;")
             yield *self.places[number], _BLANK_LINE.sub("...", text)
 
@@ -49,22 +49,22 @@ class SubtitleReader(TextReader):
     def layout(self) -> Layout:
         return {**super().layout(), "format": self._format}
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         raw = ""
         for chunk in self.text.chunks():
             raw += chunk
             check_record_size(len(raw), f"The subtitle file {self.text.name}")
-        fields, places = [], []
+        segments, places = [], []
         for number, block in enumerate(self._blocks(raw)):
             for name, start, end in block:
                 text = raw[start:end].strip()
                 start = raw.index(text, start)
                 if text and (field := self._field(name, number, text)):
-                    fields.append(field)
+                    segments.append(field)
                     places.append((start, start + len(text)))
-        yield _Subtitles(fields, "", raw, places)
+        yield _Subtitles(segments, "", raw, places)
 
-    def _field(self, name: str, number: int, text: str) -> Field | None:
+    def _field(self, name: str, number: int, text: str) -> Segment | None:
         role = self._choices[name]
         if role is False:
             return None
@@ -72,7 +72,7 @@ class SubtitleReader(TextReader):
         if name == "speaker" and classify(text).kind != PERSON:
             role = "full"
         column = f"cues[{number}].{name}"
-        return Field(column, text, role) if self._columns.is_wanted(text, role, column) else None
+        return Segment(column, text, role) if self._columns.is_wanted(text, role, column) else None
 
     def _blocks(self, raw: str) -> Iterator[list[_Stretch]]:
         """Yield the stretches to scan in each run of lines that are not blank, timings or IDs."""

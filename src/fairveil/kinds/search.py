@@ -11,7 +11,7 @@ from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
 from fairveil.kinds.common.vocabulary import Phrases, listed
 from fairveil.kinds.kind import Search
-from fairveil.text.document import NO_LABEL, Field, Label
+from fairveil.text.document import NO_LABEL, Label, Segment
 from fairveil.text.spans import ACCOUNT, Span
 
 
@@ -46,7 +46,7 @@ class KindRecognizer:
         ]
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
-    def find(self, record: Sequence[Field]) -> list[list[Span]]:
+    def find(self, record: Sequence[Segment]) -> list[list[Span]]:
         """Return each field's spans, sorted and apart."""
         passages = [self._passage(field.text, field.label) for field in record]
         found = list(map(self._find_in, passages))

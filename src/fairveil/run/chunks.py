@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
 from fairveil.errors import FairveilError
-from fairveil.text.document import Record
+from fairveil.text.document import Document
 
-Chunk = Sequence[Record]
+Chunk = Sequence[Document]
 
 # Chunks double in size: small ones show progress soon, and large ones share more distinct words.
 _FIRST_CHARACTERS = 1 << 15
@@ -15,8 +15,8 @@ MOST_CHARACTERS = 1 << 18
 RECORD_CHARACTERS = 16
 
 
-def chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
-    chunk: list[Record] = []
+def chunks(records: Iterable[Document]) -> Iterator[list[Document]]:
+    chunk: list[Document] = []
     size, limit = 0, _FIRST_CHARACTERS
     for record in records:
         chunk.append(record)
@@ -30,7 +30,7 @@ def chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
 
 def digest_of(chunk: Chunk) -> bytes:
     """Edits fit only the text that they were made for. On any other they would miss its names."""
-    texts = [[field.text for field in record.fields] for record in chunk]
+    texts = [[field.text for field in record.segments] for record in chunk]
     return sha256(ascii(texts).encode()).digest()
 
 

@@ -24,7 +24,7 @@ from fairveil.replace.record import History, Marked
 from fairveil.replace.replacements import Replacements, StandInTable
 from fairveil.replace.rewriter import Rewriter
 from fairveil.replace.sampler import folded_words
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
 from fairveil.text.words import fold
 
@@ -202,14 +202,16 @@ class Conversation:
         self._history.words.update(folded_words(text))
         self._state.last_message = text
 
-    def _labelled(self, text: str) -> Field:
-        return labelled([Field("text", self._state.last_message), Field("text", text)])[-1]
+    def _labelled(self, text: str) -> Segment:
+        return labelled([Segment("text", self._state.last_message), Segment("text", text)])[-1]
 
     def _find(self, text: str) -> Marked:
         """Find what the recognizers do, then the known values, then anything like a stand-in."""
         message, words = self._labelled(text), folded_words(text)
         earlier = self._earlier_names([*words, *[word.removesuffix("s") for word in words]], 1)
-        names = [Field("name", e.text[e.spans[0].start : e.spans[0].end], "full") for e in earlier]
+        names = [
+            Segment("name", e.text[e.spans[0].start : e.spans[0].end], "full") for e in earlier
+        ]
         found = self._finder.find([[*names, message]])[0][-1]
         # In lower case, Вера is faith.
         known = [

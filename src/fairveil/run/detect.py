@@ -19,7 +19,7 @@ from fairveil.run.steps import detect_chunk, report_chunk
 from fairveil.run.summary import Summary, summarise
 from fairveil.run.tally import Tally
 from fairveil.run.task import Task
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 from fairveil.text.spans import Span
 
 
@@ -27,7 +27,7 @@ def detect_text(text: str, **options: Unpack[DetectOptions]) -> list[Span]:
     """Return the identifiers in ``text``, in order."""
     if not isinstance(text, str):
         raise FairveilError(f"detect_text takes one string, not a {type(text).__name__}.")
-    scanner, record = Scanner(**options), Record([Field("text", text)])
+    scanner, record = Scanner(**options), Document([Segment("text", text)])
     [outcome] = detect_chunk([record], scanner.finder, keep_famous=scanner.settings["keep_famous"])
     return outcome.spans[0]
 
@@ -45,14 +45,14 @@ def detect_file(source: Sources, output: Place, **options: Unpack[DetectFileOpti
         for name, first_row, chunk, outcomes in run.read(task, output, engine, Journal(), tally):
             lines = []
             for row, (record, outcome) in enumerate(zip(chunk, outcomes, strict=True), first_row):
-                lines.append(_line(name, row, record.fields, outcome.spans))
-                tally.add(record.fields, outcome)
+                lines.append(_line(name, row, record.segments, outcome.spans))
+                tally.add(record.segments, outcome)
             stream.write("".join(lines).encode())
     return summarise(tally, perf_counter() - started, *run.notices)
 
 
 def _line(
-    file: str | None, row: int, fields: Sequence[Field], found: Sequence[Sequence[Span]]
+    file: str | None, row: int, segments: Sequence[Segment], found: Sequence[Sequence[Span]]
 ) -> str:
     spans = [
         {
@@ -62,7 +62,7 @@ def _line(
             "kind": span.kind,
             "score": span.score,
         }
-        for field, in_field in zip(fields, found, strict=True)
+        for field, in_field in zip(segments, found, strict=True)
         for span in in_field
     ]
     return json.dumps({**({"file": file} if file else {}), "row": row, "spans": spans}) + "\n"

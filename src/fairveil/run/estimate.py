@@ -21,14 +21,14 @@ from fairveil.run.steps import Outcome
 from fairveil.run.summary import notices_of
 from fairveil.run.tally import Tally
 from fairveil.run.unscanned import are_suspect
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 
 _READING_SECONDS = 5.0
 _TRIAL_SECONDS = (1.5, 4.0)
 _FIRST_TRIAL_CHARACTERS = 3_000
 _SAMPLED_CHARACTERS = 8_000_000
 _MOST_COLUMNS = 100
-_WARM_UP = Record([Field("text", "Ms. Ada Vey, 020 7946 0018, ada@example.org. " * 2)])
+_WARM_UP = Document([Segment("text", "Ms. Ada Vey, 020 7946 0018, ada@example.org. " * 2)])
 _POSITION = re.compile(r"\[\d+\]")
 
 
@@ -58,17 +58,17 @@ class _Survey:
     """What a few seconds of reading showed. ``share`` is how much of the input that was."""
 
     tally: Tally = field(default_factory=Tally)
-    sample: list[Record] = field(default_factory=list)
+    sample: list[Document] = field(default_factory=list)
     columns: dict[str, Counter[str]] = field(default_factory=dict)
     characters: int = 0
     seconds: float = 0.0
     share: float = 1.0
 
-    def add(self, record: Record, random: Random) -> None:
-        bare = Record(record.fields)
+    def add(self, record: Document, random: Random) -> None:
+        bare = Document(record.segments)
         self.tally.rows += 1
         self.characters += bare.size()
-        for source in bare.fields:
+        for source in bare.segments:
             self.tally.words += len(source.text.split())
             if len(self.columns) < _MOST_COLUMNS:
                 self.columns.setdefault(_POSITION.sub("[]", source.column), Counter())
@@ -79,7 +79,7 @@ class _Survey:
 
 
 class _Trial(NamedTuple):
-    rows: list[tuple[Record, Outcome]]
+    rows: list[tuple[Document, Outcome]]
     characters_per_second: float
     workers: int
 
@@ -95,7 +95,7 @@ def estimate(task: Rewrite, run: Run, kinds: Sequence[str]) -> Estimate:
                 size = min(seconds * trial.characters_per_second, 4 * MOST_CHARACTERS)
                 trial = _trial(survey, size, engine)
     for record, outcome in trial.rows:
-        for source, spans in zip(record.fields, outcome.spans, strict=True):
+        for source, spans in zip(record.segments, outcome.spans, strict=True):
             found = survey.columns.get(_POSITION.sub("[]", source.column), Counter())
             found.update(span.kind for span in spans)
     # Writing takes about as long as reading, and other workers go on meanwhile.
@@ -125,7 +125,7 @@ def _survey(task: Rewrite, run: Run) -> _Survey:
     started, done = perf_counter(), 0.0
     for path in random.sample(list(sizes), len(sizes)):
         with naming_faults(path), task.open(path) as source:
-            for record in source.records():
+            for record in source.documents():
                 survey.add(record, random)
                 if is_late := perf_counter() - started > _READING_SECONDS:
                     break
@@ -151,7 +151,7 @@ def _size(path: Place) -> int:
 
 def _trial(survey: _Survey, characters: float, engine: Engine) -> _Trial:
     """Give each worker about that many characters at once, as a real run would."""
-    loads: list[list[Record]] = [[]]
+    loads: list[list[Document]] = [[]]
     size = 0
     for record in survey.sample:
         if size >= characters:
@@ -173,7 +173,7 @@ def _trial(survey: _Survey, characters: float, engine: Engine) -> _Trial:
     return _Trial(rows, sum(record.size() for record, _ in rows) / seconds, len(loads))
 
 
-def _timed(task: Rewrite, load: Sequence[Record], rows: int) -> tuple[list[Outcome], float]:
+def _timed(task: Rewrite, load: Sequence[Document], rows: int) -> tuple[list[Outcome], float]:
     """``rows`` is how many a file has: small files make small chunks, which are slower."""
     finder = task.scanner.finder
     # The first calls load lists and compile patterns.

@@ -135,7 +135,7 @@ def _read_batch(task: Rewrite, batch: _Batch) -> tuple[list[str], Counter[str]]:
         try:
             with naming_faults(paths.source), task.open(paths.source) as source:
                 source.refuse_conversion(paths.output)
-                for _ in source.records():
+                for _ in source.documents():
                     source.take_labels()
                 lacking.update(source.absent_skips())
         except FairveilError as error:

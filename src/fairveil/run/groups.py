@@ -15,7 +15,7 @@ from fairveil.detect.finder import Finder
 from fairveil.io.storage.scratch import Scratch, open_scratch
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of, input_changed
 from fairveil.run.steps import Group, Outcome, detect_chunk
-from fairveil.text.document import Field, Label, Record
+from fairveil.text.document import Document, Label, Segment
 from fairveil.text.spans import PERSON
 
 PART_CHARACTERS = 1 << 18
@@ -25,7 +25,7 @@ KNOWN_VALUES = 50_000
 
 Map = Callable[[Callable[[Chunk, Finder], Any] | None, Iterable[Chunk]], Iterator[tuple[Any, Any]]]
 """Yields each chunk with its result under a step, which is the task's own if None."""
-KnownValues = list[Field]
+KnownValues = list[Segment]
 
 _SCHEMA = """
 CREATE TABLE rows (number INTEGER PRIMARY KEY, key BLOB, size INTEGER, body BLOB);
@@ -58,8 +58,8 @@ class Grouping:
 
 
 def outcomes_by_group(
-    first_pass: Iterable[Record],
-    second_pass: Iterable[Record],
+    first_pass: Iterable[Document],
+    second_pass: Iterable[Document],
     grouping: Grouping,
     map: Map,
     report: Callable[[int, float | None], None],
@@ -82,21 +82,21 @@ def find_values(chunk: Chunk, finder: Finder) -> list[KnownValues]:
     return [
         [
             _known_value(field.text[span.start : span.end], span.kind)
-            for field, spans in zip(record.fields, outcome.spans, strict=True)
+            for field, spans in zip(record.segments, outcome.spans, strict=True)
             for span in spans
         ]
         for record, outcome in zip(chunk, detect_chunk(chunk, finder), strict=True)
     ]
 
 
-def _known_value(text: str, kind: str) -> Field:
+def _known_value(text: str, kind: str) -> Segment:
     if kind == PERSON:
-        return Field("known", text, "full", label=Label((kind,)))
-    return Field("known", text, label=Label((kind,), is_partial=len(text) < 6))
+        return Segment("known", text, "full", label=Label((kind,)))
+    return Segment("known", text, label=Label((kind,), is_partial=len(text) < 6))
 
 
 class _GroupStore:
-    def __init__(self, scratch: Scratch, grouping: Grouping, records: Iterable[Record]) -> None:
+    def __init__(self, scratch: Scratch, grouping: Grouping, records: Iterable[Document]) -> None:
         self._scratch, self._sql, self._grouping = scratch, scratch.sql, grouping
         self._digests: list[bytes] = []
         self.rows = 0
@@ -108,11 +108,11 @@ class _GroupStore:
         self._sql.executescript(_SORT)
         self._file_digest = sha256(b"".join(self._digests)).hexdigest()
 
-    def _row(self, number: int, record: Record) -> tuple[int, bytes, int, bytes]:
+    def _row(self, number: int, record: Document) -> tuple[int, bytes, int, bytes]:
         # A row without a value in the column is a group of its own.
         key = (record.group or number) if self._grouping.is_by_column else None
-        size = Record.size(record) + RECORD_CHARACTERS
-        body = self._scratch.encrypt((record.group, record.fields))
+        size = Document.size(record) + RECORD_CHARACTERS
+        body = self._scratch.encrypt((record.group, record.segments))
         return number, self._scratch.digest(key), size, body
 
     def groups(self, longer_than: int = 0) -> Iterator[Group]:
@@ -123,15 +123,15 @@ class _GroupStore:
             known = self._known(first) if is_long else []
             group, previous, room = None, (), 0
             for *_, number, row_size, body in rows:
-                value, fields = self._scratch.decrypt(body)
+                value, segments = self._scratch.decrypt(body)
                 if group is None or row_size > room:
                     if group:
                         yield _with_known(group, known)
                     group, room = self._new_group(first, value, is_long), PART_CHARACTERS
                     # The question may be in one part, and its answer in the next.
                     group.add(None, previous)
-                group.add(number, fields)
-                previous, room = fields if row_size < PART_CHARACTERS else (), room - row_size
+                group.add(number, segments)
+                previous, room = segments if row_size < PART_CHARACTERS else (), room - row_size
             assert group is not None
             yield _with_known(group, known)
 
@@ -147,7 +147,7 @@ class _GroupStore:
         """Keep the identifiers that were found in the parts of each long group."""
         parts = (pair for chunk, values in found for pair in zip(chunk, values, strict=True))
         for first, pairs in groupby(parts, lambda pair: pair[0].first_row):
-            known: dict[Field, None] = {}
+            known: dict[Segment, None] = {}
             for _, values in pairs:
                 if len(known) < KNOWN_VALUES:
                     known |= dict.fromkeys(values)
@@ -166,7 +166,7 @@ class _GroupStore:
         ]
         self._sql.executemany("INSERT INTO outcomes VALUES (?, ?)", rows)
 
-    def in_order(self, records: Iterable[Record]) -> Iterator[tuple[Chunk, list[Outcome]]]:
+    def in_order(self, records: Iterable[Document]) -> Iterator[tuple[Chunk, list[Outcome]]]:
         self._sql.execute("CREATE INDEX outcomes_by_number ON outcomes (number)")
         digests, start = iter(self._digests), 0
         for chunk in chunks(records):
@@ -187,7 +187,7 @@ class _GroupStore:
 def _with_known(part: Group, known: KnownValues) -> Group:
     """Add the values from the whole group that share a word with this part, as far as they fit."""
     if known:
-        words = set(_WORD.findall(" ".join(field.text for field in part.fields).casefold()))
+        words = set(_WORD.findall(" ".join(field.text for field in part.segments).casefold()))
         chosen, room = [], PART_CHARACTERS
         for field in known:
             if not words.isdisjoint(_WORD.findall(field.text.casefold())) and room > 0:

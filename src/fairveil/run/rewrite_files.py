@@ -28,7 +28,7 @@ WriteReports = Callable[[Totals, Path | None], None]
 def rewrite_object(data: Data, task: Rewrite, *, batched: bool) -> Data:
     source = open_object(data, task.selection, batched=batched)
     tally, texts = Tally(), []
-    for chunk, outcomes in task.process_records(list(source.records())):
+    for chunk, outcomes in task.process_records(list(source.documents())):
         for record, outcome in zip(chunk, outcomes, strict=True):
             texts.append(outcome.texts(record))
             tally.counts.update(outcome.counts)

@@ -120,11 +120,13 @@ class Rewrite(Task[list[Outcome]]):
                 for record, outcome in zip(chunk, outcomes, strict=True):
                     sink.write(record, outcome.texts(record))
                     if vault:
-                        vault.add(record.fields, outcome.edits, record)
+                        vault.add(record.segments, outcome.edits, record)
                     if review:
                         row, file = tally.rows - first_row, paths.name or ""
-                        review.add(record.fields, outcome.spans, outcome.edits, row=row, file=file)
-                    tally.add(record.fields, outcome)
+                        review.add(
+                            record.segments, outcome.spans, outcome.edits, row=row, file=file
+                        )
+                    tally.add(record.segments, outcome)
                 self.check_unscanned(source.take_labels(), tally)
 
     def check_unscanned(self, texts: list[tuple[str, str]], tally: Tally) -> None:

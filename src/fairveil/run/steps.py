@@ -13,7 +13,7 @@ from fairveil.io.columns.labels import labelled
 from fairveil.replace.famous import spare_famous
 from fairveil.replace.rewriter import Marked, Rewriter
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import Edit, Span, apply_edits
 
@@ -34,35 +34,35 @@ class Outcome(NamedTuple):
     counts: Mapping[str, int]
 
     @classmethod
-    def empty(cls, record: Record) -> "Outcome":
-        return cls([[] for _ in record.fields], [[] for _ in record.fields], {})
+    def empty(cls, record: Document) -> "Outcome":
+        return cls([[] for _ in record.segments], [[] for _ in record.segments], {})
 
-    def texts(self, record: Record) -> list[str]:
-        pairs = zip(record.fields, self.edits, strict=True)
+    def texts(self, record: Document) -> list[str]:
+        pairs = zip(record.segments, self.edits, strict=True)
         return [apply_edits(field.text, edits) if edits else field.text for field, edits in pairs]
 
 
 @dataclass(slots=True)
-class Group(Record):
+class Group(Document):
     """Rows as one record. ``rows`` has the number of each, and the bounds of its fields.
 
     It ``is_part`` if other records share its stand-ins.
     """
 
-    fields: list[Field]
+    segments: list[Segment]
     first_row: int
     is_part: bool
     rows: list[tuple[int, int, int]] = field(default_factory=list)
 
-    def add(self, number: int | None, fields: Sequence[Field]) -> None:
+    def add(self, number: int | None, segments: Sequence[Segment]) -> None:
         """Add a row. Fields without a ``number`` are context, whose outcome nobody needs."""
-        start = len(self.fields)
-        self.fields += (_moved(each, start) if each.annotation else each for each in fields)
+        start = len(self.segments)
+        self.segments += (_moved(each, start) if each.annotation else each for each in segments)
         if number is not None:
-            self.rows.append((number, start, len(self.fields)))
+            self.rows.append((number, start, len(self.segments)))
 
     def size(self) -> int:
-        return Record.size(self) + RECORD_CHARACTERS * len(self.rows)
+        return Document.size(self) + RECORD_CHARACTERS * len(self.rows)
 
     def split(self, outcome: Outcome) -> Iterator[tuple[int, Outcome]]:
         """Yield each row's number and outcome. The first has the counts of all."""
@@ -72,7 +72,7 @@ class Group(Record):
             counts = {}
 
 
-def _moved(field: Field, shift: int) -> Field:
+def _moved(field: Segment, shift: int) -> Segment:
     """An annotation knows the field that it speaks of by its number in the record."""
     assert field.annotation is not None
     links = tuple(replace(link, target=link.target + shift) for link in field.annotation.links)
@@ -103,24 +103,27 @@ def deidentify_chunk(
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
         outcomes.append(
-            Outcome(_source_spans(views, marked), move_annotations(record.fields, edits), counts)
+            Outcome(_source_spans(views, marked), move_annotations(record.segments, edits), counts)
         )
     return _with_languages(chunk, outcomes)
 
 
 def _find(chunk: Chunk, finder: Finder, keep_famous: bool) -> list[tuple[list[View], list[Marked]]]:
     """Return each record's fields as decoded, and the identifiers in those."""
-    records = [labelled(record.fields) for record in chunk]
+    records = [labelled(record.segments) for record in chunk]
     views = list(map(finder.decode, records))
     decoded = [list(map(_decoded, *each)) for each in zip(records, views, strict=True)]
     marked = [
-        [Marked(field.text, spans, field.role) for field, spans in zip(fields, found, strict=True)]
-        for fields, found in zip(decoded, finder.find(decoded), strict=True)
+        [
+            Marked(field.text, spans, field.role)
+            for field, spans in zip(segments, found, strict=True)
+        ]
+        for segments, found in zip(decoded, finder.find(decoded), strict=True)
     ]
     return list(zip(views, map(spare_famous, marked) if keep_famous else marked, strict=True))
 
 
-def _decoded(field: Field, view: View) -> Field:
+def _decoded(field: Segment, view: View) -> Segment:
     return field if view.text == field.text else replace(field, text=view.text)
 
 
@@ -134,7 +137,7 @@ def _with_languages(chunk: Chunk, outcomes: list[Outcome]) -> list[Outcome]:
     texts = [
         field.text
         for record in chunk
-        for field in record.fields
+        for field in record.segments
         if len(field.text) >= _SHORTEST_IDENTIFIED and not (field.role or field.annotation)
     ]
     if not texts:

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from fairveil.io.source import Source
 from fairveil.run.steps import Outcome
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON
 from fairveil.text.words import fold
 
@@ -67,13 +67,13 @@ class Tally:
     name_columns: Counter[str] = field(default_factory=Counter)
     distinct_names: DistinctCount = field(default_factory=DistinctCount)
 
-    def add(self, fields: Sequence[Field], outcome: Outcome) -> None:
+    def add(self, segments: Sequence[Segment], outcome: Outcome) -> None:
         self.rows += 1
         self.rows_found += any(outcome.spans)
         self.rows_changed += any(outcome.edits)
         for name, count in outcome.counts.items():
             self.counts[name] += count
-        for source, spans in zip(fields, outcome.spans, strict=True):
+        for source, spans in zip(segments, outcome.spans, strict=True):
             self.words += len(source.text.split())
             for span in spans:
                 self.kinds[span.kind] += 1

@@ -18,7 +18,7 @@ from fairveil.run.engines import Engine, InProcess
 from fairveil.run.journal import Journal
 from fairveil.run.steps import Group
 from fairveil.run.workers import Result
-from fairveil.text.document import Record
+from fairveil.text.document import Document
 
 Report = Callable[[int, float | None], None]
 """Takes how many rows of a file are done, and their share if that is known."""
@@ -64,7 +64,7 @@ class Task(Generic[Result]):
     def apply(self, chunk: Chunk | None, step: Callable[[Chunk, Finder], Any] | None = None) -> Any:
         return None if chunk is None else (step or self.step)(chunk, self.scanner.finder)
 
-    def process_records(self, records: list[Record]) -> Iterator[tuple[Chunk, Result]]:
+    def process_records(self, records: list[Document]) -> Iterator[tuple[Chunk, Result]]:
         """Yield each chunk of ``records`` with its result, in this process."""
         if self.is_grouped:
             return self._by_group(records, records, InProcess(self), Journal(), lambda *_: None)
@@ -86,19 +86,19 @@ class Task(Generic[Result]):
             results: Any
             if self.is_grouped:
                 first_pass = stack.enter_context(closing(self._read(again)))
-                results = self._by_group(first_pass, source.records(), engine, journal, report)
+                results = self._by_group(first_pass, source.documents(), engine, journal, report)
             elif engine.is_remote and not is_stream(place):
                 by_address = self._by_address(as_path(place).resolve(), source, engine, journal)
                 results = _reported(by_address, source, report)
             else:
-                by_value = self._by_value(engine, journal, None, chunks(source.records()))
+                by_value = self._by_value(engine, journal, None, chunks(source.documents()))
                 results = _reported(by_value, source, report)
             yield source, stack.enter_context(closing(results))
 
     def _by_group(
         self,
-        first_pass: Iterable[Record],
-        second_pass: Iterable[Record],
+        first_pass: Iterable[Document],
+        second_pass: Iterable[Document],
         engine: Engine,
         journal: Journal,
         report: Report,
@@ -140,7 +140,7 @@ class Task(Generic[Result]):
             if _kept(journal, number, chunk) is None
         }
         results = engine.map(Task._apply_at, undone.values())
-        for number, chunk in enumerate(chunks(source.records())):
+        for number, chunk in enumerate(chunks(source.documents())):
             if number in undone and undone[number].digest == digest_of(chunk):
                 yield chunk, _keep(journal, number, chunk, next(results))
             elif (kept := _kept(journal, number, chunk)) is not None:
@@ -162,14 +162,14 @@ class Task(Generic[Result]):
             raise input_changed()
         return self.apply(chunk)
 
-    def _read(self, place: Place) -> Generator[Record, None, None]:
+    def _read(self, place: Place) -> Generator[Document, None, None]:
         with self.open(place) as source:
-            yield from source.records()
+            yield from source.documents()
 
 
-def _bare(record: Record) -> Record:
+def _bare(record: Document) -> Document:
     """A format's own records hold more than a worker needs."""
-    return record if isinstance(record, Group) else Record(record.fields)
+    return record if isinstance(record, Group) else Document(record.segments)
 
 
 def _reported(

@@ -10,7 +10,7 @@ from fairveil.io.registry import FORMATS
 from fairveil.keys import Key
 from fairveil.languages import language
 from fairveil.run.steps import detect_chunk
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 from fairveil.text.spans import PERSON, Span
 from fairveil.text.words import fold
 
@@ -30,13 +30,13 @@ def are_suspect(labels: Sequence[str], finder: Finder) -> list[bool]:
     if not labels:
         return []
     records = [
-        Record([Field("label", text) for text in {label: 0, _JOINERS.sub(" ", label): 0}])
+        Document([Segment("label", text) for text in {label: 0, _JOINERS.sub(" ", label): 0}])
         for label in labels
     ]
     return [
         any(
             _is_likely(field.text, span)
-            for field, spans in zip(record.fields, outcome.spans, strict=True)
+            for field, spans in zip(record.segments, outcome.spans, strict=True)
             for span in spans
         )
         for record, outcome in zip(records, detect_chunk(records, finder), strict=True)

@@ -89,7 +89,7 @@ NO_LABEL = Label()
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class Segment:
     """A string, and where it stands in its record: "text", "messages[0].content".
 
     ``role`` is set when the whole string is a person's name, and ``annotation`` when it is part
@@ -111,20 +111,20 @@ class Field:
 
 
 @dataclass(slots=True)
-class Record:
-    """A row, a JSON value or a paragraph. ``fields`` are its selected strings, in order.
+class Document:
+    """A row, a JSON value or a paragraph. ``segments`` are its selected strings, in order.
 
     ``group`` is its value in the column `Selection.group`, or None if that is missing or blank.
     """
 
-    fields: Sequence[Field]
+    segments: Sequence[Segment]
     group: str | None = field(default=None, kw_only=True)
 
     def size(self) -> int:
         """Return roughly how many characters the record keeps in memory."""
-        return sum(len(each.text) for each in self.fields)
+        return sum(len(each.text) for each in self.segments)
 
-    def with_columns(self, columns: Iterable[str]) -> "Record":
+    def with_columns(self, columns: Iterable[str]) -> "Document":
         """Return the reading of this record that has ``columns``, if it allows several."""
         return self
 
@@ -132,7 +132,7 @@ class Record:
 class Sink(Protocol):
     """The output of one source, in that source's format."""
 
-    def write(self, record: Record, texts: Sequence[str]) -> None:
+    def write(self, record: Document, texts: Sequence[str]) -> None:
         """Write ``record`` with one new text per field. Call it once per record, in order."""
         ...
 
@@ -160,7 +160,7 @@ class Reader(ABC):
         return {}
 
     @abstractmethod
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         """Yield each record once, in order."""
 
     @abstractmethod
@@ -184,7 +184,7 @@ def holds_text(value: str, role: NameRole | None) -> bool:
 
 
 def group_key(value: object) -> str | None:
-    """Return `Record.group` for a value of any type. 7, 7.0 and "7" are one group."""
+    """Return `Document.group` for a value of any type. 7, 7.0 and "7" are one group."""
     # pandas makes floats of the numbers in a column that has gaps.
     key = _WHOLE_FLOAT.sub(r"\1", str(value).strip())
     return None if key in _NO_GROUP else key

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from fairveil.text.segments import Stretch
+from fairveil.text.code import Stretch
 
 # The blanks that stand for <tr> or <table>, and for <td> or <th>.
 NEW_ROW, NEW_CELL = "\f\n", "\v\n"

@@ -66,11 +66,11 @@ def hidden(tmp_path_factory):
             writer = VaultWriter(
                 stream, Key(SECRET), selection=selection, layout=source.layout, name=name
             )
-            for record in source.records():
-                texts = [field.text for field in record.fields]
+            for record in source.documents():
+                texts = [field.text for field in record.segments]
                 edits = [[Edit(*m.span(), stand_in) for m in NAME.finditer(text)] for text in texts]
                 sink.write(record, list(map(apply_edits, texts, edits)))
-                writer.add(record.fields, edits, record if with_records else None)
+                writer.add(record.segments, edits, record if with_records else None)
             writer.close()
         return result
 

@@ -10,7 +10,7 @@ from fairveil.fairness.swap.partners import Sex
 from fairveil.fairness.swap.record import main_gender, swap_record
 from fairveil.fairness.swap.renaming import rename_record
 from fairveil.replace.record import Marked
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 
 Row = tuple[str, ...]
 _ROWS_AT_ONCE: Final = 128
@@ -31,7 +31,7 @@ def counterfactuals(
     """Yield one result for each row. ``finder`` must find persons alone."""
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
-        found = finder.find([[Field("text", text) for text in row] for row in some])
+        found = finder.find([[Segment("text", text) for text in row] for row in some])
         for row, spans in zip(some, found, strict=True):
             record = list(map(Marked, row, spans))
             yield Counterfactuals(

@@ -8,7 +8,7 @@ from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.record import CODES, Swapped, swap_record
 from fairveil.replace.record import Marked
 from fairveil.run.steps import Outcome
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 from fairveil.text.sentences import split_passage
 from fairveil.text.spans import Edit
 
@@ -28,16 +28,16 @@ class Twins:
     professions: frozenset[str]
 
 
-def swap_chunk(chunk: Sequence[Record], finder: Finder, *, keep_names: bool) -> list[Outcome]:
+def swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) -> list[Outcome]:
     outcomes = []
-    for record, found in zip(chunk, finder.find([r.fields for r in chunk]), strict=True):
-        pairs = zip(record.fields, found, strict=True)
+    for record, found in zip(chunk, finder.find([r.segments for r in chunk]), strict=True):
+        pairs = zip(record.segments, found, strict=True)
         marked = [Marked(field.text, spans, field.role) for field, spans in pairs]
         results = swap_record(marked, keep_names=keep_names)
-        results = list(map(_swap_code, record.fields, results))
+        results = list(map(_swap_code, record.segments, results))
         edits = [
             [Edit(0, len(field.text), result.text)] if result.text != field.text else []
-            for field, result in zip(record.fields, results, strict=True)
+            for field, result in zip(record.segments, results, strict=True)
         ]
         counts = {
             SWAPPED_WORDS: sum(result.words for result in results),
@@ -48,20 +48,20 @@ def swap_chunk(chunk: Sequence[Record], finder: Finder, *, keep_names: bool) -> 
     return outcomes
 
 
-def _swap_code(field: Field, result: Swapped) -> Swapped:
+def _swap_code(field: Segment, result: Swapped) -> Swapped:
     """An M left in a gender column would contradict the rest of its row."""
     is_code = field.text in CODES and field.column.lower().rpartition(".")[2] in _GENDER_COLUMNS
     return Swapped(CODES[field.text], words=1) if is_code else result
 
 
 def corpus_chunk(
-    chunk: Sequence[Record], finder: Finder, professions: ProfessionFinder, *, keep_names: bool
+    chunk: Sequence[Document], finder: Finder, professions: ProfessionFinder, *, keep_names: bool
 ) -> list[Twins]:
     """Return the sentences that have a profession. Only they reach the detector."""
     kept = [
         (sentence, found)
         for record in chunk
-        for field in record.fields
+        for field in record.segments
         if not field.role
         for sentence in split_passage(field.text)
         if (found := professions.find(sentence))

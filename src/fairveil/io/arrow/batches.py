@@ -17,11 +17,11 @@ from fairveil.io.columns.selection import (
     unannounced,
 )
 from fairveil.limits import check_nesting
-from fairveil.text.document import UNSCANNED_BYTES, Field, Record, notify, number_like, text_in
+from fairveil.text.document import UNSCANNED_BYTES, Document, Segment, notify, number_like, text_in
 
 
 @dataclass(slots=True)
-class BatchRow(Record):
+class BatchRow(Document):
     """A row of ``batch``. ``places`` tell where each field's value is kept."""
 
     batch: "UnpackedBatch"
@@ -60,7 +60,7 @@ class UnpackedBatch:
 
     def rows(self) -> Iterator[BatchRow]:
         """Yield each row once."""
-        fields: list[Field] = []
+        segments: list[Segment] = []
         places: list[tuple[list[Any], int]] = []
         group: list[object] = []
         is_group_nested = bool(self._columns.selection.group) and not self._groups
@@ -69,26 +69,26 @@ class UnpackedBatch:
             if is_group_nested and column is not MAP_KEY and self._columns.is_group(path):
                 group.append(values[index])
             if field := self._field(values[index], path, column):
-                fields.append(field)
+                segments.append(field)
                 places.append((values, index))
 
         nodes = [(node, (name,), name) for node, name in zip(self._nodes, self._names, strict=True)]
         for index in range(self._length):
-            fields, places, group = [], [], [values[index] for values in self._groups]
+            segments, places, group = [], [], [values[index] for values in self._groups]
             for node, path, name in nodes:
                 node.visit(index, path, name, collect)
-            if numbers := [at for at, field in enumerate(fields) if self._is_doubtful(field)]:
-                for at in sorted(unannounced(fields, numbers), reverse=True):
-                    del fields[at], places[at]
+            if numbers := [at for at, field in enumerate(segments) if self._is_doubtful(field)]:
+                for at in sorted(unannounced(segments, numbers), reverse=True):
+                    del segments[at], places[at]
             key = self._columns.group_of(group) if group else None
-            yield BatchRow(fields, self, places, index == self._length - 1, group=key)
+            yield BatchRow(segments, self, places, index == self._length - 1, group=key)
 
-    def _is_doubtful(self, field: Field) -> bool:
+    def _is_doubtful(self, field: Segment) -> bool:
         """Tell a short number that is scanned only if another field announces it."""
         text = field.text
         return is_short_number(text) and not self._columns.is_wanted(text, field.role, field.column)
 
-    def _field(self, value: object, path: KeyPath, column: str) -> Field | None:
+    def _field(self, value: object, path: KeyPath, column: str) -> Segment | None:
         columns = self._columns
         if column is MAP_KEY:
             key = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
@@ -107,7 +107,7 @@ class UnpackedBatch:
             notify(columns.notices, UNSCANNED_BYTES)
             return None
         is_kept = columns.is_wanted(text, role, column) or is_short_number(text)
-        return Field(column, text, role) if is_kept else None
+        return Segment(column, text, role) if is_kept else None
 
     def build(self, schema: pa.Schema) -> pa.RecordBatch:
         """Return the batch with its new texts."""

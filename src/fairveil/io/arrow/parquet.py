@@ -20,7 +20,7 @@ from fairveil.io.arrow.types import contains, widened
 from fairveil.io.columns.selection import Columns
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import Reader, Record, Writer, notify
+from fairveil.text.document import Document, Reader, Writer, notify
 
 # Arrow reads Hadoop's kind of LZ4, but has no name for it.
 _CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
@@ -43,7 +43,7 @@ class ParquetReader(Reader):
         self._file = self._batches.file
         declare_schema(self._batches.schema, columns)
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         return self._columns.checked(self._rows())
 
     def progress(self) -> float | None:
@@ -59,7 +59,7 @@ class ParquetReader(Reader):
             notify(notices, _GEOMETRY)
         return _ParquetWriter(stream, schema, _write_options(metadata), notices)
 
-    def _rows(self) -> Iterator[Record]:
+    def _rows(self) -> Iterator[Document]:
         for batch in self._batches:
             is_huge = batch.get_total_buffer_size() > RECORD_SIZE
             for row in UnpackedBatch(batch, self._columns).rows():
@@ -85,7 +85,7 @@ class _ParquetWriter:
         self._pending = io.BytesIO()
         self._writer = pq.ParquetWriter(self._pending, self._wide, store_schema=False, **options)
 
-    def write(self, record: Record, texts: Sequence[str]) -> None:
+    def write(self, record: Document, texts: Sequence[str]) -> None:
         assert isinstance(record, BatchRow)
         record.fill(texts)
         if not record.is_last:

@@ -9,7 +9,7 @@ from fairveil.io.arrow.batches import DictionaryCounter, UnpackedBatch, declare_
 from fairveil.io.arrow.metadata import without_free_text
 from fairveil.io.arrow.types import widened
 from fairveil.io.columns.selection import Columns
-from fairveil.text.document import Record
+from fairveil.text.document import Document
 
 
 class ArrowContent:
@@ -22,7 +22,7 @@ class ArrowContent:
         batches = data.to_batches() if self._is_table else [data]
         self._batches = [UnpackedBatch(batch, columns) for batch in batches]
         self._rows = [row for batch in self._batches for row in batch.rows()]
-        self.records: Sequence[Record] = self._rows
+        self.records: Sequence[Document] = self._rows
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
         for row, new in zip(self._rows, texts, strict=True):

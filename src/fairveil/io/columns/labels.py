@@ -16,7 +16,7 @@ from fairveil.io.columns.label_words import (
 )
 from fairveil.io.columns.places import names_and_values, place_of, telling_keys
 from fairveil.text import spans
-from fairveil.text.document import NO_LABEL, OTHER, Field, Label, NameRole
+from fairveil.text.document import NO_LABEL, OTHER, Label, NameRole, Segment
 from fairveil.text.words import fold
 
 # Of the kinds that a label names, the first here counts: "email_address", "account_phone".
@@ -53,20 +53,22 @@ _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|\.(?=\S))+[?？]?")
 _CLAUSE_END = re.compile(r"[,;/()，、；]")
 
 
-def labelled(fields: Sequence[Field]) -> list[Field]:
+def labelled(segments: Sequence[Segment]) -> list[Segment]:
     """Return the fields of a record, or of a group's rows, each with what announces it.
 
     That is the name or heading beside it, or else the question before it, or else its column.
     A label that a format has set stays, and so a second call changes nothing.
     """
-    places = [place_of(field.column) for field in fields]
-    new = list(fields)
-    pairs = names_and_values(places, lambda numbers: are_headings(fields[n].text for n in numbers))
+    places = [place_of(field.column) for field in segments]
+    new = list(segments)
+    pairs = names_and_values(
+        places, lambda numbers: are_headings(segments[n].text for n in numbers)
+    )
     for name, value in pairs:
-        if not fields[name].role:
+        if not segments[name].role:
             if not new[value].label.kinds:
-                new[value] = beside(fields[name].text, new[value])
-            if is_all_label(fields[name].text):
+                new[value] = beside(segments[name].text, new[value])
+            if is_all_label(segments[name].text):
                 new[name] = replace(new[name], is_label=True)
     before: dict[str, str] = {}
     for at, (field, place) in enumerate(zip(new, places, strict=True)):
@@ -80,7 +82,7 @@ def labelled(fields: Sequence[Field]) -> list[Field]:
     return new
 
 
-def beside(label: str, field: Field) -> Field:
+def beside(label: str, field: Segment) -> Segment:
     """Return ``field`` as announced by a text beside it, such as the cell to its left."""
     # "user" says who speaks in {"type": "user", "value": "Hello"}.
     if not label or len(label) > LONGEST_LABEL or "speaker" in senses_of(fold(label)):

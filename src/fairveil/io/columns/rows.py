@@ -7,7 +7,7 @@ from fairveil.io.columns.label_words import label_words, senses_of
 from fairveil.io.columns.labels import beside, classify_column, is_all_label
 from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Choice, Columns, is_short_number
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON
 
 Cell = tuple[str, str, Choice]
@@ -31,7 +31,7 @@ class RowLabels:
         self._values = set(values) if names else set()
         self._open = {heading for heading in headings[1:] if _says_nothing(heading)}
 
-    def fields(self, columns: Columns, cells: Sequence[Cell]) -> Iterator[tuple[int, Field]]:
+    def segments(self, columns: Columns, cells: Sequence[Cell]) -> Iterator[tuple[int, Segment]]:
         """Yield each field of a row with its position among ``cells``."""
         label_at = self._label_positions(cells)
         labels = set(label_at.values())
@@ -41,7 +41,7 @@ class RowLabels:
             is_wanted = columns.is_wanted(text, role, column)
             if not (is_wanted or (at in label_at and is_short_number(text))):
                 continue
-            field = Field(column, text, role)
+            field = Segment(column, text, role)
             if at in label_at:
                 field = beside(cells[label_at[at]][1], field)
             if at in labels and not field.role and not field.label.kinds and is_all_label(text):
@@ -74,12 +74,12 @@ class RowLabels:
         return positions
 
 
-def under_row_label(label: str, fields: Sequence[Field]) -> list[Field]:
+def under_row_label(label: str, segments: Sequence[Segment]) -> list[Segment]:
     """Label the fields of a data frame's row by its index, or by its first cell."""
     if not is_all_label(label):
-        return list(fields)
-    told = (beside(label, field) if _says_nothing(field.column) else field for field in fields)
-    pairs = zip(fields, told, strict=True)
+        return list(segments)
+    told = (beside(label, field) if _says_nothing(field.column) else field for field in segments)
+    pairs = zip(segments, told, strict=True)
     return [replace(old, is_label=True) if old.text == label else new for old, new in pairs]
 
 

@@ -24,10 +24,10 @@ from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, cov
 from fairveil.text.document import (
     OTHER,
     Annotation,
-    Field,
+    Document,
     Layout,
     NameRole,
-    Record,
+    Segment,
     group_key,
     holds_text,
     notify,
@@ -160,7 +160,7 @@ class Columns:
         return bool(group) and _is_under(group, path, within)
 
     def group_of(self, values: Iterable[object]) -> str | None:
-        """Return `Record.group`, given a record's values in the group's column."""
+        """Return `Document.group`, given a record's values in the group's column."""
         keys = [key for key in dict.fromkeys(map(group_key, values)) if key is not None]
         for key in keys:
             # IDs have digits, and there are too many to scan.
@@ -211,9 +211,9 @@ class Columns:
         """
         self._names.check(where, is_whole=is_whole)
 
-    def checked(self, records: Iterator[Record]) -> Iterator[Record]:
+    def checked(self, records: Iterator[Document]) -> Iterator[Document]:
         """Hold records back until each named column has appeared, so that a typo leaks nothing."""
-        held: list[Record] = []
+        held: list[Document] = []
         characters = 0
         for record in records:
             held.append(record)
@@ -266,9 +266,9 @@ class Columns:
         return role
 
 
-def offset_field(column: str, digits: str) -> Field | None:
+def offset_field(column: str, digits: str) -> Segment | None:
     """Return the field for a number in a span column, unless it is NaN or infinite."""
-    return Field(column, digits, annotation=Annotation()) if digits[-1].isdigit() else None
+    return Segment(column, digits, annotation=Annotation()) if digits[-1].isdigit() else None
 
 
 def is_short_number(text: str) -> bool:
@@ -276,16 +276,16 @@ def is_short_number(text: str) -> bool:
     return len(text) > 2 and text.strip().isdecimal()
 
 
-def unannounced(fields: Sequence[Field], numbers: Sequence[int]) -> set[int]:
-    """Of the short ``numbers`` among ``fields``, return those that no pair or question announces.
+def unannounced(segments: Sequence[Segment], numbers: Sequence[int]) -> set[int]:
+    """Of the short ``numbers`` among ``segments``, return those that no pair or question announces.
 
     They are no fields. Stand-ins are drawn from a record's fields, so more would change them.
     """
-    labels = [field.label for field in labelled(fields)]
+    labels = [field.label for field in labelled(segments)]
     return {
         at
         for at in numbers
-        if not labels[at].is_identifier or labels[at] == classify_column(fields[at].column)
+        if not labels[at].is_identifier or labels[at] == classify_column(segments[at].column)
     }
 
 

@@ -14,7 +14,7 @@ from fairveil.io.csv.layout import first_lines, guess_table, is_hint, recall_tab
 from fairveil.io.csv.rows import Row, RowReader
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput, split_lines
-from fairveil.text.document import Layout, Record, notify
+from fairveil.text.document import Document, Layout, notify
 from fairveil.text.formulas import GUARD, becomes_formula, count_formulas
 
 _FOOTER = re.compile(r"[0-9:]")
@@ -124,7 +124,7 @@ class CsvReader(TextReader):
     def layout(self) -> Layout:
         return {**super().layout(), **self.table.layout()}
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         passed: list[str] = []
         separator = self._dialect.separator
         for row in RowReader(self._lines, self._dialect, self.text.name):
@@ -135,9 +135,9 @@ class CsvReader(TextReader):
                 row = _as_one_cell(row, separator)
             is_title = row.line < self._header_line
             labels = self._form if is_title else self._labels
-            fields = dict(labels.fields(self._columns, list(self._cells(row))))
+            segments = dict(labels.segments(self._columns, list(self._cells(row))))
             lead = "".join(passed)
-            record = RowRecord([*fields.values()], lead, row.raw, row, separator, [*fields])
+            record = RowRecord([*segments.values()], lead, row.raw, row, separator, [*segments])
             if self._group and not is_title:
                 values = (row.values[at] for at in self._group if at < len(row.values))
                 record.group = self._columns.group_of(values)

@@ -12,7 +12,7 @@ from fairveil.io.json.values import DECODER, RecordMaker
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput
 from fairveil.limits import RECORD_SIZE, nested_too_deeply
-from fairveil.text.document import Layout, Record
+from fairveil.text.document import Document, Layout
 
 # An object that maps IDs to records must stream too. A count, unlike a size, survives rewriting.
 MEMBERS_IN_A_RECORD = 1000
@@ -44,10 +44,10 @@ class JsonReader(TextReader):
     def layout(self) -> Layout:
         return {**super().layout(), "format": "json", "is_series": self._is_series}
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         return self._columns.checked(self._read())
 
-    def _read(self) -> Iterator[Record]:
+    def _read(self) -> Iterator[Document]:
         cursor = self._cursor
         try:
             if not self._is_series and cursor.peek() == "{":
@@ -76,14 +76,16 @@ class JsonReader(TextReader):
             record = maker.record(value, lead, cursor.take())
             if cursor.element == 1 and not headings and are_headings(first := _strings(value)):
                 maker.headings = first
-                record.fields = [replace(f, is_label=is_all_label(f.text)) for f in record.fields]
+                record.segments = [
+                    replace(f, is_label=is_all_label(f.text)) for f in record.segments
+                ]
             yield record
             if not cursor.accept(","):
                 break
         cursor.expect("]")
         cursor.element = 0
 
-    def _members(self) -> Iterator[Record]:
+    def _members(self) -> Iterator[Document]:
         """Stream an object's arrays of records. Each run of other members is one more record."""
         cursor = self._cursor
         members: list[tuple[str, object]] = []

@@ -15,7 +15,7 @@ from fairveil.io.columns.selection import (
 )
 from fairveil.io.splicing import TextRecord
 from fairveil.limits import NESTING
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 
 # Objects become tuples of pairs, which keeps duplicate keys. Numbers become their spelling.
 DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode)
@@ -55,14 +55,14 @@ class RecordMaker:
     def __init__(self, columns: Columns, within: KeyPath = ()) -> None:
         self.headings: Sequence[str] = ()
         self.is_chat = False
-        self._previous: list[Field] = []
+        self._previous: list[Segment] = []
         self._columns = columns
         self._within = within
         for key in within:
             columns.note_label("JSON keys", key)
             columns.spans.note_wrapper(key)
         self._has_spans = bool(columns.spans)
-        self._fields: dict[int, Field] = {}
+        self._fields: dict[int, Segment] = {}
         self._short_numbers: list[int] = []
         self._group: list[str] = []
 
@@ -76,18 +76,18 @@ class RecordMaker:
             self._visit(value, ("text",), "text", 0, 0)
         else:
             self._visit(value, (), "", 0, 0)
-        ordinals, fields = list(self._fields), list(self._fields.values())
+        ordinals, segments = list(self._fields), list(self._fields.values())
         if self.headings:
             headings = {f"[{at}]": heading for at, heading in enumerate(self.headings)}
-            fields = [beside(headings.get(field.column, ""), field) for field in fields]
+            segments = [beside(headings.get(field.column, ""), field) for field in segments]
         if self.is_chat:
-            previous, self._previous = self._previous, fields
-            fields = labelled([*previous, *fields])[len(previous) :]
+            previous, self._previous = self._previous, segments
+            segments = labelled([*previous, *segments])[len(previous) :]
         if self._short_numbers:
-            dropped = unannounced(fields, self._short_numbers)
-            fields = [field for at, field in enumerate(fields) if at not in dropped]
+            dropped = unannounced(segments, self._short_numbers)
+            segments = [field for at, field in enumerate(segments) if at not in dropped]
             ordinals = [ordinal for at, ordinal in enumerate(ordinals) if at not in dropped]
-        return JsonRecord(fields, lead, raw, ordinals, group=self._columns.group_of(self._group))
+        return JsonRecord(segments, lead, raw, ordinals, group=self._columns.group_of(self._group))
 
     def _visit(self, value: object, path: KeyPath, column: str, ordinal: int, depth: int) -> int:
         is_grouped = self._columns.selection.group and not isinstance(value, tuple | list)
@@ -121,7 +121,7 @@ class RecordMaker:
             if not is_short_number(text):
                 return
             self._short_numbers.append(len(self._fields))
-        self._fields[ordinal] = Field(column, text, role)
+        self._fields[ordinal] = Segment(column, text, role)
 
     def _number(self, digits: bytes, path: KeyPath, column: str, ordinal: int) -> None:
         if self._has_spans and self._columns.holds_offsets(path, self._within):

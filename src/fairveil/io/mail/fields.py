@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from fairveil.io.columns.selection import Columns, KeyPath
-from fairveil.text.document import Field, NameRole
+from fairveil.text.document import NameRole, Segment
 
 _WORD = re.compile(r"[A-Za-z0-9]+")
 # Out of context, the detector could take these for names.
@@ -76,7 +76,7 @@ class Collector:
     """Whether each attached table has a header, as far as that is not left to its words."""
     within: KeyPath = ()
     values: list[MailValue] = field(default_factory=list)
-    fields: dict[MailValue, Field] = field(default_factory=dict)
+    segments: dict[MailValue, Segment] = field(default_factory=dict)
     _counts: Counter[KeyPath] = field(default_factory=Counter)
 
     def add(
@@ -86,7 +86,7 @@ class Collector:
         role: NameRole | None = None,
         *,
         is_inert: bool = False,
-        cell: Field | None = None,
+        cell: Segment | None = None,
     ) -> MailValue:
         """Add ``text`` under ``column``. Inert text, such as a date, cannot identify anyone.
 
@@ -105,10 +105,10 @@ class Collector:
         if cell or self.columns.is_wanted(text, role, column):
             first = f"{path[0]}[{count}]" if count else path[0]
             column = ".".join([*self.within, first, *path[1:]])
-            self.fields[value] = (
+            self.segments[value] = (
                 replace(cell, column=column, role=role or cell.role)
                 if cell
-                else Field(column, text, role)
+                else Segment(column, text, role)
             )
         return value
 

@@ -18,7 +18,7 @@ from fairveil.io.mail.parts import MimePart, read_part
 from fairveil.io.storage.charsets import codec_named
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import Reader, Record, Writer
+from fairveil.text.document import Document, Reader, Writer
 
 # An option may name these even if no message has them.
 _USUAL_COLUMNS = (
@@ -36,7 +36,7 @@ _HEADER = re.compile(r"[!-9;-~]+:")
 
 
 @dataclass(slots=True)
-class _Message(Record):
+class _Message(Document):
     envelope: Envelope | None
     part: MimePart
     scanned: list[MailValue]
@@ -44,11 +44,13 @@ class _Message(Record):
     read_again: Callable[[Iterable[bool]], "_Message"] | None = None
     """Kept for restoring. It takes `Collector.has_headers`."""
 
-    def with_columns(self, columns: Iterable[str]) -> Record:
+    def with_columns(self, columns: Iterable[str]) -> Document:
         """What passes for a table's header depends on the languages of the release."""
         wanted, choices = set(columns), product((True, False), repeat=_TABLES_TRIED)
         readings = chain([self], map(self.read_again, choices) if self.read_again else ())
-        return next((each for each in readings if wanted <= {f.column for f in each.fields}), self)
+        return next(
+            (each for each in readings if wanted <= {f.column for f in each.segments}), self
+        )
 
     def size(self) -> int:
         return self.characters
@@ -79,7 +81,7 @@ class MailReader(Reader):
         for column in _USUAL_COLUMNS:
             columns.choose(tuple(column.split(".")))
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         yield from self._columns.checked(self._messages())
         self._columns.notices.extend(self._omissions.notices())
 
@@ -89,7 +91,7 @@ class MailReader(Reader):
     def writer(self, stream: BinaryIO) -> Writer:
         return _MailWriter(stream, self._newline)
 
-    def _messages(self) -> Iterator[Record]:
+    def _messages(self) -> Iterator[Document]:
         name = self._source.name
         if self._is_mailbox:
             others = iter(lambda: self._text.readline(RECORD_SIZE + 1).encode("latin-1"), b"")
@@ -113,8 +115,8 @@ class MailReader(Reader):
         part = read_part(parser.parse(data, 0), parser, collector, is_message=True)
         assert part is not None
         size = sum(len(value.text) + 1 for value in collector.values)
-        fields = collector.fields
-        message = _Message(list(fields.values()), envelope, part, list(fields), size)
+        segments = collector.segments
+        message = _Message(list(segments.values()), envelope, part, list(segments), size)
         if self._columns.selection.every_value:
             message.read_again = partial(self._read, line, data, where)
         return message
@@ -125,7 +127,7 @@ class _MailWriter:
         self._stream = stream
         self._newline = newline
 
-    def write(self, record: Record, texts: Sequence[str]) -> None:
+    def write(self, record: Document, texts: Sequence[str]) -> None:
         assert isinstance(record, _Message)
         for value, text in zip(record.scanned, texts, strict=True):
             value.new = text

@@ -59,9 +59,9 @@ class AttachedTable:
                 (names.get(at, "table"), _unguarded(text), roles.get(at))
                 for at, text in enumerate(row)
             ]
-            fields = dict(labels.fields(collector.columns, cells))
+            segments = dict(labels.segments(collector.columns, cells))
             values = (
-                collector.add(f"attachment.{name}", text, role, cell=fields.get(at))
+                collector.add(f"attachment.{name}", text, role, cell=segments.get(at))
                 for at, (name, text, role) in enumerate(cells)
             )
             self._rows.append(list(zip(values, row, strict=True)))

@@ -8,12 +8,12 @@ from fairveil.errors import FairveilError
 from fairveil.io.columns.annotations.linking import linked
 from fairveil.io.columns.selection import Columns, Selection
 from fairveil.io.objects.nested import Cells, Walker, is_missing, mapping_like, sequence_like
-from fairveil.text.document import Record
+from fairveil.text.document import Document
 
 
 class _Content(Protocol):
     @property
-    def records(self) -> Sequence[Record]: ...
+    def records(self) -> Sequence[Document]: ...
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any: ...
 
@@ -33,7 +33,7 @@ class ObjectSource:
         if columns.spans and not selection.every_value:
             self._records = list(linked(self._records, columns))
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         """Yield the records in order."""
         return iter(self._records)
 
@@ -43,7 +43,7 @@ class ObjectSource:
 
     def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
         """Return an object like the input, given one new text per field of each record."""
-        if list(map(len, texts)) != [len(record.fields) for record in self._content.records]:
+        if list(map(len, texts)) != [len(record.segments) for record in self._content.records]:
             raise ValueError("Expected one text per field of each record.")
         return self._content.rebuild(texts)
 

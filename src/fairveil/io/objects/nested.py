@@ -22,14 +22,14 @@ from fairveil.io.columns.selection import (
     unannounced,
 )
 from fairveil.limits import check_nesting, nested_too_deeply
-from fairveil.text.document import UNSCANNED_BYTES, Field, Record, notify, number_like, text_in
+from fairveil.text.document import UNSCANNED_BYTES, Document, Segment, notify, number_like, text_in
 
 _TEXTLESS = (numbers.Number, datetime.date, datetime.time, datetime.timedelta, uuid.UUID, range)
 _PANDAS_SCALARS = frozenset(["NAType", "NaTType", "Period", "Interval"])
 
 
 @dataclass(slots=True)
-class ObjectRecord(Record):
+class ObjectRecord(Document):
     """``ordinals`` tells for each field how many strings the walk of ``row`` meets before it."""
 
     row: object
@@ -46,9 +46,9 @@ class Walker:
 
     def record(self, row: object, label: object = None) -> ObjectRecord:
         """Return the record for a string, a mapping, a list or `Cells`, under ``label``."""
-        met: list[Field] = []
+        met: list[Segment] = []
 
-        def collect(field: Field) -> str:
+        def collect(field: Segment) -> str:
             met.append(field)
             return field.text
 
@@ -76,7 +76,7 @@ class Walker:
         new, ordinals = dict(zip(record.ordinals, texts, strict=True)), count()
         return self._row(record.row, lambda field: new.get(next(ordinals), field.text))
 
-    def _row(self, row: object, change: Callable[[Field], str]) -> Any:
+    def _row(self, row: object, change: Callable[[Segment], str]) -> Any:
         self._depth, self._group = 0, []
         try:
             if isinstance(row, Cells):
@@ -87,7 +87,9 @@ class Walker:
         except RecursionError:
             raise nested_too_deeply("A record") from None
 
-    def _walk(self, value: Any, path: KeyPath, column: str, change: Callable[[Field], str]) -> Any:
+    def _walk(
+        self, value: Any, path: KeyPath, column: str, change: Callable[[Segment], str]
+    ) -> Any:
         if self._columns.is_group(path):
             self._columns.choose(path)
             self._group.append(value)
@@ -128,7 +130,7 @@ class Walker:
         return isinstance(value, list | tuple | set | frozenset)
 
     def _collection(
-        self, value: Any, path: KeyPath, column: str, change: Callable[[Field], str]
+        self, value: Any, path: KeyPath, column: str, change: Callable[[Segment], str]
     ) -> Any:
         # A set's own order differs from one process to the next.
         old = sorted(value, key=repr) if isinstance(value, set | frozenset) else list(value)
@@ -138,7 +140,7 @@ class Walker:
         return sequence_like(value, new)
 
     def _string(
-        self, value: Any, path: KeyPath, column: str, change: Callable[[Field], str]
+        self, value: Any, path: KeyPath, column: str, change: Callable[[Segment], str]
     ) -> Any:
         role = self._columns.choose(path)
         if role is False:
@@ -149,12 +151,12 @@ class Walker:
             return value
         if not (self._columns.is_wanted(text, role, column) or is_short_number(text)):
             return value
-        if (new := change(Field(column, text, role))) == text:
+        if (new := change(Segment(column, text, role))) == text:
             return value
         return new if isinstance(value, str) else type(value)(new.encode())
 
     def _mapping(
-        self, value: Any, path: KeyPath, column: str, change: Callable[[Field], str]
+        self, value: Any, path: KeyPath, column: str, change: Callable[[Segment], str]
     ) -> Any:
         old = value if isinstance(value, Mapping) else value._asdict()
         if not old:

@@ -12,7 +12,7 @@ from fairveil.io.xlsx.rows import read_rows
 from fairveil.io.xlsx.tables import SheetTable
 from fairveil.io.xlsx.writer import SheetRecord, WorkbookWriter
 from fairveil.limits import check_record_size, check_unpacked_size
-from fairveil.text.document import Layout, Reader, Record, Writer
+from fairveil.text.document import Document, Layout, Reader, Writer
 
 _LITERAL = re.compile(r'"([^"]*)"|((?:\\.)+)|\[\$([^]-]*)')
 
@@ -44,7 +44,7 @@ class WorkbookReader(Reader):
             "used_columns": [table.used for table in self._tables],
         }
 
-    def records(self) -> Iterator[Record]:
+    def documents(self) -> Iterator[Document]:
         archive, characters = self._book.archive, 0
         for index, table in enumerate(self._tables):
             before = sum(self._sizes[:index])
@@ -52,7 +52,7 @@ class WorkbookReader(Reader):
                 self._bytes_read = before + archive.position
                 if row.number == table.header_row:
                     continue
-                found = table.fields(row)
+                found = table.segments(row)
                 record = SheetRecord(list(found.values()), index, row, list(found))
                 record.group = table.group(row)
                 # Cells that share one long string unpack to far more than the archive shows.

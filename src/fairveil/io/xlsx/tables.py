@@ -11,7 +11,7 @@ from fairveil.io.csv.header import find_header, is_doubtful
 from fairveil.io.csv.rows import Row
 from fairveil.io.xlsx.book import Book, Sheet
 from fairveil.io.xlsx.rows import ColumnRange, SheetRow, read_rows
-from fairveil.text.document import Field, notify
+from fairveil.text.document import Segment, notify
 
 _WIDEST_SAMPLE = 1000
 
@@ -52,7 +52,7 @@ class SheetTable:
         """Return the name of the column at ``position``."""
         return self.headings.get(position) or str(position)
 
-    def fields(self, row: SheetRow) -> dict[int, Field]:
+    def segments(self, row: SheetRow) -> dict[int, Segment]:
         """Return the fields of ``row`` by the numbers of their columns."""
         is_title = row.number < self.header_row
         positions = list(row.cells)
@@ -67,10 +67,10 @@ class SheetTable:
             is_value = cell is None or cell.kind in ("text", "number")
             cells.append((column, cell.text if cell else "", choice if is_value else False))
         labels = self._form if is_title else self._labels
-        return {positions[at]: field for at, field in labels.fields(self._columns, cells)}
+        return {positions[at]: field for at, field in labels.segments(self._columns, cells)}
 
     def group(self, row: SheetRow) -> str | None:
-        """Return `Record.group` for ``row``."""
+        """Return `Document.group` for ``row``."""
         positions = self._group if row.number > self.header_row else ()
         return self._columns.group_of(row.cells[at].text for at in positions if at in row.cells)
 

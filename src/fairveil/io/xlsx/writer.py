@@ -16,7 +16,7 @@ from fairveil.io.xlsx.cells import SheetCell, Style, escape_text, with_text
 from fairveil.io.xlsx.fixed_parts import DECLARATION, opening_parts, sheet_part, styles_part
 from fairveil.io.xlsx.rows import ColumnRange, SheetRow
 from fairveil.io.xlsx.tables import SheetTable
-from fairveil.text.document import Record, notify
+from fairveil.text.document import Document, notify
 from fairveil.text.formulas import becomes_formula
 
 LONGEST_CELL = 32_767
@@ -27,7 +27,7 @@ _TYPES = {"number": "n", "boolean": "b", "error": "e"}
 
 
 @dataclass(slots=True)
-class SheetRecord(Record):
+class SheetRecord(Document):
     """A row of the sheet at ``index``. Its fields lie in the columns ``positions``."""
 
     index: int
@@ -55,7 +55,7 @@ class WorkbookWriter:
         for name, xml in opening_parts(book.sheets, is_1904=book.epoch == MAC_EPOCH):
             self._zip.writestr(_member(name), DECLARATION + xml)
 
-    def write(self, record: Record, texts: Sequence[str]) -> None:
+    def write(self, record: Document, texts: Sequence[str]) -> None:
         assert isinstance(record, SheetRecord)
         self._advance_to(record.index)
         if self._header and self._header.number < record.row.number:

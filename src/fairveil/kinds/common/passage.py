@@ -19,8 +19,8 @@ from fairveil.kinds.common.vocabulary import (
     phrases,
     spellings,
 )
+from fairveil.text.code import Stretch, code_syntax, machine_tokens
 from fairveil.text.document import NO_LABEL, OTHER, Label
-from fairveil.text.segments import Stretch, code_syntax, machine_tokens
 from fairveil.text.spans import Edit, Span, apply_edits
 
 BLANK = "\0"

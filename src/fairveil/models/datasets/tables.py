@@ -73,7 +73,7 @@ def _rows(opened: Input, format: str | None, expected: Sequence[str]) -> Iterato
 def _csv_rows(reader: CsvReader, expected: Sequence[str]) -> Iterator[Row]:
     columns, header = reader.table.columns(), reader.table.header
     _refuse_repeated(columns, expected, reader.text.name)
-    for record in reader.records():
+    for record in reader.documents():
         row = cast(RowRecord, record).row
         if row.is_blank() or (header and row.line < header.line):
             continue

@@ -18,7 +18,7 @@ from fairveil.keys import Key
 from fairveil.replace.vault.raw_text import RunningDigest, difference, serialise
 from fairveil.replace.vault.sealing import Sealer, Unsealer
 from fairveil.replace.vault.values import StoredValue, store
-from fairveil.text.document import Field, Layout, Record
+from fairveil.text.document import Document, Layout, Segment
 from fairveil.text.spans import Edit, apply_edits
 
 _GZIP = 31
@@ -60,19 +60,21 @@ class VaultWriter:
 
     def add(
         self,
-        fields: Sequence[Field],
+        segments: Sequence[Segment],
         edits: Sequence[Sequence[Edit]],
-        record: Record | None = None,
+        record: Document | None = None,
     ) -> None:
         """Take the next record's fields, and the sorted edits of each.
 
         Give the ``record`` that they come from, too. Without it the values still come back, but
         not always the original quotes, escapes and blank lines.
         """
-        edits = [self._spellable(field.text, own) for field, own in zip(fields, edits, strict=True)]
+        edits = [
+            self._spellable(field.text, own) for field, own in zip(segments, edits, strict=True)
+        ]
         source = record if isinstance(record, TextRecord) else None
         entry = _paragraph if self._is_plain else self._row
-        self._write(entry(fields, edits, source))
+        self._write(entry(segments, edits, source))
 
     def close(self) -> None:
         self._sealer.write(self._packer.flush())
@@ -87,9 +89,12 @@ class VaultWriter:
         return edits if new in (old, written) else [Edit(0, len(old), written)]
 
     def _row(
-        self, fields: Sequence[Field], edits: Sequence[Sequence[Edit]], record: TextRecord | None
+        self,
+        segments: Sequence[Segment],
+        edits: Sequence[Sequence[Edit]],
+        record: TextRecord | None,
     ) -> RowEntry:
-        pairs = list(zip(fields, edits, strict=True))
+        pairs = list(zip(segments, edits, strict=True))
         entry = RowEntry(values=[store(field.column, field.text, own) for field, own in pairs])
         if record:
             raw = serialise(record, [apply_edits(field.text, own) for field, own in pairs])
@@ -104,15 +109,17 @@ class VaultWriter:
 
 
 def _paragraph(
-    fields: Sequence[Field], edits: Sequence[Sequence[Edit]], record: TextRecord | None
+    segments: Sequence[Segment], edits: Sequence[Sequence[Edit]], record: TextRecord | None
 ) -> RowEntry:
     """Keep a paragraph with the blank lines before it, since edits can empty or split it."""
-    if not (record or fields):
+    if not (record or segments):
         return RowEntry(values=[])
     own = edits[0] if edits else ()
     if record is None:
-        lines = split_lines(apply_edits(fields[0].text, own) + "\n")
-        return RowEntry(values=[store("text", fields[0].text, own)], lines=len(lines), is_bare=True)
+        lines = split_lines(apply_edits(segments[0].text, own) + "\n")
+        return RowEntry(
+            values=[store("text", segments[0].text, own)], lines=len(lines), is_bare=True
+        )
     old, shift = record.lead + record.raw, len(record.lead)
     moved = [Edit(edit.start + shift, edit.end + shift, edit.replacement) for edit in own]
     lines = split_lines(apply_edits(old, moved))

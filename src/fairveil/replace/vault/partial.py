@@ -14,7 +14,7 @@ from fairveil.replace.vault.values import (
     is_null,
     stored_fingerprint,
 )
-from fairveil.text.document import Field, Record, holds_text
+from fairveil.text.document import Document, Segment, holds_text
 
 SCHEMA = """
 CREATE TABLE entries (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, body BLOB);
@@ -46,14 +46,14 @@ class PartialRestorer:
                 self._add(entry["values"])
         scratch.sql.executescript(_INDEX)
 
-    def restore(self, record: Record) -> tuple[Record, Sequence[str]]:
+    def restore(self, record: Document) -> tuple[Document, Sequence[str]]:
         """Return what a sink takes to write ``record`` as it was."""
         self.rows += 1
-        find = self._paragraphs if self._is_plain_text and record.fields else self._matches
+        find = self._paragraphs if self._is_plain_text and record.segments else self._matches
         # The vault does not say which values a row lacked, so the fullest fit is the right one.
         best: dict[tuple[tuple[str, ...], bool], bool] = {}
-        fewest = len(record.fields)
-        for (texts, others, is_whole), is_changed in find(record.fields):
+        fewest = len(record.segments)
+        for (texts, others, is_whole), is_changed in find(record.segments):
             unexplained = sum(holds_text(field.text, field.role) for field in others)
             if unexplained < fewest:
                 best, fewest = {}, unexplained
@@ -95,28 +95,28 @@ class PartialRestorer:
         if len(self._scanned_columns) < _MOST_COLUMNS:
             self._scanned_columns.update(column_of(value["column"]) for value in values)
 
-    def _matches(self, fields: Sequence[Field]) -> Iterator[tuple[Match, bool]]:
+    def _matches(self, segments: Sequence[Segment]) -> Iterator[tuple[Match, bool]]:
         """Yield the match with each entry that fits, and whether that entry has edits."""
         scratch = self._scratch
-        marks = {(field.column, mark) for field in fields for mark in fingerprints(field.text)}
+        marks = {(field.column, mark) for field in segments for mark in fingerprints(field.text)}
         for mark in (*marks, ()):
             for (body,) in scratch.sql.execute(_CANDIDATES, [scratch.digest(mark)]):
                 values = scratch.decrypt(body)
                 with suppress(FairveilError):
-                    found = match(values, fields, self.rows)
+                    found = match(values, segments, self.rows)
                     # Mail leaves some text unscanned in a scanned column, such as a sound date.
                     is_lenient = self._is_mail and values
                     if is_lenient or not any(map(self._is_added_text, found.others)):
                         yield found, any(map(is_edited, values))
 
-    def _paragraphs(self, fields: Sequence[Field]) -> Iterator[tuple[Match, bool]]:
+    def _paragraphs(self, segments: Sequence[Segment]) -> Iterator[tuple[Match, bool]]:
         """A paragraph is stored with the blank lines before it and its last line end."""
-        [field] = fields
+        [field] = segments
         for blank_lines in range(_MOST_BLANK_LINES + 1):
             for end in ("\n", ""):
-                padded = Field(field.column, "\n" * blank_lines + field.text + end)
+                padded = Segment(field.column, "\n" * blank_lines + field.text + end)
                 for found, is_changed in self._matches([padded]):
                     yield found._replace(texts=[found.texts[0].strip("\r\n")]), is_changed
 
-    def _is_added_text(self, field: Field) -> bool:
+    def _is_added_text(self, field: Segment) -> bool:
         return is_prose(field) and column_of(field.column) in self._scanned_columns

@@ -64,7 +64,7 @@ def undo_difference(stored: str, new: str) -> str:
 
 
 def _changes(record: TextRecord, texts: Sequence[str]) -> dict[int, str]:
-    pairs = enumerate(zip(record.fields, texts, strict=True))
+    pairs = enumerate(zip(record.segments, texts, strict=True))
     return {number: text for number, (field, text) in pairs if text != field.text}
 
 

@@ -115,7 +115,7 @@ class Restoring:
             open_source(place, vault.selection, format=self.format, layout=layout) as source,
             open_sink(source, output, private=True) as sink,
         ):
-            for record in source.records():
+            for record in source.documents():
                 sink.write(*restorer.restore(record))
                 if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
                     self.on_progress(rows_read(restorer.rows, source.progress()))
@@ -141,7 +141,7 @@ class Restoring:
                 suppress(FairveilError),
                 open_source(place, vault.selection, format=self.format, layout=layout) as source,
             ):
-                for record in islice(source.records(), len(head)):
+                for record in islice(source.documents(), len(head)):
                     restorer.restore(record)
                     count += 1
             return count

@@ -21,7 +21,7 @@ from fairveil.replace.vault.values import (
     is_number_or_null,
     original_of,
 )
-from fairveil.text.document import Field, Record, holds_text, notify
+from fairveil.text.document import Document, Segment, holds_text, notify
 
 _REMEMBERED = 100_000
 _POSITION = re.compile(r"\[[0-9]+\]")
@@ -68,17 +68,17 @@ class Match(NamedTuple):
     """
 
     texts: list[str]
-    others: list[Field]
+    others: list[Segment]
     is_whole: bool
 
 
-def match(values: Sequence[StoredValue], fields: Sequence[Field], row: int) -> Match:
-    """Find each of ``values`` among ``fields``, or raise `FairveilError`."""
-    texts = [field.text for field in fields]
+def match(values: Sequence[StoredValue], segments: Sequence[Segment], row: int) -> Match:
+    """Find each of ``values`` among ``segments``, or raise `FairveilError`."""
+    texts = [field.text for field in segments]
     unclaimed: dict[str, deque[int]] = defaultdict(deque)
-    for number, field in enumerate(fields):
+    for number, field in enumerate(segments):
         unclaimed[field.column].append(number)
-    others, is_whole = dict(enumerate(fields)), True
+    others, is_whole = dict(enumerate(segments)), True
     for value in values:
         # Headings and keys can repeat, and the vault has no values for the blank ones.
         candidates = unclaimed[value["column"]]
@@ -99,11 +99,11 @@ def column_of(path: str) -> str:
     return _POSITION.sub("", path)
 
 
-def is_prose(field: Field) -> bool:
+def is_prose(field: Segment) -> bool:
     return holds_text(field.text, field.role) and not is_number_or_null(field.text)
 
 
-def as_written(record: Record, texts: Sequence[str]) -> tuple[Record, Sequence[str]]:
+def as_written(record: Document, texts: Sequence[str]) -> tuple[Document, Sequence[str]]:
     """Return what a sink takes to write exactly ``texts``, even those that are formulas."""
     if isinstance(record, TextRecord):
         return RawRecord((), record.lead, serialise_exactly(record, texts)), ()
@@ -123,7 +123,7 @@ class RowRestorer:
         self._first_unknown_text: dict[str, int] = {}
         self._originals: dict[int, int] = {}
 
-    def restore(self, record: Record) -> tuple[Record, Sequence[str]]:
+    def restore(self, record: Document) -> tuple[Document, Sequence[str]]:
         """Return what a sink takes to write the next record as it was."""
         self.rows += 1
         if (entry := next(self._entries, None)) is None:
@@ -137,7 +137,7 @@ class RowRestorer:
                 raw = undo_difference(entry["spelling"], raw) if "spelling" in entry else raw
                 return RawRecord((), record.lead, raw), ()
         record = record.with_columns(value["column"] for value in values)
-        texts, others, is_whole = match(values, record.fields, self.rows)
+        texts, others, is_whole = match(values, record.segments, self.rows)
         if not is_whole:
             raise missing_value(self.rows)
         emptied = {(v["column"], v["new"]) for v in values if "new" in v and is_edited(v)}
@@ -153,7 +153,7 @@ class RowRestorer:
         if left := sum(1 for _ in self._entries):
             raise missing_rows(self.rows, self.rows + left)
 
-    def _refuse_added_text(self, others: Sequence[Field]) -> None:
+    def _refuse_added_text(self, others: Sequence[Segment]) -> None:
         """A column may be added. Text may not be added to one that was scanned, in any row."""
         for field in filter(is_prose, others):
             column = column_of(field.column)

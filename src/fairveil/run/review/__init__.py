@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairveil.keys import Key
-from fairveil.run.review.diff import FieldDiff, Location
+from fairveil.run.review.diff import Location, SegmentDiff
 from fairveil.run.review.doubts import Doubts
 from fairveil.run.review.leftovers import Leftovers
 from fairveil.run.review.sample import Sample
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span
 
 __all__ = ["Review"]
@@ -26,7 +26,7 @@ class Review:
 
     def add(
         self,
-        fields: Sequence[Field],
+        segments: Sequence[Segment],
         spans: Sequence[Sequence[Span]],
         edits: Sequence[Sequence[Edit]],
         *,
@@ -35,7 +35,7 @@ class Review:
     ) -> None:
         """Take a record, with each field's spans and edits. ``row`` counts from 0 in ``file``."""
         place = Location(file, row)
-        compared = [FieldDiff.of(*field) for field in zip(fields, spans, edits, strict=True)]
+        compared = [SegmentDiff.of(*field) for field in zip(segments, spans, edits, strict=True)]
         self.rows += 1
         self.kinds.update(span.kind for found in spans for span in found)
         self.sample.add(compared, place)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from fairveil.text.document import Field
+from fairveil.text.document import Segment
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Edit, Span, apply_edits
 from fairveil.text.words import tokenize
@@ -38,7 +38,7 @@ class Quote(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class FieldDiff:
+class SegmentDiff:
     """``spans`` lie in ``before``. The ``pieces`` add up to ``before`` and to ``after``."""
 
     column: str
@@ -48,7 +48,7 @@ class FieldDiff:
     pieces: list[Piece]
 
     @classmethod
-    def of(cls, field: Field, spans: Sequence[Span], edits: Sequence[Edit]) -> "FieldDiff":
+    def of(cls, field: Segment, spans: Sequence[Span], edits: Sequence[Edit]) -> "SegmentDiff":
         old = _Decoded(field.text)
         new = _Decoded(apply_edits(field.text, edits)) if edits else old
         ranges = ((span, *old.words(span)) for span in spans)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fairveil.run.review.diff import FieldDiff, Location, Quote
+from fairveil.run.review.diff import Location, Quote, SegmentDiff
 from fairveil.text.words import fold
 
 DOUBTS = 50
@@ -20,8 +20,8 @@ class Doubts:
         self._by_wording: dict[str, Doubt] = {}
         self._ceiling = 1.0
 
-    def add(self, fields: Sequence[FieldDiff], place: Location) -> None:
-        for field in fields:
+    def add(self, segments: Sequence[SegmentDiff], place: Location) -> None:
+        for field in segments:
             for span in field.spans:
                 if span.score < 1 and span.score <= self._ceiling:
                     quote = field.quote(field.before, span.start, span.end, place)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fairveil.detect.tagger.lexicon import Familiarity
 from fairveil.detect.tagger.weights import load_weights
 from fairveil.detect.word_lists import listed
-from fairveil.run.review.diff import FieldDiff, Location, Quote
+from fairveil.run.review.diff import Location, Quote, SegmentDiff
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import Tokens, fold, tokenize
@@ -46,11 +46,11 @@ class Leftovers:
         self._sightings: dict[tuple[str, Use], Sighting] = {}
         self.is_complete = True
 
-    def add(self, fields: Sequence[FieldDiff], place: Location) -> None:
+    def add(self, segments: Sequence[SegmentDiff], place: Location) -> None:
         for words in (_names, _survivors):
             # A row counts once for a word, by the use that is most like a name.
-            best: dict[str, tuple[Use, FieldDiff, int, int]] = {}
-            for field in fields:
+            best: dict[str, tuple[Use, SegmentDiff, int, int]] = {}
+            for field in segments:
                 for form, use, start in words(field):
                     if (word := fold(form)) not in best or use < best[word][0]:
                         best[word] = use, field, start, start + len(form)
@@ -111,7 +111,7 @@ def _likelihood(is_ordinary: bool, leftover: Leftover) -> float:
     return share / 3 if is_ordinary else share
 
 
-def _names(field: FieldDiff) -> Iterator[tuple[str, Use, int]]:
+def _names(field: SegmentDiff) -> Iterator[tuple[str, Use, int]]:
     for span in field.spans:
         if span.kind == PERSON:
             tokens = tokenize(field.before[span.start : span.end])
@@ -120,7 +120,7 @@ def _names(field: FieldDiff) -> Iterator[tuple[str, Use, int]]:
                     yield form, Use.NAME, span.start + start
 
 
-def _survivors(field: FieldDiff) -> Iterator[tuple[str, Use, int]]:
+def _survivors(field: SegmentDiff) -> Iterator[tuple[str, Use, int]]:
     offset = 0
     for before, after in field.pieces:
         tokens = tokenize(after)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fairveil.keys import Key
-from fairveil.run.review.diff import FieldDiff, Location, Piece, shortened
+from fairveil.run.review.diff import Location, Piece, SegmentDiff, shortened
 
 SAMPLE_SIZE = 200
 PASSAGE_CHARACTERS = 5000
@@ -46,8 +46,8 @@ class Sample:
         self.rows_with_text = 0
         self.long_rows = 0
 
-    def add(self, fields: Sequence[FieldDiff], place: Location) -> None:
-        parts = list(_parts(fields))
+    def add(self, segments: Sequence[SegmentDiff], place: Location) -> None:
+        parts = list(_parts(segments))
         self.population += len(parts)
         self.rows_with_text += bool(parts)
         self.long_rows += len(parts) > 1
@@ -67,10 +67,10 @@ class Sample:
         del self.passages[SAMPLE_SIZE:]
 
 
-def _parts(fields: Sequence[FieldDiff]) -> Iterator[list[Excerpt]]:
+def _parts(segments: Sequence[SegmentDiff]) -> Iterator[list[Excerpt]]:
     part: list[Excerpt] = []
     room = PASSAGE_CHARACTERS
-    for field in fields:
+    for field in segments:
         excerpt = Excerpt(field.column, [])
         for texts in field.pieces:
             # HTML leaves pages of blank lines, and a passage of those could never leak.

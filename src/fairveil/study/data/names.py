@@ -9,7 +9,7 @@ from fairveil.detect.finder import Finder
 from fairveil.replace.rewriter import Marked
 from fairveil.run.chunks import chunks
 from fairveil.study.data.task import Texts
-from fairveil.text.document import Field, Record
+from fairveil.text.document import Document, Segment
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Span
 
@@ -18,10 +18,10 @@ Offsets = NDArray[np.int64]
 
 
 def find_names(texts: Texts, finder: Finder, on_rows: Callable[[int, int], None]) -> Offsets:
-    records = (Record([Field("text", text) for text in _decoded(row)]) for row in texts)
+    records = (Document([Segment("text", text) for text in _decoded(row)]) for row in texts)
     offsets, done = [], 0
     for chunk in chunks(records):
-        for row, found in enumerate(finder.find([record.fields for record in chunk]), done):
+        for row, found in enumerate(finder.find([record.segments for record in chunk]), done):
             offsets += [(row, at, s.start, s.end) for at, spans in enumerate(found) for s in spans]
         done += len(chunk)
         on_rows(done, len(texts))

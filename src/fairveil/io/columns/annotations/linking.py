@@ -17,7 +17,7 @@ from fairveil.io.columns.annotations.offsets import (
 from fairveil.io.columns.annotations.span_columns import SpanColumn
 from fairveil.io.columns.annotations.targets import Targets
 from fairveil.io.columns.selection import Columns
-from fairveil.text.document import Annotation, Field, OffsetLink, Record, holds_text, notify
+from fairveil.text.document import Annotation, Document, OffsetLink, Segment, holds_text, notify
 
 # Offsets that count bytes or UTF-16 units, or a CRLF as one, drift this far in a few pages.
 _DRIFT = 200
@@ -28,19 +28,19 @@ _NO_OFFSETS = "No character offsets were recognised in {!r}, so its numbers were
 
 
 def linked(
-    records: Iterable[Record], columns: Columns, *, has_formula_guard: bool = False
-) -> Iterator[Record]:
+    records: Iterable[Document], columns: Columns, *, has_formula_guard: bool = False
+) -> Iterator[Document]:
     """Yield ``records`` with their annotations linked. Raise `FairveilError` if ambiguous."""
     has_offsets: dict[str, bool] = {}
     for number, record in enumerate(records, 1):
-        linker = _Linker(record.fields, columns, number)
+        linker = _Linker(record.segments, columns, number)
         for (span, column), leaves in linker.groups.items():
             if annotations := list(find_offsets(leaves, span.name.rpartition(".")[2])):
                 linker.link(span, column, annotations)
                 has_offsets[span.name] = True
             elif any(char.isdigit() for leaf in leaves for char in leaf.text):
                 has_offsets.setdefault(span.name, False)
-        record.fields = linker.annotated_fields(has_formula_guard)
+        record.segments = linker.annotated_fields(has_formula_guard)
         yield record
     for name, is_found in has_offsets.items():
         if not is_found:
@@ -50,15 +50,15 @@ def linked(
 class _Linker:
     """``groups`` has the leaves of the span columns, by the column that holds each of those."""
 
-    def __init__(self, fields: Sequence[Field], columns: Columns, record: int) -> None:
-        self._fields = fields
+    def __init__(self, segments: Sequence[Segment], columns: Columns, record: int) -> None:
+        self._fields = segments
         self._columns = columns
         self.groups: dict[tuple[SpanColumn, str], list[Leaf]] = defaultdict(list)
         self._inside: dict[int, list[Leaf]] = {}
         self._links: dict[Leaf, OffsetLink] = {}
         self._strings: dict[Scope, list[Leaf]] = defaultdict(list)
         outside = []
-        for number, field in enumerate(fields):
+        for number, field in enumerate(segments):
             is_number = field.annotation is not None
             leaves = [Leaf(number, (0, len(field.text)), field.column, field.text, "", is_number)]
             if found := columns.spans.find(field.column):
@@ -86,11 +86,11 @@ class _Linker:
                 if target and (fault := self._link_offsets(offsets, target)):
                     notify(self._columns.notices, fault.format(span.name))
 
-    def annotated_fields(self, has_formula_guard: bool) -> list[Field]:
+    def annotated_fields(self, has_formula_guard: bool) -> list[Segment]:
         links: dict[int, list[OffsetLink]] = defaultdict(list)
         for leaf, link in self._links.items():
             links[leaf.field].append(link)
-        fields = list(self._fields)
+        segments = list(self._fields)
         for number in sorted(links.keys() | self._inside.keys()):
             prose = tuple(
                 (*leaf.at, leaf.quoting)
@@ -98,8 +98,8 @@ class _Linker:
                 if leaf not in self._links and self._is_prose(leaf)
             )
             annotation = Annotation(tuple(links[number]), prose, has_formula_guard)
-            fields[number] = replace(fields[number], annotation=annotation)
-        return fields
+            segments[number] = replace(segments[number], annotation=annotation)
+        return segments
 
     def _unpacked(self, cell: Leaf, span: SpanColumn) -> list[Leaf]:
         key = split_column(cell.column)[1]

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 
 from fairveil.io.columns.annotations.literals import escaped
-from fairveil.text.document import Annotation, Field, OffsetLink
+from fairveil.text.document import Annotation, OffsetLink, Segment
 from fairveil.text.formulas import GUARD, becomes_formula
 from fairveil.text.spans import Edit, apply_edits
 
@@ -15,15 +15,17 @@ _WORD = re.compile(r"\S+")
 _ESCAPE = re.compile(r"\\(?:u....|U.{8}|x..|.)")
 
 
-def move_annotations(fields: Sequence[Field], edits: Sequence[Sequence[Edit]]) -> list[list[Edit]]:
+def move_annotations(
+    segments: Sequence[Segment], edits: Sequence[Sequence[Edit]]
+) -> list[list[Edit]]:
     """Given the edits of each field of a record, return them with those of its annotations."""
 
     @cache
     def new_text(target: int) -> _EditedText:
-        return _EditedText(fields[target].text, edits[target])
+        return _EditedText(segments[target].text, edits[target])
 
     moved = []
-    for field, own in zip(fields, edits, strict=True):
+    for field, own in zip(segments, edits, strict=True):
         annotation = field.annotation
         if annotation is None:
             moved.append(list(own))

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from fairveil.text.code import code_syntax, machine_tokens
 from fairveil.text.encoded import decode
-from fairveil.text.segments import code_syntax, machine_tokens
 from fairveil.text.tables import find_tables
 
 
