@@ -1,6 +1,5 @@
 """What names nobody comes out as it went in, and what hides among it still goes."""
 
-import json
 import random
 import uuid
 from datetime import UTC, datetime
@@ -146,15 +145,6 @@ def test_what_exports_do_hides_nobody(tmp_path):
 
 def test_an_attachments_name(tmp_path):
     assert "CV_ENTNAME_2024.txt" in deidentified("attachment_name.eml", tmp_path)
-
-
-def test_the_reported_faults_with_names():
-    cases = list(map(json.loads, (CASES / "names.jsonl").read_bytes().splitlines()))
-    texts = [case["text"] for case in cases]
-    outputs = fairveil.deidentify(texts, strategy="token")
-    for case, output in zip(cases, outputs, strict=True):
-        assert [part for part in case["must_remove"] if part in output] == [], case["id"]
-        assert [part for part in case["must_keep"] if part not in output] == [], case["id"]
 
 
 def test_a_label_between_a_name_and_its_value_stays():

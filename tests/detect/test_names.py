@@ -1,7 +1,5 @@
 """The kinds of fault that users of other tools report, with the real models."""
 
-import json
-
 import pytest
 
 import fairveil
@@ -60,21 +58,6 @@ def test_a_lower_threshold_finds_more():
     text = "Later Morgan bought Dayton from Lincoln and Hudson."
     found = [len(names(text, detector="fast", threshold=cut)) for cut in (0.001, 0.9999)]
     assert found[0] > found[1]
-
-
-@pytest.mark.parametrize("detector", ["fast", "balanced", "thorough"])
-def test_reported_cases(data, detector):
-    file = data.parent / "cases/names.jsonl"
-    if not file.exists():
-        pytest.skip("there are no cases beside the data")
-    cases = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
-    failed = []
-    for case in cases:
-        result = fairveil.deidentify(case["text"], strategy="token", detector=detector)
-        leaks = any(name in result.replace("ENTNAME", "\0") for name in case["must_remove"])
-        if leaks or not all(kept in result for kept in case["must_keep"]):
-            failed.append(case["id"])
-    assert len(cases) - len(failed) >= 18, failed
 
 
 @pytest.mark.parametrize("heading", ["Requester", "closed_by", "ticket.assignedTo"])

@@ -1,4 +1,4 @@
-"""The cases of tests/cases/identifiers.jsonl, with the default detector."""
+"""The cases of tests/cases/*.jsonl, which follow faults that users of other tools have reported."""
 
 import json
 from functools import cache
@@ -8,19 +8,31 @@ import pytest
 
 import fairveil
 
-LINES = (Path(__file__).parents[1] / "cases/identifiers.jsonl").read_bytes().splitlines()
-CASES = list(map(json.loads, LINES))
+DETECTORS = {"names": ["fast", "balanced", "thorough"], "identifiers": ["balanced"]}
 OPTIONS = {"--locale": "locale", "--region": "regions"}
+# The marks are strict, so a case that comes out right must be taken off this list.
+KNOWN_MISSES = {"names-a16-thorough": "The cell NaN is taken for a name."}
+
+
+def cases():
+    for file, detectors in DETECTORS.items():
+        lines = (Path(__file__).parents[1] / f"cases/{file}.jsonl").read_bytes().splitlines()
+        for case in map(json.loads, lines):
+            for detector in detectors:
+                name = f"{file}-{case['id']}-{detector}"
+                miss = KNOWN_MISSES.get(name)
+                marks = [pytest.mark.xfail(reason=miss, strict=True)] if miss else []
+                yield pytest.param(case, detector, id=name, marks=marks)
 
 
 @cache
-def deidentifier(*flags):
+def deidentifier(detector, *flags):
     options = {OPTIONS[flag]: value for flag, value in zip(flags[::2], flags[1::2], strict=True)}
-    return fairveil.Deidentifier(strategy="token", **options)
+    return fairveil.Deidentifier(strategy="token", detector=detector, **options)
 
 
-@pytest.mark.parametrize("case", CASES, ids=[f"{case['id']}-{case['kind']}" for case in CASES])
-def test_a_case_comes_out_right(case):
-    output = deidentifier(*case["options"])(case["text"])
+@pytest.mark.parametrize(("case", "detector"), list(cases()))
+def test_a_case_comes_out_right(case, detector):
+    output = deidentifier(detector, *case.get("options", ()))(case["text"])
     assert [word for word in case["must_remove"] if word in output] == []
     assert [words for words in case["must_keep"] if words not in output] == []
