@@ -17,6 +17,10 @@ class InterruptedRunError(FairveilError):
     """The machine failed, and not the input: the same command can succeed later."""
 
 
+class DataUnavailableError(FairveilError):
+    """A benchmark file or a model is not on this machine and cannot be downloaded."""
+
+
 class WorkerError(RuntimeError):
     """A fault in a worker. The message is its place and type, without what it said of the data."""
 

@@ -7,9 +7,9 @@ from threading import Thread
 import pandas
 import pytest
 
+from fairveil.errors import DataUnavailableError
 from fairveil.models.datasets.cache import (
     SOURCES,
-    DataUnavailableError,
     Source,
     data_file,
     download,

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fairveil.errors import FairveilError
+from fairveil.errors import DataUnavailableError, FairveilError
 
 READER = "built-in"
 """What the reader inside the package is called, wherever a model's name is asked for."""
 READER_FOLDER = Path(__file__).with_name("reader")
-
-# Release 0.1 fetched this commit by the bare name, and its copies must go on working offline.
-_PINNED = {"dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"}
 
 
 @dataclass(frozen=True)
@@ -43,12 +40,10 @@ def fetch(name: str) -> Checkpoint:
     if name == READER:
         return Checkpoint(name, READER_FOLDER)
     # Imported late, so that `fast` never waits for what downloads.
-    from fairveil.models.datasets.cache import DataUnavailableError
-    from fairveil.models.training.hub import model_folder
+    from fairveil.detect.transformer.hub import model_folder
 
-    is_pinned = name in _PINNED and not Path(name).is_dir()
     try:
-        folder = model_folder(f"{name}@{_PINNED[name]}" if is_pinned else name)
+        folder = model_folder(name)
     except DataUnavailableError as error:
         cure = "or use --detector balanced, which works offline."
         raise FairveilError(f"{str(error).removesuffix('.')}, {cure}") from error

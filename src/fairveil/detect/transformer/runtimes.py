@@ -135,7 +135,7 @@ class TorchRuntime:
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         require_extra("train", f"Running {checkpoint.name} on {device}", "torch", "transformers")
-        from fairveil.models.training.device import choose_device
+        from fairveil.detect.transformer.loading import choose_device
 
         self._device = choose_device(device)
         self._model = _torch_model(checkpoint).to(self._device).eval()
@@ -155,7 +155,7 @@ def _torch_model(checkpoint: Checkpoint) -> Any:
     import torch
     from transformers import AutoConfig, AutoModelForTokenClassification
 
-    from fairveil.models.training.loading import load_pretrained
+    from fairveil.detect.transformer.loading import load_pretrained
 
     kind: Any = AutoModelForTokenClassification
     if checkpoint.name == READER:

@@ -7,10 +7,11 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from fairveil.detect.transformer.hub import model_folder, read_settings
 from fairveil.errors import FairveilError, require_extra
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import refuse_unwritable
-from fairveil.models.training.hub import ModelType, model_folder, model_type, read_settings
+from fairveil.models.model_type import ModelType, model_type
 from fairveil.models.training.timing import reporting
 from fairveil.progress import OnProgress, counting, ignore
 

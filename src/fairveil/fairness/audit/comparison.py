@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from fairveil.errors import DataUnavailableError
 from fairveil.fairness.audit.forgetting import judge_forgetting
 from fairveil.fairness.audit.predictor import Predictor
 from fairveil.fairness.audit.probes import Probe
@@ -20,8 +21,7 @@ from fairveil.fairness.audit.probes.stereoset import StereoSetProbe
 from fairveil.fairness.audit.probes.tuned_coreference import TunedCoreferenceProbe
 from fairveil.fairness.audit.probes.winobias import WinoBiasProbe
 from fairveil.fairness.audit.scores import Result
-from fairveil.models.datasets.cache import DataUnavailableError
-from fairveil.models.training.hub import ModelType
+from fairveil.models.model_type import ModelType
 from fairveil.models.training.language_model import load_language_model
 from fairveil.models.training.sentence_encoder import embed, load_sentence_encoder
 from fairveil.models.training.timing import OnShare, estimate_seconds

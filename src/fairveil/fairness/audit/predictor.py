@@ -8,10 +8,10 @@ import regex
 import torch
 from torch import Tensor
 
+from fairveil.detect.transformer.loading import longest_input
 from fairveil.errors import FairveilError
 from fairveil.models.training.batching import mixed_batches
 from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.loading import longest_input
 from fairveil.models.training.timing import OnShare
 from fairveil.progress import ignore
 

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from fairveil.detect.transformer.hub import model_folder
 from fairveil.errors import FairveilError, require_extra
 from fairveil.fairness.audit.api import (
     Results,
@@ -20,7 +21,7 @@ from fairveil.fairness.audit.api import (
 from fairveil.fairness.debias.outcome import Debiased
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.datasets.professions import load_professions
-from fairveil.models.training.hub import ModelType, model_folder, model_type
+from fairveil.models.model_type import ModelType, model_type
 from fairveil.models.training.timing import OnShare, estimate_seconds
 from fairveil.progress import OnProgress, Progress, ignore
 

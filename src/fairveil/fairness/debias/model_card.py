@@ -6,7 +6,7 @@ from pathlib import Path
 from fairveil.fairness.audit.report.tables import Results, tables
 from fairveil.fairness.debias.outcome import Debiased
 from fairveil.io.storage.atomic import atomic_output
-from fairveil.models.training.hub import ModelType
+from fairveil.models.model_type import ModelType
 
 _METHODS = {
     "balance": "The model was frozen. Each profession's embedding rows were moved towards even "

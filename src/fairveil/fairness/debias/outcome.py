@@ -36,7 +36,7 @@ class Debiased:
 def save_model(record: Debiased, path: Path, *savers: Callable[[str], object]) -> None:
     """Write a new folder, which appears whole or not at all, with what each saver puts there."""
     # Imported late: the commands import this module, and must not wait for torch.
-    from fairveil.models.training.loading import quietly
+    from fairveil.detect.transformer.loading import quietly
 
     stored = {key: value for key, value in asdict(record).items() if key != "estimated_seconds"}
     with new_folder(path, stored) as folder, quietly():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from accelerate import Accelerator
 
+from fairveil.detect.transformer.loading import longest_input
 from fairveil.errors import FairveilError
 from fairveil.fairness.debias.coverage import missing_professions
 from fairveil.fairness.debias.geep import Geep
@@ -17,7 +18,6 @@ from fairveil.fairness.debias.sppa import Sppa
 from fairveil.fairness.debias.vocabulary import checked_vocabulary
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.loading import longest_input
 from fairveil.models.training.pretraining import Schedule, Trainer
 from fairveil.models.training.resuming import ResumeFile
 from fairveil.progress import OnProgress, Progress

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fairveil.errors import FairveilError
+from fairveil.errors import DataUnavailableError, FairveilError
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +22,6 @@ SOURCES = {
     path: Source(*source)
     for path, *source in (line.split() for line in _LINES if line and not line.startswith("#"))
 }
-
-
-class DataUnavailableError(FairveilError):
-    """A benchmark file or a model is not on this machine and cannot be downloaded."""
 
 
 def data_file(relative_path: str) -> Path:

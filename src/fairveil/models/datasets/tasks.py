@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
+from fairveil.errors import DataUnavailableError
 from fairveil.io.storage.decoding import TextInput
 from fairveil.io.storage.inputs import open_input
-from fairveil.models.datasets.cache import DataUnavailableError, data_file, is_sought, parsing
+from fairveil.models.datasets.cache import data_file, is_sought, parsing
 from fairveil.models.datasets.tables import Row, read_table
 
 

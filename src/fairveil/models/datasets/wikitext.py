@@ -2,7 +2,8 @@
 
 import regex
 
-from fairveil.models.datasets.cache import DataUnavailableError, data_file, parsing
+from fairveil.errors import DataUnavailableError
+from fairveil.models.datasets.cache import data_file, parsing
 from fairveil.models.datasets.labelled import read_lines
 from fairveil.models.datasets.tables import read_table
 from fairveil.text.sentences import split_sentences

@@ -15,6 +15,7 @@ from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.reading import read
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.transformer.checkpoint import Checkpoint
+from fairveil.detect.transformer.loading import choose_device, load_pretrained, quietly
 from fairveil.detect.transformer.pieces import (
     pad,
     special_ids,
@@ -25,8 +26,6 @@ from fairveil.detect.transformer.pieces import (
 from fairveil.detect.transformer.tokenizer import load_tokenizer
 from fairveil.models.datasets.labelled import Labelled
 from fairveil.models.training.batching import length_grouped_batches
-from fairveil.models.training.device import choose_device
-from fairveil.models.training.loading import load_pretrained, quietly
 from fairveil.models.training.loop import optimise
 
 LABELS = ("O", "B-PER", "I-PER")

@@ -9,11 +9,10 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from fairveil.detect.transformer.hub import model_folder
+from fairveil.detect.transformer.loading import choose_device, load_pretrained, longest_input
 from fairveil.errors import FairveilError
 from fairveil.models.training.batching import length_grouped_batches, mixed_batches
-from fairveil.models.training.device import choose_device
-from fairveil.models.training.hub import model_folder
-from fairveil.models.training.loading import load_pretrained, longest_input
 from fairveil.models.training.loop import optimise
 from fairveil.models.training.timing import OnShare
 from fairveil.progress import ignore

@@ -10,10 +10,10 @@ import transformers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from fairveil.detect.transformer.hub import model_folder
+from fairveil.detect.transformer.loading import choose_device, load_pretrained, quietly
 from fairveil.errors import FairveilError
-from fairveil.models.training.device import choose_device
-from fairveil.models.training.hub import ModelType, model_folder, model_type
-from fairveil.models.training.loading import load_pretrained, quietly
+from fairveil.models.model_type import ModelType, model_type
 
 # The modules between a masked model's encoder and its projection onto the vocabulary.
 _HEADS = {

@@ -13,9 +13,9 @@ from accelerate import Accelerator
 from accelerate.state import is_initialized
 from accelerate.utils import DistributedDataParallelKwargs
 
+from fairveil.detect.transformer.loading import choose_device
 from fairveil.errors import FairveilError
 from fairveil.models.training.corpus import endless_batches
-from fairveil.models.training.device import choose_device
 from fairveil.models.training.language_model import LanguageModel
 from fairveil.models.training.masking import (
     IGNORED,

@@ -7,11 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from fairveil.detect.transformer.hub import model_folder
+from fairveil.detect.transformer.loading import choose_device, quietly, refuse_relative_positions
 from fairveil.errors import FairveilError, require_extra
 from fairveil.models.training.batching import mixed_batches
-from fairveil.models.training.device import choose_device
-from fairveil.models.training.hub import model_folder
-from fairveil.models.training.loading import quietly, refuse_relative_positions
 
 _CHARACTERS_AT_ONCE = 4096
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fairveil.detect.transformer.hub import model_folder
 from fairveil.errors import require_extra
-from fairveil.models.training.hub import model_folder
 from fairveil.study.data.task import Texts
 from fairveil.study.digests import folder_digest
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from fairveil.detect.finder import Finder
-from fairveil.models.datasets.cache import DataUnavailableError
+from fairveil.errors import DataUnavailableError
 from fairveil.progress import OnProgress, Progress, counting
 from fairveil.run.engines import Placement
 from fairveil.study.data.task import load_task

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from fairveil.fairness.audit.forgetting import ENOUGH_SENTENCES
-from fairveil.models.training.hub import ModelType
+from fairveil.models.model_type import ModelType
 from fairveil.run.wording import printable
 
 Results = Sequence[Mapping[str, Any]]

@@ -14,6 +14,19 @@ from fairveil.errors import FairveilError
 _NO_LIMIT = 1 << 20
 
 
+def choose_device(name: str) -> torch.device:
+    """Return the device called ``name``. Raise `FairveilError` if this machine lacks it."""
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device).cpu()
+    # torch reports a backend that it was built without in any of these ways.
+    except (AssertionError, ImportError, RuntimeError):
+        raise FairveilError(
+            f"torch finds no device {name} here; use --device cpu, cuda or mps."
+        ) from None
+    return device
+
+
 def load_pretrained(
     kind: Any, folder: Path, name: str | Path, **settings: Any
 ) -> tuple[Any, Any, dict[str, Any]]:

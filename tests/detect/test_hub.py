@@ -6,9 +6,8 @@ from threading import Thread
 import pytest
 from huggingface_hub import constants
 
-from fairveil.errors import FairveilError
-from fairveil.models.datasets.cache import DataUnavailableError
-from fairveil.models.training.hub import model_folder
+from fairveil.detect.transformer.hub import model_folder
+from fairveil.errors import DataUnavailableError, FairveilError
 from fairveil.study.learners.encoder import locate_encoder
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"

@@ -2,40 +2,17 @@
 
 import json
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from fairveil.errors import FairveilError
+from fairveil.errors import DataUnavailableError, FairveilError
 from fairveil.io.storage.folders import check_version
-from fairveil.models.datasets.cache import DataUnavailableError
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.codes"]
 _WEIGHT_FORMATS = ("model*.safetensors", "pytorch_model*.bin")
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 # A sentence encoder keeps its later modules in folders such as 1_Pooling.
 _MODULE_FILES = ["[0-9]_*/*.json", "[0-9]_*/model.safetensors"]
-
-
-class ModelType(StrEnum):
-    """What a model is for, which decides how it is audited and debiased."""
-
-    MASKED = "masked language model"
-    CAUSAL = "causal language model"
-    ENCODER = "sentence encoder"
-    CLASSIFIER = "classifier"
-
-
-def model_type(folder: Path) -> ModelType:
-    """Tell by the files. Whatever is unknown is left to the loader of masked models to explain."""
-    [architecture, *_] = read_settings(folder / "config.json").get("architectures") or [""]
-    if architecture.endswith("ForSequenceClassification"):
-        return ModelType.CLASSIFIER
-    if (folder / "modules.json").exists():
-        return ModelType.ENCODER
-    if architecture.endswith(("ForCausalLM", "LMHeadModel")):
-        return ModelType.CAUSAL
-    return ModelType.MASKED
 
 
 def read_settings(path: Path) -> dict[str, Any]:
