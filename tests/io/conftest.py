@@ -56,7 +56,7 @@ def rewrite(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Result]:
         ):
             records = list(source.documents())
             for record in records:
-                sink.write(record, [change(field.text) for field in record.segments])
+                sink.write(record, record.edits_to(change(each.text) for each in record.segments))
         rows = [list(record.segments) for record in records]
         return Result(rows, target, source.notices, source.name_columns, source.layout)
 

@@ -20,7 +20,7 @@ from fairveil.io.columns.annotations.moving import move_annotations
 from fairveil.io.columns.selection import Selection
 from fairveil.io.objects.memory import open_object
 from fairveil.io.source import open_sink, open_source
-from fairveil.text.spans import Edit, apply_edits
+from fairveil.text.spans import Edit
 
 OLD = "Ask Maria Okafor in Paris."
 NEW = "Ask Zoé O'Hara-Smith in Paris."
@@ -82,18 +82,18 @@ def shapes(text):
     }
 
 
-def new_texts(fields, old="Maria Okafor", new="Zoé O'Hara-Smith"):
+def new_edits(fields, old="Maria Okafor", new="Zoé O'Hara-Smith"):
     edits = [
         [] if f.is_annotation else [Edit(*m.span(), new) for m in re.finditer(old, f.text)]
         for f in fields
     ]
-    return list(map(apply_edits, [f.text for f in fields], move_annotations(fields, edits)))
+    return move_annotations(fields, edits)
 
 
 def moved(data, *spans, old="Maria Okafor", new="Zoé O'Hara-Smith"):
     source = open_object(data, Selection(spans=spans))
     return source.rebuild(
-        [new_texts(r.segments, old, new) for r in source.documents()]
+        [new_edits(r.segments, old, new) for r in source.documents()]
     ), source.notices
 
 
@@ -101,7 +101,7 @@ def move_file(path, span, **change):
     output = path.with_stem("out")
     with open_source(path, Selection(spans=(span,))) as source, open_sink(source, output) as sink:
         for record in source.documents():
-            sink.write(record, new_texts(record.segments, **change))
+            sink.write(record, new_edits(record.segments, **change))
     return output
 
 
@@ -214,7 +214,7 @@ def test_several_possible_texts_need_a_name():
 def test_offsets_into_a_column_that_is_left_alone_stay():
     record = {"context": OLD, "question": "Maria Okafor lives where, now?", "marks": [[20, 25]]}
     source = open_object(record, Selection(skip=("context",), spans=("marks",)))
-    assert source.rebuild([new_texts(r.segments) for r in source.documents()])["marks"] == [
+    assert source.rebuild([new_edits(r.segments) for r in source.documents()])["marks"] == [
         [20, 25]
     ]
 

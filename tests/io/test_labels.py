@@ -204,7 +204,9 @@ def test_a_file_gives_each_rows_group(suffix, tmp_path):
 def test_an_object_gives_each_rows_group(data):
     source = open_object(data, Selection(group="chat"), batched=True)
     assert grouped(source.documents()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
-    new = source.rebuild([["a"], ["b"], ["c"]])
+    new = source.rebuild(
+        [row.edits_to(text) for row, text in zip(source.documents(), "abc", strict=True)]
+    )
     if isinstance(data, dict):
         assert new == CHAT | {"said": ["a", "b", "c"]}
     else:
@@ -215,7 +217,7 @@ def test_a_group_may_be_of_any_type_and_nested(rewrite):
     row = {"meta": {"thread": Path("a1")}, "text": "Hi"}
     source = open_object([row], Selection(group="meta.thread"))
     assert grouped(source.documents()) == [("a1", ["Hi"])]
-    assert source.rebuild([["Hi"]]) == [row]
+    assert source.rebuild([[[]]]) == [row]
     result = rewrite("a.jsonl", '{"c": {"$oid": "ab12"}, "text": "Hi"}', group="c")
     assert result.cells == [{"text": "Hi"}]
 

@@ -15,6 +15,7 @@ from fairveil.io.json import reader as json_files
 from fairveil.io.objects.memory import open_object
 from fairveil.io.source import open_source
 from fairveil.io.storage import decoding
+from fairveil.text.spans import Edit
 
 SMALL = 600_000
 
@@ -56,7 +57,7 @@ def test_nesting_is_read_up_to_the_limit(rewrite, hide):
     for _ in range(limits.NESTING):
         value = {"a": value}
     assert "Maria" not in rewrite("a.jsonl", json.dumps(value), hide).text
-    assert "X" in str(open_object(value, Selection()).rebuild([["X"]]))
+    assert "X" in str(open_object(value, Selection()).rebuild([[[Edit(0, 1, "X")]]]))
     with pytest.raises(FairveilError, match="limit of 200 levels"):
         rewrite("a.jsonl", json.dumps({"a": value}))
     with pytest.raises(FairveilError, match="limit of 200 levels"):

@@ -20,7 +20,7 @@ def hidden(data, *, batched=False, **selection):
     source = open_object(data, Selection(**selection), batched=batched)
     records = source.documents()
     return source.rebuild(
-        [[f.text.replace("Maria", "Xiomara") for f in r.segments] for r in records]
+        [r.edits_to(f.text.replace("Maria", "Xiomara") for f in r.segments) for r in records]
     )
 
 
@@ -182,7 +182,7 @@ def test_polars_comes_back_as_polars_with_its_types():
 
     def hidden(data, **selection):
         source = open_object(data, Selection(**selection))
-        return source.rebuild([["X"] * len(record.segments) for record in source.documents()])
+        return source.rebuild([row.edits_to("X" * len(row.segments)) for row in source.documents()])
 
     new = hidden(frame, skip=("level",))
     assert new.rows() == [

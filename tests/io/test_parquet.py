@@ -70,7 +70,9 @@ def test_every_type_is_rewritten_and_keeps_its_type(rewrite, hide, monkeypatch, 
 @pytest.mark.parametrize("start", [0, 1, 2, 3])
 def test_every_type_in_a_sliced_table(hide, start):
     source = open_object(every_type("Maria").slice(start), Selection())
-    table = source.rebuild([[hide(field.text) for field in r.segments] for r in source.documents()])
+    table = source.rebuild(
+        [r.edits_to(hide(each.text) for each in r.segments) for r in source.documents()]
+    )
     table.validate(full=True)
     assert table.schema == every_type("X").schema
     assert table.to_pylist() == every_type("X").slice(start).to_pylist()
@@ -171,7 +173,7 @@ def test_a_large_row_group_streams(tmp_path):
     before, peak = pa.total_allocated_bytes(), 0
     with open_source(path, Selection()) as source, open_sink(source, tmp_path / "out") as sink:
         for record in source.documents():
-            sink.write(record, ["x"])
+            sink.write(record, record.edits_to(["x"]))
             peak = max(peak, pa.total_allocated_bytes() - before)
         assert source.progress() == 1
     assert peak < sum(map(len, texts)) / 2

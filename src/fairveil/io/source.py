@@ -1,6 +1,6 @@
 """Read a file's records, and write them back with new texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ from fairveil.io.registry import format_by_signature, open_reader, refuse_conver
 from fairveil.io.storage.atomic import packed_output, refuse_overwriting
 from fairveil.io.storage.inputs import Input, open_input
 from fairveil.io.storage.paths import Place
-from fairveil.text.document import Document, Layout, Sink
+from fairveil.text.document import Document, Edits, Layout, Sink
 
 
 class Source:
@@ -73,8 +73,8 @@ class _CountingSink:
         self._sink = sink
         self.count = 0
 
-    def write(self, record: Document, texts: Sequence[str]) -> None:
-        self._sink.write(record, texts)
+    def write(self, document: Document, edits: Edits) -> None:
+        self._sink.write(document, edits)
         self.count += 1
 
 

@@ -1,7 +1,7 @@
 """What the text formats share: new strings are spliced into the text as it was read."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -9,7 +9,7 @@ from typing import BinaryIO
 from fairveil.errors import FairveilError
 from fairveil.io.storage.charsets import spellable
 from fairveil.io.storage.decoding import TextInput
-from fairveil.text.document import Document, Layout, Reader, Writer
+from fairveil.text.document import Document, Edits, Layout, Reader, Writer
 
 
 @dataclass(slots=True)
@@ -52,9 +52,11 @@ class _TextWriter:
         self._encoding = reader.text.encoding
         stream.write(reader.text.mark)
 
-    def write(self, record: Document, texts: Sequence[str]) -> None:
+    def write(self, document: Document, edits: Edits) -> None:
+        record = document
         assert isinstance(record, TextRecord)
-        if [field.text for field in record.segments] == list(texts):
+        texts = record.texts(edits)
+        if not any(edits):
             self._write(record.lead + record.raw)
             return
         changes = {

@@ -27,12 +27,12 @@ WriteReports = Callable[[Totals, Path | None], None]
 
 def rewrite_object(data: Data, task: Rewrite, *, batched: bool) -> Data:
     source = open_object(data, task.selection, batched=batched)
-    tally, texts = Tally(), []
-    for chunk, outcomes in task.process_records(list(source.documents())):
-        for record, outcome in zip(chunk, outcomes, strict=True):
-            texts.append(outcome.texts(record))
+    tally, edits = Tally(), []
+    for _, outcomes in task.process_records(list(source.documents())):
+        for outcome in outcomes:
+            edits.append(outcome.edits)
             tally.counts.update(outcome.counts)
-    result = source.rebuild(texts)
+    result = source.rebuild(edits)
     task.check_unscanned(source.take_labels(), tally)
     for notice in (*source.notices, *notices_of(tally)):
         warnings.warn(notice, stacklevel=3)

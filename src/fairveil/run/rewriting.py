@@ -118,7 +118,7 @@ class Rewrite(Task[list[Outcome]]):
             )
             for chunk, outcomes in results:
                 for record, outcome in zip(chunk, outcomes, strict=True):
-                    sink.write(record, outcome.texts(record))
+                    sink.write(record, outcome.edits)
                     if vault:
                         vault.add(record.segments, outcome.edits, record)
                     if review:

@@ -15,7 +15,7 @@ from fairveil.replace.rewriter import Marked, Rewriter
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk
 from fairveil.text.document import Document, Segment
 from fairveil.text.encoded import View, decode
-from fairveil.text.spans import Edit, Span, apply_edits
+from fairveil.text.spans import Edit, Span
 
 CLASHES = "clashes"
 REMOVED_BLOCKS = "removed_blocks"
@@ -36,10 +36,6 @@ class Outcome(NamedTuple):
     @classmethod
     def empty(cls, record: Document) -> "Outcome":
         return cls([[] for _ in record.segments], [[] for _ in record.segments], {})
-
-    def texts(self, record: Document) -> list[str]:
-        pairs = zip(record.segments, self.edits, strict=True)
-        return [apply_edits(field.text, edits) if edits else field.text for field, edits in pairs]
 
 
 @dataclass(slots=True)

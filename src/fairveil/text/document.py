@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 
 from fairveil.errors import FairveilError
-from fairveil.text.spans import PERSON
+from fairveil.text.spans import PERSON, Edit, apply_edits
 
+Edits = Sequence[Sequence[Edit]]
+"""For each segment of a document, the edits of its text: sorted, and free of overlaps."""
 NameRole = Literal["given", "family", "full"]
 Layout = Mapping[str, Any]
 """The guesses made in reading a file. It fits in JSON, and holds no text from the data."""
@@ -124,6 +126,18 @@ class Document:
         """Return roughly how many characters the record keeps in memory."""
         return sum(len(each.text) for each in self.segments)
 
+    def texts(self, edits: Edits) -> list[str]:
+        """Return the text of each segment after its edits."""
+        pairs = zip(self.segments, edits, strict=True)
+        return [apply_edits(segment.text, own) if own else segment.text for segment, own in pairs]
+
+    def edits_to(self, texts: Iterable[str]) -> list[list[Edit]]:
+        """Return the edits that give each segment a whole new text."""
+        return [
+            [] if text == segment.text else [Edit(0, len(segment.text), text)]
+            for segment, text in zip(self.segments, texts, strict=True)
+        ]
+
     def with_columns(self, columns: Iterable[str]) -> "Document":
         """Return the reading of this record that has ``columns``, if it allows several."""
         return self
@@ -132,8 +146,8 @@ class Document:
 class Sink(Protocol):
     """The output of one source, in that source's format."""
 
-    def write(self, record: Document, texts: Sequence[str]) -> None:
-        """Write ``record`` with one new text per field. Call it once per record, in order."""
+    def write(self, document: Document, edits: Edits) -> None:
+        """Write ``document`` with the edits made. Call it once for each document, in order."""
         ...
 
 

@@ -10,7 +10,7 @@ from fairveil.io.source import open_sink, open_source
 from fairveil.keys import Key
 from fairveil.replace.vault.contents import VaultWriter
 from fairveil.run.restore import restore_file
-from fairveil.text.spans import Edit, apply_edits
+from fairveil.text.spans import Edit
 
 SECRET = b"a key for the vault tests"
 NAME = re.compile(r"Zoé(?:\s+Okafor)?|Okafor|\+33 6 12|=Ann")
@@ -69,7 +69,7 @@ def hidden(tmp_path_factory):
             for record in source.documents():
                 texts = [field.text for field in record.segments]
                 edits = [[Edit(*m.span(), stand_in) for m in NAME.finditer(text)] for text in texts]
-                sink.write(record, list(map(apply_edits, texts, edits)))
+                sink.write(record, edits)
                 writer.add(record.segments, edits, record if with_records else None)
             writer.close()
         return result

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -20,7 +20,7 @@ from fairveil.io.arrow.types import contains, widened
 from fairveil.io.columns.selection import Columns
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import Document, Reader, Writer, notify
+from fairveil.text.document import Document, Edits, Reader, Writer, notify
 
 # Arrow reads Hadoop's kind of LZ4, but has no name for it.
 _CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
@@ -85,13 +85,13 @@ class _ParquetWriter:
         self._pending = io.BytesIO()
         self._writer = pq.ParquetWriter(self._pending, self._wide, store_schema=False, **options)
 
-    def write(self, record: Document, texts: Sequence[str]) -> None:
-        assert isinstance(record, BatchRow)
-        record.fill(texts)
-        if not record.is_last:
+    def write(self, document: Document, edits: Edits) -> None:
+        assert isinstance(document, BatchRow)
+        document.fill(document.texts(edits))
+        if not document.is_last:
             return
-        self._counter.add(record.batch)
-        self._writer.write_batch(record.batch.build(self._wide))
+        self._counter.add(document.batch)
+        self._writer.write_batch(document.batch.build(self._wide))
         self._pass_on()
         if self._has_written and any(contains(field.type, _is_ordered) for field in self._schema):
             notify(self._notices, "Ordered categories were rebuilt in parts: check their order.")

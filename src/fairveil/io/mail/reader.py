@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, product
@@ -18,7 +18,7 @@ from fairveil.io.mail.parts import MimePart, read_part
 from fairveil.io.storage.charsets import codec_named
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import Document, Reader, Writer
+from fairveil.text.document import Document, Edits, Reader, Writer
 
 # An option may name these even if no message has them.
 _USUAL_COLUMNS = (
@@ -127,13 +127,13 @@ class _MailWriter:
         self._stream = stream
         self._newline = newline
 
-    def write(self, record: Document, texts: Sequence[str]) -> None:
-        assert isinstance(record, _Message)
-        for value, text in zip(record.scanned, texts, strict=True):
+    def write(self, document: Document, edits: Edits) -> None:
+        assert isinstance(document, _Message)
+        for value, text in zip(document.scanned, document.texts(edits), strict=True):
             value.new = text
-        data = record.part.serialise(must_end_line=record.envelope is not None)
-        if record.envelope:
-            data = record.envelope.enclose(data)
+        data = document.part.serialise(must_end_line=document.envelope is not None)
+        if document.envelope:
+            data = document.envelope.enclose(data)
         self._stream.write(data.replace(b"\n", self._newline))
 
     def close(self, *, complete: bool) -> None:

@@ -8,7 +8,7 @@ from fairveil.errors import FairveilError
 from fairveil.io.columns.annotations.linking import linked
 from fairveil.io.columns.selection import Columns, Selection
 from fairveil.io.objects.nested import Cells, Walker, is_missing, mapping_like, sequence_like
-from fairveil.text.document import Document
+from fairveil.text.document import Document, Edits
 
 
 class _Content(Protocol):
@@ -41,11 +41,10 @@ class ObjectSource:
         """Return the keys and headings that no earlier call gave, as for a file."""
         return self._labels.take(self.notices)
 
-    def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
-        """Return an object like the input, given one new text per field of each record."""
-        if list(map(len, texts)) != [len(record.segments) for record in self._content.records]:
-            raise ValueError("Expected one text per field of each record.")
-        return self._content.rebuild(texts)
+    def rebuild(self, edits: Sequence[Edits]) -> Any:
+        """Return an object like the input, given the edits of each document."""
+        pairs = zip(self._records, edits, strict=True)
+        return self._content.rebuild([document.texts(own) for document, own in pairs])
 
 
 def open_object(data: object, selection: Selection, *, batched: bool = False) -> ObjectSource:

@@ -16,7 +16,7 @@ from fairveil.io.xlsx.cells import SheetCell, Style, escape_text, with_text
 from fairveil.io.xlsx.fixed_parts import DECLARATION, opening_parts, sheet_part, styles_part
 from fairveil.io.xlsx.rows import ColumnRange, SheetRow
 from fairveil.io.xlsx.tables import SheetTable
-from fairveil.text.document import Document, notify
+from fairveil.text.document import Document, Edits, notify
 from fairveil.text.formulas import becomes_formula
 
 LONGEST_CELL = 32_767
@@ -55,16 +55,16 @@ class WorkbookWriter:
         for name, xml in opening_parts(book.sheets, is_1904=book.epoch == MAC_EPOCH):
             self._zip.writestr(_member(name), DECLARATION + xml)
 
-    def write(self, record: Document, texts: Sequence[str]) -> None:
-        assert isinstance(record, SheetRecord)
-        self._advance_to(record.index)
-        if self._header and self._header.number < record.row.number:
+    def write(self, document: Document, edits: Edits) -> None:
+        assert isinstance(document, SheetRecord)
+        self._advance_to(document.index)
+        if self._header and self._header.number < document.row.number:
             self._write_header()
-        cells = dict(record.row.cells)
-        for position, text in zip(record.positions, texts, strict=True):
+        cells = dict(document.row.cells)
+        for position, text in zip(document.positions, document.texts(edits), strict=True):
             if text or position in cells:
                 cells[position] = with_text(cells.get(position, _EMPTY), text, self._book.epoch)
-        self._write_row(replace(record.row, cells=cells))
+        self._write_row(replace(document.row, cells=cells))
 
     def close(self, *, complete: bool) -> None:
         if complete:

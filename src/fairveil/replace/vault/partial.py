@@ -14,7 +14,7 @@ from fairveil.replace.vault.values import (
     is_null,
     stored_fingerprint,
 )
-from fairveil.text.document import Document, Segment, holds_text
+from fairveil.text.document import Document, Edits, Segment, holds_text
 
 SCHEMA = """
 CREATE TABLE entries (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, body BLOB);
@@ -46,7 +46,7 @@ class PartialRestorer:
                 self._add(entry["values"])
         scratch.sql.executescript(_INDEX)
 
-    def restore(self, record: Document) -> tuple[Document, Sequence[str]]:
+    def restore(self, record: Document) -> tuple[Document, Edits]:
         """Return what a sink takes to write ``record`` as it was."""
         self.rows += 1
         find = self._paragraphs if self._is_plain_text and record.segments else self._matches

@@ -21,7 +21,7 @@ from fairveil.replace.vault.values import (
     is_number_or_null,
     original_of,
 )
-from fairveil.text.document import Document, Segment, holds_text, notify
+from fairveil.text.document import Document, Edits, Segment, holds_text, notify
 
 _REMEMBERED = 100_000
 _POSITION = re.compile(r"\[[0-9]+\]")
@@ -103,11 +103,11 @@ def is_prose(field: Segment) -> bool:
     return holds_text(field.text, field.role) and not is_number_or_null(field.text)
 
 
-def as_written(record: Document, texts: Sequence[str]) -> tuple[Document, Sequence[str]]:
+def as_written(record: Document, texts: Sequence[str]) -> tuple[Document, Edits]:
     """Return what a sink takes to write exactly ``texts``, even those that are formulas."""
     if isinstance(record, TextRecord):
         return RawRecord((), record.lead, serialise_exactly(record, texts)), ()
-    return record, texts
+    return record, record.edits_to(texts)
 
 
 class RowRestorer:
@@ -123,7 +123,7 @@ class RowRestorer:
         self._first_unknown_text: dict[str, int] = {}
         self._originals: dict[int, int] = {}
 
-    def restore(self, record: Document) -> tuple[Document, Sequence[str]]:
+    def restore(self, record: Document) -> tuple[Document, Edits]:
         """Return what a sink takes to write the next record as it was."""
         self.rows += 1
         if (entry := next(self._entries, None)) is None:
