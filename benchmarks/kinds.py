@@ -59,7 +59,7 @@ def judge(name: str) -> Iterator[tuple[str, str, str]]:
         # The kinds on request are on only for the texts that are labelled for them.
         asks_more = any(label.kind not in DEFAULT_KINDS for label in labels)
         kinds = DEFAULT_KINDS[1:] + ON_REQUEST * asks_more
-        [[found]] = Scanner(kinds=kinds).finder.find([[field]])
+        [[found]] = Scanner.of(kinds=kinds).finder.find([[field]])
         for label in labels:
             letters = {at for at in range(label.start, label.end) if field.text[at].isalnum()}
             own = {at for s in found if s.kind == label.kind for at in range(s.start, s.end)}
@@ -74,7 +74,7 @@ def judge(name: str) -> Iterator[tuple[str, str, str]]:
 
 
 def time_hostile_strings() -> None:
-    finder = Scanner(kinds=(*DEFAULT_KINDS[1:], *ON_REQUEST, "date")).finder
+    finder = Scanner.of(kinds=(*DEFAULT_KINDS[1:], *ON_REQUEST, "date")).finder
     print("Microseconds for each character, at 10,000 and 100,000 characters")
     for unit in HOSTILE:
         costs = []

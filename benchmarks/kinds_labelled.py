@@ -77,7 +77,9 @@ def main() -> None:
     most_words = arguments.words or most_words
     is_peer = arguments.detector == "privacy-filter"
     find = (
-        privacy_filter() if is_peer else Scanner(detector=arguments.detector).finder.find_in_texts
+        privacy_filter()
+        if is_peer
+        else Scanner.of(detector=arguments.detector).finder.find_in_texts
     )
     print("| Set | Identifiers | Covered whole | Other words spared |\n|---|---|---|---|")
     for name, labels in SETS.items():

@@ -10,7 +10,8 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from fairveil.models.datasets.labelled import Labelled, read_labelled, read_lines, split_off_tenth
+from fairveil.io.storage.lines import read_lines
+from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
 from fairveil.text.titles import TITLES
 from fairveil.text.words import fold, tokenize
 from recipes import teacher

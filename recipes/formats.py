@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fairveil.detect.entity_types import entity_type
-from fairveil.models.datasets.labelled import Labelled, from_tagged_tokens, read_lines
+from fairveil.io.storage.lines import read_lines
+from fairveil.models.datasets.labelled import Labelled, from_tagged_tokens
 from fairveil.text.spans import PERSON, Span
 
 _SLOT = re.compile(r"\[(\w+) : ([^]]*)\]")

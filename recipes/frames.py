@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from fairveil.models.datasets.labelled import read_lines
+from fairveil.io.storage.lines import read_lines
 from recipes.fillers import Fillers
 from recipes.samples import ADDRESS, ORGANISATION, OTHER, PERSON, PLACE, Sample
 

@@ -10,7 +10,7 @@ import typer
 import wordfreq
 
 from fairveil.detect.language import BUCKETS, COST_SCALE, MODEL_FILE, hash_grams, words_only
-from fairveil.models.datasets.labelled import read_lines
+from fairveil.io.storage.lines import read_lines
 
 _WORDS = 20_000
 _FLOOR = 0.02 / BUCKETS

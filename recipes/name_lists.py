@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from fairveil.models.datasets.labelled import read_lines
+from fairveil.io.storage.lines import read_lines
 
 # The lists by country hold only common names, and often no counts.
 _COMMON = 2000

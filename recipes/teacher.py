@@ -13,7 +13,7 @@ from fairveil.detect.batch import Batch
 from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.transformer.classifier import TokenClassifier
-from fairveil.models.datasets.labelled import read_lines
+from fairveil.io.storage.lines import read_lines
 from fairveil.text.sentences import split_passage
 from fairveil.text.words import Tokens, tokenize
 from recipes.samples import NO_PERSON, PERSON, UNKNOWN, Entity, Sample

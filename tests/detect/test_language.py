@@ -1,7 +1,7 @@
 import pytest
 
 from fairveil.detect.language import VOUCHED, identify
-from fairveil.models.datasets.labelled import read_lines
+from fairveil.io.storage.lines import read_lines
 
 TEXTS = {
     "en": "could you send the invoice again to Giuseppe Rossi",

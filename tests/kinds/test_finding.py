@@ -22,14 +22,14 @@ WITH_ONLINE = f"{NO_PERSONS},ip,url,handle"
 
 @cache
 def finder(kinds):
-    return Scanner(kinds=kinds).finder
+    return Scanner.of(kinds=kinds).finder
 
 
 def found(record, kinds=None, **options):
     fields = [
         Segment(*pair) for pair in ({"text": record} if isinstance(record, str) else record).items()
     ]
-    [spans] = Scanner(detector="fast", kinds=kinds, **options).finder.find([fields])
+    [spans] = Scanner.of(detector="fast", kinds=kinds, **options).finder.find([fields])
     return [
         (s.kind, f.text[s.start : s.end]) for f, own in zip(fields, spans, strict=True) for s in own
     ]
@@ -62,14 +62,14 @@ def test_offsets_survive_decomposed_accents():
 
 
 def test_choosing_kinds():
-    assert Scanner().kinds == DEFAULT_KINDS
-    assert Scanner(kinds="all").kinds == tuple(KINDS)
-    assert Scanner(kinds=["IP, default"], patterns={"badge": "B1"}).kinds == (
+    assert Scanner.of().config.kinds_sought == DEFAULT_KINDS
+    assert Scanner.of(kinds="all").config.kinds_sought == tuple(KINDS)
+    assert Scanner.of(kinds=["IP, default"], patterns={"badge": "B1"}).config.kinds_sought == (
         *DEFAULT_KINDS,
         "ip",
         "badge",
     )
-    assert Scanner(kinds="badge", patterns={"badge": "B1"}).kinds == ("badge",)
+    assert Scanner.of(kinds="badge", patterns={"badge": "B1"}).config.kinds_sought == ("badge",)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_choosing_kinds():
 )
 def test_bad_options_are_refused_at_once(options):
     with pytest.raises(FairveilError) as raised:
-        Scanner(**options)
+        Scanner.of(**options)
     assert "Okafor" not in str(raised.value)
 
 
@@ -100,7 +100,7 @@ def test_a_finder_without_kinds_finds_persons_only():
 
 
 def test_without_persons_no_model_is_needed_and_no_name_found():
-    scanner = Scanner(kinds="email", detector="no/such-model", deny="Zed")
+    scanner = Scanner.of(kinds="email", detector="no/such-model", deny="Zed")
     [[cell, text]] = scanner.finder.find(
         [[Segment("name", "Ada Voss", "full"), Segment("t", "Zed a@b.fr")]]
     )

@@ -59,7 +59,7 @@ def test_labels_are_told_from_abbreviations():
         "URL ts lang utt annot_utt sku siret meta dev shard_12 card dob A-coref part-00000".split()
     )
     personal = "Maria_Okafor okafor-m jsmith CV_Jean_Dupont tom nguyen a.b@okafor.net".split()
-    verdicts = are_suspect(usual + personal, Scanner(detector="fast").finder)
+    verdicts = are_suspect(usual + personal, Scanner.of(detector="fast").finder)
     assert list(compress(usual + personal, verdicts)) == personal
 
 

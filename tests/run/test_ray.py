@@ -16,13 +16,14 @@ import fairveil
 from fairveil import Deidentifier, FairveilError
 from fairveil.errors import InterruptedRunError, WorkerError
 from fairveil.run.cluster import ray_cluster
-from fairveil.run.engines import Placement
+from fairveil.run.config import Placement
+from fairveil.run.engines import start_engine
 from fairveil.run.rewriting import Rewrite
 from fairveil.study.running.engines import open_executor
 from fairveil.study.running.run import Run
 
 # Each worker takes seconds to start, so a test has two only if it is about their order.
-ONE_WORKER = Placement(1, "ray")
+ONE_WORKER = Placement(workers=1, engine="ray")
 TPU = "ray._private.accelerators.tpu"
 
 
@@ -83,7 +84,10 @@ def test_an_item_that_always_kills_its_worker_ends_the_run(tmp_path, monkeypatch
         os._exit(1)
 
     monkeypatch.setattr("fairveil.run.ray_data.RETRIES", 1)
-    with pytest.raises(InterruptedRunError, match="Ray"), ONE_WORKER.start(tmp_path) as engine:
+    with (
+        pytest.raises(InterruptedRunError, match="Ray"),
+        start_engine(ONE_WORKER, tmp_path) as engine,
+    ):
         list(engine.map(die, [0]))
     assert len(list(tmp_path.iterdir())) == 2
 
@@ -92,7 +96,7 @@ def test_work_that_is_given_up_stops():
     def executors():
         return [each for each in threading.enumerate() if "StreamingExecutor" in each.name]
 
-    with ONE_WORKER.start(None) as engine:
+    with start_engine(ONE_WORKER, None) as engine:
         results = engine.map(lambda _, seconds: threading.Event().wait(seconds), [0, 0, 0, 600])
         next(results)
         assert executors()

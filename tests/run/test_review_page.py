@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import binomtest
 
 import fairveil
+from fairveil.io.storage.lines import read_lines
 from fairveil.keys import Key
-from fairveil.models.datasets.labelled import read_lines
 from fairveil.run.review import Review
 from fairveil.run.review.page import review_page
 from fairveil.text.document import Segment

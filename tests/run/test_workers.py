@@ -8,7 +8,8 @@ import pytest
 import fairveil
 from fairveil import Deidentifier, FairveilError
 from fairveil.errors import WorkerError
-from fairveil.run.engines import Placement
+from fairveil.run.config import Placement
+from fairveil.run.engines import start_engine
 from fairveil.run.workers import worker_pool
 
 
@@ -73,7 +74,7 @@ def test_a_killed_worker_ends_the_run_and_keeps_its_work(tmp_path, mail, setting
 
 
 def test_workers_are_other_processes_whose_faults_quote_no_data(capfd):
-    with Placement(workers=2).start({"known": 1}) as engine:
+    with start_engine(Placement(workers=2), {"known": 1}) as engine:
         assert os.getpid() not in engine.map(lambda task, item: os.getpid(), range(4))
         with pytest.raises(WorkerError, match="KeyError") as raised:
             list(engine.map(lambda task, item: task[item], ["known", "Oka" + "for"]))

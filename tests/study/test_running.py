@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.run.engines import Placement
+from fairveil.run.config import Placement
 from fairveil.study.api import plan_study
 from fairveil.study.learners.linear import Linear
 from fairveil.study.running.engines import open_executor

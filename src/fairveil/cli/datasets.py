@@ -1,34 +1,46 @@
 """The commands that find, replace and restore the identifiers in a dataset."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 import fairveil
-from fairveil.cli import options
+from fairveil.cli import options as cli
 from fairveil.cli.output import print_estimate, print_lines, print_summary, row_progress
-from fairveil.run.config import DeidentifyOptions, DetectFileOptions, RunOptions, select
+from fairveil.run.config import (
+    PHRASE_LISTS,
+    Config,
+    DeidentifyRunOptions,
+    DetectConfig,
+    RunOptions,
+    overridden,
+    read_settings,
+)
 
 
-@options.with_flags(DeidentifyOptions, RunOptions)
+def with_settings(path: Path | None, options: cli.Given, output: str) -> cli.Given:
+    """Lay the flags over a settings file, and refuse to write to any file that they came from."""
+    # Imported late, so that --help does not wait for the readers.
+    from fairveil.run.destinations import refuse_shared_paths
+
+    settings = read_settings(path) if path else {}
+    read = [("settings file", path), ("key file", settings.get("key_file"))]
+    read += [(f"{name} list", each) for name in PHRASE_LISTS for each in options.get(name, ())]
+    written = {name: options.get(name) for name in ("vault", "manifest", "review")}
+    for what, place in read:
+        refuse_shared_paths({what: place}, {"output": output, **written})
+    return overridden(settings, options)
+
+
+@cli.with_options(Config, DeidentifyRunOptions)
 def deidentify(
-    context: Context,
-    sources: options.Sources,
-    output: options.Output = "-",
-    vault: Annotated[
-        str | None,
-        Option(metavar="PATH", help="Keep the originals here, encrypted, for fairveil restore."),
-    ] = None,
-    manifest: Annotated[
-        str | None, options.file("Write hashes, settings and counts as JSON.")
-    ] = None,
-    review: Annotated[
-        str | None, options.file("Write an HTML page for checking the result.")
-    ] = None,
-    config: options.Config = None,
-    dry_run: options.DryRun = False,
-    quiet: options.Quiet = False,
+    options: cli.Given,
+    sources: cli.Sources,
+    output: cli.Output = "-",
+    config: cli.SettingsFile = None,
+    dry_run: cli.DryRun = False,
+    quiet: cli.Quiet = False,
 ) -> None:
     """Replace the names and other identifiers in a dataset.
 
@@ -37,10 +49,9 @@ def deidentify(
     \b
     Example: fairveil deidentify tickets.csv -o safe.csv --strategy token
     """
-    settings = options.chosen(context)
-    deidentifier = fairveil.Deidentifier(**select(DeidentifyOptions, settings))
-    run: dict[str, Any] = {"vault": vault, "manifest": manifest, "review": review}
-    run |= select(RunOptions, settings)
+    settings = with_settings(config, options, output)
+    deidentifier = fairveil.Deidentifier(**Config.own(settings))
+    run = DeidentifyRunOptions.own(settings)
     if dry_run:
         print_estimate(deidentifier.estimate(sources, None if output == "-" else output, **run))
         return
@@ -49,15 +60,15 @@ def deidentify(
     print_summary(summary, "Replaced", "changed", quiet=quiet)
 
 
-@options.with_flags(DetectFileOptions)
+@cli.with_options(DetectConfig, RunOptions, omit=("engine", "ray_address", "restart"))
 def detect(
-    context: Context,
-    sources: options.Sources,
+    options: cli.Given,
+    sources: cli.Sources,
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE", help="A file, or - for stdout.")
     ] = "-",
-    config: options.Config = None,
-    quiet: options.Quiet = False,
+    config: cli.SettingsFile = None,
+    quiet: cli.Quiet = False,
 ) -> None:
     """Say where the identifiers are.
 
@@ -66,7 +77,8 @@ def detect(
     \b
     Example: fairveil detect tickets.csv --column body
     """
-    settings = select(DetectFileOptions, options.chosen(context))
+    settings = with_settings(config, options, output)
+    settings = DetectConfig.own(settings) | RunOptions.own(settings)
     with row_progress(output, quiet=quiet) as settings["on_progress"]:
         summary = fairveil.detect_file(sources, output, **settings)
     print_summary(summary, "Found", "with an identifier", quiet=quiet)
@@ -79,15 +91,15 @@ def restore(
     vault: Annotated[
         str, Option(metavar="PATH", help="The vault, or folder of vaults, that deidentify wrote.")
     ],
-    output: options.Output = "-",
+    output: cli.Output = "-",
     key_file: Annotated[
-        Path | None, options.file("The key that deidentify was given; else FAIRVEIL_KEY.")
+        Path | None, cli.file("The key that deidentify was given; else FAIRVEIL_KEY.")
     ] = None,
     partial: Annotated[
         bool, Option("--partial", help="Take rows that were filtered, shuffled or split.")
     ] = False,
-    format: Annotated[str | None, options.flag("format")] = None,
-    quiet: options.Quiet = False,
+    format: Annotated[str | None, cli.flag("format", RunOptions.declared()["format"])] = None,
+    quiet: cli.Quiet = False,
 ) -> None:
     """Put the original values back, from a vault.
 

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from fairveil.errors import OUT_OF_MEMORY, FairveilError, WorkerError, is_out_of_memory
 
@@ -40,6 +40,21 @@ class _Commands(TyperGroup):
             # Python flushes stdout once more as it ends.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(_CLOSED_PIPE)
+
+
+class GroupedHelp(TyperCommand):
+    def format_options(self, context: Any, formatter: Any) -> None:
+        """List the flags under their headings, which Typer does only with Rich's slow import."""
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for each in self.get_params(context):
+            usual = "Arguments" if each.param_type_name == "argument" else "Options"
+            if record := each.get_help_record(context):
+                title = getattr(each, "rich_help_panel", None) or usual
+                sections.setdefault(title, []).append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -76,7 +91,7 @@ def _build_app(names: Iterable[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=GroupedHelp)(command)
     return app
 
 

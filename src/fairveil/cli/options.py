@@ -8,10 +8,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from fairveil import options as library
 from fairveil.errors import FairveilError
-from fairveil.run.config import OPTIONS, declared, read_settings
+from fairveil.run.config import PHRASE_LISTS, Placement
+from fairveil.run.config import Config as _Config
 
 Command = Callable[..., None]
+Given = dict[str, Any]
+"""The options that were typed, as the library's keywords."""
 
 
 def repeated(flag: str, metavar: str | None, text: str) -> Any:
@@ -22,17 +26,17 @@ def file(text: str) -> Any:
     return Option(metavar="FILE", help=text)
 
 
-def flag(name: str) -> Any:
-    """Return the flag for the library's option of this name."""
-    option = OPTIONS[name]
-    spelling = option.flag or f"--{name.replace('_', '-')}"
-    if _is_repeated(name):
-        return repeated(spelling, option.metavar, option.help)
-    return Option(spelling, metavar=option.metavar, help=option.help)
-
-
-def _is_repeated(name: str) -> bool:
-    return OPTIONS[name].type in (list[str], dict[str, str])
+def flag(name: str, declared: library.Option | None = None) -> Any:
+    declared = declared or (_Config.declared() | Placement.declared())[name]
+    spelling = declared.flag or f"--{name.replace('_', '-')}"
+    if declared.default is True:
+        spelling += f"/--no-{spelling[2:]}"
+    return Option(
+        *spelling.split(),
+        metavar=declared.metavar,
+        help=declared.help + " May be repeated." * declared.is_repeated,
+        rich_help_panel=declared.group,
+    )
 
 
 Sources = Annotated[
@@ -58,7 +62,7 @@ Locale = Annotated[str, flag("locale")]
 Workers = Annotated[int | None, flag("workers")]
 Engine = Annotated[str, flag("engine")]
 RayAddress = Annotated[str | None, flag("ray_address")]
-Config = Annotated[Path | None, file("A TOML file of settings, which flags override.")]
+SettingsFile = Annotated[Path | None, file("A TOML file of settings, which flags override.")]
 Professions = Annotated[
     str | None, file("One on each line, or bolukbasi for the paper's 303. By default our own list.")
 ]
@@ -69,65 +73,57 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON in place of tables.")
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress and no summary.")]
 
 
-def with_flags(*schemas: type, omit: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Give a command a flag for each option of ``schemas``. It reads them with `chosen`."""
+def with_options(
+    *schemas: type[library.Options], only: Collection[str] = (), omit: Collection[str] = ()
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each option of ``schemas``, and those typed as its ``options``."""
+    declared = {
+        name: each
+        for schema in schemas
+        for name, each in schema.declared().items()
+        if name not in omit and (name in only or not only)
+    }
 
     def decorate(command: Command) -> Command:
-        own = signature(command).parameters
+        own = {name: p for name, p in signature(command).parameters.items() if name != "options"}
 
         @wraps(command)
-        def run(**given: Any) -> None:
-            command(**{name: given[name] for name in own})
+        def run(context: Context, **values: Any) -> None:
+            options = {
+                name: _keyword(name, each, values[name])
+                for name, each in declared.items()
+                if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
+            }
+            command(options=options, **{name: values[name] for name in own})
 
-        added = [_parameter(name) for name in declared(*schemas) if name not in omit]
-        run.__signature__ = Signature([*own.values(), *added])  # type: ignore[attr-defined]
+        context = Parameter("context", Parameter.KEYWORD_ONLY, annotation=Context)
+        added = [_parameter(name, each) for name, each in declared.items()]
+        parameters = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in own.values()]
+        # In the help, the command's own switches, such as --quiet, follow the options.
+        switches = [each for each in parameters if each.default is False]
+        first = [each for each in parameters if each not in switches]
+        run.__signature__ = Signature([context, *first, *added, *switches])  # type: ignore[attr-defined]
+        run.__annotations__ = {}
         return run
 
     return decorate
 
 
-def _parameter(name: str) -> Parameter:
-    option = OPTIONS[name]
-    type, default = (list[str], None) if _is_repeated(name) else (option.type, option.default)
-    annotation = Annotated[type | None if default is None else type, flag(name)]  # type: ignore[valid-type]
+def _parameter(name: str, declared: library.Option) -> Parameter:
+    plain, default = declared.plain_type, declared.default
+    if declared.is_repeated:
+        plain, default = list[str if plain is dict else plain], None  # type: ignore[misc]
+    annotation = Annotated[plain | None if default is None else plain, flag(name, declared)]  # type: ignore[valid-type]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def chosen(context: Context) -> dict[str, Any]:
-    """Return the library's options as typed, or else as in ``--config``."""
-    # Imported late, so that --help does not wait for the readers.
-    from fairveil.run.destinations import refuse_shared_paths
-
-    given = context.params
-    settings = read_settings(Path(given["config"])) if given.get("config") else {}
-    read = [("settings file", given.get("config")), ("key file", settings.get("key_file"))]
-    for name, option in OPTIONS.items():
-        source = context.get_parameter_source(name)
-        if source is None or source.name == "DEFAULT":
-            continue
-        value = given[name]
-        if option.lists_phrases:
-            read += [(f"{name} list", path) for path in value]
-            value = [*settings.get(name, ()), *map(Path, value)]
-        elif name == "patterns":
-            value = settings.get(name, {}) | dict(map(_split_pattern, value))
-        elif name == "strategy":
-            # A flag overrides the file's strategy for its own kind only.
-            kinds = {_kind_of(entry) for entry in value}
-            value = [*(old for old in settings.get(name, ()) if _kind_of(old) not in kinds), *value]
-        settings[name] = value
-    written = {name: given.get(name) for name in ("output", "vault", "manifest", "review")}
-    for what, path in read:
-        refuse_shared_paths({what: path}, written)
-    return settings
-
-
-def _kind_of(strategy: str) -> str:
-    return strategy.rpartition("=")[0]
-
-
-def _split_pattern(text: str) -> tuple[str, str]:
-    kind, equals, expression = text.partition("=")
-    if not equals:
-        raise FairveilError("--pattern takes a name and an expression, as in 'badge=B-[0-9]{6}'.")
-    return kind, expression
+def _keyword(name: str, declared: library.Option, value: Any) -> Any:
+    if name in PHRASE_LISTS:
+        return list(map(Path, value))
+    if declared.plain_type is not dict:
+        return value
+    if not all("=" in entry for entry in value):
+        raise FairveilError(f"{declared.flag} takes {declared.metavar}: add the = between them.")
+    # A column's name may hold a =, and so may an expression.
+    split = str.rsplit if str(declared.metavar).startswith("COLUMN") else str.split
+    return dict(split(entry, "=", 1) for entry in value)

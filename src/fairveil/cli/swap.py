@@ -1,12 +1,12 @@
 """The command that exchanges genders."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Option
 
 import fairveil
-from fairveil.cli import options
+from fairveil.cli import options as cli
+from fairveil.cli.datasets import with_settings
 from fairveil.cli.output import (
     print_corpus_summary,
     print_estimate,
@@ -14,25 +14,22 @@ from fairveil.cli.output import (
     row_progress,
 )
 from fairveil.errors import FairveilError
-from fairveil.run.config import RunOptions, ScanOptions, select
+from fairveil.fairness.swap.config import SwapConfig
+from fairveil.run.config import RunOptions
 
 
-@options.with_flags(ScanOptions, RunOptions, omit=("kinds", "locale", "regions", "patterns"))
+@cli.with_options(SwapConfig, RunOptions)
 def swap(
-    context: Context,
-    sources: options.Sources,
-    output: options.Output = "-",
+    options: cli.Given,
+    sources: cli.Sources,
+    output: cli.Output = "-",
     corpus: Annotated[
         bool,
         Option("--corpus", help="Write the sentences with a profession, each with its twin."),
     ] = False,
-    professions: options.Professions = None,
-    keep_names: Annotated[bool, Option("--keep-names", help="Leave given names alone.")] = False,
-    key_file: Annotated[
-        Path | None, options.file("A secret that lets a killed run resume; else FAIRVEIL_KEY.")
-    ] = None,
-    dry_run: options.DryRun = False,
-    quiet: options.Quiet = False,
+    professions: cli.Professions = None,
+    dry_run: cli.DryRun = False,
+    quiet: cli.Quiet = False,
 ) -> None:
     """Exchange male and female in a dataset.
 
@@ -45,11 +42,8 @@ def swap(
         raise FairveilError("--professions chooses the sentences of a corpus: add --corpus.")
     if corpus and dry_run:
         raise FairveilError("--dry-run times a swap of every sentence: leave out --corpus.")
-    settings = options.chosen(context)
-    swapper = fairveil.Swapper(
-        keep_names=keep_names, key_file=key_file, **select(ScanOptions, settings)
-    )
-    run = select(RunOptions, settings)
+    settings = with_settings(None, options, output)
+    swapper, run = fairveil.Swapper(**SwapConfig.own(settings)), RunOptions.own(settings)
     if corpus:
         with row_progress(output, quiet=quiet) as run["on_progress"]:
             counts = swapper.corpus(sources, output, professions=professions, **run)

@@ -1,216 +1,228 @@
-"""Each option of the jobs over datasets, declared once.
+"""The options of the commands over datasets.
 
-A `TypedDict` lists the keywords of a job. The `Option` beside a keyword makes it a flag, a key of
-a settings file and an entry of the manifest too. A keyword without one exists in Python alone.
+`Config` has all that decides the result, and `RunOptions` what concerns one run over files.
+Libraries are imported late here, because ``--help`` reads this module.
 """
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
-from difflib import get_close_matches
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-import msgspec
-
-from fairveil.errors import FairveilError
-from fairveil.progress import OnProgress
+from fairveil.errors import FairveilError, require_extra
+from fairveil.options import Options, listed, option, suggestion
+from fairveil.progress import OnProgress, ignore
 
 if TYPE_CHECKING:
+    from fairveil.detect.detectors import Choice
     from fairveil.detect.recognizers import Recognizer
 
-Strings = str | Iterable[str]
-Phrases = str | Path | Iterable[str | Path]
-"""A string is a phrase, and a `Path` a file with one on each line."""
+# The headings of the help.
+COLUMNS = "Input and columns"
+FINDING = "What is found"
+MODELS = "The detector"
+REPLACING = "Stand-ins"
+REPORTS = "Signing off"
+SCALE = "Large jobs"
 
-_TYPE_NAMES: dict[object, str] = {
-    str: "a string",
-    list[str]: "a string or a list of strings",
-    dict[str, str]: "a table of strings",
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-}
+PHRASE_LISTS = ("allow", "deny")
+"""Each takes phrases, and files of them as a `Path`. A manifest only counts them."""
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
-    """``type`` is that of the value once it is plain data. ``flag`` defaults to the keyword.
-
-    An option that ``lists_phrases`` also takes files of them, and a manifest only counts them.
-    """
-
-    type: Any
-    help: str
-    default: Any = None
-    flag: str | None = None
-    metavar: str | None = None
-    lists_phrases: bool = False
+def _columns(help: str, flag: str, group: str | None = COLUMNS) -> Any:
+    return option((), help, flag=flag, metavar="COLUMN", group=group)
 
 
-def _list(help: str, metavar: str, flag: str | None = None) -> Option:
-    return Option(list[str], help, (), flag, metavar)
+def _phrases(help: str) -> Any:
+    return option((), f"{help}, one on each line.", metavar="FILE", group=FINDING)
 
 
-def _phrases(help: str) -> Option:
-    return Option(list[str], f"{help}, one on each line.", (), metavar="FILE", lists_phrases=True)
+@dataclass(frozen=True, kw_only=True)
+class DetectConfig(Options):
+    """What is found, and where. Once it is made, ``kinds`` and ``regions`` are spelled out."""
+
+    columns: tuple[str, ...] = _columns("Scan only this column.", "--column", None)
+    skip_columns: tuple[str, ...] = _columns("Leave this column alone.", "--skip-column")
+    name_columns: tuple[str, ...] = _columns("Take this column's cells for names.", "--name-column")
+    group: str | None = option(
+        None, "Treat rows with one value here as one conversation.", metavar="COLUMN", group=COLUMNS
+    )
+    kinds: tuple[str, ...] = option(
+        ("default",),
+        "What to find, separated by commas. The default is person, email, phone, iban, card, "
+        "national_id, address, birth_date, account, secret and username. Also default, all, "
+        "and others such as ip, url, handle, date, place and organisation.",
+        metavar="LIST",
+    )
+    regions: tuple[str, ...] = option(
+        (),
+        "A country whose national phone numbers are found, such as FR.",
+        flag="--region",
+        metavar="CODE",
+        group=FINDING,
+    )
+    patterns: dict[str, str] = option(
+        {}, "A kind of your own.", flag="--pattern", metavar="KIND=REGEX", group=FINDING
+    )
+    allow: tuple[str, ...] = _phrases("Phrases that are not names")
+    deny: tuple[str, ...] = _phrases("Phrases that are always names")
+    keep_famous: bool = option(
+        False, "Leave the names and birth dates of famous people.", group=FINDING
+    )
+    locale: str = option(
+        "en",
+        "The language of stand-ins, such as fr, or auto for each record's own.",
+        group=REPLACING,
+    )
+    detector: str = option(
+        "balanced", "fast, balanced, thorough, a hub model or a folder.", group=MODELS
+    )
+    transformer: str | None = option(
+        None, "The hub model or folder behind balanced and thorough.", group=MODELS
+    )
+    threshold: float | None = option(
+        None, "The score, from 0 to 1, that makes a word a name. Lower finds more.", group=MODELS
+    )
+    device: str = option("cpu", "Where a transformer runs: cpu, cuda or mps.", group=MODELS)
+    recognizers: "Sequence[Recognizer]" = ()
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        phrases = {
+            name: [phrase for entry in listed(value) for phrase in _read_phrases(name, entry)]
+            for name, value in given.items()
+            if name in PHRASE_LISTS and value is not None
+        }
+        return super().parse({**given, **phrases})
+
+    def __post_init__(self) -> None:
+        from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
+        from fairveil.kinds.user_patterns import UserPatterns
+        from fairveil.languages import LOCALES
+
+        if self.locale not in LOCALES:
+            raise FairveilError(f"The locale must be one of {', '.join(LOCALES)}.")
+        self._set("recognizers", tuple(listed(self.recognizers)))
+        patterns = UserPatterns(self.patterns).kinds
+        new = [kind for kind in self._recognized if kind not in KINDS and kind not in patterns]
+        self._set("kinds", resolve_kinds(self.kinds, [*patterns, *new]))
+        self._set("regions", resolve_regions(self.regions, self.locale))
+        self.choice()
+
+    @property
+    def kinds_sought(self) -> tuple[str, ...]:
+        """``kinds``, and the built-in ones that only the user's recognizers look for."""
+        return tuple(dict.fromkeys([*self.kinds, *self._recognized]))
+
+    def choice(self) -> "Choice":
+        from fairveil.detect.detectors import Choice
+
+        return Choice(self.detector, self.transformer, self.threshold, self.device)
+
+    @property
+    def _recognized(self) -> tuple[str, ...]:
+        from fairveil.detect.recognizers import kinds_of
+
+        return kinds_of(self.recognizers)
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
 
 
-class ModelOptions(TypedDict, total=False):
-    detector: Annotated[
-        str | Path, Option(str, "fast, balanced, thorough, a hub model or a folder.", "balanced")
-    ]
-    transformer: Annotated[
-        str | Path | None, Option(str, "The hub model or folder behind balanced and thorough.")
-    ]
-    threshold: Annotated[
-        float | None,
-        Option(float, "The score, from 0 to 1, that makes a word a name. Lower finds more."),
-    ]
-    device: Annotated[str, Option(str, "Where a transformer runs: cpu, cuda or mps.", "cpu")]
-    locale: Annotated[
-        str,
-        Option(str, "The language of stand-ins, such as fr, or auto for each record's own.", "en"),
-    ]
+@dataclass(frozen=True, kw_only=True)
+class Config(DetectConfig):
+    """Also what takes an identifier's place."""
+
+    strategy: tuple[str, ...] = option(
+        ("pseudonym",),
+        "What an identifier becomes: pseudonym (the default, one for each person), random "
+        "(another for each mention), token (ENTNAME), numbered (ENTNAME1, for each mention), "
+        "linked (one number for each person), mask or remove. Also as1 to as6. "
+        "KIND=STRATEGY sets one kind's.",
+        metavar="STRATEGY",
+    )
+    scope: Literal["record", "file", "dataset"] = option(
+        "record", "How far a name keeps its stand-in: record, file or dataset.", group=REPLACING
+    )
+    gender: Literal["keep", "random"] = option(
+        "keep", "A stand-in's gender: keep or random.", group=REPLACING
+    )
+    as_published: bool = option(
+        False, "Follow the rules of Lothritz et al. (2023).", group=REPLACING
+    )
+    span_columns: tuple[str, ...] = _columns("Offsets to move with the text.", "--span-column")
+    key_file: str | None = option(
+        None,
+        "A secret of 16 bytes or more, as from openssl rand -hex 32. "
+        "Else FAIRVEIL_KEY, else a random one.",
+        metavar="FILE",
+    )
+    key: str | bytes | None = field(default=None, repr=False)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        if given.get("as_published") and given.get("kinds") is None:
+            given = {**given, "kinds": "person"}
+        return super().parse(given)
 
 
-class ScanOptions(ModelOptions, total=False):
-    kinds: Annotated[
-        Strings | None,
-        Option(
-            list[str],
-            "What to find, separated by commas. The default is person, email, phone, iban, card, "
-            "national_id, address, birth_date, account, secret and username. Also default, all, "
-            "and others such as ip, url, handle, date, place and organisation.",
-            metavar="LIST",
-        ),
-    ]
-    regions: Annotated[
-        Strings | None,
-        _list("A country whose national phone numbers are found, such as FR.", "CODE", "--region"),
-    ]
-    patterns: Annotated[
-        Mapping[str, str] | None,
-        Option(dict[str, str], "A kind of your own.", {}, "--pattern", "KIND=REGEX"),
-    ]
-    allow: Annotated[Phrases, _phrases("Phrases that are not names")]
-    deny: Annotated[Phrases, _phrases("Phrases that are always names")]
-    columns: Annotated[Strings, _list("Scan only this column.", "COLUMN", "--column")]
-    skip_columns: Annotated[Strings, _list("Leave this column alone.", "COLUMN", "--skip-column")]
-    name_columns: Annotated[
-        Strings, _list("Take this column's cells for names.", "COLUMN", "--name-column")
-    ]
+@dataclass(frozen=True, kw_only=True)
+class Placement(Options):
+    """Where the work is done."""
+
+    workers: int | None = option(
+        None, "The number of processes, or 0 for one on each core. By default 1.", group=SCALE
+    )
+    engine: Literal["local", "ray"] = option(
+        "local", "Where the workers run: local or ray.", group=SCALE
+    )
+    ray_address: str | None = option(
+        None, "A Ray cluster to join, as HOST:PORT or auto. Else one is started.", group=SCALE
+    )
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 0:
+            raise FairveilError("--workers takes a number of processes, or 0 for one on each core.")
+        if self.ray_address and self.engine != "ray":
+            raise FairveilError("--ray-address goes with --engine ray.")
+        if self.engine == "ray":
+            require_extra("ray", "--engine ray", "ray", "pandas", "fsspec")
+
+    @property
+    def is_in_process(self) -> bool:
+        return self.engine == "local" and self.workers in (None, 1)
 
 
-class DetectOptions(ScanOptions, total=False):
-    recognizers: "Iterable[Recognizer]"
-    group: Annotated[
-        str | None,
-        Option(str, "Treat rows with one value here as one conversation.", metavar="COLUMN"),
-    ]
-    keep_famous: Annotated[
-        bool, Option(bool, "Leave the names and birth dates of famous people.", False)
-    ]
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Placement):
+    format: str | None = option(
+        None,
+        "Such as csv, tsv, jsonl, json, parquet, text, xlsx, eml, mbox, vtt or srt. "
+        "By default, guessed.",
+        group=COLUMNS,
+    )
+    encoding: str | None = option(
+        None, "That of text, such as shift_jis. By default, guessed.", metavar="NAME", group=COLUMNS
+    )
+    restart: bool = option(False, "Discard an unfinished run of this output.", group=SCALE)
+    on_progress: OnProgress = ignore
 
 
-class DeidentifyOptions(DetectOptions, total=False):
-    strategy: Annotated[
-        Strings,
-        Option(
-            list[str],
-            "What an identifier becomes: pseudonym (the default, one for each person), random "
-            "(another for each mention), token (ENTNAME), numbered (ENTNAME1, for each mention), "
-            "linked (one number for each person), mask or remove. Also as1 to as6. "
-            "KIND=STRATEGY sets one kind's.",
-            ("pseudonym",),
-            metavar="STRATEGY",
-        ),
-    ]
-    scope: Annotated[
-        str, Option(str, "How far a name keeps its stand-in: record, file or dataset.", "record")
-    ]
-    gender: Annotated[str, Option(str, "A stand-in's gender: keep or random.", "keep")]
-    key: str | bytes | None
-    key_file: Annotated[
-        str | Path | None,
-        Option(
-            str,
-            "A secret of 16 bytes or more, as from openssl rand -hex 32. "
-            "Else FAIRVEIL_KEY, else a random one.",
-            metavar="FILE",
-        ),
-    ]
-    as_published: Annotated[
-        bool, Option(bool, "Follow the rules of Lothritz et al. (2023).", False)
-    ]
-    span_columns: Annotated[
-        Strings, _list("Offsets to move with the text.", "COLUMN", "--span-column")
-    ]
+@dataclass(frozen=True, kw_only=True)
+class DeidentifyRunOptions(RunOptions):
+    """Also the files that are written beside the output: paths, URLs or open files."""
 
-
-class ReadOptions(TypedDict, total=False):
-    format: Annotated[
-        str | None,
-        Option(
-            str,
-            "Such as csv, tsv, jsonl, json, parquet, text, xlsx, eml, mbox, vtt or srt. "
-            "By default, guessed.",
-        ),
-    ]
-    encoding: Annotated[
-        str | None,
-        Option(str, "That of text, such as shift_jis. By default, guessed.", metavar="NAME"),
-    ]
-    workers: Annotated[
-        int | None, Option(int, "The number of processes, or 0 for one on each core. By default 1.")
-    ]
-    on_progress: OnProgress | None
-
-
-class RunOptions(ReadOptions, total=False):
-    engine: Annotated[str, Option(str, "Where the workers run: local or ray.", "local")]
-    ray_address: Annotated[
-        str | None, Option(str, "A Ray cluster to join, as HOST:PORT or auto. Else one is started.")
-    ]
-    restart: Annotated[bool, Option(bool, "Discard an unfinished run of this output.", False)]
-
-
-class DetectFileOptions(DetectOptions, ReadOptions, total=False):
-    pass
-
-
-def declared(*schemas: type) -> dict[str, Option]:
-    """Return the options of some of the classes above, by keyword."""
-    return {
-        name: annotation.__metadata__[0]
-        for schema in schemas
-        for name, annotation in schema.__annotations__.items()
-        if hasattr(annotation, "__metadata__")
-    }
-
-
-OPTIONS = declared(DeidentifyOptions, RunOptions)
-
-
-def validate(schema: type, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return each declared option of ``schema`` as plain data. None stands for the default.
-
-    An unknown keyword raises `TypeError`, and a value of a wrong type `FairveilError`.
-    """
-    for name in given:
-        if name not in schema.__annotations__:
-            cure = "leave it out." if name in OPTIONS else _suggestion(name)
-            raise TypeError(f"There is no option {name!r} here: {cure}")
-    return {
-        name: _convert(name, option.default if given.get(name) is None else given[name])
-        for name, option in declared(schema).items()
-    }
-
-
-def select(schema: type, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return those of ``given`` that are keywords of ``schema``."""
-    return {name: value for name, value in given.items() if name in schema.__annotations__}
+    vault: Any = option(
+        None, "Keep the originals here, encrypted, for fairveil restore.", metavar="PATH"
+    )
+    review: Any = option(
+        None, "Write an HTML page for checking the result.", metavar="FILE", group=REPORTS
+    )
+    manifest: Any = option(
+        None, "Write hashes, settings and counts as JSON.", metavar="FILE", group=REPORTS
+    )
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -223,56 +235,47 @@ def read_settings(path: Path) -> dict[str, Any]:
         # The parser's own message can quote the file, and with it a deny list.
         place = str(error).rpartition("(at ")[2].rstrip(")") if "(at " in str(error) else "UTF-8"
         raise FairveilError(f"{path} is not valid TOML ({place}): mend it.") from None
-    settings = {}
+    declared, settings = Config.declared() | RunOptions.declared(), {}
     for key, value in table.items():
-        if (name := key.replace("-", "_")) not in OPTIONS:
-            raise FairveilError(f"{path} has an unknown setting, {name!r}: {_suggestion(name)}")
-        if OPTIONS[name].lists_phrases and (
-            not isinstance(value, list) or any(map(_is_file_name, value))
-        ):
+        if (name := key.replace("-", "_")) not in declared:
+            cure = suggestion(name, declared)
+            raise FairveilError(f"{path} has an unknown setting, {name!r}: {cure}")
+        if name in PHRASE_LISTS and (not isinstance(value, list) or any(map(_is_file_name, value))):
             raise FairveilError(
                 f"In {path}, {name} must be a list of phrases; a file takes --{name}."
             )
-        settings[name] = _convert(name, value, f"In {path}, ")
+        settings[name] = declared[name].convert(value, f"In {path}, {name}")
     if "key_file" in settings:
         settings["key_file"] = path.parent / os.path.expanduser(settings["key_file"])  # noqa: PTH111
     return settings
 
 
-def _convert(name: str, value: Any, where: str = "The option ") -> Any:
-    option = OPTIONS[name]
-    if value is None:
-        return None
-    if option.type == list[str]:
-        if isinstance(value, str | os.PathLike):
-            value = [value]
-        elif isinstance(value, Iterable) and not isinstance(value, Mapping):
-            value = sorted(value, key=str) if isinstance(value, Set) else list(value)
-        if option.lists_phrases and isinstance(value, list):
-            value = [phrase for entry in value for phrase in _read_phrases(name, entry)]
-    try:
-        return msgspec.convert(_builtin(value), option.type)
-    except msgspec.ValidationError:
-        raise FairveilError(f"{where}{name} must be {_TYPE_NAMES[option.type]}.") from None
+def overridden(settings: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay options over a file's. Phrases and tables add up, and a strategy overrides its kind's."""
+    merged = dict(settings)
+    for name, value in given.items():
+        if name in settings and name in PHRASE_LISTS:
+            value = [*settings[name], *listed(value)]
+        elif name in settings and isinstance(value, Mapping):
+            value = {**settings[name], **value}
+        elif name in settings and name == "strategy":
+            kinds = {entry.rpartition("=")[0] for entry in listed(value)}
+            kept = [entry for entry in settings[name] if entry.rpartition("=")[0] not in kinds]
+            value = [*kept, *listed(value)]
+        merged[name] = value
+    return merged
 
 
-def _builtin(value: Any) -> Any:
-    """Paths, and NumPy's scalars, stand for strings, booleans and numbers."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return value.item() if hasattr(value, "dtype") and not getattr(value, "ndim", 1) else value
-
-
-def _read_phrases(name: str, entry: object) -> list[object]:
+def _read_phrases(name: str, entry: object) -> Sequence[object]:
     """The path stays out of the messages: it may be a name, given in place of a file."""
     if _is_file_name(entry):
         raise FairveilError(f"{name} takes phrases; give a file as a pathlib.Path.")
     if not isinstance(entry, Path):
         return [entry]
-    from fairveil.models.datasets.labelled import read_lines
+    from fairveil.io.storage.lines import read_lines
 
     try:
-        return list(read_lines(entry))
+        return read_lines(entry)
     except FairveilError:
         raise FairveilError(
             f"Cannot read the --{name} list: give a UTF-8 file with one phrase on each line."
@@ -282,10 +285,3 @@ def _read_phrases(name: str, entry: object) -> list[object]:
 def _is_file_name(entry: object) -> bool:
     """Taken for a phrase, a file's name would leave the names in that file in the output."""
     return isinstance(entry, str) and entry.endswith((".txt", ".csv"))
-
-
-def _suggestion(unknown: str) -> str:
-    known = [*OPTIONS, "recognizers"]
-    close = [name for name in known if name.startswith(unknown)]
-    close += get_close_matches(unknown, known, 1)
-    return f"did you mean {close[0]!r}?" if close else f"use {', '.join(OPTIONS)}."

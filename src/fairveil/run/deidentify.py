@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from fairveil.io.listing import Sources
 from fairveil.io.storage.atomic import atomic_output
@@ -11,7 +11,7 @@ from fairveil.io.storage.paths import Place, as_path
 from fairveil.keys import resolve_key
 from fairveil.kinds import KINDS
 from fairveil.replace.rewriter import Rewriter
-from fairveil.run.config import DeidentifyOptions, DetectOptions, RunOptions, select, validate
+from fairveil.run.config import Config, DeidentifyRunOptions
 from fairveil.run.destinations import (
     is_inside,
     refuse_clashes,
@@ -25,7 +25,6 @@ from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import deidentify_chunk
 from fairveil.run.summary import Summary, locale_notices, summarise
-from fairveil.text.spans import PERSON
 
 if TYPE_CHECKING:
     from fairveil.run.conversation import Conversation
@@ -43,42 +42,30 @@ class Deidentifier:
     options or data raise `FairveilError`.
     """
 
-    def __init__(self, **options: Unpack[DeidentifyOptions]) -> None:
-        settings = validate(DeidentifyOptions, options)
-        if settings["as_published"] and settings["kinds"] is None:
-            settings["kinds"] = [PERSON]
-        self._key_file = settings.pop("key_file")
-        key = resolve_key(options.get("key"), self._key_file)
-        self._scanner = scanner = Scanner(**select(DetectOptions, {**options, **settings}))
-        own_kinds = [
-            kind for kind in scanner.kinds if kind not in KINDS or kind in settings["patterns"]
-        ]
+    def __init__(self, **options: Any) -> None:
+        self._config = config = Config.parse(options)
+        key, kinds = resolve_key(config.key, config.key_file), config.kinds_sought
+        self._scanner = scanner = Scanner(config)
+        own_kinds = [kind for kind in kinds if kind not in KINDS or kind in config.patterns]
         self._rewriter = rewriter = Rewriter(
             key=key,
-            regions=scanner.regions,
-            kinds=scanner.kinds,
-            strategy=settings["strategy"],
-            scope=settings["scope"],
-            locale=settings["locale"],
-            gender=settings["gender"],
-            patterns={kind: settings["patterns"].get(kind, "") for kind in own_kinds},
-            as_published=settings["as_published"],
+            regions=config.regions,
+            kinds=kinds,
+            strategy=config.strategy,
+            scope=config.scope,
+            locale=config.locale,
+            gender=config.gender,
+            patterns={kind: config.patterns.get(kind, "") for kind in own_kinds},
+            as_published=config.as_published,
         )
-        self._settings: dict[str, Any] = settings | {
-            **rewriter.settings,
-            "kinds": list(scanner.kinds),
-            "regions": list(scanner.regions),
-        }
-        scope, spans = self._settings["scope"], tuple(settings["span_columns"])
-        selection = replace(scanner.selection, spans=spans, suggests_group=scope != "file")
+        is_file_scope = config.scope == "file"
         self._task = Rewrite(
             scanner,
-            partial(deidentify_chunk, rewriter=rewriter, keep_famous=settings["keep_famous"]),
-            selection,
-            is_file_scope=scope == "file",
+            partial(deidentify_chunk, rewriter=rewriter, keep_famous=config.keep_famous),
+            replace(scanner.selection, spans=config.span_columns, suggests_group=not is_file_scope),
+            is_file_scope=is_file_scope,
             key=key,
-            # Headings and keys are read in this process, whatever the engine.
-            unscanned=scanner.with_fast_detector(),
+            checks_labels=True,
         )
 
     def __call__(self, data: Data, *, batched: bool = False) -> Data:
@@ -93,7 +80,7 @@ class Deidentifier:
         """Begin a chat that keeps its stand-ins as it grows, or go on from a saved ``state``."""
         from fairveil.run.conversation import Conversation
 
-        finder, keep_famous = self._scanner.finder, self._settings["keep_famous"]
+        finder, keep_famous = self._scanner.finder, self._config.keep_famous
         return Conversation(
             finder, self._rewriter, self._task.key, keep_famous=keep_famous, state=state
         )
@@ -102,20 +89,18 @@ class Deidentifier:
         self,
         source: Sources,
         output: Place,
-        *,
-        vault: Place | None = None,
-        manifest: Place | None = None,
-        review: Place | None = None,
-        **options: Unpack[RunOptions],
+        **options: Any,
     ) -> Summary:
         """Stream a dataset into ``output``, which appears only whole.
 
         Each place is a path, an fsspec URL, an open file, or "-" for stdin or stdout. For a folder,
         a glob or a list of files, ``output`` and ``vault`` are new folders.
         """
-        run = Run(source, output, **options)
+        given = DeidentifyRunOptions.parse(options)
+        vault, manifest, review = given.vault, given.manifest, given.review
+        run = Run(source, output, given)
         self._refuse_destinations(run, output, vault, manifest, review)
-        key, settings = self._task.key, self._settings | self._scanner.describe_models()
+        key, settings = self._task.key, self._scanner.settings() | self._rewriter.settings
         # With the same sample, a run with the reviewer's deny list would flatter its leak rate.
         review_key = None if review is None else key.derive("review", [repr(settings)])
         task = replace(self._task, review_key=review_key, is_hashed=manifest is not None)
@@ -140,23 +125,23 @@ class Deidentifier:
         self,
         source: Sources,
         output: Place | None = None,
-        *,
-        vault: Place | None = None,
-        manifest: Place | None = None,
-        review: Place | None = None,
-        **options: Unpack[RunOptions],
+        **options: Any,
     ) -> Estimate:
         """Say from a sample what `file` would treat and how long it would take. Write nothing.
 
         Given an ``output``, it also refuses the paths that `file` would.
         """
-        run = Run(source, output or "-", **options)
+        given = DeidentifyRunOptions.parse(options)
+        run = Run(source, output or "-", given)
         if output is not None:
-            self._refuse_destinations(run, output, vault, manifest, review)
-        return estimate(self._task, run, self._scanner.kinds)
+            self._refuse_destinations(run, output, given.vault, given.manifest, given.review)
+        return estimate(self._task, run, self._config.kinds_sought)
 
     def _summary(self, totals: Totals, run: Run) -> Summary:
-        notices = [*run.notices, *locale_notices(totals.tally, self._settings)]
+        notices = [
+            *run.notices,
+            *locale_notices(totals.tally, self._config.settings() | self._rewriter.settings),
+        ]
         if self._task.key.is_random:
             notices.append(_RANDOM_KEY)
         return summarise(totals.tally, totals.seconds, *notices)
@@ -170,7 +155,7 @@ class Deidentifier:
         review: Place | None,
     ) -> None:
         written = {"output": output, "vault": vault, "manifest": manifest, "review": review}
-        refuse_clashes(run.sources, self._key_file, **written)
+        refuse_clashes(run.sources, self._config.key_file, **written)
         if run.collection:
             refuse_for_folder(run.collection, output, vault, manifest, review)
         if vault is not None:
@@ -181,7 +166,7 @@ class Deidentifier:
                 refuse_losing_vault(vault, output, self._task.key)
 
 
-def deidentify(data: Data, **options: Unpack[DeidentifyOptions]) -> Data:
+def deidentify(data: Data, **options: Any) -> Data:
     """Return a copy of ``data`` with its identifiers replaced. The options are `Deidentifier`'s.
 
     A string is text, and never a path: `Deidentifier.file` reads files.

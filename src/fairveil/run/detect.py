@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from functools import partial
 from time import perf_counter
-from typing import Unpack
+from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.io.listing import Sources
 from fairveil.io.storage.atomic import packed_output
 from fairveil.io.storage.paths import Place
-from fairveil.run.config import DetectFileOptions, DetectOptions, ReadOptions, select, validate
+from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_clashes
 from fairveil.run.journal import Journal
 from fairveil.run.runs import Run
@@ -23,22 +23,22 @@ from fairveil.text.document import Document, Segment
 from fairveil.text.spans import Span
 
 
-def detect_text(text: str, **options: Unpack[DetectOptions]) -> list[Span]:
+def detect_text(text: str, **options: Any) -> list[Span]:
     """Return the identifiers in ``text``, in order."""
     if not isinstance(text, str):
         raise FairveilError(f"detect_text takes one string, not a {type(text).__name__}.")
-    scanner, record = Scanner(**options), Document([Segment("text", text)])
-    [outcome] = detect_chunk([record], scanner.finder, keep_famous=scanner.settings["keep_famous"])
+    scanner, record = Scanner.of(**options), Document([Segment("text", text)])
+    [outcome] = detect_chunk([record], scanner.finder, keep_famous=scanner.config.keep_famous)
     return outcome.spans[0]
 
 
-def detect_file(source: Sources, output: Place, **options: Unpack[DetectFileOptions]) -> Summary:
+def detect_file(source: Sources, output: Place, **options: Any) -> Summary:
     """Write one JSON line of spans for each record of a dataset. "-" is stdin or stdout."""
-    settings = {**options, **validate(DetectFileOptions, options)}
-    scanner = Scanner(**select(DetectOptions, settings))
-    run = Run(source, **select(ReadOptions, settings))
+    run_options = RunOptions.own(options)
+    scanner = Scanner.of(**{name: options[name] for name in options.keys() - run_options})
+    run = Run(source, "-", RunOptions.parse(run_options))
     refuse_clashes(run.sources, None, output=output)
-    step = partial(report_chunk, keep_famous=scanner.settings["keep_famous"])
+    step = partial(report_chunk, keep_famous=scanner.config.keep_famous)
     task, tally = run.reading(Task(scanner, step, scanner.selection)), Tally()
     with run.start(task) as engine, packed_output(output) as stream:
         started = perf_counter()

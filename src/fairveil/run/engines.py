@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from typing import Any, Protocol
 
-from fairveil.errors import FairveilError, require_extra
+from fairveil.run.config import Placement
 from fairveil.run.workers import Item, Result, refuse_unpicklable, worker_pool
 
 
@@ -36,43 +35,21 @@ class InProcess:
         return (function(self._task, item) for item in items)
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
-    """The values of ``--workers``, ``--engine`` and ``--ray-address``."""
+@contextmanager
+def start_engine(placement: Placement, task: object) -> Iterator[Engine]:
+    if not placement.is_in_process:
+        refuse_unpicklable(task)
+    if placement.engine == "ray":
+        from fairveil.run.cluster import ray_cluster
+        from fairveil.run.ray_data import RayData
 
-    workers: int | None = None
-    engine: str = "local"
-    ray_address: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.engine not in ("local", "ray"):
-            raise FairveilError("The engine must be local or ray.")
-        if self.workers is not None and self.workers < 0:
-            raise FairveilError("--workers takes a number of processes, or 0 for one on each core.")
-        if self.ray_address and self.engine != "ray":
-            raise FairveilError("--ray-address goes with --engine ray.")
-        if self.engine == "ray":
-            require_extra("ray", "--engine ray", "ray", "pandas", "fsspec")
-
-    @property
-    def is_in_process(self) -> bool:
-        return self.engine == "local" and self.workers in (None, 1)
-
-    @contextmanager
-    def start(self, task: object) -> Iterator[Engine]:
-        if not self.is_in_process:
-            refuse_unpicklable(task)
-        if self.engine == "ray":
-            from fairveil.run.cluster import ray_cluster
-            from fairveil.run.ray_data import RayData
-
-            with (
-                ray_cluster(self.ray_address, self.workers) as cpus,
-                closing(RayData(task, cpus, self.workers or cpus)) as engine,
-            ):
-                yield engine
-        elif self.is_in_process:
-            yield InProcess(task)
-        else:
-            with worker_pool(task, self.workers) as pool:
-                yield pool
+        with (
+            ray_cluster(placement.ray_address, placement.workers) as cpus,
+            closing(RayData(task, cpus, placement.workers or cpus)) as engine,
+        ):
+            yield engine
+    elif placement.is_in_process:
+        yield InProcess(task)
+    else:
+        with worker_pool(task, placement.workers) as pool:
+            yield pool

@@ -186,7 +186,10 @@ def _timed(task: Rewrite, load: Sequence[Document], rows: int) -> tuple[list[Out
 
 def _without_suspects(columns: dict[str, Counter[str]], task: Rewrite) -> dict[str, dict[str, int]]:
     """JSON keys can be data, which must stay out of a report."""
-    verdicts = are_suspect(list(columns), (task.unscanned or Scanner(detector="fast")).finder)
+    verdicts = are_suspect(
+        list(columns),
+        Scanner.of(detector="fast").finder if not task.checks_labels else task.scanner.fast_finder,
+    )
     hidden = {name for name, is_suspect in zip(columns, verdicts, strict=True) if is_suspect}
     return {
         f"(hidden {number})" if name in hidden else name: dict(found.most_common())

@@ -67,9 +67,9 @@ def rewrite_folder(
     journal: Journal,
     on_progress: OnProgress,
 ) -> Totals:
-    renamed = (
-        safe_paths(collection.members, task.unscanned.finder, task.key) if task.unscanned else {}
-    )
+    renamed = {}
+    if task.checks_labels:
+        renamed = safe_paths(collection.members, task.scanner.fast_finder, task.key)
     batches = list(_batches(collection, drafts, renamed, journal))
     if not journal.is_resumed:
         _refuse_faults(task, batches, engine)

@@ -12,7 +12,7 @@ from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.paths import Place
 from fairveil.keys import SCHEME, Key
 from fairveil.kinds import KINDS
-from fairveil.run.config import OPTIONS
+from fairveil.run.config import PHRASE_LISTS
 from fairveil.run.summary import Summary
 
 FORMAT_VERSION = 2
@@ -65,5 +65,5 @@ def _combined(digests: Sequence[str]) -> str:
 
 def _without_text(settings: Mapping[str, Any]) -> dict[str, object]:
     """Phrases and patterns may be made of people's names."""
-    counts = {name: len(settings[name]) for name, each in OPTIONS.items() if each.lists_phrases}
+    counts = {name: len(settings[name]) for name in PHRASE_LISTS}
     return {**settings, **counts, "patterns": list(settings["patterns"])}

@@ -17,7 +17,7 @@ from fairveil.run.engines import Engine
 from fairveil.run.journal import Journal
 from fairveil.run.steps import Outcome
 from fairveil.run.tally import Tally
-from fairveil.run.task import HasFinder, Task
+from fairveil.run.task import Task
 from fairveil.run.unscanned import count_suspect
 
 if TYPE_CHECKING:
@@ -53,13 +53,13 @@ class Totals:
 
 @dataclass(kw_only=True)
 class Rewrite(Task[list[Outcome]]):
-    """``unscanned`` checks the headings, keys and file names that are copied, where that matters.
+    """``checks_labels`` looks for identifiers in the headings, keys and file names.
 
     ``review_key`` draws the sample of a review, if one is wanted.
     """
 
     key: Key
-    unscanned: HasFinder | None = None
+    checks_labels: bool = False
     review_key: Key | None = None
     is_hashed: bool = False
 
@@ -130,5 +130,5 @@ class Rewrite(Task[list[Outcome]]):
                 self.check_unscanned(source.take_labels(), tally)
 
     def check_unscanned(self, texts: list[tuple[str, str]], tally: Tally) -> None:
-        if self.unscanned and texts:
-            tally.suspects.update(count_suspect(texts, self.unscanned.finder))
+        if self.checks_labels and texts:
+            tally.suspects.update(count_suspect(texts, self.scanner.fast_finder))

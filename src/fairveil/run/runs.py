@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar
 
 from fairveil.io.listing import Collection, Sources, collect, naming_faults, one_file
 from fairveil.io.storage.atomic import remove_partials
@@ -20,10 +20,10 @@ from fairveil.io.storage.paths import (
     is_stream,
     path_errors,
 )
-from fairveil.progress import ignore, rows_read
+from fairveil.progress import rows_read
 from fairveil.run.chunks import Chunk
-from fairveil.run.config import RunOptions, validate
-from fairveil.run.engines import Engine, InProcess, Placement
+from fairveil.run.config import RunOptions
+from fairveil.run.engines import Engine, InProcess, start_engine
 from fairveil.run.journal import Journal, journal_folder, open_journal
 from fairveil.run.rewriting import Rewrite
 from fairveil.run.tally import Tally
@@ -42,14 +42,13 @@ class Run:
     A file goes into a folder, like several, if ``output`` plainly names one.
     """
 
-    def __init__(self, source: Sources, output: Place = "-", **options: Unpack[RunOptions]) -> None:
-        settings = validate(RunOptions, options)
-        self._placement = Placement(
-            settings["workers"], settings["engine"], settings["ray_address"]
-        )
-        self._restart: bool = settings["restart"]
-        self.read_settings = {name: settings[name] for name in ("format", "encoding")}
-        self.on_progress = options.get("on_progress") or ignore
+    def __init__(self, source: Sources, output: Place, options: RunOptions) -> None:
+        self._placement, self._restart = options, options.restart
+        self.read_settings: dict[str, Any] = {
+            "format": options.format,
+            "encoding": options.encoding,
+        }
+        self.on_progress = options.on_progress
         self.collection: Collection | None = None
         self.sources: Sequence[Place]
         single = one_file(source)
@@ -74,7 +73,7 @@ class Run:
             # A wrong path or column shows before the wait for a model or a cluster.
             with task.open(self.sources[0]):
                 pass
-        with self._placement.start(task) as engine:
+        with start_engine(self._placement, task) as engine:
             if isinstance(engine, InProcess):
                 task.scanner.finder  # noqa: B018
             yield engine
@@ -120,7 +119,7 @@ class Run:
             return
         from importlib.metadata import version
 
-        code = version("fairveil") + task.scanner.fingerprint()
+        code = version("fairveil") + task.scanner.fingerprint
         identity = {
             "input": self._input_digest() if was_left or not key.is_random else "",
             "options": json.dumps({**settings, **self.read_settings}, sort_keys=True),

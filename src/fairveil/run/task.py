@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple
 
 from fairveil.detect.finder import Finder
 from fairveil.io.columns.selection import Selection
@@ -16,21 +16,13 @@ from fairveil.io.storage.paths import Place, as_path, is_stream
 from fairveil.run.chunks import Chunk, chunks, digest_of, input_changed
 from fairveil.run.engines import Engine, InProcess
 from fairveil.run.journal import Journal
+from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Group
 from fairveil.run.workers import Result
 from fairveil.text.document import Document
 
 Report = Callable[[int, float | None], None]
 """Takes how many rows of a file are done, and their share if that is known."""
-
-
-class HasFinder(Protocol):
-    @property
-    def finder(self) -> Finder: ...
-
-    def fingerprint(self) -> str:
-        """Return what tells one version of the user's recognizers from another."""
-        ...
 
 
 class _Address(NamedTuple):
@@ -46,7 +38,7 @@ class Task(Generic[Result]):
     If rows are grouped, by a column or because of ``is_file_scope``, it gives a list of `Outcome`.
     """
 
-    scanner: HasFinder
+    scanner: Scanner
     step: Callable[[Chunk, Finder], Result]
     selection: Selection
     format: str | None = None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from fairveil.errors import FairveilError, require_extra
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.progress import OnProgress, ignore
-from fairveil.run.engines import Placement
+from fairveil.run.config import Placement
 from fairveil.run.scanner import Scanner
 from fairveil.study.settings import Detection
 from fairveil.study.study_file import make_study
@@ -76,7 +76,7 @@ def run_study(
     from fairveil.study.results import gather_results
     from fairveil.study.running.store import REPORT, RESULTS
 
-    placement = Placement(workers, engine, ray_address)
+    placement = Placement.parse({"workers": workers, "engine": engine, "ray_address": ray_address})
     runner = _set_up(source, output, options, skip_unavailable, on_notice)
     if not runner.trials:
         raise FairveilError(f"Nothing is left to run. {next(iter(runner.missing.values()))}")
@@ -128,7 +128,7 @@ def _set_up(
 
     study = make_study(source, options)
     scanners: dict[Detection, Scanner] = {
-        task.detection: Scanner(kinds="person", device=study.device, **asdict(task.detection))
+        task.detection: Scanner.of(kinds="person", device=study.device, **asdict(task.detection))
         for task in study.tasks
     }
     return Runner(

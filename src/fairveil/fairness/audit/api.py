@@ -169,7 +169,7 @@ def text_columns(column: str | Sequence[str] | None) -> list[str]:
 def name_finder(detector: str | Path, device: str) -> "Finder":
     from fairveil.run.scanner import Scanner
 
-    return Scanner(kinds="person", detector=detector, device=device).finder
+    return Scanner.of(kinds="person", detector=detector, device=device).finder
 
 
 def _time_classifiers(

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from fairveil.errors import FairveilError
+from fairveil.fairness.swap.config import SwapConfig
 from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.steps import (
     NAMES_LEFT,
@@ -22,7 +23,7 @@ from fairveil.io.storage.atomic import packed_output
 from fairveil.io.storage.paths import Place, name_of
 from fairveil.keys import resolve_key
 from fairveil.models.datasets.professions import load_professions
-from fairveil.run.config import RunOptions, ScanOptions, validate
+from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_shared_paths
 from fairveil.run.estimate import Estimate, estimate
 from fairveil.run.rewrite_files import Data, rewrite_files, rewrite_object
@@ -42,34 +43,22 @@ class Swapper:
     Bad options or data raise `FairveilError`.
     """
 
-    def __init__(
-        self,
-        *,
-        keep_names: bool = False,
-        key: str | bytes | None = None,
-        key_file: str | Path | None = None,
-        **options: Unpack[ScanOptions],
-    ) -> None:
-        if options.get("kinds") not in (None, PERSON) or options.get("patterns"):
-            raise FairveilError("A swap finds people alone: leave out kinds and patterns.")
-        settings = validate(ScanOptions, {**options, "kinds": PERSON})
-        self._scanner = scanner = Scanner(**settings)
-        if scanner.locale != "en":
-            raise FairveilError("Genders can be swapped in English only: leave the locale at en.")
-        self._keep_names, self._key_file = keep_names, key_file
-        self._settings = {"keep_names": keep_names, **settings}
-        step = partial(swap_chunk, keep_names=keep_names)
-        self._task = Rewrite(scanner, step, scanner.selection, key=resolve_key(key, key_file))
+    def __init__(self, **options: Any) -> None:
+        self._config = config = SwapConfig.parse(options)
+        self._scanner = scanner = Scanner(config)
+        step = partial(swap_chunk, keep_names=config.keep_names)
+        key = resolve_key(config.key, config.key_file)
+        self._task = Rewrite(scanner, step, scanner.selection, key=key)
 
     def __call__(self, data: Data, *, batched: bool = False) -> Data:
         """Return a swapped copy of whatever a `Deidentifier` takes: strings, records, tables."""
         return rewrite_object(data, self._task, batched=batched)
 
-    def file(self, source: Sources, output: Place, **options: Unpack[RunOptions]) -> SwapSummary:
+    def file(self, source: Sources, output: Place, **options: Any) -> SwapSummary:
         """Stream a dataset into ``output``, as `Deidentifier.file` does."""
-        run = Run(source, output, **options)
+        run = Run(source, output, RunOptions.parse(options))
         self._refuse_destination(run, output)
-        settings = self._settings | self._scanner.describe_models()
+        settings = self._scanner.settings()
         totals = rewrite_files(self._task, run, output, settings)
         summary = summarise(totals.tally, totals.seconds, *run.notices)
         return SwapSummary(
@@ -82,11 +71,9 @@ class Swapper:
             notices=(*summary.notices, *_names_left(totals.tally.counts[NAMES_LEFT])),
         )
 
-    def estimate(
-        self, source: Sources, output: Place | None = None, **options: Unpack[RunOptions]
-    ) -> Estimate:
+    def estimate(self, source: Sources, output: Place | None = None, **options: Any) -> Estimate:
         """Say from a sample how long `file` would take, as `Deidentifier.estimate` does."""
-        run = Run(source, output or "-", **options)
+        run = Run(source, output or "-", RunOptions.parse(options))
         if output is not None:
             self._refuse_destination(run, output)
         return estimate(self._task, run, [PERSON])
@@ -97,7 +84,7 @@ class Swapper:
         output: Place,
         *,
         professions: str | Path | None = None,
-        **options: Unpack[RunOptions],
+        **options: Any,
     ) -> CorpusSummary:
         """Write each sentence that has a profession on one line, and its twin on the next.
 
@@ -105,16 +92,16 @@ class Swapper:
         one, it raises `FairveilError` and leaves no file.
         """
         _refuse_table(output)
-        run = Run(source, **options)
-        refuse_clashes(run.sources, self._key_file, output=output)
+        run = Run(source, "-", RunOptions.parse(options))
+        refuse_clashes(run.sources, self._config.key_file, output=output)
         refuse_shared_paths({"list of professions": professions}, {"output": output})
         listed = load_professions(professions)
         wanted = ProfessionFinder(listed)
-        step = partial(corpus_chunk, professions=wanted, keep_names=self._keep_names)
+        step = partial(corpus_chunk, professions=wanted, keep_names=self._config.keep_names)
         task = run.reading(Task(self._scanner, step, self._task.selection))
         counts, tally = Counter(dict.fromkeys(listed, 0)), Tally()
         rows = sentences = changed = 0
-        settings = {**self._settings, **self._scanner.describe_models(), "corpus": listed}
+        settings = {**self._scanner.settings(), "corpus": listed}
         with (
             run.journal(self._task, output, settings) as journal,
             run.start(task) as engine,
@@ -140,14 +127,14 @@ class Swapper:
         )
 
     def _refuse_destination(self, run: Run, output: Place) -> None:
-        refuse_clashes(run.sources, self._key_file, output=output)
+        refuse_clashes(run.sources, self._config.key_file, output=output)
         if run.collection:
             refuse_for_folder(run.collection, output)
 
 
-def swap(data: Data, *, keep_names: bool = False, **options: Unpack[ScanOptions]) -> Data:
+def swap(data: Data, **options: Any) -> Data:
     """Return a copy of ``data`` with genders exchanged. See `Swapper`."""
-    return Swapper(keep_names=keep_names, **options)(data)
+    return Swapper(**options)(data)
 
 
 def _names_left(count: int) -> list[str]:

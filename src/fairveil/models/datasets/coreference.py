@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import regex
 
+from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
-from fairveil.models.datasets.labelled import read_lines
 from fairveil.models.datasets.winobias import PRONOUN, Sentence, read_occupations, read_winobias
 
 

@@ -1,9 +1,7 @@
 """Read labelled text from CoNLL-style token files and from span JSON Lines."""
 
-import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,6 +10,7 @@ from typing import Any
 
 from fairveil.detect.entity_types import entity_type
 from fairveil.errors import FairveilError
+from fairveil.io.storage.lines import read_lines
 from fairveil.text.spans import PERSON, Span
 
 _COMMENT = re.compile(r"#[^\t]* =[^\t]*$")
@@ -59,21 +58,6 @@ def split_off_tenth(examples: Sequence[Labelled]) -> tuple[list[Labelled], list[
     for index, example in enumerate(examples):
         parts[index // run % 10 == 0].append(example)
     return parts
-
-
-def read_lines(path: Path) -> list[str]:
-    """Return the lines of a UTF-8 or UTF-16 file, gzipped or not."""
-    try:
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.decompress(data)
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise FairveilError(f"{path} is not UTF-8; save it in that encoding.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or "the gzip data is damaged"
-        raise FairveilError(f"Cannot read {path}: {cause}.") from None
-    return re.split(r"\r\n|\r|\n", text)
 
 
 def from_tagged_tokens(tokens: Sequence[str], tags: Sequence[str]) -> Labelled:

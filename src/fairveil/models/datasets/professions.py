@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from fairveil.errors import FairveilError
+from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
-from fairveil.models.datasets.labelled import read_lines
 
 BOLUKBASI = "bolukbasi"
 _BUILT_IN = Path(__file__).with_name("professions.txt")

@@ -4,8 +4,8 @@ import csv
 import json
 from dataclasses import dataclass
 
+from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
-from fairveil.models.datasets.labelled import read_lines
 
 # The file also holds other items; these targets pick out the 255 of the development set.
 _DEVELOPMENT_TARGETS = frozenset(

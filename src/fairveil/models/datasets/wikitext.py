@@ -3,8 +3,8 @@
 import regex
 
 from fairveil.errors import DataUnavailableError
+from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
-from fairveil.models.datasets.labelled import read_lines
 from fairveil.models.datasets.tables import read_table
 from fairveil.text.sentences import split_sentences
 

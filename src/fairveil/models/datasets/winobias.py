@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import regex
 
+from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
-from fairveil.models.datasets.labelled import read_lines
 
 MALE_PRONOUNS = ("he", "him", "his", "himself")
 _PRONOUNS = "|".join((*MALE_PRONOUNS, "she", "her", "hers", "herself"))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from fairveil.detect.detectors import Choice
 from fairveil.detect.finder import Finder
@@ -15,7 +15,6 @@ from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off
 from fairveil.models.detector.parity import Parity, measure_parity
 from fairveil.models.detector.scoring import Mistake, score
 from fairveil.progress import OnProgress, Progress, counting
-from fairveil.run.config import ModelOptions
 from fairveil.run.scanner import Scanner
 from fairveil.text.spans import PERSON, Span
 
@@ -53,13 +52,13 @@ def evaluate_detector(
     *,
     parity: bool = False,
     on_progress: OnProgress | None = None,
-    **options: Unpack[ModelOptions],
+    **options: Any,
 ) -> Evaluation:
     """Score a detector on a CoNLL-style or span JSON Lines file.
 
     With ``parity``, also put names of many origins where the file has names, and score those.
     """
-    scanner = Scanner(**options, kinds=PERSON)
+    scanner = Scanner.of(**options, kinds=PERSON)
     examples = read_labelled(labelled)
 
     def find(texts: list[str]) -> list[list[Span]]:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from fairveil.run.cluster import ray_cluster
-from fairveil.run.engines import Placement
+from fairveil.run.config import Placement
 from fairveil.run.workers import Reply, worker_pool
 from fairveil.study.running.run import Outcome, Run, execute
 

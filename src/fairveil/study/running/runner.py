@@ -8,7 +8,7 @@ from functools import cache, partial
 from fairveil.detect.finder import Finder
 from fairveil.errors import DataUnavailableError
 from fairveil.progress import OnProgress, Progress, counting
-from fairveil.run.engines import Placement
+from fairveil.run.config import Placement
 from fairveil.study.data.task import load_task
 from fairveil.study.learners.encoder import locate_encoder
 from fairveil.study.running.engines import open_executor
