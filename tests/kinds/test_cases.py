@@ -11,7 +11,7 @@ import fairveil
 DETECTORS = {"names": ["fast", "balanced", "thorough"], "identifiers": ["balanced"]}
 OPTIONS = {"--locale": "locale", "--region": "regions"}
 # The marks are strict, so a case that comes out right must be taken off this list.
-KNOWN_MISSES = {"names-a16-thorough": "The cell NaN is taken for a name."}
+KNOWN_MISSES = {"names-a16-thorough": "The headings id and note are taken for names."}
 
 
 def cases():
