@@ -12,7 +12,7 @@ from fairveil.io.storage.atomic import atomic_output, locked, write_errors
 from fairveil.io.storage.paths import Place, as_path, is_remote, name_of, remove_tree
 from fairveil.keys import Key
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _IDENTITY, _ENTRIES = "run.json", "entries"
 
 
