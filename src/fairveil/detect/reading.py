@@ -12,7 +12,7 @@ from fairveil.detect.batch import Batch, Flags, Floats
 from fairveil.detect.tagger.lexicon import Familiarity
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.text.code import Code, Stretch, find_code, machine_tokens
-from fairveil.text.encoded.signs import may_hold_base64
+from fairveil.text.encoded import may_hold_base64
 from fairveil.text.words import Tokens, tokenize
 
 _UNBROKEN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}")

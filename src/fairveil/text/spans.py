@@ -44,6 +44,10 @@ class Edit:
     end: int
     replacement: str
 
+    def shifted(self, by: int) -> "Edit":
+        """Return the same edit, ``by`` characters further on."""
+        return Edit(self.start + by, self.end + by, self.replacement)
+
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Return ``text`` with the edits made. Raise `ValueError` unless they are sorted and apart."""

@@ -8,7 +8,7 @@ import textwrap
 import pytest
 
 from fairveil.text.encoded import decode
-from fairveil.text.encoded.readers import DEPTH
+from fairveil.text.encoded.decoders import DEPTH
 from fairveil.text.spans import Edit, Span, apply_edits
 
 STAND_INS = {

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from fairveil.text.charsets import WESTERN
-from fairveil.text.encoded.layers import APART, Code, Fate, Layer
-from fairveil.text.encoded.signs import may_hold_base64
+from fairveil.text.encoded import may_hold_base64
+from fairveil.text.source_map import APART, Encoded, OnEdit, SourceMap
 
 Line = tuple[int, int]
 
@@ -130,9 +130,9 @@ class _Base64:
         return list(accumulate((end - start for start, end in self.lines[:-1]), initial=0))
 
 
-def read_base64(text: str, unread: Iterable[str] = ()) -> Layer | None:
+def read_base64(text: str, unread: Iterable[str] = ()) -> SourceMap:
     if not may_hold_base64(text):
-        return None
+        return SourceMap(text)
     codes, masked = [], text
     # Two hyphens start a MIME boundary, and never occur in the base64 of UTF-8.
     for string in (*unread, "--"):
@@ -144,15 +144,13 @@ def read_base64(text: str, unread: Iterable[str] = ()) -> Layer | None:
             lines = [line.span() for line in _LINE.finditer(text, *run.span())]
             for group in [lines] if is_declared else _equally_wide(lines):
                 codes += _read(text, group, is_declared=is_declared)
-    return Layer(text, codes) if codes else None
+    return SourceMap(text, codes)
 
 
-def remove_base64(text: str) -> Layer | None:
+def remove_base64(text: str) -> SourceMap:
     """Remove the blocks that `read_base64` would read."""
-    if not (layer := read_base64(text)):
-        return None
-    blocks = [code for code in layer.codes if code.start < code.end]
-    return Layer(text, [Code(code.start, code.end, APART, Fate.REMOVED) for code in blocks])
+    blocks = [code for code in read_base64(text).codes if code.start < code.end]
+    return SourceMap(text, [Encoded(code.start, code.end, APART, OnEdit.REMOVE) for code in blocks])
 
 
 def _equally_wide(lines: list[Line]) -> Iterator[list[Line]]:
@@ -170,7 +168,7 @@ def _equally_wide(lines: list[Line]) -> Iterator[list[Line]]:
         first = stop
 
 
-def _read(text: str, lines: list[Line], *, is_declared: bool) -> list[Code]:
+def _read(text: str, lines: list[Line], *, is_declared: bool) -> list[Encoded]:
     whole = _Base64(text, lines)
     if len(lines) > 1 and whole.ends_in_a_word():
         whole = _Base64(text, lines[:-1])
@@ -190,18 +188,18 @@ def _read(text: str, lines: list[Line], *, is_declared: bool) -> list[Code]:
             if codes := [code for part in parts for code in _codes(part)]:
                 return codes
     if is_declared or whole.is_file():
-        return [Code(whole.start, whole.end, APART, Fate.REMOVED)]
+        return [Encoded(whole.start, whole.end, APART, OnEdit.REMOVE)]
     return []
 
 
-def _codes(block: _Base64, *, is_declared: bool = False) -> list[Code]:
+def _codes(block: _Base64, *, is_declared: bool = False) -> list[Encoded]:
     """Blank lines set the text apart from the words that the block may touch."""
     if not (is_declared or block.is_long_enough()) or not block.text:
         return []
     return [
-        Code(block.start, block.start, APART, Fate.KEPT),
-        Code(block.start, block.end, block.text, block=block),
-        Code(block.end, block.end, APART, Fate.KEPT),
+        Encoded(block.start, block.start, APART, OnEdit.KEEP),
+        Encoded(block.start, block.end, block.text, block=block),
+        Encoded(block.end, block.end, APART, OnEdit.KEEP),
     ]
 
 

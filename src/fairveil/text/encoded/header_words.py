@@ -8,7 +8,7 @@ from email import base64mime, quoprimime
 from itertools import groupby
 
 from fairveil.text.charsets import as_labelled, as_mixed, codec_called
-from fairveil.text.encoded.layers import Code, Fate, Layer
+from fairveil.text.source_map import Encoded, OnEdit, SourceMap
 
 ENCODED_WORD = r"=\?([^?\s]*+)\?([bBqQ])\?([^?]*+)\?="
 
@@ -25,16 +25,16 @@ def decode_words(text: str) -> str:
     return _RUN.sub(_decode_run, text)
 
 
-def read_header_words(text: str) -> Layer | None:
+def read_header_words(text: str) -> SourceMap:
     codes = []
     for run in _RUN.finditer(text) if "=?" in text else ():
         if any(how in "Bb" and _NOT_BASE64.search(word) for _, how, word in _WORD.findall(run[0])):
-            codes.append(Code(*run.span(), " ", Fate.REMOVED))
+            codes.append(Encoded(*run.span(), " ", OnEdit.REMOVE))
             continue
         block = _Words(len(run[0]), run[1], run[2] in "Bb", run[4] or " ")
         plain = _decode_run(run)
-        codes.append(Code(*run.span(), plain, block=block if plain else None))
-    return Layer(text, codes) if codes else None
+        codes.append(Encoded(*run.span(), plain, block=block if plain else None))
+    return SourceMap(text, codes)
 
 
 @dataclass(frozen=True, slots=True)

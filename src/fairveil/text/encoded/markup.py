@@ -6,7 +6,7 @@ Tags and styling are out of the detectors' sight, and no edit touches them.
 import re
 from collections.abc import Iterator
 
-from fairveil.text.encoded.layers import APART, Code, Fate, Layer, Region
+from fairveil.text.source_map import APART, Encoded, OnEdit, Region, SourceMap
 from fairveil.text.tables import NEW_CELL, NEW_ROW
 
 _INLINE = frozenset(
@@ -51,10 +51,10 @@ _TEXT_IN_CSS = re.compile(
 _LABEL_END = re.compile(r"(?<=[^\W\d]{3})</\w+>(?:<[^<>]{1,200}>){0,4}\d(?![\w.<>/]{0,64}@)")
 
 
-def read_markup(text: str) -> Layer | None:
+def read_markup(text: str) -> SourceMap:
     if "<" not in text or ">" not in text:
-        return None
-    codes: list[Code] = []
+        return SourceMap(text)
+    codes: list[Encoded] = []
     regions = []
     is_mark_closed = "</mark>" in text
     for tag in _TAG.finditer(text):
@@ -68,12 +68,12 @@ def read_markup(text: str) -> Layer | None:
             shown += _shown_css(text, *sheet.span())
         position = tag.start()
         for region in shown:
-            codes.append(Code(position, region.start, APART, Fate.KEPT))
+            codes.append(Encoded(position, region.start, APART, OnEdit.KEEP))
             position = region.end
         gap = _gap(text, tag, name)
-        codes.append(Code(position, end, APART if shown and len(gap) < 2 else gap, Fate.KEPT))
+        codes.append(Encoded(position, end, APART if shown and len(gap) < 2 else gap, OnEdit.KEEP))
         regions += shown
-    return Layer(text, codes, regions) if codes else None
+    return SourceMap(text, codes, regions)
 
 
 def _is_tag(tag: re.Match[str], name: str, is_mark_closed: bool) -> bool:

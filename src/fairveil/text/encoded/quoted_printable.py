@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import regex
 
-from fairveil.text.encoded.byte_escapes import byte_code, byte_escapes, charset_of, utf8_pattern
-from fairveil.text.encoded.layers import Code, Layer, Region
+from fairveil.text.encoded.percent import byte_code, byte_escapes, charset_of, utf8_pattern
+from fairveil.text.source_map import Encoded, Region, SourceMap
 
 # After these words, "=" starts a value.
 _KEY = (
@@ -82,23 +82,23 @@ _ESCAPE = regex.compile(
 )
 
 
-def read_quoted_printable(text: str) -> Layer | None:
+def read_quoted_printable(text: str) -> SourceMap:
     if "=" not in text:
-        return None
+        return SourceMap(text)
     codes, regions = [], []
     # Each part of a MIME message has an encoding of its own.
     bounds = [0, *(match.end() for match in _BOUNDARY.finditer(text)), len(text)]
     for start, end in pairwise(bounds):
         part = text[start:end]
         found, is_encoded = _read_part(part)
-        codes += [Code(code.start + start, code.end + start, code.plain) for code in found]
+        codes += [Encoded(code.start + start, code.end + start, code.plain) for code in found]
         if is_encoded:
             charset = charset_of(found) if part.isascii() else None
             regions.append(Region(start, end, partial(_escape, charset=charset)))
-    return Layer(text, codes, regions) if codes else None
+    return SourceMap(text, codes, regions)
 
 
-def _read_part(text: str) -> tuple[list[Code], bool]:
+def _read_part(text: str) -> tuple[list[Encoded], bool]:
     """Return the codes, and whether there are enough of them for new text to be encoded too."""
     if "=" not in text:
         return [], False
@@ -112,7 +112,7 @@ def _read_part(text: str) -> tuple[list[Code], bool]:
     for match in escapes:
         # "EDU=CATION" and "RA=DAL" are both possible. Where line ends are lost, the first is usual.
         if match["doubtful"] is not None and breaks.are_lost:
-            codes.append(Code(match.start(), match.start() + 1, ""))
+            codes.append(Encoded(match.start(), match.start() + 1, ""))
         else:
             codes.append(byte_code(*match.span(), match[0]))
     return sorted(codes, key=lambda code: code.start), True
@@ -126,7 +126,7 @@ def _escape(char: str, charset: str | None) -> str:
 
 
 class _SoftBreaks(NamedTuple):
-    codes: list[Code]
+    codes: list[Encoded]
     is_wrapped: bool
     are_lost: bool
 
@@ -140,7 +140,7 @@ def _soft_breaks(text: str, escapes: Container[int], *, is_encoded: bool) -> _So
         is_wrapped = any(_ends_full_line(text, match.start()) for match in kept)
         if not (is_encoded or is_wrapped):
             kept = [match for match in kept if _is_in_word(text, match.start())]
-        return _SoftBreaks([Code(*match.span(), "") for match in kept], is_wrapped, False)
+        return _SoftBreaks([Encoded(*match.span(), "") for match in kept], is_wrapped, False)
 
     places = [match.start() for match in found]
     lines = [(a, b) for a, b in pairwise(places) if b - a in _LINE_WIDTHS and "\n" not in text[a:b]]
@@ -151,7 +151,7 @@ def _soft_breaks(text: str, escapes: Container[int], *, is_encoded: bool) -> _So
     else:
         places = [at for at in places if _IN_ADDRESS_OR_NAME.match(text, at)]
     are_spaces = sum(text[at + 1] == " " for at in places) > 0.8 * len(places)
-    codes = [Code(at, at + 1 + (are_spaces and text[at + 1] == " "), "") for at in places]
+    codes = [Encoded(at, at + 1 + (are_spaces and text[at + 1] == " "), "") for at in places]
     return _SoftBreaks(codes, is_wrapped, bool(codes) and not are_spaces)
 
 

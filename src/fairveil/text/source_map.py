@@ -1,10 +1,14 @@
-"""One decoding of a text, and the way back from its offsets and edits to those of its source."""
+"""Read a text out of its source, and map offsets and edits of that text back to the source.
+
+The source may spell characters as escapes, and may have markup between the pieces of a word.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from fairveil.text.spans import Edit, apply_edits
@@ -24,25 +28,22 @@ class Block(Protocol):
         ...
 
 
-class Fate(Enum):
-    """What becomes of a code under an edit."""
+class OnEdit(Enum):
+    """What becomes of an `Encoded` stretch that an edit covers."""
 
-    REPLACED = auto()
-    KEPT = auto()
+    REPLACE = auto()
+    KEEP = auto()
     # With or without an edit.
-    REMOVED = auto()
+    REMOVE = auto()
 
 
-class Code(NamedTuple):
-    """``source[start:end]`` reads as ``plain``.
-
-    A replaced code that is no block stands for one character at most.
-    """
+class Encoded(NamedTuple):
+    """``source[start:end]`` reads as ``plain``: one character at most, unless kept or a block."""
 
     start: int
     end: int
     plain: str
-    fate: Fate = Fate.REPLACED
+    on_edit: OnEdit = OnEdit.REPLACE
     block: Block | None = None
 
 
@@ -54,10 +55,10 @@ class Region(NamedTuple):
     escape: Callable[[str], str]
 
 
-class Layer:
-    """``source`` with its ``codes`` read. Codes and regions are sorted and free of overlaps."""
+class SourceMap:
+    """``text`` is ``source`` with its ``codes`` read. Codes and regions are sorted and apart."""
 
-    def __init__(self, source: str, codes: Sequence[Code], regions: Sequence[Region] = ()) -> None:
+    def __init__(self, source: str, codes: Sequence[Encoded] = (), regions: Sequence[Region] = ()):
         self.source, self.codes, self._regions = source, codes, regions
         self._starts: list[int] = []
         self._ends: list[int] = []
@@ -69,7 +70,7 @@ class Layer:
             position, length = code.end, self._starts[-1] + len(code.plain)
             self._ends.append(length)
         self.text = "".join(pieces) + source[position:]
-        self.removals = [Edit(c.start, c.end, "") for c in codes if c.fate is Fate.REMOVED]
+        self.removals = [Edit(c.start, c.end, "") for c in codes if c.on_edit is OnEdit.REMOVE]
 
     def source_range(self, start: int, end: int) -> tuple[int, int]:
         """Return what spells ``text[start:end]``, less the soft breaks and tags at its edges."""
@@ -88,6 +89,7 @@ class Layer:
         return start, max(start, end)
 
     def source_edits(self, edits: Sequence[Edit]) -> list[Edit]:
+        """Turn sorted edits of ``text`` into sorted edits of ``source``, with the removals."""
         result = list(self.removals)
         in_blocks = defaultdict(list)
         for edit in edits:
@@ -95,10 +97,7 @@ class Layer:
                 if at is None:
                     result.append(self._spell(part))
                 else:
-                    shift = self._starts[at]
-                    in_blocks[at].append(
-                        Edit(part.start - shift, part.end - shift, part.replacement)
-                    )
+                    in_blocks[at].append(part.shifted(-self._starts[at]))
         for at, inside in in_blocks.items():
             start, end, plain, _, block = self.codes[at]
             if block and (changed := apply_edits(plain, inside)) != plain:
@@ -122,7 +121,7 @@ class Layer:
         position = edit.start
         for at in self._inside(edit):
             code = self.codes[at]
-            if code.block or code.fate is not Fate.REPLACED:
+            if code.block or code.on_edit is not OnEdit.REPLACE:
                 if position < self._starts[at]:
                     pieces.append((position, self._starts[at], None))
                 if code.block:
@@ -147,6 +146,34 @@ class Layer:
         at = bisect_right(self._regions, start, key=lambda region: region.start) - 1
         escape = self._regions[at].escape if at >= 0 and start < self._regions[at].end else str
         return Edit(start, end, "".join(spellings.get(c) or escape(c) for c in edit.replacement))
+
+
+class JoinedText(SourceMap):
+    """One ``text`` from several ``pieces``, such as the runs of a paragraph or some cues.
+
+    ``gaps`` has what is read between each two pieces, by default nothing. No edit changes a gap.
+    Each new word goes to the piece in which the old one began. If the numbers of words differ,
+    all go to the first.
+    """
+
+    def __init__(self, pieces: Sequence[str], gaps: Sequence[str] = ()) -> None:
+        self.pieces = pieces
+        self._offsets = list(accumulate((len(piece) + 1 for piece in pieces), initial=0))
+        between = zip(self._offsets[1:-1], gaps or [""] * (len(pieces) - 1), strict=True)
+        codes = [Encoded(end - 1, end, gap, OnEdit.KEEP) for end, gap in between]
+        super().__init__("\0".join(pieces), codes)
+
+    def piece_edits(self, edits: Sequence[Edit]) -> list[list[Edit]]:
+        """Turn sorted edits of ``text`` into the edits of each piece."""
+        result: list[list[Edit]] = [[] for _ in self.pieces]
+        for edit in self.source_edits(edits):
+            number = bisect_right(self._offsets, edit.start) - 1
+            result[number].append(edit.shifted(-self._offsets[number]))
+        return result
+
+    def new_pieces(self, edits: Sequence[Edit]) -> list[str]:
+        """Return each piece after the edits of ``text``."""
+        return list(map(apply_edits, self.pieces, self.piece_edits(edits)))
 
 
 def _word_by_word(text: str, edit: Edit) -> Iterator[Edit]:
