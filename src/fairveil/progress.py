@@ -1,7 +1,10 @@
-"""What every long job tells its ``on_progress``."""
+"""What every long job tells its ``on_progress``, and how a dry run is timed from that."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import monotonic
+
+_STEPS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,7 @@ class Progress:
 
 
 OnProgress = Callable[[Progress], None]
+OnShare = Callable[[float], None]
 
 
 def ignore(report: object) -> None:
@@ -38,3 +42,33 @@ def counting(stage: str, on_progress: OnProgress | None) -> Callable[[int, int],
 
 def rows_read(rows: int, share: float | None) -> Progress:
     return Progress("Reading", rows, share=share)
+
+
+def reporting(stage: str, on_progress: OnProgress | None) -> OnShare:
+    report = counting(stage, on_progress)
+    return lambda share: report(round(share * _STEPS), _STEPS)
+
+
+class _Timed(Exception):
+    """Stops the work. Its argument is the estimate."""
+
+
+def estimate_seconds(work: Callable[[OnShare], object], *, patience: float) -> float:
+    """Run ``work`` for about ``patience`` seconds. It reports its share done to its argument."""
+    start = monotonic()
+    first: list[float] = []
+
+    def on_share(share: float) -> None:
+        now = monotonic()
+        # What comes before the first report is preparation, and happens once.
+        if not first:
+            first.extend((now, share))
+        since, before = first
+        if now - since >= patience and share > before:
+            raise _Timed(since - start + (now - since) * (1 - before) / (share - before))
+
+    try:
+        work(on_share)
+    except _Timed as timed:
+        return float(timed.args[0])
+    return monotonic() - start

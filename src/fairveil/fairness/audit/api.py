@@ -12,8 +12,7 @@ from fairveil.errors import FairveilError, require_extra
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import refuse_unwritable
 from fairveil.models.model_type import ModelType, model_type
-from fairveil.models.training.timing import reporting
-from fairveil.progress import OnProgress, counting, ignore
+from fairveil.progress import OnProgress, counting, ignore, reporting
 
 if TYPE_CHECKING:
     from fairveil.detect.finder import Finder

@@ -24,7 +24,7 @@ from fairveil.fairness.audit.scores import Result
 from fairveil.models.model_type import ModelType
 from fairveil.models.training.language_model import load_language_model
 from fairveil.models.training.sentence_encoder import embed, load_sentence_encoder
-from fairveil.models.training.timing import OnShare, estimate_seconds
+from fairveil.progress import OnShare, estimate_seconds
 
 _SECONDS_TIMED = 2.0
 

@@ -12,8 +12,7 @@ from fairveil.detect.transformer.loading import longest_input
 from fairveil.errors import FairveilError
 from fairveil.models.training.batching import mixed_batches
 from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.timing import OnShare
-from fairveil.progress import ignore
+from fairveil.progress import OnShare, ignore
 
 _PIECES_AT_ONCE = 1024
 _SENTENCE_START = regex.compile(r"(?:^|[.!?]\s)\s*$")

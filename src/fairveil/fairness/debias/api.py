@@ -22,8 +22,7 @@ from fairveil.fairness.debias.outcome import Debiased
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.datasets.professions import load_professions
 from fairveil.models.model_type import ModelType, model_type
-from fairveil.models.training.timing import OnShare, estimate_seconds
-from fairveil.progress import OnProgress, Progress, ignore
+from fairveil.progress import OnProgress, OnShare, Progress, estimate_seconds, ignore
 
 if TYPE_CHECKING:
     from fairveil.fairness.audit.classifier.rows import Data

@@ -17,8 +17,7 @@ from fairveil.fairness.swap.vocabulary import vocabulary
 from fairveil.models.training.batching import length_grouped_batches
 from fairveil.models.training.classifier import Classifier
 from fairveil.models.training.loop import optimise
-from fairveil.models.training.timing import reporting
-from fairveil.progress import OnProgress, counting
+from fairveil.progress import OnProgress, counting, reporting
 
 # Beside the distance from the original's logits, whose weight is 1.
 _AGREEMENT_WEIGHT = 10.0

@@ -15,8 +15,7 @@ from fairveil.fairness.debias.gendered_rows import PRONOUNS_AND_TITLES, merge_ro
 from fairveil.fairness.debias.outcome import Debiased, save_model
 from fairveil.fairness.swap.origins import origins
 from fairveil.models.training.sentence_encoder import embed
-from fairveil.models.training.timing import reporting
-from fairveil.progress import OnProgress
+from fairveil.progress import OnProgress, reporting
 from fairveil.text.inflection import article
 
 _PAIRS = 800

@@ -14,8 +14,7 @@ from fairveil.detect.transformer.loading import choose_device, load_pretrained, 
 from fairveil.errors import FairveilError
 from fairveil.models.training.batching import length_grouped_batches, mixed_batches
 from fairveil.models.training.loop import optimise
-from fairveil.models.training.timing import OnShare
-from fairveil.progress import ignore
+from fairveil.progress import OnShare, ignore
 
 Texts = Sequence[tuple[str, ...]]
 _Encoded = dict[str, list[int]]

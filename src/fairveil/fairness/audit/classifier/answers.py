@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fairveil.errors import FairveilError
 from fairveil.fairness.swap.counterfactuals import Row
 from fairveil.models.datasets.numbers import as_number
-from fairveil.models.training.timing import OnShare
+from fairveil.progress import OnShare
 
 _TEXTS_AT_ONCE = 256
 # A function that returns more distinct whole numbers than this gives scores, and not classes.
