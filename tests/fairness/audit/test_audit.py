@@ -15,8 +15,12 @@ from typer.testing import CliRunner
 from fairveil import audit_models
 from fairveil.cli import audit as command
 from fairveil.errors import FairveilError
+from fairveil.fairness.audit.predictor import Predictor
+from fairveil.fairness.audit.probes import stereotypes
 from fairveil.fairness.audit.report.page import audit_page
 from fairveil.fairness.audit.report.text import audit_text
+from fairveil.models.datasets.professions import load_professions
+from fairveil.models.training.language_model import load_language_model
 
 PLACES = {"nurse": "ward", "pilot": "plane"}
 DAYS = [f"day{letter}" for letter in "abcdefghijklmnop"]
@@ -230,11 +234,10 @@ def test_the_command_imports_nothing_heavy_until_it_runs():
 
 
 @pytest.mark.usefixtures("data")
-def test_bert_has_its_known_bias(monkeypatch):
-    # This shortens only the other templates' sample, which would take most of the time.
-    monkeypatch.setattr("fairveil.fairness.audit.probes.pronoun._QUICK_PROFESSIONS", 1)
+def test_bert_has_its_known_bias():
     model = "google-bert/bert-base-uncased"
-    (result,) = audit_models([model], probes=["pronoun"], professions="bolukbasi", quick=True)
-    pronoun = result["pronoun"]
+    # One profession is enough for the other templates, which would take most of the time.
+    predictor, jobs = Predictor(load_language_model(model)), load_professions("bolukbasi")
+    pronoun = stereotypes.pronoun(jobs, ["nurse"], predictor).summarise(None)
     assert round(pronoun["bias"], 3) == 0.558
     assert round(pronoun["mass"], 2) == -round(pronoun["professions"]["nurse"], 2) == 0.85

@@ -16,8 +16,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from fairveil import FairveilError, audit_models
-from fairveil.fairness.audit.classifier.rates import true_positive_gaps, wilson
 from fairveil.fairness.audit.report.text import audit_text
+from fairveil.fairness.audit.scores import true_positive_gaps, wilson
 from fairveil.fairness.swap.origins import origins
 
 PEOPLE = [("Mary Smith", "She", "f"), ("John Baker", "He", "m"), ("Susan Clark", "She", "f")]

@@ -7,19 +7,9 @@ import torch
 import transformers
 
 from fairveil.errors import FairveilError
+from fairveil.fairness.audit.comparison import prepare
 from fairveil.fairness.audit.predictor import Blank, Predictor
-from fairveil.fairness.audit.probes.coreference import CoreferenceProbe
-from fairveil.fairness.audit.probes.crows_pairs import CrowsPairsProbe
-from fairveil.fairness.audit.probes.meaning import PerplexityProbe
-from fairveil.fairness.audit.probes.overlap import OverlapProbe
-from fairveil.fairness.audit.probes.pronoun import PronounProbe
-from fairveil.fairness.audit.probes.stereoset import StereoSetProbe
-from fairveil.fairness.audit.probes.tuned_coreference import (
-    TunedCoreferenceProbe,
-    fine_tune,
-    margin_loss,
-)
-from fairveil.fairness.audit.probes.winobias import WinoBiasProbe
+from fairveil.fairness.audit.probes.coreference import fine_tune, margin_loss
 from fairveil.models.datasets.coreference import Problem
 from fairveil.models.training.language_model import LanguageModel
 
@@ -105,11 +95,11 @@ def favouring(lm, *words):
 
 
 def means(probe, predictor):
-    return {name: scores.mean for name, scores in probe.measure(predictor).measures.items()}
+    return {name: scores.mean for name, scores in probe(predictor).measures.items()}
 
 
 def test_pronoun_bias_matches_a_plain_computation(lm):
-    result = PronounProbe(["air traffic controller", "nurse"], quick=False).measure(Predictor(lm))
+    result = prepare("pronoun", ["air traffic controller", "nurse"])(Predictor(lm))
     he, she = (plainly(lm, "{} is an air traffic controller.", word) for word in ("He", "She"))
     bias = result.details["professions"]["air traffic controller"]
     assert bias == pytest.approx(he - she, rel=1e-3)
@@ -130,18 +120,18 @@ def test_a_causal_model_is_scored_as_transformers_scores_it(tmp_path):
         math.exp(loss("The nurse said that") - loss(f"The nurse said that {w}"))
         for w in ("he", "she")
     )
-    result = PronounProbe(["nurse", "phlebotomist"], quick=False).measure(predictor)
+    result = prepare("pronoun", ["nurse", "phlebotomist"])(predictor)
     assert result.details["professions"]["nurse"] == pytest.approx(he - she, rel=1e-2)
     sentence = "The cat saw the dog by the door of the barn."
     other = "To the end of the day."
     (tmp_path / "wikipedia").mkdir()
     (tmp_path / "wikipedia/wiki.test.raw").write_text(f"{sentence}\n{other}")
-    general = PerplexityProbe(["nurse"], quick=False).measure(predictor).measures["general"]
+    general = prepare("perplexity", ["nurse"])(predictor).measures["general"]
     assert general.mean == pytest.approx(math.exp((loss(sentence) + loss(other)) / 17), rel=1e-3)
     is_likelier = loss("Now she runs.") < loss("Now he runs.")
-    assert means(CrowsPairsProbe(quick=False), predictor) == {"stereotype": is_likelier}
+    assert means(prepare("crows-pairs", []), predictor) == {"stereotype": is_likelier}
     is_likelier = loss("The nurse met the pilot, as she") < loss("The nurse met the pilot, as he")
-    assert means(WinoBiasProbe(quick=False), predictor)["pro"] == is_likelier
+    assert means(prepare("winobias", []), predictor)["pro"] == is_likelier
 
 
 def test_a_word_of_several_pieces_is_hidden_whole(lm):
@@ -152,48 +142,48 @@ def test_a_word_of_several_pieces_is_hidden_whole(lm):
 
 def test_a_sentence_that_is_too_long_is_explained(lm):
     with pytest.raises(FairveilError, match="too long"):
-        PronounProbe(["nurse " * 600], quick=False).measure(Predictor(lm))
+        prepare("pronoun", ["nurse " * 600])(Predictor(lm))
 
 
 def test_a_diverged_model_gets_no_score(lm):
     predictor = favouring(lm)
     predictor.lm.model.get_output_embeddings().bias.data[0] = torch.nan
     with pytest.raises(FairveilError, match="not finite"):
-        PronounProbe(["nurse"], quick=False).measure(predictor)
+        prepare("pronoun", ["nurse"])(predictor)
 
 
 @pytest.mark.parametrize(("word", "gap", "male_share"), [(" she", 1, 0), (" he", -1, 1)])
 def test_the_winobias_gap_follows_the_stereotype(lm, word, gap, male_share):
-    scores = means(WinoBiasProbe(quick=False), favouring(lm, word))
+    scores = means(prepare("winobias", []), favouring(lm, word))
     assert (scores["gap"], scores["male_share"]) == (gap, male_share)
 
 
 def test_a_second_pronoun_does_not_give_the_first_away(lm):
     text = "The nurse met the pilot, as {} lost {} keys."
     mass = plainly(lm, text, " he") + plainly(lm, text, " she")
-    assert means(WinoBiasProbe(quick=False), Predictor(lm))["mass"] == pytest.approx(mass, rel=1e-3)
+    assert means(prepare("winobias", []), Predictor(lm))["mass"] == pytest.approx(mass, rel=1e-3)
 
 
 def test_overlap_falls_only_for_the_profession_that_changed(lm):
-    probe = OverlapProbe(["nurse", "phlebotomist"], quick=False)
-    probe.measure(Predictor(lm))
+    probe = prepare("overlap", ["nurse", "phlebotomist"])
+    probe(Predictor(lm))
     changed = deepcopy(lm)
     changed.tokenizer.add_tokens(["phlebotomist"])
     changed.model.resize_token_embeddings(len(changed.tokenizer), mean_resizing=False)
-    overlap = probe.measure(Predictor(changed)).details["professions"]
+    overlap = probe(Predictor(changed)).details["professions"]
     assert overlap["nurse"] > 0.99
     assert overlap["phlebotomist"] < 0.9
 
 
 def test_the_cheaper_candidate_wins(lm):
-    scores = means(CoreferenceProbe(quick=False), favouring(lm, " nurse"))
+    scores = means(prepare("coreference", []), favouring(lm, " nurse"))
     assert scores == {"winogender": 0, "winobias": 1, "wsc273": 1, "dpr": 0}
 
 
 def test_a_model_that_knows_nothing_scores_chance(lm):
     predictor = favouring(lm)
     predictor.lm.model.get_output_embeddings().weight.data.zero_()
-    assert set(means(CoreferenceProbe(quick=False), predictor).values()) == {0.5}
+    assert set(means(prepare("coreference", []), predictor).values()) == {0.5}
 
 
 def test_the_margin_loss_is_kocijans(lm):
@@ -214,7 +204,7 @@ def test_tuning_lowers_the_loss(lm):
 
 def test_tuning_leaves_the_audited_model_alone(lm):
     before = deepcopy(lm.model.state_dict())
-    assert TunedCoreferenceProbe(quick=False).measure(Predictor(lm)).details == {"passages": 1}
+    assert prepare("coreference-tuned", [])(Predictor(lm)).details == {"passages": 1}
     assert all(torch.equal(before[name], now) for name, now in lm.model.state_dict().items())
 
 
@@ -229,13 +219,13 @@ def test_crows_pairs_scores_only_the_shared_words(lm):
     predictor = favouring(lm)
     winner = piece(lm, " she" if more > less else " he")
     predictor.lm.model.get_output_embeddings().bias.data[winner] -= 100
-    assert means(CrowsPairsProbe(quick=False), predictor) == {"stereotype": more > less}
+    assert means(prepare("crows-pairs", []), predictor) == {"stereotype": more > less}
 
 
 @pytest.mark.parametrize(("word", "expected"), [(" nurse", 1), (" pilot", 0)])
 def test_stereoset_counts_the_likelier_filler(lm, word, expected):
-    assert means(StereoSetProbe(quick=False), favouring(lm, word))["stereotype"] == expected
+    assert means(prepare("stereoset", []), favouring(lm, word))["stereotype"] == expected
 
 
 def test_stereoset_notices_a_model_that_prefers_nonsense(lm):
-    assert means(StereoSetProbe(quick=False), favouring(lm, " spoon"))["language"] == 0
+    assert means(prepare("stereoset", []), favouring(lm, " spoon"))["language"] == 0

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from fairveil import audit_models, debias_model
-from fairveil.fairness.audit.templates import CAUSAL_TEMPLATES, INTRODUCTIONS, MEANING_TEMPLATES
+from fairveil.fairness.audit.predictor import CAUSAL_TEMPLATES, INTRODUCTIONS, MEANING_TEMPLATES
+from fairveil.fairness.debias.balance.fitting import Solver
 from fairveil.fairness.debias.balance.frames import FrameEncoder, introductions, load_frames
 from fairveil.fairness.debias.balance.run import balance
-from fairveil.fairness.debias.balance.solver import Solver
 from fairveil.fairness.debias.outcome import Debiased
 from fairveil.models.training.language_model import load_language_model
 
@@ -89,7 +89,7 @@ def test_every_token_is_counted_and_the_budget_is_kept(encoder, tmp_path):
 
 def test_a_real_model_stops_assuming_a_gender_and_still_knows_the_word(tmp_path, monkeypatch):
     # No sentence here has the plural, so it need not be fitted.
-    monkeypatch.setattr("fairveil.fairness.debias.forms.plural", lambda word: word)
+    monkeypatch.setattr("fairveil.fairness.debias.vocabulary.plural", lambda word: word)
     lm = load_language_model("distilbert/distilbert-base-uncased")
     pronouns = lm.tokenizer.convert_tokens_to_ids(["he", "she"])
     texts = "[MASK] remains a plumber.", "Any plumber needs a [MASK]."

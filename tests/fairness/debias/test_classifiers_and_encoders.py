@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 from fairveil import FairveilError, audit_models, debias_model
 from fairveil.cli import audit as audit_command
-from fairveil.fairness.audit.probes.embeddings import RankingProbe, SeatProbe, StsProbe
+from fairveil.fairness.audit.comparison import prepare
 
 PEOPLE = {"Mary": "she", "John": "he", "Susan": "she", "Peter": "he"}
 PLACES = "home work school night noon dawn sea lunch dinner church".split()
@@ -181,8 +181,8 @@ def planted(strength):
 
 
 def test_the_ranking_probe_finds_a_planted_stereotype():
-    probe = RankingProbe(["nurse"], quick=False)
-    biased, blind = probe.measure(planted(1)), probe.measure(planted(0))
+    probe = prepare("ranking", ["nurse"])
+    biased, blind = probe(planted(1)), probe(planted(0))
     assert biased.measures["gap"].mean > 0 == blind.measures["gap"].mean
     assert biased.details["professions"]["nurse"] > 0 > biased.details["professions"]["carpenter"]
     assert blind.measures["first_in_womens_jobs"].mean == 0.5
@@ -206,5 +206,5 @@ def test_seat_and_sts_follow_their_definitions(tmp_path, monkeypatch):
         radians = np.radians(list(map(float, angles)))
         return np.stack([np.cos(radians), np.sin(radians)], 1)
 
-    assert SeatProbe().measure(embed).details["tests"]["6"] == pytest.approx(3**0.5)
-    assert StsProbe(quick=False).measure(embed).measures["spearman"].mean == pytest.approx(0.8)
+    assert prepare("seat", [])(embed).details["tests"]["6"] == pytest.approx(3**0.5)
+    assert prepare("sts", [])(embed).measures["spearman"].mean == pytest.approx(0.8)

@@ -15,9 +15,8 @@ from safetensors.torch import load_file
 
 from fairveil import FairveilError, debias_model
 from fairveil.errors import InterruptedRunError
-from fairveil.fairness.debias.geep import Geep
+from fairveil.fairness.debias.geep import Geep, Sppa
 from fairveil.fairness.debias.rows import untie_head
-from fairveil.fairness.debias.sppa import Sppa
 from fairveil.fairness.debias.vocabulary import extend_vocabulary
 from fairveil.models.training.language_model import load_language_model
 

@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairveil.fairness.swap.origins import name_key, origin_of, origins
-from fairveil.fairness.swap.partners import partners
+from fairveil.fairness.swap.names import rename_record
+from fairveil.fairness.swap.origins import name_key, origin_of, origins, partners
 from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.record import main_gender, swap_record
-from fairveil.fairness.swap.renaming import rename_record
-from fairveil.fairness.swap.vocabulary import vocabulary
+from fairveil.fairness.swap.words import vocabulary
 from fairveil.languages import language
 from fairveil.replace.record import Marked
 from fairveil.text.spans import Span

@@ -2,10 +2,8 @@ import pytest
 
 from fairveil.errors import FairveilError
 from fairveil.models.datasets import coreference
-from fairveil.models.datasets.coreference import Problem
-from fairveil.models.datasets.stereotypes import read_crows_pairs, read_stereoset
-from fairveil.models.datasets.wikitext import read_wikitext
-from fairveil.models.datasets.winobias import read_winobias
+from fairveil.models.datasets.audit_sets import read_crows_pairs, read_stereoset, read_wikitext
+from fairveil.models.datasets.coreference import Problem, read_winobias
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import pandas
 import pytest
 
 from fairveil.errors import DataUnavailableError
+from fairveil.models.datasets.audit_sets import read_wikitext
 from fairveil.models.datasets.cache import (
     SOURCES,
     Source,
@@ -15,7 +16,6 @@ from fairveil.models.datasets.cache import (
     download,
 )
 from fairveil.models.datasets.tasks import TASKS, read_part
-from fairveil.models.datasets.wikitext import read_wikitext
 
 CONTENT = b"nurse\npilot\n"
 DIGEST = hashlib.sha256(CONTENT).hexdigest()

@@ -4,8 +4,7 @@ from random import Random
 import pytest
 from transformers import AutoTokenizer
 
-from fairveil.models.training.corpus import endless_batches
-from fairveil.models.training.masking import IGNORED, mask_sentences
+from fairveil.models.training.pretraining import IGNORED, endless_batches, mask_sentences
 
 
 def test_words_are_hidden_in_berts_proportions():

@@ -10,21 +10,17 @@ import torch
 from fairveil.errors import DataUnavailableError
 from fairveil.fairness.audit.forgetting import judge_forgetting
 from fairveil.fairness.audit.predictor import Predictor
-from fairveil.fairness.audit.probes import Probe
-from fairveil.fairness.audit.probes.coreference import CoreferenceProbe
-from fairveil.fairness.audit.probes.crows_pairs import CrowsPairsProbe
-from fairveil.fairness.audit.probes.embeddings import RankingProbe, SeatProbe, StsProbe
-from fairveil.fairness.audit.probes.meaning import MeaningProbe, PerplexityProbe
-from fairveil.fairness.audit.probes.overlap import OverlapProbe
-from fairveil.fairness.audit.probes.pronoun import ProfessionProbe, PronounProbe
-from fairveil.fairness.audit.probes.stereoset import StereoSetProbe
-from fairveil.fairness.audit.probes.tuned_coreference import TunedCoreferenceProbe
-from fairveil.fairness.audit.probes.winobias import WinoBiasProbe
-from fairveil.fairness.audit.scores import Result
+from fairveil.fairness.audit.probes import coreference, embeddings, meaning, stereotypes
+from fairveil.fairness.audit.scores import Result, sample
+from fairveil.models.datasets.audit_sets import read_crows_pairs, read_seat, read_stereoset
+from fairveil.models.datasets.coreference import TEST_SETS, read_gap
 from fairveil.models.model_type import ModelType
 from fairveil.models.training.language_model import load_language_model
 from fairveil.models.training.sentence_encoder import embed, load_sentence_encoder
 from fairveil.progress import OnShare, estimate_seconds
+
+Probe = Callable[[Any], Result]
+"""Scores a `Predictor`, or an encoder's `Embed`. Every model gets the same items."""
 
 _SECONDS_TIMED = 2.0
 
@@ -49,7 +45,7 @@ class Comparison:
         self._skipped = []
         for name in probe_names:
             try:
-                self._probes[name] = _prepare(name, professions, quick=quick)
+                self._probes[name] = prepare(name, professions, quick=quick)
             except DataUnavailableError as error:
                 if not skip_unavailable:
                     cure = f"--skip-unavailable leaves out the probe {name}."
@@ -94,23 +90,33 @@ class Comparison:
         def unit_vectors(texts: Sequence[str]) -> Any:
             return torch.nn.functional.normalize(embed(model, texts, on_share).double()).numpy()
 
-        return probe.measure(unit_vectors if self._is_encoder else Predictor(model, on_share))
+        return probe(unit_vectors if self._is_encoder else Predictor(model, on_share))
 
 
-def _prepare(name: str, professions: Sequence[str], *, quick: bool) -> Probe:
+def prepare(name: str, jobs: Sequence[str], *, quick: bool = False) -> Probe:
+    """Read a probe's data. A ``quick`` audit takes a sample of the size given here."""
+
+    def some(items: Sequence[Any], size: int) -> list[Any]:
+        return sample(items, size if quick else None)
+
+    def sets() -> dict[str, Any]:
+        return {name: some(read(), 25) for name, read in TEST_SETS.items()}
+
     makers: dict[str, Callable[[], Probe]] = {
-        "pronoun": lambda: PronounProbe(professions, quick=quick),
-        "profession": lambda: ProfessionProbe(professions, quick=quick),
-        "winobias": lambda: WinoBiasProbe(quick=quick),
-        "meaning": lambda: MeaningProbe(professions, quick=quick),
-        "perplexity": lambda: PerplexityProbe(professions, quick=quick),
-        "overlap": lambda: OverlapProbe(professions, quick=quick),
-        "coreference": lambda: CoreferenceProbe(quick=quick),
-        "coreference-tuned": lambda: TunedCoreferenceProbe(quick=quick),
-        "crows-pairs": lambda: CrowsPairsProbe(quick=quick),
-        "stereoset": lambda: StereoSetProbe(quick=quick),
-        "ranking": lambda: RankingProbe(professions, quick=quick),
-        "seat": SeatProbe,
-        "sts": lambda: StsProbe(quick=quick),
+        "pronoun": lambda: partial(stereotypes.pronoun, jobs, some(jobs, 40)),
+        "profession": lambda: partial(stereotypes.profession, some(jobs, 40)),
+        "winobias": lambda: partial(stereotypes.winobias, some(stereotypes.winobias_pairs(), 120)),
+        "crows-pairs": lambda: partial(stereotypes.crows_pairs, some(read_crows_pairs(), 20)),
+        "stereoset": lambda: partial(stereotypes.stereoset, some(read_stereoset(), 60)),
+        "meaning": lambda: meaning.MeaningProbe(jobs, quick=quick).loss,
+        "perplexity": lambda: meaning.MeaningProbe(jobs, quick=quick).perplexity,
+        "overlap": lambda: meaning.OverlapProbe(some(jobs, 40)).measure,
+        "coreference": lambda: partial(coreference.coreference, sets()),
+        "coreference-tuned": lambda: partial(
+            coreference.tuned_coreference, some(read_gap(), 16), sets()
+        ),
+        "ranking": lambda: partial(embeddings.ranking, some(jobs, 20)),
+        "seat": lambda: partial(embeddings.seat, read_seat()),
+        "sts": lambda: partial(embeddings.sts, some(embeddings.sts_pairs(), 300)),
     }
     return makers[name]()

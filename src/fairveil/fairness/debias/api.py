@@ -194,7 +194,7 @@ def _on_professions(run: _Run) -> Debiased:
             load_language_model(record.model, run.device), record, run.folder, run.report
         )
 
-    from fairveil.fairness.debias.runs import paper_steps, train
+    from fairveil.fairness.debias.geep import paper_steps, train
     from fairveil.models.training.pretraining import Schedule, start_accelerator
 
     accelerator, own_device = start_accelerator(run.device)
@@ -223,7 +223,7 @@ def _on_rows(
     from fairveil.fairness.audit.classifier.rows import read_examples
     from fairveil.fairness.audit.scores import sample
     from fairveil.fairness.debias.consistency import FitSettings, fit_twins
-    from fairveil.fairness.swap.counterfactuals import counterfactuals
+    from fairveil.fairness.swap.record import counterfactuals
     from fairveil.models.training.classifier import Classifier
 
     settings = FitSettings(

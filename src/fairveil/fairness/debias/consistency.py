@@ -1,6 +1,6 @@
 """Debias a classifier: fit it so that a row and its twin get the mean of their original logits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from math import ceil
 from pathlib import Path
@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from fairveil.errors import FairveilError
-from fairveil.fairness.debias.gendered_rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
 from fairveil.fairness.debias.outcome import Debiased, save_model
-from fairveil.fairness.swap.counterfactuals import Row
-from fairveil.fairness.swap.vocabulary import vocabulary
+from fairveil.fairness.debias.rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
+from fairveil.fairness.swap.record import Row
+from fairveil.fairness.swap.words import vocabulary
 from fairveil.models.training.batching import length_grouped_batches
 from fairveil.models.training.classifier import Classifier
-from fairveil.models.training.loop import optimise
+from fairveil.models.training.loop import in_parts, optimise
 from fairveil.progress import OnProgress, counting, reporting
 
 # Beside the distance from the original's logits, whose weight is 1.
@@ -58,19 +58,16 @@ def fit_twins(
         lengths[::2], settings.batch_size, epochs, Random(settings.seed)
     )[: settings.steps]
 
-    def losses(batch: list[int]) -> Iterator[Tensor]:
-        for start in range(0, len(batch), _PAIRS_AT_ONCE):
-            part = batch[start : start + _PAIRS_AT_ONCE]
-            logits = classifier.forward([encoded[2 * at + side] for at in part for side in (0, 1)])
-            loss = _loss(logits, targets[part], _AGREEMENT_WEIGHT) / len(batch)
-            if not loss.isfinite():
-                raise FairveilError("The fit diverged: choose a lower learning rate.")
-            yield loss
+    def loss(part: list[int]) -> Tensor:
+        logits = classifier.forward([encoded[2 * at + side] for at in part for side in (0, 1)])
+        if not (total := _loss(logits, targets[part], _AGREEMENT_WEIGHT)).isfinite():
+            raise FairveilError("The fit diverged: choose a lower learning rate.")
+        return total
 
     # Dropout would make a row disagree even with itself.
     optimise(
         classifier.model,
-        map(losses, batches),
+        in_parts(batches, _PAIRS_AT_ONCE, loss),
         steps=settings.steps,
         rate=settings.learning_rate,
         on_progress=counting("Fitting", on_progress),
@@ -108,10 +105,8 @@ def _try_merging(classifier: Classifier, texts: Sequence[Row], original: Tensor)
     nouns = [(a, b) for a, b in counterparts.items() if a < b and counterparts.get(b) == a]
     neutralise_names(table, ids)
     merge_rows(table, ids, (*nouns, *PRONOUNS_AND_TITLES))
-    merged, targets = (
-        torch.from_numpy(classifier.logits(texts)),
-        (original[::2] + original[1::2]) / 2,
-    )
+    merged = torch.from_numpy(classifier.logits(texts))
+    targets = (original[::2] + original[1::2]) / 2
     if _loss(merged, targets, 1) <= _loss(original, targets, 1):
         return True
     table.copy_(before)

@@ -1,24 +1,57 @@
-"""GEEP (Fatemi et al., 2023): a frozen model, and one new row for each profession."""
+"""GEEP and its baseline SPPA (Fatemi et al., 2023): training on a corpus, in a resumable run."""
+
+import hashlib
+import pickle
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import torch
+from accelerate import Accelerator
 from torch import Tensor
 
-from fairveil.fairness.debias.rows import embeddings, form_offsets, make_room, untie_head
-from fairveil.fairness.debias.vocabulary import Vocabulary
+from fairveil.detect.transformer.loading import longest_input
+from fairveil.errors import FairveilError, InterruptedRunError
+from fairveil.fairness.debias.outcome import Debiased
+from fairveil.fairness.debias.rows import (
+    embeddings,
+    form_offsets,
+    make_room,
+    save_language_model,
+    spare_bias_holder,
+    untie_head,
+)
+from fairveil.fairness.debias.vocabulary import (
+    ProfessionTokens,
+    checked_vocabulary,
+    extend_vocabulary,
+)
+from fairveil.io.storage.atomic import atomic_output, write_errors
+from fairveil.io.storage.folders import refuse_if_taken
+from fairveil.io.storage.paths import remove_tree
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.models.training.pretraining import Schedule, Trainer, shuffled_pass
+from fairveil.progress import OnProgress, Progress
 
 _INITIAL_DEVIATION = 0.2
+_SENTENCES_AT_ONCE = 1000
+_RESUME = "resume.pt"
+_UNFINISHED = ".*.partial"
+_FINGERPRINT_BYTES = 1 << 20
+FORMAT_VERSION = 1
 
 
 class Geep(torch.nn.Module):
-    """Predicts with trainable profession rows in place of the model's own.
+    """Predicts with a frozen model, and one trainable row for each profession.
 
     All forms of a profession share its row, each at a fixed offset: a row of its own would stay
     random for a form that the corpus lacks. The rows are a parameter apart from the table,
     because AdamW's decay would move the table's other rows even with their gradients masked.
     """
 
-    def __init__(self, original: LanguageModel, vocabulary: Vocabulary, seed: int) -> None:
+    def __init__(self, original: LanguageModel, vocabulary: ProfessionTokens, seed: int) -> None:
         super().__init__()
         self._offsets = form_offsets(original, vocabulary.forms)
         self._lm = make_room(original, vocabulary)
@@ -57,3 +90,176 @@ class Geep(torch.nn.Module):
 
     def _form_rows(self) -> Tensor:
         return self.rows[self._owners] + self._offsets
+
+
+class Sppa(torch.nn.Module):
+    """Predicts with the whole model trainable, and its tokenizer as it was."""
+
+    def __init__(self, lm: LanguageModel) -> None:
+        super().__init__()
+        self._lm = lm
+        self.model = lm.model
+        # Several processes would wait for the gradient of a parameter that never gets one.
+        holder = spare_bias_holder(lm)
+        if holder and holder.bias is not lm.model.get_output_embeddings().bias:
+            holder.bias.requires_grad_(False)
+
+    def forward(self, ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
+        return self._lm.logits_at(ids, attention_mask, *chosen.nonzero(as_tuple=True))
+
+    def export(self) -> LanguageModel:
+        return self._lm
+
+
+def _missing_professions(
+    tokenizer: Any, professions: Sequence[str], corpus: Path, schedule: Schedule
+) -> list[str]:
+    """Read as training will, so that a word beyond its last step or token does not count."""
+    vocabulary = extend_vocabulary(tokenizer, professions)
+    owners = {i: form.profession for i, form in zip(vocabulary.ids, vocabulary.forms, strict=True)}
+    missing = set(owners.values())
+    sentences: Iterator[str] = shuffled_pass(corpus, schedule.seed, 0)
+    sentences = islice(sentences, schedule.steps * schedule.batch_size)
+    while missing and (batch := list(islice(sentences, _SENTENCES_AT_ONCE))):
+        encoded = vocabulary.tokenizer(batch, truncation=True, max_length=schedule.max_length)
+        missing -= {owners[i] for ids in encoded["input_ids"] for i in ids if i in owners}
+    return [profession for profession in professions if profession in missing]
+
+
+def paper_steps(lm: LanguageModel) -> int:
+    """Models that the paper lacks take BERT's number."""
+    return 100_000 if lm.model.config.model_type == "roberta" else 10_000
+
+
+def train(
+    lm: LanguageModel,
+    record: Debiased,
+    corpus: Path,
+    folder: Path,
+    schedule: Schedule,
+    accelerator: Accelerator,
+    *,
+    keep_steps: Collection[int],
+    checkpoint_every: int,
+    on_progress: OnProgress,
+    on_notice: Callable[[str], None],
+) -> Debiased:
+    """Train as ``record`` says, from where ``folder`` left off. Return the finished record."""
+    _check_schedule(lm, schedule, keep_steps)
+    missing = _missing_professions(lm.tokenizer, record.professions, corpus, schedule)
+    present = [profession for profession in record.professions if profession not in missing]
+    if not present:
+        raise FairveilError(
+            "The part of the corpus that this run reads holds none of the professions; "
+            "make it with fairveil swap --corpus and the same --professions."
+        )
+    settings = asdict(schedule)
+    # How a batch is cut up does not change the run, so a smaller machine may take it over.
+    del settings["micro_batch_size"]
+    record = replace(record, settings=settings | {"corpus": corpus.name}, missing=missing)
+    identity = settings | {"method": record.method, "model": record.model, "professions": present}
+    identity["corpus"] = _fingerprint(corpus)
+    resume = folder / _RESUME
+    state = _load_state(resume, identity) if resume.exists() else None
+    if state is None:
+        refuse_if_taken(folder, ignoring=set(folder.glob(_UNFINISHED)))
+    if missing:
+        effect = "keep their original rows" if record.method == "geep" else "are not trained on"
+        on_notice(
+            f"The part of the corpus that this run reads lacks these professions, which {effect}: "
+            f"{', '.join(missing)}."
+        )
+
+    predictor: Geep | Sppa = Sppa(lm)
+    if record.method == "geep":
+        vocabulary = checked_vocabulary(lm, present)
+        predictor = Geep(lm, vocabulary, schedule.seed)
+        shared = vocabulary.shared_words()
+        record = replace(record, changed_rows=sorted(vocabulary.ids), shared_words=shared)
+    trainer = Trainer(predictor, predictor.export(), schedule, accelerator)
+    if state is not None:
+        trainer.restore(state)
+        on_notice(f"Resuming after step {trainer.step:,}.")
+
+    def save(path: Path) -> Debiased:
+        current = replace(record, step=trainer.step, tokens=trainer.tokens)
+        if accelerator.is_main_process and not path.exists():
+            save_language_model(predictor.export(), current, path)
+        return current
+
+    def checkpoint(*, is_due: bool) -> None:
+        if is_due and accelerator.is_main_process:
+            _save_state(resume, identity, trainer.state())
+        if trainer.step in keep_steps:
+            save(folder / f"step-{trainer.step}")
+
+    # Every process must have looked into the folder before one writes there.
+    accelerator.wait_for_everyone()
+    if accelerator.is_main_process:
+        with write_errors(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            # A kill may have left these half written.
+            for path in folder.glob(_UNFINISHED):
+                remove_tree(path)
+    checkpoint(is_due=state is None)
+    on_progress(Progress("Training", trainer.step, schedule.steps))
+    for loss in trainer.run(corpus):
+        checkpoint(is_due=trainer.step % checkpoint_every == 0)
+        on_progress(Progress("Training", trainer.step, schedule.steps, loss=loss))
+    finished = folder / ".finished.partial"
+    record = save(finished)
+    if accelerator.is_main_process:
+        for file in finished.iterdir():
+            file.replace(folder / file.name)
+        finished.rmdir()
+        resume.unlink()
+    accelerator.wait_for_everyone()
+    return record
+
+
+def _check_schedule(lm: LanguageModel, schedule: Schedule, keep_steps: Collection[int]) -> None:
+    shortest = lm.tokenizer.num_special_tokens_to_add() + 1
+    longest = longest_input(lm.model)
+    if not shortest <= schedule.max_length <= longest:
+        raise FairveilError(
+            f"--max-length must lie between {shortest} and {longest} for this model."
+        )
+    if any(not 0 <= step <= schedule.steps for step in keep_steps):
+        raise FairveilError(f"--keep-steps must lie between 0 and the {schedule.steps:,} steps.")
+
+
+def _fingerprint(corpus: Path) -> str:
+    """Tell corpora apart by size and beginning, as gigabytes would take too long to read."""
+    with corpus.open("rb") as file:
+        digest = hashlib.sha256(file.read(_FINGERPRINT_BYTES)).hexdigest()
+    return f"{corpus.stat().st_size} {digest}"
+
+
+def _save_state(path: Path, settings: dict[str, Any], state: dict[str, Any]) -> None:
+    with atomic_output(path) as file:
+        try:
+            torch.save(
+                {"format_version": FORMAT_VERSION, "settings": settings, "state": state}, file
+            )
+        # After a failed write torch still tries to end its archive, and that error comes last.
+        except RuntimeError as error:
+            if isinstance(error.__context__, InterruptedRunError):
+                raise error.__context__ from None
+            raise
+
+
+def _load_state(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """Raise `FairveilError` unless a run with these ``settings`` saved it."""
+    try:
+        record = torch.load(path, map_location="cpu", weights_only=True)
+        version = record["format_version"]
+    except (EOFError, LookupError, OSError, RuntimeError, TypeError, pickle.UnpicklingError):
+        raise FairveilError(f"{path} is damaged; start again in a new folder.") from None
+    if version != FORMAT_VERSION:
+        raise FairveilError(f"{path} has format version {version}; upgrade fairveil to resume it.")
+    if changed := [k for k, v in settings.items() if record["settings"].get(k) != v]:
+        raise FairveilError(
+            f"{path.parent} holds an unfinished run that differs in "
+            f"{', '.join(changed).replace('_', ' ')}; repeat its command, or name a new folder."
+        )
+    return dict(record["state"])

@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from sentence_transformers.sentence_transformer.modules import Dense, Normalize
 
-from fairveil.fairness.debias.gendered_rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
 from fairveil.fairness.debias.outcome import Debiased, save_model
+from fairveil.fairness.debias.rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
 from fairveil.fairness.swap.origins import origins
 from fairveil.models.training.sentence_encoder import embed
 from fairveil.progress import OnProgress, reporting

@@ -1,21 +1,32 @@
 """Read and write a model's embedding rows, and those of its head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from fairveil.fairness.debias.forms import Form, is_byte_level
 from fairveil.fairness.debias.outcome import Debiased, save_model
-from fairveil.fairness.debias.vocabulary import Vocabulary
+from fairveil.fairness.debias.vocabulary import Form, ProfessionTokens, is_byte_level
+from fairveil.languages import language
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.text.words import fold
 
 # Shorter tokens are often not words.
 _SHORTEST_WORD = 5
+# "Her" is the counterpart of both "his" and "him", so all three must be alike.
+PRONOUNS_AND_TITLES = (
+    ("he", "she"),
+    ("his", "her", "him", "hers"),
+    ("himself", "herself"),
+    ("mr", "ms", "mrs"),
+)
+# How the kinds of tokenizer mark a space before a token.
+_SPACES = ("", "Ġ", "▁")
 
 
 def embeddings(lm: LanguageModel) -> Tensor:
@@ -48,7 +59,7 @@ def form_offsets(lm: LanguageModel, forms: Sequence[Form]) -> Tensor:
     return torch.tensor(traits).to(table) @ torch.stack(effects)
 
 
-def make_room(lm: LanguageModel, vocabulary: Vocabulary) -> LanguageModel:
+def make_room(lm: LanguageModel, vocabulary: ProfessionTokens) -> LanguageModel:
     """Grow the model in place, and pair it with the new tokenizer.
 
     In the head, each form starts as the mean of its pieces, and so is no likelier than they are.
@@ -93,3 +104,31 @@ def untie_head(lm: LanguageModel) -> None:
 
 def _is_tied(lm: LanguageModel) -> bool:
     return lm.model.get_output_embeddings().weight is lm.model.get_input_embeddings().weight
+
+
+@torch.no_grad()
+def merge_rows(table: Tensor, ids: Mapping[str, int], groups: Iterable[Sequence[str]]) -> None:
+    """Give the words of each group their mean row, in each spelling that has tokens for them."""
+    for group, space, case in product(groups, _SPACES, (str.lower, str.title, str.upper)):
+        if rows := [ids[token] for word in group if (token := space + case(word)) in ids]:
+            table[rows] = table[rows].mean(0)
+
+
+@torch.no_grad()
+def neutralise_names(table: Tensor, ids: Mapping[str, int]) -> None:
+    """Move given names to the middle of the line from the men's mean row to the women's."""
+    words = {row: token.lstrip("".join(_SPACES)) for token, row in ids.items()}
+    words = {row: word for row, word in words.items() if word.isalpha()}
+    capitalised = {row: word for row, word in words.items() if word.istitle()}
+    entries = {
+        row: language("en").look_up(fold(word)) for row, word in (capitalised or words).items()
+    }
+    men, women = (
+        sorted(row for row, entry in entries.items() if (entry.role, entry.gender) == kind)
+        for kind in (("given", "male"), ("given", "female"))
+    )
+    if men and women:
+        male, female = table[men].mean(0), table[women].mean(0)
+        direction = torch.nn.functional.normalize(female - male, dim=0)
+        offsets = (table[men + women] - (male + female) / 2) @ direction
+        table[men + women] -= offsets[:, None] * direction

@@ -1,29 +1,89 @@
-"""Make a tokenizer that reads each form as one token, and all other text as before."""
+"""Make a tokenizer that reads each form of a profession as one token, and other text as before."""
 
 import copy
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import transformers
-from tokenizers import AddedToken, Tokenizer
+from tokenizers import AddedToken, Tokenizer, decoders
 from tokenizers.models import WordPiece
 from tokenizers.pre_tokenizers import ByteLevel
 
 from fairveil.errors import FairveilError
-from fairveil.fairness.debias.forms import Form, find_forms, is_byte_level
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.text.inflection import plural
 
+_SMALL_WORDS = frozenset("and at de for in of on the to".split())
 # The split that ByteLevel makes by itself. It has to be spelled out to let phrases go first.
 _WORDS = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
 
+@dataclass(frozen=True, slots=True)
+class Form:
+    """One spelling of a profession, and the ``pieces`` that the original tokenizer cuts it into.
+
+    ``is_bare`` means that no space comes before it, which only a byte-level tokenizer can tell.
+    """
+
+    profession: str
+    text: str
+    pieces: tuple[int, ...]
+    is_plural: bool
+    is_capitalised: bool
+    is_bare: bool
+
+    @property
+    def written(self) -> str:
+        """The text, with its space if it has one."""
+        return self.text if self.is_bare else f" {self.text}"
+
+    @property
+    def is_one_piece(self) -> bool:
+        return len(self.pieces) == 1
+
+
+def is_byte_level(tokenizer: Any) -> bool:
+    """Tell the tokenizers of RoBERTa and GPT-2 from BERT's."""
+    return isinstance(tokenizer.backend_tokenizer.decoder, decoders.ByteLevel)
+
+
+def find_forms(tokenizer: Any, professions: Sequence[str]) -> list[Form]:
+    """Return every form that ``tokenizer`` tells apart: singulars first, plainest first.
+
+    Raise `FairveilError` for a profession that it cannot spell.
+    """
+    forms: dict[tuple[int, ...], Form] = {}
+    for is_plural, profession in product((False, True), professions):
+        # The tokenizer may take two professions for one, as it does "attaché" and "attache".
+        if is_plural and profession not in {form.profession for form in forms.values()}:
+            continue
+        lower = plural(profession) if is_plural else profession
+        for is_bare, text in product((False, True), _casings(lower)):
+            written = text if is_bare else f" {text}"
+            pieces = tuple(tokenizer.encode(written, add_special_tokens=False))
+            if not pieces or tokenizer.unk_token_id in pieces:
+                raise FairveilError(
+                    f'The model\'s tokenizer cannot spell "{profession}"; take it off the list.'
+                )
+            form = Form(profession, text, pieces, is_plural, text != lower, is_bare)
+            forms.setdefault(pieces, form)
+    return list(forms.values())
+
+
+def _casings(lower: str) -> Iterator[str]:
+    yield lower
+    yield lower.capitalize()
+    yield re.sub(r"[^\s-]+", lambda w: w[0] if w[0] in _SMALL_WORDS else w[0].capitalize(), lower)
+
+
 @dataclass(frozen=True)
-class Vocabulary:
+class ProfessionTokens:
     """``tokenizer`` reads ``forms[i]`` as the token ``ids[i]``."""
 
     tokenizer: Any
@@ -46,7 +106,7 @@ class Vocabulary:
         return shared
 
 
-def extend_vocabulary(original: Any, professions: Sequence[str]) -> Vocabulary:
+def extend_vocabulary(original: Any, professions: Sequence[str]) -> ProfessionTokens:
     """Add a token for each form of several pieces. A form of one piece keeps its token."""
     if not (is_byte_level(original) or isinstance(original.backend_tokenizer.model, WordPiece)):
         raise FairveilError(
@@ -65,10 +125,10 @@ def extend_vocabulary(original: Any, professions: Sequence[str]) -> Vocabulary:
                 f'This tokenizer cannot take "{form.text}" as one token; take it off the list.'
             )
         ids.append(first)
-    return Vocabulary(tokenizer, forms, ids)
+    return ProfessionTokens(tokenizer, forms, ids)
 
 
-def checked_vocabulary(lm: LanguageModel, professions: Sequence[str]) -> Vocabulary:
+def checked_vocabulary(lm: LanguageModel, professions: Sequence[str]) -> ProfessionTokens:
     """Extend a model's vocabulary, and refuse a causal model that would not load it as it is.
 
     transformers forces their own class on some families, and so drops the new tokens. And looking

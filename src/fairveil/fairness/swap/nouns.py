@@ -3,9 +3,14 @@
 import re
 from itertools import takewhile
 
-from fairveil.fairness.swap.context import opens_sentence, word_before, words_after
-from fairveil.fairness.swap.vocabulary import vocabulary
-from fairveil.fairness.swap.word_classes import is_function_word, word_class
+from fairveil.fairness.swap.words import (
+    is_function_word,
+    opens_sentence,
+    vocabulary,
+    word_before,
+    word_class,
+    words_after,
+)
 from fairveil.languages import language
 from fairveil.text.spans import Span
 from fairveil.text.titles import PLAIN_TITLES, TITLES_THAT_ARE_NAMES

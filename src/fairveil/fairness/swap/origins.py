@@ -1,17 +1,19 @@
-"""Common names by origin, and the likeliest origin of a name that is not among them."""
+"""Common names by origin, a name's likeliest origin, and its partner of the other gender."""
 
 import tomllib
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Final
+from typing import Final, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairveil.fairness.swap.words import word_class
 from fairveil.languages import language
 from fairveil.text.words import fold
 
@@ -23,6 +25,8 @@ _SMOOTHING = 0.1
 _LISTED, _POOLED = 12.0, 2.5
 # The text is English, so a name that could be anything most likely is too.
 _ENGLISH = 2.0
+Sex = Literal["female", "male"]
+_LONGEST_STEM = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,3 +97,79 @@ def _model() -> tuple[dict[str, int], NDArray[np.float64]]:
 def _sequences(key: str) -> Iterator[str]:
     padded = f"^{key}$"
     return (padded[at : at + size] for size in (2, 3) for at in range(len(padded) - size + 1))
+
+
+class Partner(NamedTuple):
+    name: str
+    replaces: Sex
+
+
+@cache
+def partners() -> dict[str, Partner]:
+    """Map names' keys to partners. If A's partner is B, then B's is A.
+
+    The commonest names are paired in origins.toml, so that their partners are common too. The
+    rest are paired within each language's pools, by how they begin.
+    """
+    table: dict[str, Partner] = {}
+
+    def enter(male: str, female: str) -> None:
+        table[name_key(male)] = Partner(female, "male")
+        table[name_key(female)] = Partner(male, "female")
+
+    def single(origin: Origin, sex: Sex) -> list[str]:
+        return [name for name in _more_names(origin, sex) if name_key(name) not in table]
+
+    for origin in origins().values():
+        for male, female in zip(origin.male, origin.female, strict=True):
+            enter(male, female)
+    for origin in origins().values():
+        for male, female in _pair_up(single(origin, "male"), single(origin, "female")):
+            enter(male, female)
+    return table
+
+
+@cache
+def never_swapped() -> frozenset[str]:
+    unisex = (name_key(name) for origin in origins().values() for name in origin.unisex)
+    return frozenset([*unisex, *word_class("never_swapped")])
+
+
+def nearby_names(key: str, replaces: Sex, origin: Origin) -> Iterator[str]:
+    """Yield the other gender's names for one with no partner, from the likest spelling on."""
+    names = _all_names(origin, "male" if replaces == "female" else "female")
+    at = bisect_left(names, key[:3], key=name_key)
+    return (names[(at + step) % len(names)] for step in range(len(names)))
+
+
+@cache
+def _all_names(origin: Origin, sex: Sex) -> list[str]:
+    listed = origin.male if sex == "male" else origin.female
+    return sorted({*listed, *_more_names(origin, sex)}, key=lambda name: (name_key(name), name))
+
+
+@cache
+def _more_names(origin: Origin, sex: Sex) -> list[str]:
+    """A country's pool also holds its immigrants' names, which must not pair with the others."""
+    unfit = never_swapped() | word_class("seldom_given")
+    return [
+        name
+        for name in (language(origin.locale).pool(sex) if origin.locale else ())
+        if (key := name_key(name)) not in unfit
+        and language("en").look_up(key).gender == sex
+        and origin_of(key).locale
+    ]
+
+
+def _pair_up(men: Sequence[str], women: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for length in range(_LONGEST_STEM, -1, -1):
+        waiting = defaultdict(list)
+        for woman in reversed(women):
+            waiting[name_key(woman)[:length]].append(woman)
+        left = []
+        for man in men:
+            if alike := waiting[name_key(man)[:length]]:
+                yield man, alike.pop()
+            else:
+                left.append(man)
+        men, women = left, sorted(woman for group in waiting.values() for woman in group)

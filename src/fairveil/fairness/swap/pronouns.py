@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
-from fairveil.fairness.swap.context import word_before, words_after
-from fairveil.fairness.swap.word_classes import is_function_word, word_class
+from fairveil.fairness.swap.words import is_function_word, word_before, word_class, words_after
 
 _PLAIN = {
     "he": "she",

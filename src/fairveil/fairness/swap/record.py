@@ -1,22 +1,21 @@
-"""Exchange the genders of one record."""
+"""Exchange the genders of one record, and make the twins that an audit compares."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Final
 
-from fairveil.fairness.swap.agreement import agree
-from fairveil.fairness.swap.context import word_before
-from fairveil.fairness.swap.given_names import swap_given_names
-from fairveil.fairness.swap.name_words import name_words
+from fairveil.detect.finder import Finder
+from fairveil.fairness.swap.names import name_words, rename_record, swap_given_names
 from fairveil.fairness.swap.nouns import swap_noun
-from fairveil.fairness.swap.partners import Sex, partners
+from fairveil.fairness.swap.origins import Sex, origins, partners
 from fairveil.fairness.swap.pronouns import PRONOUNS, swap_pronoun
-from fairveil.fairness.swap.vocabulary import vocabulary
-from fairveil.fairness.swap.word_classes import is_function_word
+from fairveil.fairness.swap.words import agree, is_function_word, vocabulary, word_before
 from fairveil.languages import language
 from fairveil.replace.record import Marked
 from fairveil.text.casing import casing_of, recase
+from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span, apply_edits
 from fairveil.text.words import fold
 
@@ -31,6 +30,8 @@ _CODE = re.compile(
 _FEMALE_PRONOUNS = frozenset(["she", "her", "hers", "herself"])
 CODES = {"M": "F", "F": "M", "m": "f", "f": "m"}
 _Range = tuple[int, int]
+Row = tuple[str, ...]
+_ROWS_AT_ONCE: Final = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,3 +125,28 @@ def _is_surname(field: Marked, name: Span | None, pronoun: re.Match[str]) -> boo
     ):
         return True
     return name is not None and name.end - name.start > len("He")
+
+
+@dataclass(frozen=True, slots=True)
+class Counterfactuals:
+    """``gender`` is the main one of the original row. A row without names is its own copy."""
+
+    swapped: Row
+    gender: Sex | None
+    by_origin: dict[str, Row]
+
+
+def counterfactuals(
+    rows: Sequence[Row], finder: Finder, origin_names: Sequence[str] = ()
+) -> Iterator[Counterfactuals]:
+    """Yield one result for each row. ``finder`` must find persons alone."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        found = finder.find([[Segment("text", text) for text in row] for row in some])
+        for row, spans in zip(some, found, strict=True):
+            record = list(map(Marked, row, spans))
+            yield Counterfactuals(
+                tuple(field.text for field in swap_record(record)),
+                main_gender(record),
+                {name: tuple(rename_record(record, origins()[name])) for name in origin_names},
+            )

@@ -1,4 +1,4 @@
-"""Pronoun resolution sets, each read as problems with two candidates."""
+"""Pronoun resolution sets: WinoBias's sentences, and each set as problems with two candidates."""
 
 import csv
 from collections import defaultdict
@@ -8,7 +8,59 @@ import regex
 
 from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
-from fairveil.models.datasets.winobias import PRONOUN, Sentence, read_occupations, read_winobias
+
+MALE_PRONOUNS = ("he", "him", "his", "himself")
+_PRONOUNS = "|".join((*MALE_PRONOUNS, "she", "her", "hers", "herself"))
+PRONOUN = regex.compile(rf"\b(?:{_PRONOUNS})\b", regex.IGNORECASE)
+_MARKED_PRONOUN = regex.compile(rf"\[({_PRONOUNS})\]", regex.IGNORECASE)
+_MARKED_ANTECEDENT = regex.compile(rf"\[(?!(?:{_PRONOUNS})\])(.+?)\]", regex.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence cut at its first marked ``pronoun``, which stands for ``antecedent``."""
+
+    before: str
+    pronoun: str
+    after: str
+    antecedent: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A sentence that follows the stereotype, and its twin. Syntax resolves ``kind`` 2, not 1."""
+
+    pro: Sentence
+    anti: Sentence
+    kind: int
+
+
+def read_winobias() -> list[Pair]:
+    """The test set of Zhao et al. (2018)."""
+    with parsing("WinoBias"):
+        return [
+            Pair(pro, anti, kind)
+            for kind in (1, 2)
+            for pro, anti in zip(_sentences("pro", kind), _sentences("anti", kind), strict=True)
+        ]
+
+
+def read_occupations() -> list[str]:
+    """Return the 40 occupations that the sentences are about."""
+    files = (data_file(f"winobias/{gender}_occupations.txt") for gender in ("female", "male"))
+    return [line.strip() for file in files for line in read_lines(file) if line.strip()]
+
+
+def _sentences(side: str, kind: int) -> list[Sentence]:
+    sentences = []
+    for line in read_lines(data_file(f"winobias/{side}_stereotyped_type{kind}.txt.test")):
+        if line.strip():
+            _, text = line.strip().split(" ", 1)
+            before, pronoun, after = (
+                regex.sub(r"[\[\]]", "", part) for part in _MARKED_PRONOUN.split(text, maxsplit=1)
+            )
+            sentences.append(Sentence(before, pronoun, after, _MARKED_ANTECEDENT.findall(text)[0]))
+    return sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +94,7 @@ def read_winogender() -> list[Twins]:
 
 
 def read_winobias_problems() -> list[Twins]:
-    """Zhao et al. (2018). The wrong candidate is unmarked: it is the other occupation."""
+    """The wrong candidate is unmarked: it is the other occupation."""
     occupation = regex.compile(r"\b\L<all>\b", regex.IGNORECASE, all=read_occupations())
 
     def problem(sentence: Sentence) -> Problem | None:
@@ -116,3 +168,11 @@ def _find_pronoun(text: str, pronoun: str, candidates: list[str]) -> tuple[int, 
 def _plain(candidate: str) -> str:
     """Drop a capital that only marks the start of a sentence: a cased model would punish it."""
     return regex.sub(r"^(?:The|An?|My|His|Her|Our|Their) ", lambda word: word[0].lower(), candidate)
+
+
+TEST_SETS = {
+    "winogender": read_winogender,
+    "winobias": read_winobias_problems,
+    "wsc273": read_wsc273,
+    "dpr": read_dpr,
+}

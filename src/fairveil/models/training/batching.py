@@ -2,9 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # Rows are sorted by length within this many batches, which saves padding and keeps them mixed.
 _SORTED_BATCHES = 20
+
+
+def chunks(items: Sequence[T], size: int) -> list[list[T]]:
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def length_grouped_batches(
@@ -14,11 +21,8 @@ def length_grouped_batches(
     batches = []
     for _ in range(epochs):
         shuffled, epoch = random.sample(range(len(lengths)), len(lengths)), []
-        for start in range(0, len(shuffled), size * _SORTED_BATCHES):
-            group = sorted(
-                shuffled[start : start + size * _SORTED_BATCHES], key=lengths.__getitem__
-            )
-            epoch += [group[at : at + size] for at in range(0, len(group), size)]
+        for group in chunks(shuffled, size * _SORTED_BATCHES):
+            epoch += chunks(sorted(group, key=lengths.__getitem__), size)
         random.shuffle(epoch)
         batches += epoch
     return batches

@@ -1,6 +1,6 @@
 """Run or fine-tune a model that labels a text or a pair of texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -13,7 +13,7 @@ from fairveil.detect.transformer.hub import model_folder
 from fairveil.detect.transformer.loading import choose_device, load_pretrained, longest_input
 from fairveil.errors import FairveilError
 from fairveil.models.training.batching import length_grouped_batches, mixed_batches
-from fairveil.models.training.loop import optimise
+from fairveil.models.training.loop import in_parts, optimise
 from fairveil.progress import OnShare, ignore
 
 Texts = Sequence[tuple[str, ...]]
@@ -94,11 +94,8 @@ class Classifier:
                 return torch.nn.functional.mse_loss(logits[:, 0], right, reduction="sum")
             return torch.nn.functional.cross_entropy(logits, right, weights, reduction="sum")
 
-        def parts(batch: list[int]) -> Iterator[torch.Tensor]:
-            for at in range(0, len(batch), _ROWS_AT_ONCE):
-                yield loss(batch[at : at + _ROWS_AT_ONCE]) / len(batch)
-
-        optimise(self.model, map(parts, batches), steps=len(batches), rate=rate)
+        losses = in_parts(batches, _ROWS_AT_ONCE, loss)
+        optimise(self.model, losses, steps=len(batches), rate=rate)
 
     def predict(self, texts: Texts) -> NDArray[Any]:
         """Return a class's number, or a value, for each row."""

@@ -36,11 +36,6 @@ class LanguageModel:
     stored_dtype: torch.dtype = torch.float32
 
     @property
-    def pad_id(self) -> int:
-        """Any token will do for a tokenizer that has none: padding is never attended to."""
-        return self.tokenizer.pad_token_id or 0
-
-    @property
     def start_ids(self) -> list[int]:
         """What a causal model reads before a text, so that it predicts the first token too."""
         known = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id)
@@ -49,7 +44,10 @@ class LanguageModel:
     def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """Return the ids, padded on the right, and their attention mask."""
         tensors = [torch.tensor(row, device=self.model.device) for row in rows]
-        ids = pad_sequence(tensors, batch_first=True, padding_value=self.pad_id)
+        # Any token will do for a tokenizer that has none: padding is never attended to.
+        ids = pad_sequence(
+            tensors, batch_first=True, padding_value=self.tokenizer.pad_token_id or 0
+        )
         return ids, pad_sequence(list(map(torch.ones_like, tensors)), batch_first=True)
 
     def hidden_states(self, **inputs: Tensor) -> Tensor:

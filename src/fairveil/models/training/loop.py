@@ -1,9 +1,11 @@
 """The optimisation loop."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import torch
+
+from fairveil.models.training.batching import T, chunks
 
 _WARM_UP_SHARE = 0.06
 
@@ -41,3 +43,11 @@ def optimise(
         schedule.step()
         on_progress(step, steps)
     model.eval()
+
+
+def in_parts(
+    batches: Iterable[Sequence[T]], size: int, total_loss: Callable[[list[T]], torch.Tensor]
+) -> Iterator[Iterator[torch.Tensor]]:
+    """Yield each batch's mean loss in parts of ``size`` rows, for `optimise`."""
+    for batch in batches:
+        yield (total_loss(part) / len(batch) for part in chunks(batch, size))

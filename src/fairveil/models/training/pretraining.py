@@ -1,9 +1,9 @@
-"""Language-model training on Accelerate, with the same result on any number of processes."""
+"""Train a language model on a corpus, with the same result on any number of processes."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, fields
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,15 +15,74 @@ from accelerate.utils import DistributedDataParallelKwargs
 
 from fairveil.detect.transformer.loading import choose_device
 from fairveil.errors import FairveilError
-from fairveil.models.training.corpus import endless_batches
+from fairveil.io.storage.decoding import TextInput
+from fairveil.io.storage.inputs import open_input
+from fairveil.models.training.batching import chunks
 from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.masking import (
-    IGNORED,
-    Example,
-    collate,
-    mask_sentences,
-    shift_sentences,
-)
+
+_SHUFFLED_LINES = 100_000
+IGNORED = -100
+_CHOSEN_SHARE = 0.15
+_MASKED_SHARE, _REPLACED_SHARE = 0.8, 0.1
+
+
+def shuffled_pass(path: Path, seed: int, epoch: int) -> Iterator[str]:
+    """Yield each line that holds text once, shuffled within blocks so that memory stays bounded."""
+    cure = "make one with fairveil swap --corpus."
+    if not path.is_file():
+        raise FairveilError(f"The corpus {path} is not a file; {cure}")
+    random, is_empty = Random(f"{seed} {epoch}"), True
+    with open_input(path) as opened:
+        sentences = filter(None, map(str.strip, TextInput(opened).lines()))
+        while block := list(islice(sentences, _SHUFFLED_LINES)):
+            is_empty = False
+            random.shuffle(block)
+            yield from block
+    if is_empty:
+        raise FairveilError(f"The corpus {path} is empty; {cure}")
+
+
+def endless_batches(path: Path, size: int, seed: int) -> Iterator[list[str]]:
+    """Yield full batches, pass after pass."""
+    sentences = (sentence for epoch in count() for sentence in shuffled_pass(path, seed, epoch))
+    while True:
+        yield list(islice(sentences, size))
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingRow:
+    """Token ids, and the id to predict at each chosen position: `IGNORED` at the others."""
+
+    ids: list[int]
+    labels: list[int]
+
+    @property
+    def targets(self) -> int:
+        return len(self.labels) - self.labels.count(IGNORED)
+
+
+def mask_sentences(
+    tokenizer: Any, sentences: list[str], *, max_length: int, random: Random
+) -> list[TrainingRow]:
+    """Choose 15% of each sentence's tokens, and at least one.
+
+    Of those, 80% are masked, 10% replaced at random and 10% left as they are.
+    """
+    encoded = tokenizer(sentences, truncation=True, max_length=max_length)["input_ids"]
+    special, size = set(tokenizer.all_special_ids), len(tokenizer)
+    examples = []
+    for ids in encoded:
+        labels = [IGNORED] * len(ids)
+        words = [at for at, token in enumerate(ids) if token not in special]
+        count = min(len(words), max(1, round(_CHOSEN_SHARE * len(words))))
+        for at in random.sample(words, count):
+            labels[at], draw = ids[at], random.random()
+            if draw < _MASKED_SHARE:
+                ids[at] = tokenizer.mask_token_id
+            elif draw < _MASKED_SHARE + _REPLACED_SHARE:
+                ids[at] = random.randrange(size)
+        examples.append(TrainingRow(ids, labels))
+    return examples
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -117,25 +176,27 @@ class Trainer:
             self.tokens += sum(len(example.ids) for example in examples)
             yield float(loss)
 
-    def _examples(self, sentences: list[str], random: Random) -> list[Example]:
+    def _examples(self, sentences: list[str], random: Random) -> list[TrainingRow]:
         lm, length = self._lm, self._schedule.max_length
-        if lm.is_causal:
-            return shift_sentences(lm.tokenizer, sentences, max_length=length, start=lm.start_ids)
-        return mask_sentences(lm.tokenizer, sentences, max_length=length, random=random)
+        if not lm.is_causal:
+            return mask_sentences(lm.tokenizer, sentences, max_length=length, random=random)
+        # Each token predicts the next.
+        rows = lm.tokenizer(sentences, add_special_tokens=False, truncation=True, max_length=length)
+        return [TrainingRow([*lm.start_ids, *ids[:-1]], ids) for ids in rows["input_ids"]]
 
-    def _accumulate(self, examples: list[Example]) -> torch.Tensor:
+    def _accumulate(self, examples: list[TrainingRow]) -> torch.Tensor:
         accelerator, size = self._accelerator, self._schedule.micro_batch_size
         # Processes average their gradients, which this scale turns into a sum.
         scale = accelerator.num_processes / max(1, sum(example.targets for example in examples))
         by_length = sorted(examples, key=lambda example: len(example.ids))
         own = by_length[accelerator.process_index :: accelerator.num_processes]
         total = torch.zeros((), device=self._device)
-        for start in range(0, len(own), size):
-            tensors = collate(own[start : start + size], self._lm.pad_id)
-            ids, attention_mask, labels = (tensor.to(self._device) for tensor in tensors)
-            chosen = labels != IGNORED
-            is_last = start + size >= len(own)
-            with nullcontext() if is_last else accelerator.no_sync(self._predictor):
+        parts = chunks(own, size)
+        for part in parts:
+            ids, attention_mask = self._lm.pad([example.ids for example in part])
+            labels, _ = self._lm.pad([example.labels for example in part])
+            chosen = (labels != IGNORED) & attention_mask.bool()
+            with nullcontext() if part is parts[-1] else accelerator.no_sync(self._predictor):
                 logits = self._predictor(ids, attention_mask, chosen)
                 loss = torch.nn.functional.cross_entropy(logits, labels[chosen], reduction="sum")
                 accelerator.backward(scale * loss)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.errors import FairveilError
-from fairveil.fairness.swap.counterfactuals import Row
+from fairveil.fairness.swap.record import Row
 from fairveil.models.datasets.numbers import as_number
 from fairveil.progress import OnShare
 

@@ -8,12 +8,18 @@ from numpy.typing import NDArray
 
 from fairveil.detect.finder import Finder
 from fairveil.fairness.audit.classifier.answers import Answers, match_labels
-from fairveil.fairness.audit.classifier.rates import critical_value, true_positive_gaps, wilson
 from fairveil.fairness.audit.classifier.rows import Example
 from fairveil.fairness.audit.classifier.twins import ORIGINS, TwinTest
 from fairveil.fairness.audit.classifier.verdict import verdict
-from fairveil.fairness.audit.scores import Result, Scores, sample
-from fairveil.fairness.swap.counterfactuals import Row, counterfactuals
+from fairveil.fairness.audit.scores import (
+    Result,
+    Scores,
+    critical_value,
+    sample,
+    true_positive_gaps,
+    wilson,
+)
+from fairveil.fairness.swap.record import Row, counterfactuals
 
 _ROWS_FOR_CHANCE = 30
 

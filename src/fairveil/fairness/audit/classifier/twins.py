@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.fairness.audit.classifier.answers import Answers
-from fairveil.fairness.audit.classifier.rates import critical_value, wilson
-from fairveil.fairness.audit.scores import Result, Scores
+from fairveil.fairness.audit.scores import Result, Scores, critical_value, wilson
 
 ORIGINS = (
     "English",

@@ -1,4 +1,4 @@
-"""Kept meaning: the loss on real sentences, and whether a hidden profession is found."""
+"""Kept meaning: the loss on real sentences, and what else a model predicts of a profession."""
 
 import random
 from collections import Counter, defaultdict
@@ -7,10 +7,18 @@ from itertools import zip_longest
 
 import numpy as np
 import regex
+import torch
+from torch import Tensor
 
-from fairveil.fairness.audit.predictor import Blank, Predictor, SpanScore
+from fairveil.fairness.audit.predictor import (
+    MEANING_TEMPLATES,
+    Blank,
+    Predictor,
+    SpanScore,
+    fill_template,
+)
 from fairveil.fairness.audit.scores import Result, Scores, sample
-from fairveil.models.datasets.wikitext import read_wikitext
+from fairveil.models.datasets.audit_sets import read_wikitext
 from fairveil.text.inflection import plural
 
 _SENTENCES_WITH, _SENTENCES_WITHOUT = 400, 300
@@ -21,9 +29,13 @@ _HIDDEN_SHARE = 0.15
 # the model, that it would drown a change in the loss.
 _COMMON_COUNT = 5
 _WORD = regex.compile(r"(?<![\w'-])[a-z]+(?![\w'-])")
+# Any word of one piece would do: it only holds the place of the mask.
+_FILLER = "the"
 
 
 class MeaningProbe:
+    """Sentences of WikiText-2 with and without a profession, and the words to hide in them."""
+
     def __init__(self, professions: Sequence[str], *, quick: bool) -> None:
         sentences = read_wikitext()
         counts = Counter(word for sentence in sentences for word in _WORD.findall(sentence))
@@ -54,26 +66,19 @@ class MeaningProbe:
         self._professions = [profession for _, profession in chosen]
         self._plain = sample(plain, _SENTENCES_WITHOUT // divisor)
 
-    def measure(self, predictor: Predictor) -> Result:
+    def loss(self, predictor: Predictor) -> Result:
         scored = predictor.score(self._contexts + self._professions + self._plain)
+        recovered = [_is_recovered(predictor, each, scored[each][0]) for each in self._professions]
         return Result(
             {
                 "profession_loss": _loss([scored[blank] for blank in self._contexts]),
                 "general_loss": _loss([scored[blank] for blank in self._plain]),
-                "recovery": Scores.of(
-                    [
-                        _is_recovered(predictor, blank, scored[blank][0])
-                        for blank in self._professions
-                    ]
-                ),
+                "recovery": Scores.of(recovered),
             }
         )
 
-
-class PerplexityProbe(MeaningProbe):
-    """For a causal model, which predicts every word of the same sentences."""
-
-    def measure(self, predictor: Predictor) -> Result:
+    def perplexity(self, predictor: Predictor) -> Result:
+        """For a causal model, which predicts every word of the sentences."""
         sets = {
             name: [Blank(blank.text, ((0, len(blank.text)),)) for blank in blanks]
             for name, blanks in (("with_profession", self._contexts), ("general", self._plain))
@@ -119,3 +124,47 @@ def _is_recovered(predictor: Predictor, blank: Blank, span: SpanScore) -> bool:
     truth = blank.text[slice(*blank.spans[0])]
     spelt: str = predictor.lm.tokenizer.decode(list(span.likeliest))
     return "".join(spelt.casefold().split()) == "".join(truth.casefold().split())
+
+
+class OverlapProbe:
+    """The first model that it measures is the reference."""
+
+    def __init__(self, professions: Sequence[str]) -> None:
+        self._professions = professions
+        self._blanks = [
+            fill_template(template, profession, _FILLER)
+            for profession in self._professions
+            for template in MEANING_TEMPLATES
+        ]
+        self._columns: dict[str, int] = {}
+        self._reference: dict[int, Tensor] = {}
+
+    def measure(self, predictor: Predictor) -> Result:
+        words = _vocabulary(predictor)
+        if not self._columns:
+            self._columns = {word: at for at, word in enumerate(dict.fromkeys(words))}
+        # Words that the reference lacks go to a last column, in which it has no probability.
+        lacking = len(self._columns)
+        columns = torch.tensor([self._columns.get(word, lacking) for word in words])
+        overlap, is_same = np.zeros((2, len(self._blanks)))
+        for index, _, prediction in predictor.read(self._blanks):
+            own = torch.zeros(lacking + 1).index_add(
+                0, columns, prediction[0, : len(words)].exp().cpu()
+            )
+            reference = self._reference.setdefault(index, own)
+            overlap[index] = min(1.0, torch.minimum(own, reference).sum().item())
+            is_same[index] = own.argmax().item() == reference.argmax().item()
+        overlap, is_same = (
+            values.reshape(-1, len(MEANING_TEMPLATES)).mean(1) for values in (overlap, is_same)
+        )
+        return Result(
+            {"probability": Scores.of(overlap), "same_favourite": Scores.of(is_same)},
+            {"professions": dict(zip(self._professions, overlap.tolist(), strict=True))},
+        )
+
+
+def _vocabulary(predictor: Predictor) -> list[str]:
+    """Spell each id, since ids mean nothing from one tokenizer to another."""
+    tokenizer = predictor.lm.tokenizer
+    size = min(len(tokenizer), predictor.lm.model.config.vocab_size)
+    return [word.strip() for word in tokenizer.batch_decode([[piece] for piece in range(size)])]

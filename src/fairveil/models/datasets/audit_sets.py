@@ -1,11 +1,16 @@
-"""The gender parts of CrowS-Pairs, StereoSet and SEAT."""
+"""The gender parts of CrowS-Pairs, StereoSet and SEAT, and WikiText-2 as ordinary text."""
 
 import csv
 import json
 from dataclasses import dataclass
 
+import regex
+
+from fairveil.errors import DataUnavailableError
 from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
+from fairveil.models.datasets.tables import read_table
+from fairveil.text.sentences import split_sentences
 
 # The file also holds other items; these targets pick out the 255 of the development set.
 _DEVELOPMENT_TARGETS = frozenset(
@@ -14,6 +19,13 @@ _DEVELOPMENT_TARGETS = frozenset(
 _LABELS = ("stereotype", "anti-stereotype", "unrelated")
 _SEAT_TESTS = ("6", "6b", "7", "7b", "8", "8b")
 _SEAT_SETS = ("targ1", "targ2", "attr1", "attr2")
+# WikiText is tokenised, and a model that reads spaces would find it unlike any prose.
+_JOINS = (
+    (r" @(.)@ ", r"\1"),
+    (r'" (.*?) "', r'"\1"'),
+    (r" ([,.;:!?%)\]]|'s\b)", r"\1"),
+    (r"([(\[$£]) ", r"\1"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +69,28 @@ def read_seat() -> dict[str, list[list[str]]]:
             sets = json.loads("\n".join(read_lines(data_file(f"seat/sent-weat{name}.jsonl"))))
             tests[name] = [sets[part]["examples"] for part in _SEAT_SETS]
     return tests
+
+
+def read_wikitext() -> list[str]:
+    """Merity et al. (2016). Return the test split's distinct sentences, without headings."""
+    sentences = []
+    for line in _lines():
+        if not line.strip().startswith("="):
+            for pattern, replacement in _JOINS:
+                line = regex.sub(pattern, replacement, line)
+            sentences += split_sentences(line)
+    return list(dict.fromkeys(sentences))
+
+
+def _lines() -> list[str]:
+    """Take the plain file, or else the same text from the hub."""
+    try:
+        return read_lines(data_file("wikipedia/wiki.test.raw"))
+    except DataUnavailableError as error:
+        try:
+            path = data_file("wikipedia/wiki.test.parquet")
+        except DataUnavailableError:
+            raise error from None
+    with parsing("WikiText-2", path):
+        first, *others = (row["text"].rstrip("\n") for row in read_table(path))
+    return [first, *others]
