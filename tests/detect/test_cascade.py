@@ -4,7 +4,7 @@ import pytest
 from fairveil.detect.cascade import Cascade
 from fairveil.detect.detectors import PRESETS
 from fairveil.detect.passages import foreign_tokens, passages
-from fairveil.detect.reading import read
+from fairveil.detect.tagging import tag_texts
 from fairveil.detect.transformer.classifier import TokenClassifier
 
 PLAIN = "The engineers checked the pump twice, and then they wrote a short report about it."
@@ -28,7 +28,7 @@ def classifier():
 
 
 def asked(classifier, tagger, preset, texts):
-    Cascade(classifier, PRESETS[preset].policy).score(read(texts, tagger), ["person"])
+    Cascade(classifier, PRESETS[preset].policy).score(tag_texts(texts, tagger), ["person"])
     return classifier.read
 
 
@@ -51,11 +51,11 @@ def test_other_languages_go_to_the_transformer_whole(classifier, tagger):
 @pytest.mark.parametrize("case", [str.lower, str.upper, str])
 def test_casing_is_restored(tagger, case):
     written = "We met Angela Merkel in Berlin on Monday."
-    reading = read([case(written)], tagger)
-    [passage] = passages(reading, [(0, len(reading.batch))], foreign_tokens(reading))
+    tagged = tag_texts([case(written)], tagger)
+    [passage] = passages(tagged, [(0, len(tagged.batch))], foreign_tokens(tagged))
     assert "".join(passage).strip()[1:] == written[1:]
 
 
 def test_base64_is_not_read_as_words(tagger):
-    reading = read(["see TWFyaWEgT2thZm9yIGxpdmVzIGluIExlZWRzIGFuZCBXb3JrcyBoZXJl ok"], tagger)
-    assert np.flatnonzero(reading.is_prose).tolist() == [0, len(reading.batch) - 1]
+    tagged = tag_texts(["see TWFyaWEgT2thZm9yIGxpdmVzIGluIExlZWRzIGFuZCBXb3JrcyBoZXJl ok"], tagger)
+    assert np.flatnonzero(tagged.is_prose).tolist() == [0, len(tagged.batch) - 1]

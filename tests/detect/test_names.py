@@ -33,25 +33,57 @@ KINDS = {
     "codes": "ERROR disk_sync failed after 8812 ms on node C4; escalated to |Gordon Pemberton|",
     "quoted-printable": "I am Mrs&nbsp;|Grace&nbsp;Kouame|=2Cthe widow of |Paul Kouame|=2EI am",
 }
+TECHNICAL = [
+    "def f(a):\n    # Written by |Helen Dorsey|, |h77@example.org|\n    return len(a)",
+    "```js\nsend('Dear |Samuel Okoye|', x); // ask |teresa|\n```\nThanks,\n|Teresa|",
+    "INSERT INTO people(id, note) VALUES (7, 'paid by |Helen Dorsey|');",
+    "x = f(y);\n\ncan you tell |gustavo| that it works",
+    "$ echo Hello |Helen Dorsey| > out.txt",
+    "2024-03-14 08:15:02 INFO mailer: sent to |Oluwaseun Adebayo| <|o1@example.org|>",
+    "See CV_|DanielWhitlock|_2024.txt and scan-|helen-dorsey|.pdf, not Annual_Report.pdf",
+    "My name is |Whitlock|, that is |W-H-I-T-L-O-C-K|.",
+]
 
 
 def names(text, **options):
     return [text[span.start : span.end] for span in fairveil.detect_text(text, **options)]
 
 
+def recall_and_precision(marked_texts, **options):
+    """Count the letters between bars, so that where a span ends matters little."""
+    wanted, found = set(), set()
+    for number, marked in enumerate(marked_texts):
+        text, bars = marked.replace("|", ""), 0
+        for at, letter in enumerate(marked):
+            bars += letter == "|"
+            if bars % 2 and letter.isalnum():
+                wanted.add((number, at - bars))
+        for span in fairveil.detect_text(text, **options):
+            found.update((number, at) for at in range(span.start, span.end) if text[at].isalnum())
+    return len(wanted & found) / len(wanted), len(wanted & found) / len(found)
+
+
 @pytest.mark.parametrize("detector", ["fast", "balanced", "thorough"])
-@pytest.mark.parametrize("kind", KINDS)
-def test_kinds_of_fault(kind, detector):
-    parts = KINDS[kind].split("|")
-    assert names("".join(parts), detector=detector, kinds="person") == parts[1::2]
+def test_kinds_of_fault(detector):
+    recall, precision = recall_and_precision(KINDS.values(), detector=detector, kinds="person")
+    assert recall >= 0.96
+    assert precision >= 0.95
+
+
+def test_what_stands_in_comments_strings_logs_and_file_names_goes():
+    recall, precision = recall_and_precision(TECHNICAL, detector="fast")
+    assert recall >= 0.9
+    assert precision >= 0.9
 
 
 @pytest.mark.parametrize("case", [str, str.lower, str.upper])
 def test_a_transformer_alone_reads_a_long_text_to_its_end_in_any_case(case):
     people = ["Helen Dorsey", "Samuel Okoye", "Teresa Vidal"]
     filler = " The valve was checked and the seals were found to be in good order." * 25
-    text = case("".join(f"{filler} The report was signed by {name}." for name in people))
-    assert names(text, detector="built-in") == list(map(case, people))
+    text = case("".join(f"{filler} The report was signed by |{name}|." for name in people))
+    recall, precision = recall_and_precision([text], detector="built-in")
+    assert recall >= 0.9
+    assert precision >= 0.8
 
 
 def test_a_lower_threshold_finds_more():

@@ -8,8 +8,6 @@ import pytest
 
 from fairveil.detect.detectors import Choice
 from fairveil.detect.finder import Finder
-from fairveil.detect.names import NameRecognizer
-from fairveil.detect.recognizers import RuleRecognizer
 from fairveil.errors import FairveilError
 from fairveil.text.document import Segment
 from fairveil.text.spans import Span
@@ -119,11 +117,3 @@ def test_a_broken_contract_is_named_without_the_text(found, recognizers, message
     with pytest.raises(FairveilError, match=message) as raised:
         found("Okafor", recognizers=recognizers)
     assert "Okafor" not in str(raised.value)
-
-
-def test_the_built_in_recognizers_keep_the_same_contract(found, detector):
-    built_in = [NameRecognizer(detector), RuleRecognizer(("email",), ("US",), ())]
-    assert found("Ask Maria Okafor or x@example.org", kinds="ip", recognizers=built_in) == [
-        ("person", "Maria Okafor"),
-        ("email", "x@example.org"),
-    ]

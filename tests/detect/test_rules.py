@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from fairveil.detect.batch import Batch
-from fairveil.detect.evidence import temper_outliers
 from fairveil.detect.finder import Finder
 from fairveil.text.document import Segment
 
@@ -19,12 +17,13 @@ class GivenScores:
     starts: set
     threshold: float = 0.5
     kinds: tuple = ()
+    certainty: float = 1.0
 
-    def score(self, reading, kinds):
-        scores = np.zeros(len(reading.batch), np.float32)
-        first = reading.texts[0]
+    def score(self, tagged, kinds):
+        scores = np.zeros(len(tagged.batch), np.float32)
+        first = tagged.texts[0]
         scores[: len(first)] = [start in self.starts for start in first.starts]
-        return {"person": scores}
+        return {"person": scores * self.certainty}
 
 
 @pytest.fixture
@@ -106,10 +105,14 @@ def test_a_name_is_found_from_its_form_without_apostrophe(mentions):
     assert mentions("^obamas plan, said obama") == ["obamas", "obama"]
 
 
-def test_one_weak_find_does_not_outvote_the_same_word_elsewhere():
-    batch = Batch([["Kano", "Kano", "Kano", "Eze", "Eze", "Obi"], ["Kano"]])
-    scores = np.array([0.45, 0, 0, 0.9, 0, 0.4, 0.45], np.float32)
-    assert temper_outliers(scores, batch, 0.3) == pytest.approx([0.15, 0, 0, 0.9, 0, 0.4, 0.45])
+def test_one_weak_find_does_not_outvote_the_same_word_elsewhere(tagger):
+    def found(text, certainty):
+        [spans] = Finder(GivenScores(tagger, {0}, certainty=certainty)).find_in_texts([text])
+        return len(spans)
+
+    assert found("Kano, Kano, Kano", 0.55) == 0
+    assert found("Kano, Obi, Eze", 0.55) == 1
+    assert found("Kano, Kano, Kano", 0.9) == 3
 
 
 def test_names_stay_within_their_record(tagger):

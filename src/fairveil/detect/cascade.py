@@ -8,8 +8,8 @@ import numpy as np
 
 from fairveil.detect.batch import Flags, Floats
 from fairveil.detect.passages import foreign_tokens, passages
-from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import OUTPUTS
+from fairveil.detect.tagging import TaggedBatch
 from fairveil.text.spans import ADDRESS
 
 if TYPE_CHECKING:
@@ -41,14 +41,14 @@ class Cascade:
         self._policy = policy
         self.kinds = classifier.kinds
 
-    def score(self, reading: Reading, kinds: Sequence[str]) -> dict[str, Floats]:
+    def score(self, tagged: TaggedBatch, kinds: Sequence[str]) -> dict[str, Floats]:
         """Return each token's probability of being part of each of ``kinds``."""
-        policy, batch = self._policy, reading.batch
-        scores = {kind: reading.tags[:, OUTPUTS.index(kind)] for kind in kinds if kind in OUTPUTS}
+        policy, batch = self._policy, tagged.batch
+        scores = {kind: tagged.tags[:, OUTPUTS.index(kind)] for kind in kinds if kind in OUTPUTS}
         shared = [kind for kind in kinds if kind in self.kinds]
-        is_foreign = foreign_tokens(reading)
+        is_foreign = foreign_tokens(tagged)
         # A number or a hash inside a sentence does not cut it in two.
-        asked = decided = batch.count_near(reading.is_prose, _GAP_REACH) > 0
+        asked = decided = batch.count_near(tagged.is_prose, _GAP_REACH) > 0
         if policy.doubt:
             low, high = policy.doubt
             unsure = is_foreign.copy()
@@ -58,11 +58,11 @@ class Cascade:
                 is_number = batch.per_token([form[0].isdecimal() for form in batch.forms])
                 has_number = batch.count_near(is_number, _HOUSE_NUMBER_REACH) > 0
                 unsure |= has_number & (scores[ADDRESS] > _ADDRESS_DOUBT)
-            unsure &= batch.is_word & reading.is_prose
+            unsure &= batch.is_word & tagged.is_prose
             asked = batch.count_near(unsure, policy.reach) > 0
             # At a window's edge the transformer lacks context, and the tagger was sure anyway.
             decided = (batch.count_near(unsure, 1) > 0) & asked
-        answers = self._ask(reading, asked, is_foreign)
+        answers = self._ask(tagged, asked, is_foreign)
         trust = np.where(is_foreign, policy.foreign_trust, policy.trust).astype(np.float32)
         for kind in shared:
             answer = answers[:, self.kinds.index(kind)]
@@ -76,9 +76,9 @@ class Cascade:
             scores[kind] = answer
         return scores
 
-    def _ask(self, reading: Reading, asked: Flags, is_foreign: Flags) -> Floats:
-        runs = list(reading.batch.runs(asked))
-        answers = self._classifier.classify(passages(reading, runs, is_foreign))
+    def _ask(self, tagged: TaggedBatch, asked: Flags, is_foreign: Flags) -> Floats:
+        runs = list(tagged.batch.runs(asked))
+        answers = self._classifier.classify(passages(tagged, runs, is_foreign))
         scores = np.zeros((len(asked), len(self.kinds)), np.float32)
         for (start, stop), answer in zip(runs, answers, strict=True):
             scores[start:stop] = answer

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from fairveil.detect.batch import Floats
 from fairveil.detect.cascade import Cascade, Policy
-from fairveil.detect.reading import Reading
 from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
+from fairveil.detect.tagging import TaggedBatch
 from fairveil.detect.transformer.checkpoint import READER
 from fairveil.errors import FairveilError
 from fairveil.io.storage.folders import check_version
@@ -46,12 +46,12 @@ class Detector:
         known = dict.fromkeys((*_TAGGER_KINDS, *(self.cascade.kinds if self.cascade else ())))
         return tuple(kind for kind in known if kind not in (PERSON, "other"))
 
-    def score(self, reading: Reading, kinds: Collection[str] = ()) -> dict[str, Floats]:
+    def score(self, tagged: TaggedBatch, kinds: Collection[str] = ()) -> dict[str, Floats]:
         """Return each token's probability of being a person's name, and each of ``kinds``."""
         wanted = [PERSON, *(kind for kind in self.kinds if kind in kinds)]
         if self.cascade:
-            return self.cascade.score(reading, wanted)
-        return {kind: reading.tags[:, OUTPUTS.index(kind)] for kind in wanted}
+            return self.cascade.score(tagged, wanted)
+        return {kind: tagged.tags[:, OUTPUTS.index(kind)] for kind in wanted}
 
 
 @dataclass(frozen=True, slots=True)

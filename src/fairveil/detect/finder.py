@@ -1,30 +1,25 @@
 """Find the identifiers in records: ask each recognizer, and resolve what they propose."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from fairveil.detect.detectors import Detector
-from fairveil.detect.lists import Phrases
-from fairveil.detect.names import NameRecognizer
-from fairveil.detect.recognizers import (
-    CheckedRecognizer,
-    Recognizer,
-    RuleRecognizer,
-    Texts,
-    kinds_of,
-)
+from fairveil.detect.names import ModelRecognizer
+from fairveil.detect.recognizers import CheckedRecognizer, PhraseList, Recognizer, kinds_of
 from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
 from fairveil.io.columns.labels import labelled
 from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
 from fairveil.kinds.lists import AllowedValues
+from fairveil.kinds.search import KindRecognizer
 from fairveil.kinds.user_patterns import UserPatterns
+from fairveil.languages import language
 from fairveil.text.document import Segment
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import PERSON, SECRET, Span
 
 Found = list[list[list[Span]]]
-"""The spans of each field of each record."""
+"""The spans of each segment of each record."""
 
 _SHORTEST_BASE64 = 12
 
@@ -52,26 +47,32 @@ class Finder:
         self.kinds = tuple(dict.fromkeys([*chosen, *declared]))
 
         built_in = [kind for kind in chosen if kind not in own.kinds]
-        rules = RuleRecognizer(built_in, regions, deny)
-        self._secrets = RuleRecognizer([SECRET] if SECRET in built_in else [], regions, ())
-        self._recognizers: list[Recognizer] = [each for each in (rules, own) if each.kinds]
-        self._recognizers += [Phrases(deny)] if deny else []
+        self._rules = KindRecognizer(built_in, regions, deny=deny)
+        self._secrets = KindRecognizer({SECRET}.intersection(built_in), regions)
+        self._model = ModelRecognizer(detector, built_in, language(locale))
+        self._recognizers: list[Recognizer] = [own] if own.kinds else []
+        self._recognizers += [PhraseList(deny)] if deny else []
         self._recognizers += map(CheckedRecognizer, recognizers)
-        self._names = NameRecognizer(detector, built_in, locale=locale, allow=allow)
-        repeated = {*declared, *self._names.kinds} - {PERSON}.intersection(built_in)
-        self._resolver = Resolver(AllowedValues(allow, deny, regions), repeated)
+        self._resolver = Resolver(
+            self._rules,
+            {*declared, *self._model.kinds} - {PERSON}.intersection(built_in),
+            AllowedValues(allow, deny, regions),
+            PhraseList(allow),
+            detector.threshold,
+            language(locale),
+        )
 
     def decode(self, record: Sequence[Segment]) -> list[View]:
-        """Decode a labelled record's fields. A secret in base64 is left unread, to go whole."""
-        texts = ["" if field.is_annotation else field.text for field in record]
+        """Decode a labelled record's segments. A secret in base64 is left unread, to go whole."""
+        texts = ["" if segment.is_annotation else segment.text for segment in record]
         views = list(map(decode, texts))
         if self._secrets.kinds and any(view.before_blocks for view in views):
-            outer = [view.before_blocks or view.text for view in views]
-            segments = [
-                replace(field, text=text) for field, text in zip(record, outer, strict=True)
-            ]
-            found = zip(outer, self._secrets.find(Texts([segments])), strict=True)
-            secrets = {text[s.start : s.end] for text, spans in found for s in spans}
+            secrets = {
+                text[span.start : span.end]
+                for segment, view in zip(record, views, strict=True)
+                for text in [view.before_blocks or view.text]
+                for span in self._secrets.find(text, segment.label)
+            }
             # A short one may stand inside a block by chance.
             if unread := [secret for secret in secrets if len(secret) >= _SHORTEST_BASE64]:
                 unread.sort(key=lambda secret: (-len(secret), secret))
@@ -83,21 +84,22 @@ class Finder:
         return [spans for [spans] in self.find([[Segment("text", text)] for text in texts])]
 
     def find(self, records: Sequence[Sequence[Segment]]) -> Found:
-        """Return the spans of each field of each record, sorted and free of overlaps."""
+        """Return the spans of each segment of each record, sorted and free of overlaps."""
         split = [SplitRecord(labelled(record)) for record in records]
-        texts = Texts([each.segments for each in split])
-        proposed: list[list[Span]] = [[] for _ in texts]
+        segments = [segment for each in split for segment in each.segments]
+        bounds = pairwise(accumulate([len(each.segments) for each in split], initial=0))
+        slices = [slice(*each) for each in bounds]
+        proposed = list(map(self._by_rule, segments))
         for recognizer in self._recognizers:
-            _extend(proposed, recognizer.find(texts))
-        if self._names.kinds:
-            allowed = list(map(self._resolver.allowed_among, texts, proposed))
-            _extend(proposed, self._names.find(texts, proposed, allowed))
+            found = recognizer.find([segment.text for segment in segments])
+            proposed = [[*spans, *more] for spans, more in zip(proposed, found, strict=True)]
+        names = self._model.propose(segments, slices, proposed)
         return [
-            record.join(self._resolver.resolve(texts[own], proposed[own]))
-            for record, (_, own) in zip(split, texts.slices(), strict=True)
+            record.join(self._resolver.resolve(record.segments, proposed[own], own_names))
+            for record, own, own_names in zip(split, slices, names, strict=True)
         ]
 
-
-def _extend(proposed: list[list[Span]], found: list[list[Span]]) -> None:
-    for spans, more in zip(proposed, found, strict=True):
-        spans += more
+    def _by_rule(self, segment: Segment) -> list[Span]:
+        if segment.label.is_whole:
+            return [Span(0, len(segment.text), segment.label.kind)]
+        return self._rules.find(segment.text, segment.label) if self._rules.kinds else []

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fairveil.detect.marks import Link, Marks, Usage
-from fairveil.detect.vocabulary import Vocabulary
-from fairveil.detect.word_lists import listed
+from fairveil.detect.cells import gather_cell
+from fairveil.detect.tagged_text import Link, TaggedText, Usage, listed
 from fairveil.languages import Language
 from fairveil.text.spans import Span
 from fairveil.text.titles import ELISIONS, PARTICLES, PLAIN_TITLES, SUFFIXES, TITLES
@@ -28,31 +27,29 @@ _NEIGHBOUR_SHARE = 0.5
 _INITIAL_SHARE = 0.05
 
 
-def complete_names(marks: Marks, threshold: float, language: Language) -> None:
-    """Drop titles and clitics from ``marks.names``, and add the parts that a name is missing."""
-    marks.names = {at for at in marks.names if not _is_no_name(marks, at, language)}
-    for seed in sorted(marks.names):
+def complete_names(doc: TaggedText, threshold: float, language: Language) -> None:
+    """Drop titles and clitics from ``doc.names``, and add the parts that a name is missing."""
+    doc.names = {at for at in doc.names if not _is_no_name(doc, at, language)}
+    for seed in sorted(doc.names):
         for step in (-1, 1):
             at = seed
-            while (found := marks.neighbour(at, step)) and found[0] not in marks.names:
+            while (found := doc.neighbour(at, step)) and found[0] not in doc.names:
                 at, link = found
-                if _is_no_name(marks, at, language) or not _belongs(
-                    marks, at, link, step, threshold
-                ):
+                if _is_no_name(doc, at, language) or not _belongs(doc, at, link, step, threshold):
                     break
-                marks.names.add(at)
+                doc.names.add(at)
 
 
-def gather(marks: Marks) -> list[Mention]:
+def gather(doc: TaggedText) -> list[Mention]:
     """Join neighbouring name words, in order."""
     mentions: list[Mention] = []
-    for at in sorted(marks.names):
-        before = marks.neighbour(at, -1)
+    for at in sorted(doc.names):
+        before = doc.neighbour(at, -1)
         if (
             mentions
             and before
             and before[0] == mentions[-1][1]
-            and _joins(marks, mentions[-1], at, before[1])
+            and _joins(doc, mentions[-1], at, before[1])
         ):
             mentions[-1] = (mentions[-1][0], at)
         else:
@@ -60,137 +57,144 @@ def gather(marks: Marks) -> list[Mention]:
     return mentions
 
 
-def part_people(marks: Marks, mention: Mention, known: Vocabulary) -> Iterator[Mention]:
-    """Part "Maria Okafor Tom Voss" where a given name follows a given name and a surname."""
+def _split_people(doc: TaggedText, mention: Mention) -> Iterator[Mention]:
+    """Split "Maria Okafor Tom Voss" where a given name follows a given name and a surname."""
     first, last = mention
     if last - first < 3:
         yield mention
         return
     parts = [
         at
-        for at in marks.words(first, last)
-        if at == first or not marks.tokens.touches_previous(at)
-        if len(marks.folded[at]) > 1 or is_character(marks.folded[at])
-        if marks.folded[at] not in PARTICLES and marks.folded[at] not in SUFFIXES
+        for at in doc.words(first, last)
+        if at == first or not doc.tokens.touches_previous(at)
+        if len(doc.folded[at]) > 1 or is_character(doc.folded[at])
+        if doc.folded[at] not in PARTICLES and doc.folded[at] not in SUFFIXES
     ]
-    if parts and is_character(marks.folded[first]):
+    if parts and is_character(doc.folded[first]):
         sizes = [b - a for a, b in pairwise([*parts, last + 1])]
-        is_list = min(sizes) > 1 and sum(sizes) > 5 and marks.folded[first] > "\u4dff"
+        is_list = min(sizes) > 1 and sum(sizes) > 5 and doc.folded[first] > "\u4dff"
         openers = parts[1:] if is_list else []
     else:
-        openers = list(_given_names(marks, parts, known)) if len(parts) > 3 else []
+        openers = list(_given_names(doc, parts)) if len(parts) > 3 else []
     for start, stop in pairwise([first, *openers, last + 1]):
-        yield start, max(marks.words(start, stop - 1), default=stop - 1)
+        yield start, max(doc.words(start, stop - 1), default=stop - 1)
 
 
-def _given_names(marks: Marks, parts: list[int], known: Vocabulary) -> Iterator[int]:
-    facts = [known[marks.folded[at]] for at in parts]
+def _given_names(doc: TaggedText, parts: list[int]) -> Iterator[int]:
+    facts = [doc.word(at) for at in parts]
     leanings, opener = [word.given - word.surname for word in facts], 0
     for index in range(2, len(parts) - 1):
         is_turn = leanings[index - 1] <= 0 < leanings[index]
-        if is_turn and index - opener > 1 and marks.folded[parts[index] - 1] not in PARTICLES:
+        if is_turn and index - opener > 1 and doc.folded[parts[index] - 1] not in PARTICLES:
             opener = index
             yield parts[index]
 
 
-def to_span(marks: Marks, mention: Mention) -> Span:
-    first, last = mention
-    start = marks.cuts[first][0] if first in marks.cuts else marks.tokens.starts[first]
-    end = marks.cuts[last][1] if last in marks.cuts else marks.tokens.ends[last]
-    return Span(start, end, score=round(max(marks.scores[first], marks.scores[last]), 4))
+def name_spans(doc: TaggedText) -> list[Span]:
+    """Return one span for each mention of a person."""
+    if doc.is_name_cell:
+        return [_to_span(doc, mention) for mention in gather_cell(doc)]
+    return [_to_span(doc, one) for run in gather(doc) for one in _split_people(doc, run)]
 
 
-def _joins(marks: Marks, mention: Mention, at: int, link: Link) -> bool:
+def _to_span(doc: TaggedText, mention: Mention) -> Span:
     first, last = mention
-    tokens = marks.tokens
-    if marks.cuts.get(last, (0, tokens.ends[last]))[1] < tokens.ends[last]:
+    start = doc.cuts[first][0] if first in doc.cuts else doc.tokens.starts[first]
+    end = doc.cuts[last][1] if last in doc.cuts else doc.tokens.ends[last]
+    return Span(start, end, score=round(max(doc.scores[first], doc.scores[last]), 4))
+
+
+def _joins(doc: TaggedText, mention: Mention, at: int, link: Link) -> bool:
+    first, last = mention
+    tokens = doc.tokens
+    if doc.cuts.get(last, (0, tokens.ends[last]))[1] < tokens.ends[last]:
         return False
-    if marks.cuts.get(at, (tokens.starts[at], 0))[0] > tokens.starts[at]:
+    if doc.cuts.get(at, (tokens.starts[at], 0))[0] > tokens.starts[at]:
         return False
     if link is not Link.LINE_BREAK:
         return True
     # A wrapped line may part a name. A list has its names at the start of each line.
-    return first == last and first > 0 and marks.folded[first - 1] != "\n"
+    return first == last and first > 0 and doc.folded[first - 1] != "\n"
 
 
-def _is_no_name(marks: Marks, at: int, language: Language) -> bool:
-    word, form = marks.folded[at], marks.tokens.forms[at]
+def _is_no_name(doc: TaggedText, at: int, language: Language) -> bool:
+    word, form = doc.folded[at], doc.tokens.forms[at]
     if is_character(form):
-        pairs = (marks.folded[at : at + 2], marks.folded[max(0, at - 1) : at + 1])
+        pairs = (doc.folded[at : at + 2], doc.folded[max(0, at - 1) : at + 1])
         return any(len(pair) == 2 and "".join(pair) in PLAIN_TITLES for pair in pairs)
     if word in PLAIN_TITLES or word in _DEITIES or form == "NaN":
         return True
-    if word in _EXTENSIONS and marks.tokens.touches_previous(at) and marks.folded[at - 1] == ".":
+    if word in _EXTENSIONS and doc.tokens.touches_previous(at) and doc.folded[at - 1] == ".":
         return True
-    if _ends_abbreviation(marks, at):
+    if _ends_abbreviation(doc, at):
         return True
-    if word in _SCHEMES and marks.folded[at + 1 : at + 2] == [":"]:
+    if word in _SCHEMES and doc.folded[at + 1 : at + 2] == [":"]:
         return True
     if word in TITLES:
-        opens_name = at + 1 in marks.names and at - 1 not in marks.names
+        opens_name = at + 1 in doc.names and at - 1 not in doc.names
         if word not in _GIVEN_NAME_TITLES and opens_name:
             return True
-        return len(word) <= 4 and at - 1 not in marks.names and _precedes_name(marks, at, ".")
-    if word in _CLITICS and marks.tokens.touches_previous(at):
-        previous = marks.tokens.forms[at - 1]
+        return len(word) <= 4 and at - 1 not in doc.names and _precedes_name(doc, at, ".")
+    if word in _CLITICS and doc.tokens.touches_previous(at):
+        previous = doc.tokens.forms[at - 1]
         # An opening quotation mark is no apostrophe: 'S. Okafor'.
         is_quoted = (
-            not marks.tokens.touches_previous(at - 1)
+            not doc.tokens.touches_previous(at - 1)
             and form.isupper()
-            and _precedes_name(marks, at, ".")
+            and _precedes_name(doc, at, ".")
         )
         if (previous in ("'", "’", "`") and not is_quoted) or (form == "s" and previous.isupper()):
             return True
     if word in ELISIONS or word in language.local_titles:
-        before = marks.neighbour(at, -1)
-        if before and before[0] in marks.names:
+        before = doc.neighbour(at, -1)
+        if before and before[0] in doc.names:
             return False
-        if word in language.local_titles and marks.folded[at + 1 : at + 2] != ["'"]:
-            return _precedes_name(marks, at, ".") or at + 1 in marks.names
-        return (word in language.elisions or form.islower()) and _precedes_name(marks, at, "'")
+        if word in language.local_titles and doc.folded[at + 1 : at + 2] != ["'"]:
+            return _precedes_name(doc, at, ".") or at + 1 in doc.names
+        return (word in language.elisions or form.islower()) and _precedes_name(doc, at, "'")
     return False
 
 
-def _ends_abbreviation(marks: Marks, at: int) -> bool:
+def _ends_abbreviation(doc: TaggedText, at: int) -> bool:
     """The last letter of "i.e." or "t.a.v." is no initial of the capitalised name after it."""
-    if len(marks.folded[at]) > 1 or at < 2 or at - 2 in marks.names:
+    if len(doc.folded[at]) > 1 or at < 2 or at - 2 in doc.names:
         return False
-    return bool(_ABBREVIATION.match(marks.tokens.text, marks.tokens.starts[at - 2]))
+    return bool(_ABBREVIATION.match(doc.tokens.text, doc.tokens.starts[at - 2]))
 
 
-def _precedes_name(marks: Marks, at: int, mark: str) -> bool:
-    return marks.folded[at + 1 : at + 2] == [mark] and at + 2 in marks.names
+def _precedes_name(doc: TaggedText, at: int, mark: str) -> bool:
+    return doc.folded[at + 1 : at + 2] == [mark] and at + 2 in doc.names
 
 
-def _belongs(marks: Marks, at: int, link: Link, step: int, threshold: float) -> bool:
+def _belongs(doc: TaggedText, at: int, link: Link, step: int, threshold: float) -> bool:
     """Tell whether the word at ``at``, reached by ``step`` over ``link``, is part of the name."""
-    word, form, score = marks.folded[at], marks.tokens.forms[at], marks.scores[at]
+    word, form, score = doc.folded[at], doc.tokens.forms[at], doc.scores[at]
     if score > _NEIGHBOUR_SHARE * threshold:
         return True
     if is_character(form):
         return False
-    is_unusual = marks.usage[at] < Usage.ORDINARY and word not in TITLES
+    is_unusual = doc.usage[at] < Usage.ORDINARY and word not in TITLES
     if link is Link.APOSTROPHE:
         return len(word) == 1 or is_unusual
     if link is Link.GLUE:
         # "Ja" of "JaMarcus" belongs; "Friday" of "BlairFriday" has only lost its line end.
-        is_prefix = len(word) in (2, 3) and marks.usage[at] < Usage.FREQUENT
-        return word not in TITLES and (is_prefix or marks.usage[at] == Usage.UNKNOWN)
+        is_prefix = len(word) in (2, 3) and doc.usage[at] < Usage.FREQUENT
+        return word not in TITLES and (is_prefix or doc.usage[at] == Usage.UNKNOWN)
     if link is Link.HYPHEN:
         return (is_unusual and form.istitle()) or (step < 0 and word in PARTICLES)
     if len(word) == 1:
-        is_initial = form.isupper() and marks.folded[at + 1 : at + 2] == ["."]
+        is_initial = form.isupper() and doc.folded[at + 1 : at + 2] == ["."]
         return is_initial and score > _INITIAL_SHARE * threshold
-    return link is Link.SPACE and word in PARTICLES and _particles_lead_on(marks, at, step)
+    return link is Link.SPACE and word in PARTICLES and _particles_lead_on(doc, at, step)
 
 
-def _particles_lead_on(marks: Marks, at: int, step: int) -> bool:
+def _particles_lead_on(doc: TaggedText, at: int, step: int) -> bool:
     """Particles belong between two parts of a name, where the evidence is not against them."""
     for _ in range(2):
-        found = marks.neighbour(at, step)
-        if not found or marks.scores[at] < 0.02:
+        found = doc.neighbour(at, step)
+        if not found or doc.scores[at] < 0.02:
             return False
         at = found[0]
-        if at in marks.names or marks.folded[at] not in PARTICLES:
+        if at in doc.names or doc.folded[at] not in PARTICLES:
             break
-    return at in marks.names
+    return at in doc.names

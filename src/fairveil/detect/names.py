@@ -1,188 +1,186 @@
-"""Find the names of persons with a model and rules, and whatever else the model knows."""
+"""Propose the names of persons with a model and cues, and whatever else the model knows."""
 
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+import regex
 
-from fairveil.detect.addresses import whole_addresses
-from fairveil.detect.batch import Floats
-from fairveil.detect.cells import gather_cell, mark_cell, with_implied_role
+from fairveil.detect.batch import Batch, Floats, Indices
+from fairveil.detect.cells import mark_cell, with_implied_role
 from fairveil.detect.detectors import Detector
-from fairveil.detect.evidence import Evidence
-from fairveil.detect.form_fields import find_name_labels, mark_labelled
-from fairveil.detect.lists import Phrases
-from fairveil.detect.logins import has_logins, mark_logins
-from fairveil.detect.marks import Marks
-from fairveil.detect.markup import without_markup
-from fairveil.detect.mentions import complete_names, gather, part_people, to_span
-from fairveil.detect.reading import Reading, read
-from fairveil.detect.recognizers import Texts
-from fairveil.detect.repeats import mark_repeats
-from fairveil.detect.technical import drop_technical_words
-from fairveil.detect.vocabulary import Vocabulary
-from fairveil.io.columns.labels import classify
-from fairveil.languages import language
+from fairveil.detect.name_cues import (
+    drop_technical_words,
+    find_name_labels,
+    has_logins,
+    mark_labelled,
+    mark_logins,
+)
+from fairveil.detect.resolver import outside
+from fairveil.detect.tagged_text import TaggedText, WordCache
+from fairveil.detect.tagger.tagger import OUTPUTS
+from fairveil.detect.tagging import TaggedBatch, tag_texts, without_markup
+from fairveil.languages import Language
 from fairveil.text.document import Segment
 from fairveil.text.spans import ADDRESS, PERSON, Span
 
 # The detector's own threshold is set low for persons.
 _OTHER_THRESHOLD = 0.5
-_LABEL_REACH = 3
+_WEAK = 0.6
+_DELIMITERS = frozenset("\"'`/\\|=<>")
+_OTHER_ENTITIES = [OUTPUTS.index(kind) for kind in ("place", "organisation", "address")]
+_SURE_ADDRESS = 0.85
+_HOUSE_AND_STREET = regex.compile(r"(?s)(?=.*(?<!\d)\d{1,6}(?!\d)).*\p{L}{3}")
+# Where a text has capitals, the words in lower case around an address are the sentence's.
+_CASED_PART = regex.compile(r"(?s)(?<!\w)[\p{Lu}\d](?:.*(?<!\w)[\p{Lu}\d])?\w*")
 
 
-class NameRecognizer:
-    """Finds those of ``kinds`` that ``detector`` can score."""
+class ModelRecognizer:
+    """Proposes those of ``kinds`` that ``detector`` can score."""
 
-    def __init__(
-        self,
-        detector: Detector,
-        kinds: Collection[str] = (PERSON,),
-        *,
-        locale: str = "en",
-        allow: Iterable[str] = (),
-    ) -> None:
+    def __init__(self, detector: Detector, kinds: Collection[str], language: Language) -> None:
         self.kinds = tuple(kind for kind in (PERSON, *detector.kinds) if kind in kinds)
-        self._detector = detector
-        self._language = language(locale)
-        self._allowed = Phrases(allow)
+        self._detector, self._language = detector, language
+        self._lexicon = WordCache(detector.tagger.lexicon)
 
-    def find(
-        self,
-        texts: Sequence[str],
-        proposed: Sequence[list[Span]] | None = None,
-        allowed: Sequence[list[Span]] | None = None,
-    ) -> list[list[Span]]:
-        """Seek the persons among others' ``proposed`` spans too, and none in ``allowed`` ones."""
-        texts = Texts.of(texts)
-        nothing: list[list[Span]] = [[]] * len(texts)
-        proposed, allowed = proposed or nothing, allowed or nothing
-        segments = [field for record in texts.records for field in record]
-        cells = {number for number, field in enumerate(segments) if field.role}
+    def propose(
+        self, segments: Sequence[Segment], records: Sequence[slice], proposed: list[list[Span]]
+    ) -> list[list[TaggedText]]:
+        """Add the kinds other than persons to each segment's ``proposed`` spans.
+
+        Return the tokens of each record with the names among them, for the `Resolver` to complete.
+        A record in which nothing points to a name has none.
+        """
+        names: list[list[TaggedText]] = [[] for _ in records]
+        if not self.kinds:
+            return names
         tagger = self._detector.tagger
-        plain = [without_markup(text, tagger.lexicon) for text in texts]
-        reading = read(plain, tagger, settled=cells)
-        known = Vocabulary(tagger.lexicon, reading.batch.folded, reading.familiarity)
-        segments = [with_implied_role(field, known) for field in segments]
-        scores = self._detector.score(reading, self.kinds)
-        found: list[list[Span]] = [[] for _ in texts]
+        cells = {n for n, segment in enumerate(segments) if segment.role or segment.label.is_whole}
+        plain = [without_markup(segment.text, tagger.lexicon) for segment in segments]
+        tagged = tag_texts(plain, tagger, settled=cells)
+        scores = self._detector.score(tagged, self.kinds)
         if PERSON in self.kinds:
-            evidence = Evidence(reading, scores[PERSON], self._detector.threshold)
-            for _, own in texts.slices():
-                if record := self._mark(
-                    reading, evidence, known, own, segments[own], proposed[own]
-                ):
-                    for number, marks in enumerate(record, own.start):
-                        _heed_others(marks, proposed[number], allowed[number])
-                    found[own] = self._settle(record, known)
-        for kind in scores.keys() - {PERSON}:
-            for number, span in _runs(reading, kind, scores[kind]):
-                is_address = kind == ADDRESS
-                found[number] += (
-                    whole_addresses(texts[number], span, proposed[number]) if is_address else [span]
-                )
-        return found
+            segments = [with_implied_role(segment, self._lexicon) for segment in segments]
+            person = _adjusted(tagged, scores[PERSON], self._detector.threshold)
+            names = [self._names(tagged, person, own, segments, proposed) for own in records]
+        others = [
+            (number, part)
+            for kind in scores.keys() - {PERSON}
+            for number, span in _runs(tagged, kind, scores[kind])
+            for part in _checked(segments[number].text, span, proposed[number])
+        ]
+        for number, span in others:
+            proposed[number].append(span)
+        return names
 
-    def _mark(
+    def _names(
         self,
-        reading: Reading,
-        evidence: Evidence,
-        known: Vocabulary,
+        tagged: TaggedBatch,
+        scores: Floats,
         own: slice,
         segments: Sequence[Segment],
         proposed: Sequence[list[Span]],
-    ) -> list[Marks] | None:
-        """Return the first finds in a record, or None where nothing points to a name."""
-        labels = [find_name_labels(field.text) for field in segments]
-        learns = any(has_logins(field.text) for field in segments)
+    ) -> list[TaggedText]:
+        batch, threshold = tagged.batch, self._detector.threshold
+        labels = [find_name_labels(segment.text) for segment in segments[own]]
+        has_login = any(has_logins(segment.text) for segment in segments[own])
         if not (
-            learns
-            or evidence.has_names(own.start, own.stop)
+            has_login
+            or scores[batch.bounds[own.start] : batch.bounds[own.stop]].max(initial=0) > threshold
             or any(labels)
-            or any(field.role for field in segments)
-            or any(span.kind == PERSON for spans in proposed for span in spans)
+            or any(segment.role for segment in segments[own])
+            or any(span.kind == PERSON for spans in proposed[own] for span in spans)
         ):
-            return None
+            return []
         record = []
-        for number, field, found in zip(range(own.start, own.stop), segments, labels, strict=True):
-            marks = evidence.marks(number)
-            if field.role:
-                mark_cell(marks, self._language)
+        for number, name_labels in enumerate(labels, own.start):
+            tokens = slice(batch.bounds[number], batch.bounds[number + 1])
+            types = batch.types[tokens].tolist()
+            folded, usage = [batch.folded[t] for t in types], [tagged.usage[t] for t in types]
+            doc = TaggedText(
+                tagged.texts[number], folded, scores[tokens].tolist(), usage, self._lexicon
+            )
+            doc.names.update(at for at, score in enumerate(doc.scores) if score > threshold)
+            if segments[number].role:
+                mark_cell(doc, self._language)
             else:
-                marks.spared.update(reading.not_prose(number))
-                drop_technical_words(marks, reading.code[number], known)
-                mark_labelled(marks, found, known)
-            record.append(marks)
-        if learns:
-            mark_logins(record, known)
+                doc.spared.update(np.flatnonzero(~tagged.is_prose[tokens]).tolist())
+                drop_technical_words(doc, tagged.code[number])
+                mark_labelled(doc, name_labels)
+            record.append(doc)
+        if has_login:
+            mark_logins(record)
         return record
 
-    def _settle(self, record: list[Marks], known: Vocabulary) -> list[list[Span]]:
-        for marks in record:
-            self._apply_rules(marks)
-        # A repeat can bring a new word with it ("Okafor" finds "Okafor-Lund"), to be found in turn.
-        counts = [len(marks.names) for marks in record]
-        for _ in range(2):
-            mark_repeats(record, known)
-            grew = False
-            for number, marks in enumerate(record):
-                if (repeated := len(marks.names)) > counts[number]:
-                    self._apply_rules(marks)
-                    counts[number] = len(marks.names)
-                    grew |= counts[number] > repeated
-            if not grew:
-                break
-        return [_spans(marks, known) for marks in record]
 
-    def _apply_rules(self, marks: Marks) -> None:
-        if not marks.is_name_cell:
-            complete_names(marks, self._detector.threshold, self._language)
-        marks.names -= marks.spared
-        if self._allowed and marks.names:
-            # "Jordan" spares no "Ada Jordan".
-            phrases = self._allowed.among(marks.folded)
-            allowed = {at for first, last in phrases for at in range(first, last + 1)}
-            for mention in gather(marks):
-                if (words := set(marks.words(*mention))) <= allowed:
-                    marks.names -= words
-        for at in marks.given:
-            marks.add(at, 1.0)
-            marks.cuts.pop(at, None)
+def _adjusted(tagged: TaggedBatch, scores: Floats, threshold: float) -> Floats:
+    """Return the scores for persons that the threshold is applied to."""
+    batch = tagged.batch
+    scores = _temper_outliers(scores * (tagged.is_prose & batch.is_word), batch, threshold)
+    delimited = _delimited_names(tagged)
+    scores[delimited] = np.maximum(scores[delimited], _WEAK)
+    return scores
 
 
-def _spans(marks: Marks, known: Vocabulary) -> list[Span]:
-    if marks.is_name_cell:
-        return [to_span(marks, mention) for mention in gather_cell(marks)]
-    people = (one for run in gather(marks) for one in part_people(marks, run, known))
-    return [to_span(marks, mention) for mention in people]
+def _delimited_names(tagged: TaggedBatch) -> Indices:
+    """Return the tokens of each usual given name and surname that fill a string or a path's part.
+
+    The models learned from code, in which "John Smith" is mostly an example, that it names nobody.
+    """
+    batch, known = tagged.batch, tagged.frequencies
+    fits = batch.per_token([form.istitle() for form in batch.forms]) & tagged.is_prose
+    fits &= batch.per_token(known.is_usual_name & ~known.is_frequent)
+    fits &= tagged.tags[:, _OTHER_ENTITIES].sum(axis=1) < _OTHER_THRESHOLD
+    is_given = fits & batch.per_token(known.is_given_name)
+    is_delimiter = batch.per_token([form in _DELIMITERS for form in batch.forms])
+    at = 1 + np.flatnonzero(is_delimiter[:-3] & is_given[1:-2] & fits[2:-1] & is_delimiter[3:])
+    at = at[batch.first[at - 1] == batch.first[at + 2]]
+    return np.concatenate([at, at + 1])
 
 
-def _heed_others(marks: Marks, proposed: list[Span], allowed: list[Span]) -> None:
-    """Take other recognizers' persons. Spare allowed values, and a label such as "Visa:"."""
-    starts, forms = marks.tokens.starts, marks.tokens.forms
-    for span in allowed:
-        marks.spared.update(range(bisect_left(starts, span.start), bisect_left(starts, span.end)))
-    for span in proposed:
-        first = bisect_left(starts, span.start)
-        if span.kind == PERSON:
-            marks.given.update(marks.words(first, bisect_left(starts, span.end) - 1))
-            continue
-        for at in range(max(0, first - _LABEL_REACH), first) if marks.names else ():
-            if span.kind in classify(forms[at]).kinds:
-                marks.spared.add(at)
+def _temper_outliers(scores: Floats, batch: Batch, threshold: float) -> Floats:
+    """Lower a weak find to the mean score of the same spelling in its text.
+
+    Every find is repeated through its record, so one slip on a frequent word would spread.
+    """
+    is_weak = (scores > threshold) & (scores < _WEAK)
+    at = np.flatnonzero(np.isin(batch.types, batch.types[is_weak]))
+    _, group = np.unique(batch.first[at] * len(batch.forms) + batch.types[at], return_inverse=True)
+    mean = (np.bincount(group, scores[at]) / np.bincount(group))[group]
+    tempered = scores.copy()
+    tempered[at] = np.where(is_weak[at], np.minimum(scores[at], mean), scores[at])
+    return tempered
 
 
-def _runs(reading: Reading, kind: str, scores: Floats) -> Iterator[tuple[int, Span]]:
+def _runs(tagged: TaggedBatch, kind: str, scores: Floats) -> Iterator[tuple[int, Span]]:
     """Yield each run of tokens that score as ``kind``, with the number of its text."""
-    batch = reading.batch
-    flags = (scores > _OTHER_THRESHOLD) & reading.is_prose
+    batch = tagged.batch
+    flags = (scores > _OTHER_THRESHOLD) & tagged.is_prose
     if kind != ADDRESS:
         flags &= batch.per_token([form != "\n" for form in batch.forms])
     for start, stop in batch.runs(flags):
         number = int(np.searchsorted(batch.bounds, start, side="right")) - 1
-        tokens, shift = reading.texts[number], int(batch.bounds[number])
+        tokens, shift = tagged.texts[number], int(batch.bounds[number])
         if kept := [
             at for at in range(start - shift, stop - shift) if tokens.forms[at][0].isalnum()
         ]:
             score = round(float(scores[start:stop].mean()), 4)
             yield number, Span(tokens.starts[kept[0]], tokens.ends[kept[-1]], kind, score)
+
+
+def _checked(text: str, span: Span, proposed: list[Span]) -> Iterator[Span]:
+    """A model may complete one address that the rules began. Alone, it must be sure."""
+    if span.kind != ADDRESS:
+        yield span
+        return
+    values = sorted(other for other in proposed if other.kind not in (ADDRESS, PERSON))
+    begun = [other for other in proposed if other.kind == ADDRESS]
+    for part in outside(text, span, values, [value.end for value in values]):
+        written = text[part.start : part.end]
+        touched = sum(other.start < part.end and part.start < other.end for other in begun)
+        if not touched and part.score > _SURE_ADDRESS and _HOUSE_AND_STREET.match(written):
+            yield part
+        elif touched == 1:
+            cased = None if written == written.lower() else _CASED_PART.search(written)
+            start, end = cased.span() if cased else (0, len(written))
+            yield replace(part, start=part.start + start, end=part.start + end)

@@ -1,14 +1,14 @@
-"""What finds identifiers, be it built in or the user's own."""
+"""The recognizers that users bring: their own objects, and lists of phrases."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Protocol
 
 from fairveil.errors import FairveilError
-from fairveil.kinds.search import KindRecognizer
-from fairveil.text.document import Segment
-from fairveil.text.spans import Span
+from fairveil.text.spans import PERSON, Span
+from fairveil.text.words import fold, tokenize
 
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
@@ -29,34 +29,41 @@ class Recognizer(Protocol):
         ...
 
 
-class Texts(list[str]):
-    """The texts of a batch, for recognizers that also read their labels and ``records``."""
+class PhraseList:
+    """Matches whole words, whatever their case and accents and the blanks between them."""
 
-    def __init__(self, records: Sequence[Sequence[Segment]]) -> None:
-        super().__init__(field.text for record in records for field in record)
-        self.records = records
+    kinds = (PERSON,)
 
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Texts":
-        """Take each plain string for a record of its own."""
-        return texts if isinstance(texts, cls) else cls([[Segment("text", text)] for text in texts])
-
-    def slices(self) -> Iterator[tuple[Sequence[Segment], slice]]:
-        """Yield each record, and where its texts stand."""
-        first = 0
-        for record in self.records:
-            yield record, slice(first, first := first + len(record))
-
-
-class RuleRecognizer:
-    """Finds the built-in kinds that have a form or a label: all but names."""
-
-    def __init__(self, kinds: Sequence[str], regions: Sequence[str], deny: Sequence[str]) -> None:
-        self._search = KindRecognizer(kinds, regions, deny=deny)
-        self.kinds = self._search.kinds
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._phrases: dict[tuple[str, ...], str] = {}
+        self._sizes: dict[str, set[int]] = defaultdict(set)
+        for phrase in phrases:
+            # Casing decides where glued words part, so "DeShawn" and "deshawn" are cut apart.
+            for spelling in (phrase, phrase.lower()):
+                forms = tokenize(" ".join(spelling.split())).forms
+                if words := tuple(map(fold, forms)):
+                    self._phrases[words] = phrase
+                    self._sizes[words[0]].add(len(words))
 
     def find(self, texts: Sequence[str]) -> list[list[Span]]:
-        return [spans for record in Texts.of(texts).records for spans in self._search.find(record)]
+        """Return the phrases in each text, as persons."""
+        return [[Span(start, end) for start, end, _ in self.matches(text)] for text in texts]
+
+    def matches(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Yield the offsets of each phrase in ``text``, and the phrase as it was listed."""
+        tokens = tokenize(text)
+        for first, last, phrase in self.among(list(map(fold, tokens.forms))):
+            yield tokens.starts[first], tokens.ends[last], phrase
+
+    def among(self, folded: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        """Like `matches`, with the numbers of the first and the last token."""
+        numbers = [at for at, word in enumerate(folded) if word[0] != "\n"] if self._sizes else []
+        words = [folded[at] for at in numbers]
+        for index, word in enumerate(words):
+            for size in self._sizes.get(word, ()):
+                phrase = self._phrases.get(tuple(words[index : index + size]))
+                if phrase and index + size <= len(words):
+                    yield numbers[index], numbers[index + size - 1], phrase
 
 
 class CheckedRecognizer:

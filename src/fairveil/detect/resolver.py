@@ -1,45 +1,189 @@
 """Settle what the recognizers propose for a record: repeats, then overlaps, then the allow list.
 
-No part of a proposed span is left in the text because another overlaps it.
+No part of a proposed span is left in the text because another overlaps it. What was found
+elsewhere in a group or a conversation joins the record as segments, from `KnownValues`.
 """
 
-import re
-from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 
-from fairveil.detect.lists import Phrases
-from fairveil.kinds import priority_of
+import regex
+
+from fairveil.detect.mentions import complete_names, gather, name_spans
+from fairveil.detect.name_repeats import mark_repeats
+from fairveil.detect.recognizers import PhraseList
+from fairveil.detect.tagged_text import TaggedText
+from fairveil.io.columns.labels import classify
+from fairveil.kinds import KINDS, priority_of
 from fairveil.kinds.lists import AllowedValues
-from fairveil.text.spans import PERSON, Span
+from fairveil.kinds.search import KindRecognizer
+from fairveil.languages import Language
+from fairveil.text.document import Label, Segment
+from fairveil.text.spans import PERSON, Edit, Span, apply_edits
+from fairveil.text.words import fold
 
-_WORDS = re.compile(r"[^\W_](?:.*[^\W_])?[\u0300-\u036f]*", re.DOTALL)
+_WORDS = regex.compile(r"(?s)[^\W_](?:.*[^\W_])?")
+_INDEXED_WORD = regex.compile(r"(?V1)\p{Han}|[\p{L}\p{M}--\p{Han}]{2,}|\d{2,}")
+# Between two characters of one word, hash or decimal.
+_INSIDE_TOKEN = regex.compile(r"(?<=[^\W_\p{Han}]|\d\.)(?=\d)|(?<=\d)(?=[^\W_\p{Han}]|\.\d)")
 _SHORTEST_REPEAT = 4
+_LABEL_REACH = 3
+# So that the cost of a record does not grow with what is known.
+_KNOWN_PER_WORD = 8
 
 
+class KnownValues:
+    """Identifiers that were found outside a record. ``kinds`` has the kind of each."""
+
+    def __init__(self, values: Iterable[tuple[str, str]] = ()) -> None:
+        self.kinds: dict[str, str] = {}
+        self._by_word: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for text, kind in values:
+            self.add(text, kind)
+
+    def add(self, text: str, kind: str) -> None:
+        """Add a value as it is written, and without the gaps between its digits."""
+        if kind != PERSON and len(text) < _SHORTEST_REPEAT:
+            return
+        for spelling in (text, regex.sub(r"(?<=\d)[ .-](?=\d)", "", text)):
+            if spelling not in self.kinds:
+                for word in set(_INDEXED_WORD.findall(fold(spelling))):
+                    self._by_word[word].append((len(self.kinds), spelling))
+            self.kinds[spelling] = kind
+
+    def context_for(self, text: str) -> list[Segment]:
+        """Return segments of the values that share a word with ``text``, oldest first."""
+        # In lower case, Вера is faith.
+        written = set(_INDEXED_WORD.findall(text))
+        words = {fold(word) for word in written if word.isascii() or not word.islower()}
+        latest = (reversed(self._by_word[word]) for word in self._by_word.keys() & words)
+        values = sorted({value for each in latest for value in islice(each, _KNOWN_PER_WORD)})
+        return [known_segment(value, self.kinds[value]) for _, value in values]
+
+
+def known_segment(text: str, kind: str) -> Segment:
+    """Return a segment all of which is found as ``kind``."""
+    role = "full" if kind == PERSON else None
+    return Segment("known", text, role, label=Label((kind,), is_whole=kind != PERSON))
+
+
+@dataclass(frozen=True, slots=True)
 class Resolver:
-    """``repeated`` has the kinds whose recognizers do not seek their finds again themselves."""
+    """``literal`` has the kinds whose values repeat only as they are written.
 
-    def __init__(self, allowed: AllowedValues, repeated: Collection[str] = ()) -> None:
-        self._allowed = allowed
-        self._repeated = frozenset(repeated)
+    The kinds of ``rules`` know the other spellings of theirs. ``threshold`` is the detector's.
+    """
 
-    def resolve(self, texts: Sequence[str], proposed: Sequence[list[Span]]) -> list[list[Span]]:
-        """Return the spans to replace in each text of a record, sorted and apart."""
-        if self._repeated:
-            proposed = self._with_repeats(texts, proposed)
-        pairs = zip(texts, proposed, strict=True)
-        return [self._resolve(text, spans) if spans else spans for text, spans in pairs]
+    rules: KindRecognizer
+    literal: Collection[str]
+    allowed_values: AllowedValues
+    allowed_names: PhraseList
+    threshold: float
+    language: Language
 
-    def allowed_among(self, text: str, spans: list[Span]) -> list[Span]:
-        return [span for span in spans if self._is_allowed(text, span)]
+    def resolve(
+        self, record: Sequence[Segment], proposed: list[list[Span]], names: list[TaggedText]
+    ) -> list[list[Span]]:
+        """Return the spans to replace in each segment, sorted and apart.
+
+        ``names`` has the tokens of each segment, or nothing if the record has no name.
+        """
+        if any(proposed):
+            self._repeat_spellings(record, proposed)
+            self._repeat_literally(record, proposed)
+        if names:
+            for doc, segment, spans in zip(names, record, proposed, strict=True):
+                self._weigh_spans(doc, segment.text, spans)
+            self._repeat_names(names)
+            proposed = [spans + name_spans(doc) for spans, doc in zip(proposed, names, strict=True)]
+        pairs = zip(record, proposed, strict=True)
+        return [self._settle(segment.text, spans) if spans else spans for segment, spans in pairs]
+
+    def _repeat_spellings(self, record: Sequence[Segment], proposed: list[list[Span]]) -> None:
+        values: dict[str, list[str]] = defaultdict(list)
+        taken = [_joined([s for s in spans if s.kind in self.rules.kinds]) for spans in proposed]
+        for segment, spans in zip(record, taken, strict=True):
+            for span in spans:
+                values[span.kind].append(segment.text[span.start : span.end])
+        kinds = [KINDS[kind] for kind in sorted(self.rules.kinds, key=priority_of, reverse=True)]
+        searches = [search for kind in kinds if kind.repeats and (search := kind.repeats(values))]
+        for segment, spans, own in zip(record, proposed, taken, strict=True) if searches else ():
+            if (rest := blanked(segment.text, own)).strip("\0"):
+                passage = self.rules.passage(rest, segment.label)
+                for search in searches:
+                    spans += passage.claim(search(passage))
+
+    def _repeat_literally(self, record: Sequence[Segment], proposed: list[list[Span]]) -> None:
+        """A value that fills its segment repeats in any case, and keeps its kind where it does."""
+        exact: dict[str, Span] = {}
+        whole: dict[str, Span] = {}
+        for segment, spans in zip(record, proposed, strict=True):
+            for span in (span for span in spans if span.end - span.start >= _SHORTEST_REPEAT):
+                if segment.label.is_whole or span.kind in self.literal:
+                    values = whole if segment.label.is_whole else exact
+                    values[segment.text[span.start : span.end]] = span
+        phrases = PhraseList([*exact, *whole])
+        for segment, spans in zip(record, proposed, strict=True) if exact or whole else ():
+            text = segment.text
+            for start, end, phrase in () if segment.label.is_whole else phrases.matches(text):
+                is_cut = _INSIDE_TOKEN.match(text, start) or _INSIDE_TOKEN.match(text, end)
+                if phrase in whole and not is_cut:
+                    spans[:] = [s for s in spans if not (start <= s.start and s.end <= end)]
+                    spans.append(replace(whole[phrase], start=start, end=end))
+                elif text[start:end] in exact:
+                    spans.append(replace(exact[text[start:end]], start=start, end=end))
+
+    def _weigh_spans(self, doc: TaggedText, text: str, spans: list[Span]) -> None:
+        """Take other recognizers' persons. Spare allowed values, and a label such as "Visa:"."""
+        starts, forms = doc.tokens.starts, doc.tokens.forms
+        for span in spans:
+            first, stop = bisect_left(starts, span.start), bisect_left(starts, span.end)
+            if span.kind == PERSON:
+                doc.given.update(doc.words(first, stop - 1))
+                continue
+            if self._is_allowed(text, span):
+                doc.spared.update(range(first, stop))
+            before = range(max(0, first - _LABEL_REACH), first) if doc.names else ()
+            doc.spared.update(at for at in before if span.kind in classify(forms[at]).kinds)
+
+    def _repeat_names(self, record: list[TaggedText]) -> None:
+        for doc in record:
+            self._complete(doc)
+        # A repeat can bring a new word with it ("Okafor" finds "Okafor-Lund"), to be found in turn.
+        for _ in range(2):
+            counts, grew = [len(doc.names) for doc in record], False
+            mark_repeats(record)
+            for doc, count in zip(record, counts, strict=True):
+                if (repeated := len(doc.names)) > count:
+                    self._complete(doc)
+                    grew |= len(doc.names) > repeated
+            if not grew:
+                break
+
+    def _complete(self, doc: TaggedText) -> None:
+        """Extend each name to its whole mention, and apply the allow and deny lists."""
+        if not doc.is_name_cell:
+            complete_names(doc, self.threshold, self.language)
+        doc.names -= doc.spared
+        phrases = self.allowed_names.among(doc.folded) if doc.names else ()
+        # "Jordan" spares no "Ada Jordan".
+        if allowed := {at for first, last, _ in phrases for at in range(first, last + 1)}:
+            for mention in gather(doc):
+                if (words := set(doc.words(*mention))) <= allowed:
+                    doc.names -= words
+        for at in doc.given:
+            doc.add(at, 1.0)
+            doc.cuts.pop(at, None)
 
     def _is_allowed(self, text: str, span: Span) -> bool:
-        """Persons are spared by their recognizer, which must not learn from them."""
-        return span.kind != PERSON and self._allowed.holds(span.kind, text[span.start : span.end])
+        """Allowed persons are spared earlier, so that they have no repeats."""
+        written = text[span.start : span.end]
+        return span.kind != PERSON and self.allowed_values.holds(span.kind, written)
 
-    def _resolve(self, text: str, spans: list[Span]) -> list[Span]:
+    def _settle(self, text: str, spans: list[Span]) -> list[Span]:
         """Join the values that overlap. A name keeps what lies outside a stronger span."""
         settled: list[Span] = []
         for _, group in groupby(sorted(spans, key=_tier, reverse=True), key=_tier):
@@ -50,26 +194,10 @@ class Resolver:
             settled = kept
         return settled
 
-    def _with_repeats(
-        self, texts: Sequence[str], proposed: Sequence[list[Span]]
-    ) -> Sequence[list[Span]]:
-        known = {
-            text[span.start : span.end]: span
-            for text, spans in zip(texts, proposed, strict=True)
-            for span in spans
-            if span.kind in self._repeated and span.end - span.start >= _SHORTEST_REPEAT
-        }
-        if not known:
-            return proposed
-        repeats = [
-            [
-                replace(known[text[span.start : span.end]], start=span.start, end=span.end)
-                for span in spans
-                if text[span.start : span.end] in known
-            ]
-            for text, spans in zip(texts, Phrases(known).find(texts), strict=True)
-        ]
-        return [[*spans, *more] for spans, more in zip(proposed, repeats, strict=True)]
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Return ``text`` with null characters in place of ``spans``, which are sorted and apart."""
+    return apply_edits(text, [Edit(s.start, s.end, "\0" * (s.end - s.start)) for s in spans])
 
 
 def _tier(span: Span) -> int:

@@ -1,4 +1,4 @@
-"""Make each labelled cell of an HTML or Markdown table a field of its own."""
+"""Make each labelled cell of an HTML or Markdown table a segment of its own."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,25 +11,25 @@ from fairveil.text.tables import Table, find_tables
 
 
 class SplitRecord:
-    """``fields`` has a record's own, with labels and labelled cells blanked, then those cells."""
+    """``segments`` has a record's own, with labels and labelled cells blanked, then those cells."""
 
     def __init__(self, record: Sequence[Segment]) -> None:
         self.segments = list(record)
         self._origins: list[tuple[int, int]] = []
-        for number, field in enumerate(record):
-            if field.is_label:
-                self.segments[number] = replace(field, text="")
-            elif not field.role and (tables := find_tables(field.text)):
+        for number, segment in enumerate(record):
+            if segment.is_label:
+                self.segments[number] = replace(segment, text="")
+            elif not segment.role and (tables := find_tables(segment.text)):
                 blanks = []
-                for (start, end), cell in (c for t in tables for c in _cells(field.text, t)):
+                for (start, end), cell in (c for t in tables for c in _cells(segment.text, t)):
                     blanks.append(Edit(start, end, " " * (end - start)))
                     if cell:
                         self.segments.append(cell)
                         self._origins.append((number, start))
-                self.segments[number] = replace(field, text=apply_edits(field.text, blanks))
+                self.segments[number] = replace(segment, text=apply_edits(segment.text, blanks))
 
     def join(self, found: list[list[Span]]) -> list[list[Span]]:
-        """Return the spans of ``fields`` as those of the record's own."""
+        """Return the spans of ``segments`` as those of the record's own."""
         if not self._origins:
             return found
         own = found[: -len(self._origins)]
@@ -62,15 +62,15 @@ def _cells(text: str, table: Table) -> Iterator[tuple[Stretch, Segment | None]]:
         for x, (cell, stretch) in enumerate(zip(row, stretches, strict=True)):
             left = row[x - 1] if x and (y or is_form or is_doubtful) else ""
             above = rows[0][x] if y and not is_form and x < len(rows[0]) else ""
-            field = _labelled(above, cell)
-            if _is_label(left) and (is_form or not field.label.kinds):
-                field = _labelled(left, cell)
+            segment = _labelled(above, cell)
+            if _is_label(left) and (is_form or not segment.label.kinds):
+                segment = _labelled(left, cell)
             if is_doubtful and not (x and y):
-                field = replace(field, role=None)
-            if _is_label(cell) and not (field.role and y and not is_form):
+                segment = replace(segment, role=None)
+            if _is_label(cell) and not (segment.role and y and not is_form):
                 yield stretch, None
-            elif cell and field.label.kinds:
-                yield stretch, field
+            elif cell and segment.label.kinds:
+                yield stretch, segment
 
 
 def _is_label(text: str) -> bool:

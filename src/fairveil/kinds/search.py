@@ -1,6 +1,5 @@
-"""Run the kinds' searches over a record, in the order of their priorities."""
+"""Run the kinds' searches over a text, in the order of their priorities."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
@@ -11,7 +10,7 @@ from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
 from fairveil.kinds.common.vocabulary import Phrases, listed
 from fairveil.kinds.kind import Search
-from fairveil.text.document import NO_LABEL, Label, Segment
+from fairveil.text.document import NO_LABEL, Label
 from fairveil.text.spans import ACCOUNT, Span
 
 
@@ -19,7 +18,7 @@ class KindRecognizer:
     """Finds those of ``kinds`` that have searches, and the numbers that ``deny`` lists."""
 
     def __init__(
-        self, kinds: Sequence[str], regions: Sequence[str], *, deny: Iterable[str] = ()
+        self, kinds: Iterable[str], regions: Sequence[str], *, deny: Iterable[str] = ()
     ) -> None:
         self.kinds = tuple(name for name in kinds if name in KINDS and KINDS[name].searches)
         self._regions = tuple(regions)
@@ -46,26 +45,13 @@ class KindRecognizer:
         ]
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
-    def find(self, record: Sequence[Segment]) -> list[list[Span]]:
-        """Return each field's spans, sorted and apart."""
-        passages = [self._passage(field.text, field.label) for field in record]
-        found = list(map(self._find_in, passages))
-        if not (any(found) or self._denied):
-            return found
-        values: dict[str, list[str]] = defaultdict(list)
-        for passage, spans in zip(passages, found, strict=True):
-            for span in spans:
-                values[span.kind].append(passage.source[span.start : span.end])
-        kinds = sorted(map(KINDS.__getitem__, self.kinds), key=lambda kind: -kind.priority)
-        searches = [kind.repeats(values) for kind in kinds if kind.repeats]
-        searches += [partial(codes.known, kinds=self._denied)] if self._denied else []
-        for passage, spans in zip(passages, found, strict=True):
-            for search in filter(None, searches):
-                spans += passage.claim(search(passage))
-            spans.sort()
-        return found
+    def find(self, text: str, label: Label) -> list[Span]:
+        """Return spans that are apart. Their repeats are left to the `Resolver`."""
+        passage = self.passage(text, label)
+        found = self._find_in(passage)
+        return found + passage.claim(codes.known(passage, self._denied) if self._denied else ())
 
-    def _passage(self, text: str, label: Label) -> Passage:
+    def passage(self, text: str, label: Label) -> Passage:
         return Passage(text, label, self._regions, _index(self._keys))
 
     def _find_in(self, passage: Passage) -> list[Span]:
@@ -80,7 +66,7 @@ class KindRecognizer:
         return [span for span in found if span.kind in self.kinds]
 
     def _kind_of(self, number: str) -> str:
-        found = self._find_in(self._passage(number, NO_LABEL))
+        found = self._find_in(self.passage(number, NO_LABEL))
         return found[0].kind if found else ACCOUNT
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +13,7 @@ from operator import itemgetter
 from typing import Any, overload
 
 from fairveil.detect.finder import Finder
+from fairveil.detect.resolver import KnownValues, blanked, known_segment
 from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import labelled
 from fairveil.keys import KEY_VARIABLE, Key
@@ -21,7 +21,7 @@ from fairveil.replace.famous import spare_famous
 from fairveil.replace.mentions import TITLE_REACH, Mention, read_mentions
 from fairveil.replace.options import Strategy
 from fairveil.replace.record import History, Marked
-from fairveil.replace.replacements import Replacements, StandInTable
+from fairveil.replace.replacements import StandInTable
 from fairveil.replace.rewriter import Rewriter
 from fairveil.replace.sampler import folded_words
 from fairveil.text.document import Segment
@@ -33,7 +33,6 @@ _VERSION = 1
 _REVERSIBLE = (Strategy.PSEUDONYM, Strategy.LINKED)
 # A message is read beside only so many earlier names, so that its cost does not grow with the chat.
 _MOST_NAMESAKES, _LATEST_NAMES = 8, 3
-_SHORTEST_VALUE = 4
 
 
 @dataclass(slots=True)
@@ -72,7 +71,7 @@ class Conversation:
         }
         self._lock = threading.Lock()
         self._state, self._history = _State(), History()
-        self._stand_ins, self._known_values = StandInTable(), Replacements()
+        self._stand_ins, self._known_values = StandInTable(), KnownValues()
         self._names_by_word: dict[str, dict[str, None]] = defaultdict(dict)
         self._noted_words: dict[str, str] = {}
         self._turn = 0
@@ -149,7 +148,7 @@ class Conversation:
                 "state": asdict(self._state),
                 "history": asdict(self._history),
                 "stand_ins": self._stand_ins.entries,
-                "known_values": self._known_values.entries,
+                "known_values": {v: ("", kind) for v, kind in self._known_values.kinds.items()},
             }
             plain = json.dumps(contents, default=sorted).encode()
         sealed = io.BytesIO()
@@ -179,9 +178,10 @@ class Conversation:
         history = contents["history"]
         sets: dict[str, Any] = {name: set(history[name]) for name in ("words", "values")}
         self._state, self._history = _State(**contents["state"]), History(**history | sets)
-        for table, name in (self._stand_ins, "stand_ins"), (self._known_values, "known_values"):
-            for phrase, entry in contents[name].items():
-                table.add(phrase, *entry)
+        for phrase, entry in contents["stand_ins"].items():
+            self._stand_ins.add(phrase, *entry)
+        for value, (_, kind) in contents["known_values"].items():
+            self._known_values.add(value, kind)
         for label, (turn, *_) in self._state.mentions.items():
             self._index(label)
             self._turn = turn
@@ -206,25 +206,12 @@ class Conversation:
         return labelled([Segment("text", self._state.last_message), Segment("text", text)])[-1]
 
     def _find(self, text: str) -> Marked:
-        """Find what the recognizers do, then the known values, then anything like a stand-in."""
+        """Find the identifiers beside those of earlier messages, then anything like a stand-in."""
         message, words = self._labelled(text), folded_words(text)
         earlier = self._earlier_names([*words, *[word.removesuffix("s") for word in words]], 1)
-        names = [
-            Segment("name", e.text[e.spans[0].start : e.spans[0].end], "full") for e in earlier
-        ]
-        found = self._finder.find([[*names, message]])[0][-1]
-        # In lower case, Вера is faith.
-        known = [
-            span
-            for span in self._known_values.find(text)
-            if span.kind != PERSON or not text[span.start : span.end].islower()
-        ]
-        # A known value keeps its kind, and so its stand-in, whatever is found inside it.
-        outside = _blanked(text, [span for span in known if span.kind != PERSON])
-        spans = [span for span in found if outside[span.start : span.end].strip("\0")]
-        free = _blanked(text, spans)
-        spans = sorted(spans + [span for span in known if "\0" not in free[span.start : span.end]])
-        spans = sorted(spans + self._stand_ins.find(_blanked(text, spans)))
+        names = [known_segment(e.text[e.spans[0].start : e.spans[0].end], PERSON) for e in earlier]
+        spans = self._finder.find([[*names, *self._known_values.context_for(text), message]])[0][-1]
+        spans = sorted(spans + self._stand_ins.find(blanked(text, spans)))
         return Marked(text, spans, message.role)
 
     def _earlier_names(self, words: Iterable[str], per_word: int) -> list[Marked]:
@@ -264,13 +251,12 @@ class Conversation:
             self._stand_ins.add_name_word(new, old)
             # The recognizers look for repeats of a name, but not in all of its cases.
             if len(old) > 1 and not fold(old).isascii():
-                self._known_values.add(old, "", PERSON)
+                self._known_values.add(old, PERSON)
         for span, edit in zip(message.spans, edits, strict=True):
             kind, old, new = span.kind, message.text[edit.start : edit.end], edit.replacement
             strategy = self._rewriter.strategies.of(kind)
-            if kind != PERSON and len(old) >= _SHORTEST_VALUE:
-                self._known_values.add(old, "", kind)
-                self._known_values.add(re.sub(r"(?<=\d)[ .-](?=\d)", "", old), "", kind)
+            if kind != PERSON:
+                self._known_values.add(old, kind)
             if strategy is Strategy.LINKED:
                 self._stand_ins.add_placeholder(new, old)
             elif strategy is Strategy.PSEUDONYM and kind != PERSON:
@@ -307,10 +293,6 @@ class ReplyStream:
 def _restored_chunks(stream: ReplyStream, chunks: Iterable[str]) -> Iterator[str]:
     yield from filter(None, map(stream.feed, chunks))
     yield from filter(None, [stream.close()])
-
-
-def _blanked(text: str, spans: Iterable[Span]) -> str:
-    return apply_edits(text, [Edit(s.start, s.end, "\0" * (s.end - s.start)) for s in spans])
 
 
 def _checked(text: object) -> str:

@@ -4,19 +4,18 @@ The rows are read twice. The first pass sorts them into groups, in a temporary d
 takes their outcomes. The second gives each row its outcome, in the order of the file.
 """
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from fairveil.detect.finder import Finder
+from fairveil.detect.resolver import KnownValues
 from fairveil.io.storage.scratch import Scratch, open_scratch
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of, input_changed
 from fairveil.run.steps import Group, Outcome, detect_chunk
-from fairveil.text.document import Document, Label, Segment
-from fairveil.text.spans import PERSON
+from fairveil.text.document import Document
 
 PART_CHARACTERS = 1 << 18
 """A longer group is cut into parts, which bounds the memory that one record needs."""
@@ -25,13 +24,12 @@ KNOWN_VALUES = 50_000
 
 Map = Callable[[Callable[[Chunk, Finder], Any] | None, Iterable[Chunk]], Iterator[tuple[Any, Any]]]
 """Yields each chunk with its result under a step, which is the task's own if None."""
-KnownValues = list[Segment]
 
 _SCHEMA = """
 CREATE TABLE rows (number INTEGER PRIMARY KEY, key BLOB, size INTEGER, body BLOB);
 CREATE TABLE groups (first INTEGER PRIMARY KEY, key BLOB, size INTEGER);
-CREATE TABLE known (first INTEGER PRIMARY KEY, body BLOB);
-CREATE TABLE outcomes (number INTEGER, body BLOB);
+CREATE TABLE known (first INTEGER, digest BLOB, body BLOB, UNIQUE (first, digest));
+CREATE TABLE outcomes (number INTEGER PRIMARY KEY, body BLOB);
 """
 _SORT = """
 CREATE INDEX rows_by_key ON rows (key);
@@ -41,7 +39,6 @@ _ROWS_BY_GROUP = """
 SELECT first, groups.size, number, rows.size, body FROM groups CROSS JOIN rows USING (key)
 WHERE groups.size > ? ORDER BY first, number
 """
-_WORD = re.compile(r"\w\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,47 +63,51 @@ def outcomes_by_group(
 ) -> Iterator[tuple[Chunk, list[Outcome]]]:
     """Yield each chunk of ``second_pass`` with its outcomes. ``report`` takes the rows done."""
     with open_scratch(_SCHEMA) as scratch:
-        store = _GroupStore(scratch, grouping, first_pass)
-        store.learn(map(find_values, chunks(store.groups(longer_than=PART_CHARACTERS))))
-        done = 0
+        store, done = _GroupStore(scratch, grouping, first_pass), 0
+        for parts, found in map(find_values, chunks(store.groups(PART_CHARACTERS))):
+            for part, values in zip(parts, found, strict=True):
+                rows = [(part.first_row, scratch.digest(v), scratch.encrypt(v)) for v in values]
+                scratch.sql.executemany("INSERT OR IGNORE INTO known VALUES (?, ?, ?)", rows)
         for groups, outcomes in map(None, chunks(store.groups())):
             for group, outcome in zip(groups, outcomes, strict=True):
-                store.keep(group, outcome)
+                kept = [(number, scratch.encrypt(own)) for number, own in group.split(outcome)]
+                scratch.sql.executemany("INSERT INTO outcomes VALUES (?, ?)", kept)
                 done += len(group.rows)
             report(done, done / store.rows)
-        yield from store.in_order(second_pass)
+        digests = iter(store.digests)
+        bodies = scratch.sql.execute("SELECT body FROM outcomes ORDER BY number")
+        for chunk in chunks(second_pass):
+            if digest_of(chunk) != next(digests, None):
+                raise input_changed()
+            yield chunk, [scratch.decrypt(body) for [body] in islice(bodies, len(chunk))]
 
 
-def find_values(chunk: Chunk, finder: Finder) -> list[KnownValues]:
-    """Return the identifiers of each record, as fields that a finder is sure to find again."""
+def find_values(chunk: Chunk, finder: Finder) -> list[list[tuple[str, str]]]:
+    """Return the text and the kind of each record's identifiers."""
     return [
         [
-            _known_value(field.text[span.start : span.end], span.kind)
-            for field, spans in zip(record.segments, outcome.spans, strict=True)
+            (segment.text[span.start : span.end], span.kind)
+            for segment, spans in zip(record.segments, outcome.spans, strict=True)
             for span in spans
         ]
         for record, outcome in zip(chunk, detect_chunk(chunk, finder), strict=True)
     ]
 
 
-def _known_value(text: str, kind: str) -> Segment:
-    if kind == PERSON:
-        return Segment("known", text, "full", label=Label((kind,)))
-    return Segment("known", text, label=Label((kind,), is_partial=len(text) < 6))
-
-
 class _GroupStore:
+    """``digests`` has one for each chunk of the first pass."""
+
     def __init__(self, scratch: Scratch, grouping: Grouping, records: Iterable[Document]) -> None:
         self._scratch, self._sql, self._grouping = scratch, scratch.sql, grouping
-        self._digests: list[bytes] = []
+        self.digests: list[bytes] = []
         self.rows = 0
         for chunk in chunks(records):
             rows = [self._row(*each) for each in enumerate(chunk, self.rows)]
             self._sql.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", rows)
-            self._digests.append(digest_of(chunk))
+            self.digests.append(digest_of(chunk))
             self.rows += len(chunk)
         self._sql.executescript(_SORT)
-        self._file_digest = sha256(b"".join(self._digests)).hexdigest()
+        self._file_digest = sha256(b"".join(self.digests)).hexdigest()
 
     def _row(self, number: int, record: Document) -> tuple[int, bytes, int, bytes]:
         # A row without a value in the column is a group of its own.
@@ -116,24 +117,35 @@ class _GroupStore:
         return number, self._scratch.digest(key), size, body
 
     def groups(self, longer_than: int = 0) -> Iterator[Group]:
-        """Yield the groups in the order of their first rows, and a long one in parts."""
+        """Yield the groups in the order of their first rows, and a long one in parts.
+
+        A part ends with the values from the rest of its group that it may mention.
+        """
         found = self._sql.execute(_ROWS_BY_GROUP, [longer_than])
         for (first, size), rows in groupby(found, lambda row: row[:2]):
             is_long = size > PART_CHARACTERS
-            known = self._known(first) if is_long else []
-            group, previous, room = None, (), 0
-            for *_, number, row_size, body in rows:
-                value, segments = self._scratch.decrypt(body)
-                if group is None or row_size > room:
-                    if group:
-                        yield _with_known(group, known)
-                    group, room = self._new_group(first, value, is_long), PART_CHARACTERS
-                    # The question may be in one part, and its answer in the next.
-                    group.add(None, previous)
-                group.add(number, segments)
-                previous, room = segments if row_size < PART_CHARACTERS else (), room - row_size
-            assert group is not None
-            yield _with_known(group, known)
+            query = "SELECT body FROM known WHERE first = ? ORDER BY rowid LIMIT ?"
+            bodies = self._sql.execute(query, (first, KNOWN_VALUES)) if is_long else ()
+            known = KnownValues(self._scratch.decrypt(body) for [body] in bodies)
+            for part in self._parts(first, is_long, rows):
+                if known.kinds:
+                    part.add(None, known.context_for(" ".join(s.text for s in part.segments)))
+                yield part
+
+    def _parts(self, first: int, is_long: bool, rows: Iterable[Any]) -> Iterator[Group]:
+        part, previous, room = None, (), 0
+        for *_, number, size, body in rows:
+            value, segments = self._scratch.decrypt(body)
+            if part is None or size > room:
+                if part:
+                    yield part
+                part, room = self._new_group(first, value, is_long), PART_CHARACTERS
+                # The question may be in one part, and its answer in the next.
+                part.add(None, previous)
+            part.add(number, segments)
+            previous, room = segments if size < PART_CHARACTERS else (), room - size
+        assert part is not None
+        yield part
 
     def _new_group(self, first: int, value: str | None, is_long: bool) -> Group:
         grouping = self._grouping
@@ -142,56 +154,3 @@ class _GroupStore:
         else:
             is_part = is_long or grouping.is_one_of_many
         return Group([], first_row=first, is_part=is_part and value is not None, group=value)
-
-    def learn(self, found: Iterable[tuple[Sequence[Group], Sequence[KnownValues]]]) -> None:
-        """Keep the identifiers that were found in the parts of each long group."""
-        parts = (pair for chunk, values in found for pair in zip(chunk, values, strict=True))
-        for first, pairs in groupby(parts, lambda pair: pair[0].first_row):
-            known: dict[Segment, None] = {}
-            for _, values in pairs:
-                if len(known) < KNOWN_VALUES:
-                    known |= dict.fromkeys(values)
-            body = self._scratch.encrypt(list(known))
-            self._sql.execute("INSERT INTO known VALUES (?, ?)", (first, body))
-
-    def _known(self, first: int) -> KnownValues:
-        row = self._sql.execute("SELECT body FROM known WHERE first = ?", [first]).fetchone()
-        return self._scratch.decrypt(row[0]) if row else []
-
-    def keep(self, group: Group, outcome: Outcome) -> None:
-        rows = [
-            (number, self._scratch.encrypt(own))
-            for number, own in group.split(outcome)
-            if any(own.spans) or any(own.edits) or own.counts
-        ]
-        self._sql.executemany("INSERT INTO outcomes VALUES (?, ?)", rows)
-
-    def in_order(self, records: Iterable[Document]) -> Iterator[tuple[Chunk, list[Outcome]]]:
-        self._sql.execute("CREATE INDEX outcomes_by_number ON outcomes (number)")
-        digests, start = iter(self._digests), 0
-        for chunk in chunks(records):
-            if digest_of(chunk) != next(digests, None):
-                raise input_changed()
-            query = "SELECT number, body FROM outcomes WHERE number BETWEEN ? AND ?"
-            kept = dict(self._sql.execute(query, (start, start + len(chunk) - 1)))
-            yield (
-                chunk,
-                [
-                    self._scratch.decrypt(kept[number]) if number in kept else Outcome.empty(record)
-                    for number, record in enumerate(chunk, start)
-                ],
-            )
-            start += len(chunk)
-
-
-def _with_known(part: Group, known: KnownValues) -> Group:
-    """Add the values from the whole group that share a word with this part, as far as they fit."""
-    if known:
-        words = set(_WORD.findall(" ".join(field.text for field in part.segments).casefold()))
-        chosen, room = [], PART_CHARACTERS
-        for field in known:
-            if not words.isdisjoint(_WORD.findall(field.text.casefold())) and room > 0:
-                chosen.append(field)
-                room -= len(field.text) + RECORD_CHARACTERS
-        part.add(None, chosen)
-    return part

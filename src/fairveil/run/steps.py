@@ -27,7 +27,7 @@ _SHORTEST_IDENTIFIED = 16
 
 
 class Outcome(NamedTuple):
-    """For each field of a record, the spans found in it and its edits. ``counts`` are summed."""
+    """For each segment of a record, the spans found in it and its edits. ``counts`` are summed."""
 
     spans: list[list[Span]]
     edits: list[list[Edit]]
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 
 @dataclass(slots=True)
 class Group(Document):
-    """Rows as one record. ``rows`` has the number of each, and the bounds of its fields.
+    """Rows as one record. ``rows`` has the number of each, and the bounds of its segments.
 
     It ``is_part`` if other records share its stand-ins.
     """
@@ -51,7 +51,7 @@ class Group(Document):
     rows: list[tuple[int, int, int]] = field(default_factory=list)
 
     def add(self, number: int | None, segments: Sequence[Segment]) -> None:
-        """Add a row. Fields without a ``number`` are context, whose outcome nobody needs."""
+        """Add a row. Segments without a ``number`` are context, whose outcome nobody needs."""
         start = len(self.segments)
         self.segments += (_moved(each, start) if each.annotation else each for each in segments)
         if number is not None:
@@ -68,16 +68,16 @@ class Group(Document):
             counts = {}
 
 
-def _moved(field: Segment, shift: int) -> Segment:
-    """An annotation knows the field that it speaks of by its number in the record."""
-    assert field.annotation is not None
-    links = tuple(replace(link, target=link.target + shift) for link in field.annotation.links)
-    return replace(field, annotation=replace(field.annotation, links=links))
+def _moved(segment: Segment, shift: int) -> Segment:
+    """An annotation knows the segment that it speaks of by its number in the record."""
+    assert segment.annotation is not None
+    links = tuple(replace(link, target=link.target + shift) for link in segment.annotation.links)
+    return replace(segment, annotation=replace(segment.annotation, links=links))
 
 
 def detect_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool = False) -> list[Outcome]:
     found = _find(chunk, finder, keep_famous)
-    return [Outcome(_source_spans(*each), [[] for _ in each[0]], {}) for each in found]
+    return [Outcome(spans, [[] for _ in spans], {}) for _, _, spans in found]
 
 
 def report_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool) -> list[Outcome]:
@@ -89,52 +89,45 @@ def deidentify_chunk(
     chunk: Chunk, finder: Finder, rewriter: Rewriter, *, keep_famous: bool
 ) -> list[Outcome]:
     outcomes = []
-    for record, (views, marked) in zip(chunk, _find(chunk, finder, keep_famous), strict=True):
+    found = _find(chunk, finder, keep_famous)
+    for record, (views, marked, spans) in zip(chunk, found, strict=True):
         removed = sum(view.removed for view in views)
-        if not removed and not any(each.spans for each in marked):
+        if not removed and not any(spans):
             outcomes.append(Outcome.empty(record))
             continue
         is_part = isinstance(record, Group) and record.is_part
         result = rewriter.rewrite(marked, record.group, is_part)
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
-        outcomes.append(
-            Outcome(_source_spans(views, marked), move_annotations(record.segments, edits), counts)
-        )
+        outcomes.append(Outcome(spans, move_annotations(record.segments, edits), counts))
     return _with_languages(chunk, outcomes)
 
 
-def _find(chunk: Chunk, finder: Finder, keep_famous: bool) -> list[tuple[list[View], list[Marked]]]:
-    """Return each record's fields as decoded, and the identifiers in those."""
+def _find(
+    chunk: Chunk, finder: Finder, keep_famous: bool
+) -> Iterator[tuple[list[View], list[Marked], list[list[Span]]]]:
+    """Yield each record's decoded segments, their identifiers, and those as spans of the source."""
     records = [labelled(record.segments) for record in chunk]
-    views = list(map(finder.decode, records))
-    decoded = [list(map(_decoded, *each)) for each in zip(records, views, strict=True)]
-    marked = [
-        [
-            Marked(field.text, spans, field.role)
-            for field, spans in zip(segments, found, strict=True)
-        ]
-        for segments, found in zip(decoded, finder.find(decoded), strict=True)
-    ]
-    return list(zip(views, map(spare_famous, marked) if keep_famous else marked, strict=True))
+    all_views = list(map(finder.decode, records))
+    decoded = [list(map(_decoded, *each)) for each in zip(records, all_views, strict=True)]
+    for views, segments, found in zip(all_views, decoded, finder.find(decoded), strict=True):
+        marked = [Marked(s.text, spans, s.role) for s, spans in zip(segments, found, strict=True)]
+        marked = spare_famous(marked) if keep_famous else marked
+        pairs = zip(views, marked, strict=True)
+        yield views, marked, [list(map(view.source_span, each.spans)) for view, each in pairs]
 
 
-def _decoded(field: Segment, view: View) -> Segment:
-    return field if view.text == field.text else replace(field, text=view.text)
-
-
-def _source_spans(views: Sequence[View], marked: Sequence[Marked]) -> list[list[Span]]:
-    pairs = zip(views, marked, strict=True)
-    return [list(map(view.source_span, field.spans)) for view, field in pairs]
+def _decoded(segment: Segment, view: View) -> Segment:
+    return segment if view.text == segment.text else replace(segment, text=view.text)
 
 
 def _with_languages(chunk: Chunk, outcomes: list[Outcome]) -> list[Outcome]:
     """Add the languages of a sample of the texts to the counts of the first record."""
     texts = [
-        field.text
+        segment.text
         for record in chunk
-        for field in record.segments
-        if len(field.text) >= _SHORTEST_IDENTIFIED and not (field.role or field.annotation)
+        for segment in record.segments
+        if len(segment.text) >= _SHORTEST_IDENTIFIED and not (segment.role or segment.annotation)
     ]
     if not texts:
         return outcomes

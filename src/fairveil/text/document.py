@@ -73,6 +73,8 @@ class Label(NamedTuple):
     """The value may be a short part: a postcode, a card's security code, the last digits."""
     is_question: bool = False
     """The value is a reply. It may be a sentence around what was asked for, or no answer."""
+    is_whole: bool = False
+    """All of the value is known to be of that kind, so nothing needs to be sought in it."""
 
     @property
     def kind(self) -> str:

@@ -82,13 +82,13 @@ class Lexicon:
 
 
 @dataclass(frozen=True, slots=True)
-class Familiarity:
+class WordFrequencies:
     """What the counts say about each of a list of words, as log2(1 + count) for each column."""
 
     log_counts: Floats
 
     @classmethod
-    def of(cls, folded: Sequence[str], lexicon: Lexicon) -> "Familiarity":
+    def of(cls, folded: Sequence[str], lexicon: Lexicon) -> "WordFrequencies":
         steps = lexicon.counts.look_up(word_keys(code_points(folded)))
         return cls(np.divide(steps, STEPS_PER_DOUBLING, dtype=np.float32))
 

@@ -12,8 +12,8 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForTokenClassification
 
 from fairveil.detect.passages import foreign_tokens, passages
-from fairveil.detect.reading import read
 from fairveil.detect.tagger.tagger import Tagger
+from fairveil.detect.tagging import tag_texts
 from fairveil.detect.transformer.checkpoint import Checkpoint
 from fairveil.detect.transformer.loading import choose_device, load_pretrained, quietly
 from fairveil.detect.transformer.pieces import (
@@ -85,10 +85,10 @@ def fine_tune(
 def _rows(
     labelled: Sequence[Labelled], tagger: Tagger, tokenizer: Tokenizer, size: int
 ) -> Iterator[Row]:
-    reading = read([example.text for example in labelled], tagger)
-    filled = [(e, t) for e, t in zip(labelled, reading.texts, strict=True) if len(t)]
-    runs = [(start, stop) for start, stop in pairwise(reading.batch.bounds) if start < stop]
-    split = split_into_pieces(tokenizer, passages(reading, runs, foreign_tokens(reading)))
+    tagged = tag_texts([example.text for example in labelled], tagger)
+    filled = [(e, t) for e, t in zip(labelled, tagged.texts, strict=True) if len(t)]
+    runs = [(start, stop) for start, stop in pairwise(tagged.batch.bounds) if start < stop]
+    split = split_into_pieces(tokenizer, passages(tagged, runs, foreign_tokens(tagged)))
     before, after = special_ids(tokenizer)
     for (example, tokens), pieces in zip(filled, split, strict=True):
         tags = np.zeros(len(tokens), np.int64)

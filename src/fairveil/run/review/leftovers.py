@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from fairveil.detect.tagger.lexicon import Familiarity
+from fairveil.detect.tagged_text import listed
+from fairveil.detect.tagger.lexicon import WordFrequencies
 from fairveil.detect.tagger.weights import load_weights
-from fairveil.detect.word_lists import listed
 from fairveil.run.review.diff import Location, Quote, SegmentDiff
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
@@ -70,7 +70,7 @@ class Leftovers:
     def likeliest(self) -> list[Leftover]:
         """Return the leftovers, beginning with the words that were most often a name."""
         names = [word for word, use in self._sightings if use is Use.NAME]
-        known = Familiarity.of(names, load_weights().lexicon)
+        known = WordFrequencies.of(names, load_weights().lexicon)
         found = []
         for word, ordinary, frequent in zip(
             names, known.is_ordinary, known.is_frequent, strict=True

@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from fairveil.detect.reading import read
+from fairveil.detect.tagging import tag_texts
 
 
 def test_many_distinct_words_are_tagged_alike_in_bounded_memory(tagger):
@@ -12,11 +12,11 @@ def test_many_distinct_words_are_tagged_alike_in_bounded_memory(tagger):
     words = ["".join(chance.choices(string.ascii_lowercase, k=6)).title() for _ in range(30_000)]
     texts = [" ".join(words[:12_010]), "", " ".join(words[12_010:])]
     tracemalloc.start()
-    reading = read(texts, tagger)
+    tagged = tag_texts(texts, tagger)
     in_parts = tracemalloc.get_traced_memory()[1]
     tracemalloc.reset_peak()
-    whole = tagger.tag(reading.batch)
+    whole = tagger.tag(tagged.batch)
     at_once = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert abs(reading.tags - whole).max() == pytest.approx(0, abs=1e-4)
+    assert abs(tagged.tags - whole).max() == pytest.approx(0, abs=1e-4)
     assert in_parts < 0.6 * at_once

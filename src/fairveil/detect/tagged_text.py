@@ -1,13 +1,52 @@
-"""One text's tokens with the evidence on each, while rules settle which of them are names."""
+"""One text's tokens and the facts on each, which the rules for names work on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
-from fairveil.text.words import Tokens, is_character
+from fairveil.detect.tagger.lexicon import Lexicon, WordFrequencies
+from fairveil.languages import topic
+from fairveil.text.words import Tokens, fold, is_character
 
 # Wider gaps part the columns of a table.
 _WIDEST_SPACE = 2
+_CACHED_WORDS = 50_000
+
+
+def listed(name: str) -> frozenset[str]:
+    """Return the list called ``name`` in all languages' ``words.toml``, folded."""
+    files = topic("words").values()
+    return frozenset(fold(word) for file in files for word in file.get(name, "").split())
+
+
+class Word(NamedTuple):
+    """``given`` and ``surname`` are the binary logarithms of how many people bear it so."""
+
+    given: float
+    surname: float
+    is_usual_name: bool
+    is_ordinary: bool
+    is_frequent: bool
+
+    @property
+    def is_only_a_name(self) -> bool:
+        return self.is_usual_name and not self.is_ordinary
+
+
+class WordCache(dict[str, Word]):
+    """Looks up folded words in the lexicon, each once."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+
+    def __missing__(self, word: str) -> Word:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        of = WordFrequencies.of([word], self._lexicon)
+        columns = *of.log_counts.T[:2], of.is_usual_name, of.is_ordinary, of.is_frequent
+        self[word] = found = Word(*[column.item() for column in columns])
+        return found
 
 
 class Usage:
@@ -28,23 +67,28 @@ class Link(Enum):
 
 
 @dataclass(slots=True)
-class Marks:
-    """``names`` holds the tokens taken for names; ``cuts``, offsets where only part of one is.
+class TaggedText:
+    """A text's tokens with their scores. ``names`` holds those that are taken for names.
 
-    Whatever the evidence, ``spared`` tokens are no names, and those ``given`` by a list or another
-    recognizer are. At ``partings`` another person begins.
+    ``cuts`` has offsets for a token of which only a part is a name. Whatever their scores,
+    ``spared`` tokens are no names, and those ``given`` by a list or another recognizer are. In a
+    name cell, a new person begins at each of ``boundaries``.
     """
 
     tokens: Tokens
     folded: list[str]
     scores: list[float]
     usage: list[int]
+    lexicon: WordCache
     names: set[int] = field(default_factory=set)
     cuts: dict[int, tuple[int, int]] = field(default_factory=dict)
     spared: set[int] = field(default_factory=set)
     given: set[int] = field(default_factory=set)
-    partings: set[int] = field(default_factory=set)
+    boundaries: set[int] = field(default_factory=set)
     is_name_cell: bool = False
+
+    def word(self, at: int) -> Word:
+        return self.lexicon[self.folded[at]]
 
     def add(self, at: int, score: float) -> None:
         """Take a token for a name, and raise its score to ``score``."""
