@@ -30,19 +30,15 @@ class Source:
         self._reader = open_reader(opened, format, columns)
         self.layout = dict(self._reader.layout())
         self.encoding = self._reader.encoding
-        records = self._reader.documents()
-        if columns.spans and not columns.selection.every_value:
-            records = linked(records, columns, has_formula_guard=self._reader.has_formula_guard)
-        self._records = self._counted(records)
+        self.progress, self.take_labels = self._reader.progress, columns.take_labels
+        is_guarded = self._reader.has_formula_guard
+        documents = linked(self._reader.documents(), columns, has_formula_guard=is_guarded)
+        self._records = self._counted(documents)
         self._total: int | None = None
 
     def documents(self) -> Iterator[Document]:
         """Return the one pass over the records. A broken one raises `FairveilError`."""
         return self._records
-
-    def take_labels(self) -> list[tuple[str, str]]:
-        """Return, as ``(place, text)``, what has been copied unscanned since the last call."""
-        return self._columns.labels.take(self.notices)
 
     def absent_skips(self) -> list[str]:
         """Return the skipped columns that a file which is one of many has not shown."""
@@ -51,10 +47,6 @@ class Source:
     def refuse_conversion(self, path: Place) -> None:
         """Raise `FairveilError` if ``path``'s extension promises another format."""
         refuse_conversion(self._reader, self._input.name, path)
-
-    def progress(self) -> float | None:
-        """Return the share of the input read so far, or None if its size is unknown."""
-        return self._reader.progress()
 
     def refuse_overwriting(self, path: Place) -> None:
         """Raise `FairveilError` if writing to ``path``, or stdout for "-", would hit the input."""

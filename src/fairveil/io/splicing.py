@@ -4,12 +4,14 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import starmap
 from typing import BinaryIO
 
 from fairveil.errors import FairveilError
 from fairveil.io.storage.charsets import spellable
 from fairveil.io.storage.decoding import TextInput
 from fairveil.text.document import Document, Edits, Layout, Reader, Writer
+from fairveil.text.spans import Edit, apply_edits
 
 
 @dataclass(slots=True)
@@ -53,23 +55,11 @@ class _TextWriter:
         stream.write(reader.text.mark)
 
     def write(self, document: Document, edits: Edits) -> None:
-        record = document
-        assert isinstance(record, TextRecord)
-        texts = record.texts(edits)
-        if not any(edits):
-            self._write(record.lead + record.raw)
-            return
-        changes = {
-            number: spellable(text, self._encoding)
-            for number, (field, text) in enumerate(zip(record.segments, texts, strict=True))
-            if text != field.text
-        }
-        pieces, position = [record.lead], 0
-        for start, end, spelling in record.splices(changes):
-            pieces += record.raw[position:start], spelling
-            position = end
-        pieces.append(record.raw[position:])
-        self._write("".join(pieces))
+        assert isinstance(document, TextRecord)
+        changes = document.new_texts(edits) if any(edits) else {}
+        spelled = {number: spellable(text, self._encoding) for number, text in changes.items()}
+        splices = starmap(Edit, document.splices(spelled)) if changes else ()
+        self._write(document.lead + apply_edits(document.raw, splices))
 
     def close(self, *, complete: bool) -> None:
         if complete:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 
-from fairveil.errors import FairveilError
 from fairveil.text.spans import PERSON, Edit, apply_edits
 
 Edits = Sequence[Sequence[Edit]]
@@ -14,9 +13,6 @@ Edits = Sequence[Sequence[Edit]]
 NameRole = Literal["given", "family", "full"]
 Layout = Mapping[str, Any]
 """The guesses made in reading a file. It fits in JSON, and holds no text from the data."""
-
-UNSCANNED_BYTES = "Binary values that are not UTF-8 text were copied without being scanned."
-TOO_NARROW = "A moved offset does not fit its column's type: store offsets as 32-bit integers."
 
 _NUMBER_OR_BLANK = re.compile(r"\s*+(?:[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?)?\s*+")
 # Seven digits make a local phone number, and "06.12.34.56.78" is a French one. Decimals are not.
@@ -133,6 +129,11 @@ class Document:
         pairs = zip(self.segments, edits, strict=True)
         return [apply_edits(segment.text, own) if own else segment.text for segment, own in pairs]
 
+    def new_texts(self, edits: Edits) -> dict[int, str]:
+        """Return the text of each segment that its edits change, by the segment's number."""
+        pairs = enumerate(zip(self.segments, self.texts(edits), strict=True))
+        return {number: text for number, (segment, text) in pairs if text != segment.text}
+
     def edits_to(self, texts: Iterable[str]) -> list[list[Edit]]:
         """Return the edits that give each segment a whole new text."""
         return [
@@ -204,22 +205,6 @@ def group_key(value: object) -> str | None:
     # pandas makes floats of the numbers in a column that has gaps.
     key = _WHOLE_FLOAT.sub(r"\1", str(value).strip())
     return None if key in _NO_GROUP else key
-
-
-def text_in(data: bytes) -> str | None:
-    """Return the UTF-8 text that a binary value holds, if that is what it holds."""
-    try:
-        return None if b"\0" in data else data.decode()
-    except UnicodeDecodeError:
-        return None
-
-
-def number_like(old: Any, digits: str) -> Any:
-    """Return the moved offset ``digits`` as a number of ``old``'s type."""
-    try:
-        return type(old)(int(digits.partition(".")[0]))
-    except OverflowError:
-        raise FairveilError(TOO_NARROW) from None
 
 
 def notify(notices: list[str], notice: str) -> None:

@@ -8,17 +8,12 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fairveil.io.arrow.batches import (
-    BatchRow,
-    DictionaryCounter,
-    UnpackedBatch,
-    declare_schema,
-)
-from fairveil.io.arrow.metadata import without_free_text
+from fairveil.io.arrow.batches import DictionaryCounter, UnpackedBatch
 from fairveil.io.arrow.parquet_batches import ParquetBatches
-from fairveil.io.arrow.types import contains, widened
+from fairveil.io.arrow.schema import contains, declare_schema, widened, without_free_text
 from fairveil.io.columns.selection import Columns
 from fairveil.io.storage.inputs import Input
+from fairveil.io.values import ValueDocument
 from fairveil.limits import RECORD_SIZE, record_too_large
 from fairveil.text.document import Document, Edits, Reader, Writer, notify
 
@@ -86,21 +81,21 @@ class _ParquetWriter:
         self._writer = pq.ParquetWriter(self._pending, self._wide, store_schema=False, **options)
 
     def write(self, document: Document, edits: Edits) -> None:
-        assert isinstance(document, BatchRow)
-        document.fill(document.texts(edits))
-        if not document.is_last:
+        assert isinstance(document, ValueDocument)
+        batch: UnpackedBatch = document.value
+        batch.fill(document, edits)
+        if batch.unfilled:
             return
-        self._counter.add(document.batch)
-        self._writer.write_batch(document.batch.build(self._wide))
+        self._counter.add(batch)
+        self._writer.write_batch(batch.build(self._wide))
         self._pass_on()
         if self._has_written and any(contains(field.type, _is_ordered) for field in self._schema):
             notify(self._notices, "Ordered categories were rebuilt in parts: check their order.")
         self._has_written = True
 
     def close(self, *, complete: bool) -> None:
-        schema = self._schema
-        for column in self._counter.outgrown:
-            schema = schema.set(column, self._wide.field(column))
+        schema = self._counter.fitting(self._schema)
+        if schema != self._schema:
             notify(self._notices, "A dictionary column got wider indices, to fit its new values.")
         stored = {b"ARROW:schema": base64.b64encode(schema.serialize().to_pybytes())}
         self._writer.add_key_value_metadata({**(schema.metadata or {}), **stored})

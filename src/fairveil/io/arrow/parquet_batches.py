@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from fairveil.errors import FairveilError
-from fairveil.io.arrow.types import is_text
+from fairveil.io.arrow.schema import is_text
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, check_unpacked_size, record_too_large
 

@@ -74,9 +74,9 @@ class RowLabels:
         return positions
 
 
-def under_row_label(label: str, segments: Sequence[Segment]) -> list[Segment]:
+def under_row_label(label: object, segments: Sequence[Segment]) -> list[Segment]:
     """Label the fields of a data frame's row by its index, or by its first cell."""
-    if not is_all_label(label):
+    if not (isinstance(label, str) and is_all_label(label)):
         return list(segments)
     told = (beside(label, field) if _says_nothing(field.column) else field for field in segments)
     pairs = zip(segments, told, strict=True)

@@ -3,7 +3,7 @@
 import math
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,18 +16,15 @@ from fairveil.io.columns.copied_text import CopiedText
 from fairveil.io.columns.labels import (
     announces_number,
     classify_column,
-    labelled,
     name_heading,
     names_conversation,
 )
 from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
 from fairveil.text.document import (
     OTHER,
-    Annotation,
     Document,
     Layout,
     NameRole,
-    Segment,
     group_key,
     holds_text,
     notify,
@@ -169,7 +166,7 @@ class Columns:
         return "\0".join(keys) or None
 
     def holds_offsets(self, path: KeyPath, within: KeyPath = ()) -> bool:
-        """Tell whether the numbers at ``path`` are fields, to be made by `offset_field`."""
+        """Tell whether the numbers at ``path`` are the offsets of annotations."""
         if not self.selection.spans:
             return False
         return self.choose(path, within) is None and self._is_span(".".join(path))
@@ -197,6 +194,14 @@ class Columns:
     def note_label(self, place: str, text: str) -> None:
         """Note text that is copied as it is. ``place`` is a plural noun, such as "JSON keys"."""
         self.labels.note(place, text)
+
+    def note_headings(self, headings: Iterable[str]) -> None:
+        for heading in headings:
+            self.note_label("column headings", heading)
+
+    def take_labels(self) -> list[tuple[str, str]]:
+        """Return, as ``(place, text)``, what has been copied unscanned since the last call."""
+        return self.labels.take(self.notices)
 
     def note_empty(self, path: KeyPath, within: KeyPath = ()) -> None:
         """Note a null or an empty list, which does not show what is nested there."""
@@ -266,27 +271,9 @@ class Columns:
         return role
 
 
-def offset_field(column: str, digits: str) -> Segment | None:
-    """Return the field for a number in a span column, unless it is NaN or infinite."""
-    return Segment(column, digits, annotation=Annotation()) if digits[-1].isdigit() else None
-
-
 def is_short_number(text: str) -> bool:
     """Tell whether ``text`` is a number that identifies someone only if its label says so."""
     return len(text) > 2 and text.strip().isdecimal()
-
-
-def unannounced(segments: Sequence[Segment], numbers: Sequence[int]) -> set[int]:
-    """Of the short ``numbers`` among ``segments``, return those that no pair or question announces.
-
-    They are no fields. Stand-ins are drawn from a record's fields, so more would change them.
-    """
-    labels = [field.label for field in labelled(segments)]
-    return {
-        at
-        for at in numbers
-        if not labels[at].is_identifier or labels[at] == classify_column(segments[at].column)
-    }
 
 
 @lru_cache(maxsize=4096)

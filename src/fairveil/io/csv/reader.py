@@ -116,8 +116,7 @@ class CsvReader(TextReader):
         self._group = [at for at, name in enumerate(self._headings) if columns.is_group((name,))]
         if header:
             columns.check()
-            for heading in header.values:
-                columns.note_label("column headings", heading)
+            columns.note_headings(header.values)
         elif self._headings:
             columns.check("No header was found, so columns are numbered from 1 and there is")
 

@@ -1,22 +1,29 @@
 """JSON Lines and JSON documents. Their content tells them apart, since extensions often lie."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from fairveil.io.columns.labels import are_headings, is_all_label
+from fairveil.io.columns.labels import are_headings, beside, is_all_label, labelled
 from fairveil.io.columns.places import is_chat, is_header
 from fairveil.io.columns.selection import Columns, KeyPath
 from fairveil.io.json.cursor import JsonCursor
-from fairveil.io.json.values import DECODER, RecordMaker
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput
+from fairveil.io.values import Digits, Members, Relabel, Walker
 from fairveil.limits import RECORD_SIZE, nested_too_deeply
-from fairveil.text.document import Document, Layout
+from fairveil.text.document import Document, Layout, Segment
 
+DECODER = json.JSONDecoder(object_pairs_hook=Members, parse_int=Digits, parse_float=Digits)
 # An object that maps IDs to records must stream too. A count, unlike a size, survives rewriting.
 MEMBERS_IN_A_RECORD = 1000
 _OPENING = re.compile(r'(?>\[\s*+)*+\{\s*+["}]|(?>\[\s*+)++"(?>[^"\\\n]|\\.)*+"\s*+[,\]]')
+_SCALAR = re.compile(r'"(?>[^"\\]++|\\.)*+"|[-\w][-+.\w]*+')
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+_MUST_ESCAPE = re.compile(r'["\\\x00-\x1f\ud800-\udfff]')
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def looks_like_json(sample: str) -> bool:
@@ -28,6 +35,24 @@ def looks_like_json(sample: str) -> bool:
     return end is not None and sample[end:].lstrip()[:1] in ("", "[")
 
 
+@dataclass(slots=True)
+class JsonRecord(TextRecord):
+    """``ordinals`` tells for each segment how many keys and scalars come before it."""
+
+    ordinals: list[int]
+
+    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
+        texts = {self.ordinals[number]: text for number, text in changes.items()}
+        is_ascii_only = self.raw.isascii() and "\\u" in self.raw
+        for ordinal, match in enumerate(_SCALAR.finditer(self.raw)):
+            if (text := texts.pop(ordinal, None)) is None:
+                continue
+            is_number = match[0][0] != '"' and _NUMBER.fullmatch(text)
+            yield *match.span(), text if is_number else _spell(text, match[0], is_ascii_only)
+            if not texts:
+                return
+
+
 class JsonReader(TextReader):
     """Reads a series of values, each a record, or one document that holds the records."""
 
@@ -35,7 +60,7 @@ class JsonReader(TextReader):
         super().__init__(text)
         self._columns = columns
         self._cursor = JsonCursor(text, DECODER, RECORD_SIZE)
-        self._maker = RecordMaker(columns)
+        self._walker = Walker(columns, "JSON keys")
         guess = _is_series(text.sample.strip(), is_declared=format == "jsonl")
         self._is_series: bool = columns.layout.get("is_series", guess)
         own = ["json", "jsonl"] if self._is_series else ["json"]
@@ -57,27 +82,42 @@ class JsonReader(TextReader):
                     yield from self._elements(())
                 else:
                     lead = cursor.take()
-                    yield self._maker.record(cursor.value(), lead, cursor.take())
+                    yield _record(self._walker, cursor.value(), lead, cursor.take())
         except RecursionError:
             raise nested_too_deeply(cursor.place()) from None
         self.tail = cursor.take()
 
     def _elements(self, within: KeyPath, headings: Sequence[str] = ()) -> Iterator[TextRecord]:
-        cursor = self._cursor
-        maker = RecordMaker(self._columns, within)
-        maker.headings = headings
+        """Stream an array. A list in it is a row under ``headings``, if there are any."""
+        cursor, walker = self._cursor, Walker(self._columns, "JSON keys", within)
+        for key in within:
+            self._columns.note_label("JSON keys", key)
+            self._columns.spans.note_wrapper(key)
+        previous: list[Segment] = []
+        are_messages = False
+
+        def relabel(segments: list[Segment]) -> list[Segment]:
+            if headings:
+                above = {f"[{at}]": heading for at, heading in enumerate(headings)}
+                segments = [beside(above.get(each.column, ""), each) for each in segments]
+            if are_messages:
+                # A message may answer the one before.
+                both, previous[:] = [*previous, *segments], segments
+                return labelled(both)[len(both) - len(segments) :]
+            return segments
+
         cursor.expect("[")
         while cursor.peek() != "]":
             cursor.element += 1
             lead, value = cursor.take(), cursor.value()
-            if cursor.element == 1 and isinstance(value, tuple):
+            if cursor.element == 1 and isinstance(value, Members):
                 keys = [*within, *(key for key, _ in value)]
-                maker.is_chat = is_chat(keys) and not self._columns.selection.group
-            record = maker.record(value, lead, cursor.take())
+                are_messages = is_chat(keys) and not self._columns.selection.group
+            record = _record(walker, value, lead, cursor.take(), relabel)
             if cursor.element == 1 and not headings and are_headings(first := _strings(value)):
-                maker.headings = first
+                headings = first
                 record.segments = [
-                    replace(f, is_label=is_all_label(f.text)) for f in record.segments
+                    replace(each, is_label=is_all_label(each.text)) for each in record.segments
                 ]
             yield record
             if not cursor.accept(","):
@@ -100,7 +140,7 @@ class JsonReader(TextReader):
             cursor.expect(":")
             if cursor.peek() == "[" and cursor.peek(1) in ("{", "["):
                 if members:
-                    yield self._maker.record(tuple(members), lead, "".join(pieces))
+                    yield _record(self._walker, Members(members), lead, "".join(pieces))
                     members, pieces, lead = [], [], ""
                 yield from _led_by(lead, self._elements((key,), headings))
             else:
@@ -111,18 +151,39 @@ class JsonReader(TextReader):
                 if is_header(key):
                     headings = _strings(members[-1][1])
                 if len(members) == MEMBERS_IN_A_RECORD:
-                    yield self._maker.record(tuple(members), lead, "".join(pieces))
+                    yield _record(self._walker, Members(members), lead, "".join(pieces))
                     members, pieces = [], []
             if not cursor.accept(","):
                 break
         cursor.expect("}")
         if members:
-            yield self._maker.record(tuple(members), lead, "".join(pieces))
+            yield _record(self._walker, Members(members), lead, "".join(pieces))
+
+
+def _record(
+    walker: Walker, value: object, lead: str, raw: str, relabel: Relabel = list
+) -> JsonRecord:
+    read = walker.read(value, relabel)
+    return JsonRecord(read.segments, lead, raw, read.slots, group=read.group)
+
+
+def _spell(text: str, old: str, is_ascii_only: bool) -> str:
+    """Write ``text`` as a JSON string that escapes what ``old`` escaped, in the same way."""
+    spellings = {char: json.dumps(char)[1:-1] for char in set(_MUST_ESCAPE.findall(text))}
+    if is_ascii_only:
+        spellings |= {char: json.dumps(char)[1:-1] for char in set(_BEYOND_ASCII.findall(text))}
+    if "\\" in old:
+        unescaped = set(_ESCAPE.sub("", old[1:-1]))
+        for escape in dict.fromkeys(_ESCAPE.findall(old)):
+            char = json.loads(f'"{escape}"')
+            if char not in unescaped:
+                spellings[char] = escape
+    return f'"{text.translate(str.maketrans(spellings)) if spellings else text}"'
 
 
 def _strings(value: object) -> list[str]:
     items = value if isinstance(value, list) else []
-    return [item if isinstance(item, str) else "" for item in items]
+    return [item if type(item) is str else "" for item in items]
 
 
 def _led_by(lead: str, records: Iterator[TextRecord]) -> Iterator[TextRecord]:

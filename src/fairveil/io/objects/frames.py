@@ -1,16 +1,18 @@
 """pandas' DataFrame and Series."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import is_all_label
+from fairveil.io.columns.rows import under_row_label
 from fairveil.io.columns.selection import Columns
 from fairveil.io.csv.header import is_familiar_heading, is_plain_heading
-from fairveil.io.objects.nested import Cells, Walker
-from fairveil.text.document import TOO_NARROW
+from fairveil.io.values import TOO_NARROW, Cells, Walker
+from fairveil.text.document import Edits
 
 _MOST_HEADINGS = 1000
 
@@ -21,9 +23,8 @@ class FrameContent:
     A Series is a column, unless it is a row with headings for its index.
     """
 
-    def __init__(self, data: Any, columns: Columns) -> None:
-        self._data = data
-        self._walker = Walker(columns)
+    def __init__(self, data: Any, walker: Walker) -> None:
+        self._data, self._walker, columns = data, walker, walker.columns
         self._is_row = isinstance(data, pd.Series) and _is_row(data, columns.selection.mentioned)
         is_series = isinstance(data, pd.Series) and not self._is_row
         frame = data.to_frame() if isinstance(data, pd.Series) else data
@@ -37,12 +38,11 @@ class FrameContent:
         groups = []
         for position, (label, part) in enumerate(parts):
             name = ".".join(map(str, label)) if isinstance(label, tuple) else str(label)
-            self._walker.note_headings([name])
+            columns.note_headings([name])
             has_numbers = part.dtype.kind in "iuf" and columns.holds_offsets((name,))
             may_hold_text = has_numbers or _may_hold_text(part.dtype)
             is_categorical = isinstance(part.dtype, pd.CategoricalDtype)
             if columns.is_group((name,)):
-                columns.choose((name,))
                 groups.append((name, part))
             elif may_hold_text and not (is_categorical and columns.choose((name,)) is False):
                 self._parts[position] = name, part
@@ -50,19 +50,21 @@ class FrameContent:
             else:
                 columns.choose((name,))
                 _note_copied(part, name, columns)
-        self._walker.note_headings(str(name) for name in frame.columns.names if name is not None)
+        columns.note_headings(str(name) for name in frame.columns.names if name is not None)
         if data.attrs:
             columns.notices.append("The attrs were dropped, because metadata can hold names.")
         read = [*self._parts.values(), *groups]
         names, values = [name for name, _ in read], [part.tolist() for _, part in read]
-        rows = (Cells(names, [column[i] for column in values]) for i in range(len(frame)))
+        rows = (
+            Cells(zip(names, (each[i] for each in values), strict=True)) for i in range(len(frame))
+        )
         # A form has its labels in the index, or in the first column if it has no headings.
         has_headings = frame.columns.dtype.kind != "i" or frame.empty
         side = frame.index if has_headings or frame.index.dtype.kind == "O" else frame.iloc[:, 0]
-        self.records = list(map(self._walker.record, rows, side))
+        self.documents = list(map(walker.read, rows, (partial(under_row_label, at) for at in side)))
 
-    def rebuild(self, texts: Sequence[Sequence[str]]) -> Any:
-        rows = list(map(self._walker.rewritten, self.records, texts))
+    def rebuild(self, edits: Sequence[Edits]) -> Any:
+        rows = list(map(self._walker.rebuilt, self.documents, edits))
         frame, levels = self._frame.copy(), list(self._levels)
         width = frame.shape[1]
         for number, (position, (_, old)) in enumerate(self._parts.items()):

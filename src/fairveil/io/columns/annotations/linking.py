@@ -31,6 +31,9 @@ def linked(
     records: Iterable[Document], columns: Columns, *, has_formula_guard: bool = False
 ) -> Iterator[Document]:
     """Yield ``records`` with their annotations linked. Raise `FairveilError` if ambiguous."""
+    if not columns.spans or columns.selection.every_value:
+        yield from records
+        return
     has_offsets: dict[str, bool] = {}
     for number, record in enumerate(records, 1):
         linker = _Linker(record.segments, columns, number)
