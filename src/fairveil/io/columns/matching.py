@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.annotations.span_columns import SpanColumns, without_positions
+from fairveil.io.columns.annotations.keys import SpanColumns, without_positions
 
 # Where keys are really data, such as IDs, there is no end to the columns.
 REMEMBERED_COLUMNS = 10_000

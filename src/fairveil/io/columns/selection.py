@@ -10,8 +10,12 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.annotations.keys import is_usual_text
-from fairveil.io.columns.annotations.span_columns import SpanColumn, SpanColumns, without_positions
+from fairveil.io.columns.annotations.keys import (
+    SpanColumn,
+    SpanColumns,
+    is_usual_text,
+    without_positions,
+)
 from fairveil.io.columns.copied_text import CopiedText
 from fairveil.io.columns.labels import (
     announces_number,
@@ -122,20 +126,14 @@ class Columns:
             (n for n in selection.mentioned if n not in optional), self.spans
         )
         self.optional_names = MentionedNames(optional, self.spans)
-        self._choices: dict[tuple[KeyPath, KeyPath], Choice] = {}
+        self._choices = lru_cache(maxsize=REMEMBERED_COLUMNS)(self._decide)
 
     def choose(self, path: KeyPath, within: KeyPath = ()) -> Choice:
         """Return how the column at ``path`` is treated, and note that it exists.
 
         ``within`` leads to the records, as "data" in ``{"data": [...]}``. Options may omit it.
         """
-        try:
-            return self._choices[within, path]
-        except KeyError:
-            if len(self._choices) >= REMEMBERED_COLUMNS:
-                self._choices.clear()
-            choice = self._choices[within, path] = self._decide(path, within)
-            return choice
+        return self._choices(path, within)
 
     def is_wanted(self, text: str, role: NameRole | None, column: str = "") -> bool:
         """Tell whether a string in a selected column is a field.

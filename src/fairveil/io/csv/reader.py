@@ -8,9 +8,16 @@ from itertools import accumulate, chain
 from fairveil.errors import FairveilError
 from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.columns.selection import Columns
-from fairveil.io.csv.dialect import SAMPLE_LINES, sample_rows, sniff_dialect
+from fairveil.io.csv.dialect import (
+    SAMPLE_LINES,
+    first_lines,
+    guess_table,
+    is_hint,
+    recall_table,
+    sample_rows,
+    sniff_dialect,
+)
 from fairveil.io.csv.header import below_comments, find_header, is_doubtful
-from fairveil.io.csv.layout import first_lines, guess_table, is_hint, recall_table
 from fairveil.io.csv.rows import Row, RowReader
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput, split_lines

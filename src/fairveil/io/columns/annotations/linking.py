@@ -4,18 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from fairveil.io.columns.annotations.keys import is_class_code, is_usual_class, read_key
+from fairveil.io.columns.annotations.keys import SpanColumn, is_class_code, is_usual_class, read_key
 from fairveil.io.columns.annotations.literals import Leaf, read_literal
 from fairveil.io.columns.annotations.offsets import (
     WHOLE_NUMBER,
     Offsets,
     Scope,
+    Targets,
     find_offsets,
     scope_of,
     split_column,
 )
-from fairveil.io.columns.annotations.span_columns import SpanColumn
-from fairveil.io.columns.annotations.targets import Targets
 from fairveil.io.columns.selection import Columns
 from fairveil.text.document import Annotation, Document, OffsetLink, Segment, holds_text, notify
 
@@ -128,7 +127,7 @@ class _Linker:
         return named or [leaf for leaf, key in keys.items() if key.holds_quotes]
 
     def _link_offsets(self, offsets: Offsets, target: Leaf) -> str | None:
-        """OffsetLink the numbers and quotes of ``offsets``, and return what is wrong with it."""
+        """Link the numbers and quotes of ``offsets``, and return what is wrong with it."""
         text, stated = target.text, offsets.span()
         has_end = bool(offsets.end or offsets.length)
         quotes = [leaf for leaf in self._quotes(offsets) if leaf is not target]
