@@ -18,7 +18,7 @@ from pathlib import Path
 from faker.providers.date_time import Provider as Calendar
 
 from fairveil.languages import CODES, DEFAULT, language
-from fairveil.replace.declension import declension_of
+from fairveil.replace.grammar import declension_of
 from fairveil.text.words import fold
 
 HOME = {

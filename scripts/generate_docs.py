@@ -1,7 +1,5 @@
 """Write the docs' tables of flags and kinds from the code: ``python scripts/generate_docs.py``."""
 
-import re
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -39,9 +37,8 @@ def flags():
 def kinds():
     lines = ["| Kind | Default | Placeholder | Priority | What it is |", "|---|---|---|---|---|"]
     for name, kind in KINDS.items():
-        summary = re.split(r"\.(?:\s|$)", sys.modules[f"fairveil.kinds.{name}"].__doc__)[0]
         cells = (f"`{name}`", "yes" if kind.is_default else "no", placeholder(name), kind.priority)
-        lines.append(f"| {' | '.join(map(str, cells))} | {summary} |")
+        lines.append(f"| {' | '.join(map(str, cells))} | {kind.summary} |")
     return "\n".join(lines)
 
 

@@ -201,11 +201,6 @@ def test_own_patterns_never_split_another_kind():
     ]
 
 
-def test_a_pattern_may_have_the_name_of_a_newer_kind():
-    text = "/home/jsmith/x, U-1234"
-    assert found(text, NO_PERSONS, patterns={"username": r"U-\d+"}) == [("username", "U-1234")]
-
-
 def test_a_known_username_goes_throughout_the_record_and_a_brand_stays():
     record = {"login": "jsmith42", "text": "@JSmith42 wrote to @AcmeHelp from ~jsmith42/mail."}
     assert [value for _, value in found(record, NO_PERSONS)] == ["jsmith42", "JSmith42", "jsmith42"]

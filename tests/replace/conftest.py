@@ -4,7 +4,8 @@ import pytest
 
 from fairveil.keys import resolve_key
 from fairveil.languages import language
-from fairveil.replace.rewriter import Marked, Rewriter
+from fairveil.replace.record import Marked
+from fairveil.replace.rewriter import Rewriter
 from fairveil.text.spans import Span, apply_edits
 
 

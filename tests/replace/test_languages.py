@@ -4,7 +4,7 @@ import pytest
 
 from fairveil.errors import FairveilError
 from fairveil.languages import language
-from fairveil.replace.declension import all_forms, inflect
+from fairveil.replace.grammar import all_forms, inflect
 
 RUSSIAN, CHINESE = language("ru"), language("zh")
 TEXTS = {

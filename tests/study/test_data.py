@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.replace.rewriter import Marked
+from fairveil.replace.record import Marked
 from fairveil.study.data.labels import encode_labels
 from fairveil.study.data.splits import make_splits
 from fairveil.study.data.task import load_task

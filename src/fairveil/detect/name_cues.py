@@ -10,7 +10,7 @@ import regex
 
 from fairveil.detect.tagged_text import Link, TaggedText, Usage, Word
 from fairveil.io.columns.labels import is_name_word, name_role
-from fairveil.kinds.common.online import ROLES
+from fairveil.kinds.online import ROLES
 from fairveil.text.code import Code
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, TITLES
 from fairveil.text.words import is_character

@@ -1,51 +1,64 @@
-"""The kinds of identifier. Each has a module that says how to find, compare and replace it."""
+"""The kinds of identifier. Each says how it is found, compared and replaced."""
 
 from collections.abc import Iterable
-from importlib import import_module
 
 from fairveil.errors import FairveilError
+from fairveil.kinds import (
+    address,
+    banking,
+    birth_date,
+    dates,
+    email,
+    names,
+    national_id,
+    online,
+    phone,
+    secret,
+    username,
+)
 from fairveil.kinds.common import spoken
 from fairveil.kinds.common.spelling import compact
 from fairveil.kinds.common.vocabulary import by_language
-from fairveil.kinds.kind import Kind
 from fairveil.text.spans import PERSON
 
-__all__ = [
-    "DEFAULT_KINDS",
-    "KINDS",
-    "Kind",
-    "normalize",
-    "placeholder",
-    "priority_of",
-    "resolve_kinds",
-    "resolve_regions",
-]
-
-# Each module has the name of its kind. Summaries list the kinds in this order.
-_MODULES = """person email phone iban card national_id address birth_date account secret username
-    ip url handle date place organisation"""
-KINDS: dict[str, Kind] = {
-    name: import_module(f"fairveil.kinds.{name}").KIND for name in _MODULES.split()
+# Summaries list the kinds in this order.
+KINDS = {
+    kind.name: kind
+    for kind in (
+        names.PERSON_KIND,
+        email.KIND,
+        phone.KIND,
+        banking.IBAN_KIND,
+        banking.CARD_KIND,
+        national_id.KIND,
+        address.KIND,
+        birth_date.KIND,
+        banking.ACCOUNT_KIND,
+        secret.KIND,
+        username.KIND,
+        online.IP_KIND,
+        online.URL_KIND,
+        online.HANDLE_KIND,
+        dates.KIND,
+        names.PLACE_KIND,
+        names.ORGANISATION_KIND,
+    )
 }
 DEFAULT_KINDS = tuple(name for name, kind in KINDS.items() if kind.is_default)
 _GROUPS = {"default": DEFAULT_KINDS, "all": tuple(KINDS)}
 _USERS_PRIORITY = 100
-# Users could name a pattern so before these kinds existed. Such a pattern takes the kind's place.
-_NEWER = ("secret", "username", "date", "place", "organisation")
 
 
 def resolve_kinds(kinds: str | Iterable[str] | None, own: Iterable[str] = ()) -> tuple[str, ...]:
     """Return the built-in kinds chosen, in their usual order, and then all of the user's own."""
     own = tuple(own)
-    taken = {placeholder(kind) for kind in own}
-    built_in = [name for name in KINDS if name not in _NEWER or placeholder(name) not in taken]
-    if len({placeholder(kind) for kind in (*built_in, *own)}) < len(built_in) + len(own):
+    if len({placeholder(kind) for kind in (*KINDS, *own)}) < len(KINDS) + len(own):
         raise FairveilError("Give each pattern a name unlike the others and the built-in kinds.")
-    names = {_spelled(name) for name in _listed("default" if kinds is None else kinds)}
-    chosen = {kind for name in names for kind in _GROUPS.get(name, (name,))}
+    given = map(_spelled, _listed("default" if kinds is None else kinds))
+    chosen = {kind for name in given for kind in _GROUPS.get(name, (name,))}
     if not (chosen or own) or not chosen.issubset([*KINDS, *map(_spelled, own)]):
-        raise FairveilError(f"The kinds must be among: {', '.join([*built_in, *own, *_GROUPS])}.")
-    return (*[kind for kind in built_in if kind in chosen], *own)
+        raise FairveilError(f"The kinds must be among: {', '.join([*KINDS, *own, *_GROUPS])}.")
+    return (*[kind for kind in KINDS if kind in chosen], *own)
 
 
 def resolve_regions(region: str | Iterable[str] | None, locale: str) -> tuple[str, ...]:

@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from fairveil.kinds.common.cues import REACH, is_amount
-from fairveil.kinds.common.dates import (
+from fairveil.kinds.common.passage import DIGIT, Passage, PhraseMatch
+from fairveil.kinds.common.spelling import compact, count_digits, overwrite, plain
+from fairveil.kinds.common.vocabulary import pattern
+from fairveil.kinds.dates import (
     date_key,
     date_pattern,
     date_pieces,
     month_numbers,
     rewrite_date,
+    shifted,
 )
-from fairveil.kinds.common.passage import DIGIT, Mention, Passage
-from fairveil.kinds.common.spelling import compact, count_digits, overwrite, plain
-from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.date import shifted
 from fairveil.kinds.kind import Find, Kind, Request, Search, Values
 from fairveil.text.spans import BIRTH_DATE, DATE, Span
 
@@ -108,7 +108,7 @@ def _find_by_sign(passage: Passage) -> Iterator[Span]:
             yield Span(*date.span(), BIRTH_DATE, 0.7)
 
 
-def _after(text: str, cue: Mention) -> list[Span]:
+def _after(text: str, cue: PhraseMatch) -> list[Span]:
     date = date_pattern().search(text, cue.end, cue.end + _REACH)
     if not date or not _is_announced(text, cue, date):
         short = _SHORT_FORM.match(text, cue.end)
@@ -120,7 +120,7 @@ def _after(text: str, cue: Mention) -> list[Span]:
     return spans
 
 
-def _before(text: str, cue: Mention) -> list[Span]:
+def _before(text: str, cue: PhraseMatch) -> list[Span]:
     gap = _BEFORE_LABEL if cue.key == _LABELS else _BEFORE_VERB
     is_last = cue.key == _LABELS or _AFTERWORD.fullmatch(text, cue.start, cue.end)
     dates = date_pattern().finditer(text, max(0, cue.start - REACH), cue.start) if is_last else ()
@@ -143,7 +143,7 @@ def _in_reply(passage: Passage, start: int) -> list[Span]:
     return [Span(*date.span(), BIRTH_DATE, 0.8)] if date else []
 
 
-def _is_announced(text: str, cue: Mention, date: re.Match[str]) -> bool:
+def _is_announced(text: str, cue: PhraseMatch, date: re.Match[str]) -> bool:
     lead = text[cue.end : date.start()]
     if is_amount(text, *date.span()) or cue.key == _AFTERWORDS:
         return False
@@ -229,6 +229,7 @@ def _stand_in(request: Request) -> str:
 
 KIND = Kind(
     name=BIRTH_DATE,
+    summary="Dates of birth",
     priority=60,
     searches=(
         Search(_find_labelled, 1, (BIRTH_DATE,)),

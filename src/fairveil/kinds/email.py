@@ -6,11 +6,11 @@ from functools import cache
 
 import regex
 
-from fairveil.kinds.common.online import ROLES, extra_digits, new_domain, new_login
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import any_of, by_language, pattern, spellings
 from fairveil.kinds.kind import Kind, Request, Search
+from fairveil.kinds.online import ROLES, extra_digits, new_domain, new_login
 from fairveil.text.spans import EMAIL, Span
 
 _AT_WORD = "<<email.at email.doubtful_at>>"
@@ -158,6 +158,7 @@ def _stand_in(request: Request) -> str:
 
 KIND = Kind(
     name=EMAIL,
+    summary="E-mail addresses, also spelled out, spaced out or glued to other words",
     priority=85,
     searches=(Search(_find, words=_AT_WORDS, literals=("@", "©", "(a)", "(A)")),),
     normalize=lambda written, regions: _as_typed(plain(written)).lower(),

@@ -3,13 +3,46 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol, Self
+from string import ascii_uppercase, digits
+from typing import NamedTuple, Protocol, TypeVar
 
 from fairveil.keys import Key
-from fairveil.kinds.common.keyed_random import KeyedRandom
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, overwrite
 from fairveil.text.spans import Span
+
+Item = TypeVar("Item")
+_FEWEST_BITS = 64
+
+
+class KeyedRandom:
+    """An endless series of choices that depends on the key and the label alone."""
+
+    def __init__(self, key: Key, label: str) -> None:
+        self._key, self._label = key, label
+        self._number, self._range, self._draws = 0, 1, 0
+
+    def choice(self, items: Sequence[Item]) -> Item:
+        if self._range.bit_length() < _FEWEST_BITS:
+            self._number, self._range = self._key.draw(f"{self._draws}:{self._label}"), 1 << 256
+            self._draws += 1
+        self._number, index = divmod(self._number, len(items))
+        self._range //= len(items)
+        return items[index]
+
+    def digits(self, count: int) -> str:
+        return "".join([self.choice(digits) for _ in range(count)])
+
+    def like(self, characters: str) -> str:
+        """Draw a digit for each digit and a capital for anything else.
+
+        A number that does not begin with 0 stays so, since its column may hold integers.
+        """
+        drawn = [self.choice(digits if old.isdecimal() else ascii_uppercase) for old in characters]
+        if drawn[:1] == ["0"] and characters[0] != "0":
+            drawn[0] = self.choice(digits[1:])
+        return "".join(drawn)
+
 
 Find = Callable[[Passage], Iterable[Span]]
 Values = Mapping[str, Sequence[str]]
@@ -30,11 +63,8 @@ class Search(NamedTuple):
     """A search on weak evidence runs after the sure ones of all kinds."""
 
 
-class Aliases(Protocol):
+class NewNames(Protocol):
     """The new names of a record's people. Every word given to it is folded."""
-
-    def afresh(self, place: str) -> Self:
-        """Return aliases that agree with no other mention's."""
 
     def is_theirs(self, word: str) -> bool:
         """Tell whether ``word`` is part of a name in this record."""
@@ -54,17 +84,17 @@ class Request:
     """Asks for a stand-in for ``written``, whose normal form is ``value``.
 
     ``attempt`` counts the stand-ins that were refused because the record has them already.
-    ``place`` is set if each mention is to get its own, and ``is_shared`` if all records agree.
+    ``mention`` is set if each mention is to get its own, and ``is_shared`` if all records agree.
     """
 
     kind: str
     written: str
     value: str
     key: Key
-    aliases: Aliases
+    aliases: NewNames
     originals: Values
     regions: tuple[str, ...]
-    place: str
+    mention: str
     attempt: int
     is_shared: bool
 
@@ -75,7 +105,7 @@ class Request:
 
     def random_for(self, label: str) -> KeyedRandom:
         """Return a series for a part that several values may share, such as a domain."""
-        return KeyedRandom(self.key, f"{self.place}{self.attempt}:{label}")
+        return KeyedRandom(self.key, f"{self.mention}{self.attempt}:{label}")
 
 
 def same_layout(request: Request) -> str:
@@ -88,6 +118,7 @@ class Kind:
     """How to find, compare and replace one kind of identifier."""
 
     name: str
+    summary: str
     priority: int
     """Where two kinds want the same text, the higher gets it."""
     is_default: bool = True

@@ -153,6 +153,7 @@ def _fill(request: Request, template: str, number: str) -> str:
 
 KIND = Kind(
     name=NATIONAL_ID,
+    summary="Social security, tax, passport, licence and identity numbers",
     priority=55,
     is_reserved=True,
     searches=(

@@ -303,6 +303,7 @@ def _stand_in(request: Request) -> str:
 
 KIND = Kind(
     name=PHONE,
+    summary="Phone numbers, international or national",
     priority=40,
     searches=tuple(
         Search(find, digits=_FEWEST)

@@ -8,7 +8,7 @@ from fairveil.kinds.common import codes, spoken
 from fairveil.kinds.common.cues import cued_kinds
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
-from fairveil.kinds.common.vocabulary import Phrases, listed
+from fairveil.kinds.common.vocabulary import PhraseIndex, listed
 from fairveil.kinds.kind import Search
 from fairveil.text.document import NO_LABEL, Label
 from fairveil.text.spans import ACCOUNT, Span
@@ -71,9 +71,9 @@ class KindRecognizer:
 
 
 @cache
-def _index(keys: tuple[str, ...]) -> Phrases:
+def _index(keys: tuple[str, ...]) -> PhraseIndex:
     """One look at a text's words then serves all the searches."""
-    return Phrases([*cued_kinds(), *listed(*[key for key in keys if "." in key])])
+    return PhraseIndex([*cued_kinds(), *listed(*[key for key in keys if "." in key])])
 
 
 def _is_mostly_digits(phrase: str) -> bool:

@@ -197,6 +197,7 @@ def _stand_in(request: Request) -> str:
 
 KIND = Kind(
     name=SECRET,
+    summary="Passwords, PINs, one-time codes, keys and tokens",
     priority=90,
     searches=(
         *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterator, Set
-from dataclasses import replace
 from functools import partial
 
-from fairveil.kinds import handle
 from fairveil.kinds.common.labelled import Value, after_labels, in_replies
-from fairveil.kinds.common.online import ROLES
 from fairveil.kinds.common.passage import DIGIT, Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import LETTERS, pattern, spellings
 from fairveil.kinds.kind import Find, Kind, Search, Values
-from fairveil.text.spans import EMAIL, HANDLE, PERSON, USERNAME, Span
+from fairveil.kinds.online import ROLES, new_handle, normalize_login
+from fairveil.text.spans import EMAIL, PERSON, USERNAME, Span
 
 _LETTER = rf"[0-9_{LETTERS}]"
 _LOGIN = rf"{_LETTER}(?:{_LETTER}|[.-](?={_LETTER})){{1,39}}+"
@@ -163,6 +161,7 @@ def _find_known(passage: Passage, names: Set[str]) -> Iterator[Span]:
 
 KIND = Kind(
     name=USERNAME,
+    summary="Logins and nicknames",
     priority=75,
     searches=(
         *[
@@ -176,7 +175,6 @@ KIND = Kind(
         Search(_find_by_label, words=(USERNAME, *_LABELS)),
     ),
     repeats=_repeats,
-    normalize=handle.KIND.normalize,
-    # "@ann42" and "ann42" get the same digits.
-    stand_in=lambda request: handle.KIND.stand_in(replace(request, kind=HANDLE)),
+    normalize=normalize_login,
+    stand_in=new_handle,
 )

@@ -31,10 +31,10 @@ def spare_famous(record: Sequence[Marked]) -> list[Marked]:
     years = [_birth_years().get(name_key(name), "") for name in written]
     if not any(years):
         return list(record)
-    people = [field.only((PERSON,)) for field in record]
+    people = [segment.only((PERSON,)) for segment in record]
     mentions = read_mentions(people, [language(DEFAULT)])
     persons = [reference.person for reference in link(people, mentions)]
-    listed = {p for p, m in zip(persons, mentions, strict=True) if record[m.field].role}
+    listed = {p for p, m in zip(persons, mentions, strict=True) if record[m.segment].role}
 
     famous: dict[Person, str] = {}
     private_words: set[str] = set()
@@ -51,20 +51,20 @@ def spare_famous(record: Sequence[Marked]) -> list[Marked]:
     for mention, person, year in zip(mentions, persons, years, strict=True):
         # A short form that could be someone else's is treated as hers.
         is_own = private_words.isdisjoint(part.key for part in mention.name.parts)
-        spared[mention.field].append((mention, year or famous.get(person, "") * is_own))
+        spared[mention.segment].append((mention, year or famous.get(person, "") * is_own))
     return list(map(_without, record, spared))
 
 
-def _without(field: Marked, mentions: list[tuple[Mention, str]]) -> Marked:
+def _without(segment: Marked, mentions: list[tuple[Mention, str]]) -> Marked:
     """Each mention comes with its birth years, which are empty unless it is spared."""
     ends = {mention.end for mention, years in mentions if years}
     spans = [
         span
-        for span in field.spans
+        for span in segment.spans
         if not (span.kind == PERSON and span.end in ends)
-        and not (span.kind == BIRTH_DATE and _is_their_birth(field.text, span, mentions))
+        and not (span.kind == BIRTH_DATE and _is_their_birth(segment.text, span, mentions))
     ]
-    return Marked(field.text, spans, field.role)
+    return Marked(segment.text, spans, segment.role)
 
 
 def _is_their_birth(text: str, date: Span, mentions: list[tuple[Mention, str]]) -> bool:

@@ -29,9 +29,9 @@ class Salutation(NamedTuple):
 
 @dataclass(slots=True)
 class Mention:
-    """The name at ``start:end`` of one field. If ``has_s``, its last letter is an ending."""
+    """The name at ``start:end`` of one segment. If ``has_s``, its last letter is an ending."""
 
-    field: int
+    segment: int
     start: int
     end: int
     name: Name
@@ -43,14 +43,14 @@ class Mention:
 def read_mentions(record: Sequence[Marked], languages: Sequence[Language]) -> list[Mention]:
     """Return one mention per span, in reading order. Its script picks one of ``languages``."""
     mentions, readings = [], []
-    for index, field in enumerate(record):
-        text, floor = field.text, 0
-        for span in field.spans:
+    for index, segment in enumerate(record):
+        text, floor = segment.text, 0
+        for span in segment.spans:
             start, own = span.start, language_of(text[span.start : span.end], languages)
             if (title := own.title_like_initial) and text.startswith(title, start):
                 gap = _WORD_AFTER_GAP.match(text, start + len(title), span.end)
                 start = gap.end() if gap else start
-            names = parse_name(text[start : span.end], field.role, own)
+            names = parse_name(text[start : span.end], segment.role, own)
             if own.is_unspaced:
                 salutation = _title_after(text, start + names[0].parts[-1].end, own)
             else:
@@ -69,12 +69,12 @@ def read_mentions(record: Sequence[Marked], languages: Sequence[Language]) -> li
         if len(mention.name.parts) == 1 and (key := mention.name.parts[0].key)
     }
     for mention in mentions:
-        field = record[mention.field]
-        if field.role is None and mention.language.is_unspaced:
+        segment = record[mention.segment]
+        if segment.role is None and mention.language.is_unspaced:
             _join_known_word(mention, words)
-        elif field.role is None and not mention.language.declensions:
-            _split_ending(mention, field.text, words)
-            _split_run(mention, field.text, words, letters)
+        elif segment.role is None and not mention.language.declensions:
+            _split_ending(mention, segment.text, words)
+            _split_run(mention, segment.text, words, letters)
             _put_surname_first(mention, lone_roles)
     _keep_surnames(mentions, record)
     return mentions
@@ -143,7 +143,7 @@ def _keep_surnames(mentions: Sequence[Mention], record: Sequence[Marked]) -> Non
 
     A span may run on past its name, and its surname would then pass for a middle name.
     """
-    long = [m for m in mentions if len(m.name.parts) > 2 and record[m.field].role is None]
+    long = [m for m in mentions if len(m.name.parts) > 2 and record[m.segment].role is None]
     if not long:
         return
     ends = {m.name.parts[-1] for m in mentions if len(m.name.parts) > 1}

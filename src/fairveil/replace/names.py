@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from fairveil.languages import Language, Role
-from fairveil.replace.declension import Inflection, read_inflections
+from fairveil.replace.grammar import Inflection, read_inflections
 from fairveil.text.casing import Casing, casing_of
 from fairveil.text.document import NameRole
 from fairveil.text.words import fold

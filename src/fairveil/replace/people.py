@@ -1,11 +1,13 @@
-"""Work out which mentions of a record are the same person."""
+"""Work out which mentions of a record are the same person, and each person's gender."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
-from fairveil.languages import Gender, Language, Role
+from fairveil.languages import LATIN, Gender, Language, Role
 from fairveil.replace.mentions import Mention
 from fairveil.replace.names import Part
 from fairveil.replace.record import Marked
@@ -13,6 +15,8 @@ from fairveil.replace.record import Marked
 # Comparing a name with only so many namesakes keeps huge records linear.
 _MOST_NAMESAKES = 24
 _MOST_CELLS = 4
+_PRONOUN_REACH = 160
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n")
 
 
 @dataclass(slots=True, eq=False)
@@ -71,20 +75,20 @@ def link(record: Sequence[Marked], mentions: Sequence[Mention]) -> list[Referenc
 
 def _group_mentions(record: Sequence[Marked], mentions: Sequence[Mention]) -> list[list[int]]:
     """Return the indices of all mentions in reading order, those of one name together."""
-    if not any(field.role for field in record):
+    if not any(segment.role for segment in record):
         return [[index] for index in range(len(mentions))]
-    leaders = {field: cells[0] for cells in _group_cells(record) for field in cells}
+    leaders = {segment: cells[0] for cells in _group_cells(record) for segment in cells}
     groups: dict[tuple[str, int], list[int]] = {}
     for index, mention in enumerate(mentions):
-        is_shared = mention.field in leaders and len(record[mention.field].spans) == 1
-        label = ("cells", leaders[mention.field]) if is_shared else ("mention", index)
+        is_shared = mention.segment in leaders and len(record[mention.segment].spans) == 1
+        label = ("cells", leaders[mention.segment]) if is_shared else ("mention", index)
         groups.setdefault(label, []).append(index)
     return list(groups.values())
 
 
 def _group_cells(record: Sequence[Marked]) -> list[list[int]]:
-    given = [index for index, field in enumerate(record) if field.role == "given"]
-    family = [index for index, field in enumerate(record) if field.role == "family"]
+    given = [index for index, segment in enumerate(record) if segment.role == "given"]
+    family = [index for index, segment in enumerate(record) if segment.role == "family"]
     if len(given) == len(family):
         return [list(pair) for pair in zip(given, family, strict=True)]
 
@@ -105,7 +109,7 @@ def _form(record: Sequence[Marked], group: list[Mention]) -> _Form:
     parts, suffix = group[0].name
     for mention in group[1:]:
         parts, suffix = parts + mention.name.parts, suffix or mention.name.suffix
-    is_from_columns = record[group[0].field].role in ("given", "family")
+    is_from_columns = record[group[0].segment].role in ("given", "family")
     return _Form(parts, suffix, *group[0].salutation, is_from_columns, group[0].language)
 
 
@@ -190,3 +194,70 @@ def _match(form: _Form, person: Person) -> list[Part] | None:
             if not part.is_initial or unused:
                 return None
     return matched
+
+
+def settle_genders(
+    record: Sequence[Marked],
+    mentions: Sequence[Mention],
+    references: Sequence[Reference],
+) -> None:
+    """Set the gender of each person whose title and given name leave it in doubt."""
+    votes: dict[Person, Counter[Gender]] = {}
+    for index, (mention, (person, _)) in enumerate(zip(mentions, references, strict=True)):
+        if person.is_gender_sure or all(part.role == "family" for part in person.parts):
+            continue
+        text = record[mention.segment].text
+        end = mention.end + _PRONOUN_REACH
+        if index + 1 < len(mentions) and mentions[index + 1].segment == mention.segment:
+            end = min(end, mentions[index + 1].start)
+        gender = _first_pronoun(text, mention, end, is_strict=bool(person.gender))
+        if gender and index > 0 and mentions[index - 1].segment == mention.segment:
+            # In "Maria told Sam she was late", the pronoun says nothing of Sam.
+            rival = references[index - 1].person
+            is_near = not _SENTENCE_END.search(text, mentions[index - 1].end, mention.start)
+            if is_near and rival is not person and rival.gender in (gender, ""):
+                continue
+        if gender:
+            votes.setdefault(person, Counter())[gender] += 1
+
+    for person, count in votes.items():
+        if count["female"] != count["male"]:
+            person.gender = "female" if count["female"] > count["male"] else "male"
+    for person, _ in references:
+        if not person.gender:
+            person.gender = _by_ending(person)
+
+
+def _first_pronoun(text: str, mention: Mention, end: int, *, is_strict: bool) -> Gender:
+    """Return the gender of the first pronoun in this sentence or the next.
+
+    If ``is_strict``, one in the next sentence counts only as its first word.
+    """
+    start = mention.end
+    match = _pronoun_pattern(mention.language).search(text, start, end)
+    # A match at the very end may be the head of a longer word.
+    if not match or match.end() == end:
+        return ""
+    stops = [stop.end() for stop in _SENTENCE_END.finditer(text, start, match.end())]
+    if len(stops) > 1 or (stops and is_strict and text[stops[0] : match.start()].strip()):
+        return ""
+    return "female" if match[1] else "male"
+
+
+@cache
+def _pronoun_pattern(language: Language) -> re.Pattern[str]:
+    female, male = language.pronouns
+    boundary = "" if language.is_unspaced else r"\b"
+    return re.compile(f"{boundary}(?:({female})|({male})){boundary}", re.IGNORECASE)
+
+
+def _by_ending(person: Person) -> Gender:
+    """Guess for a given name that the lexicon lacks, which still beats tossing a coin."""
+    language = person.language
+    for part in person.parts:
+        if part.role == "given" and not part.is_initial:
+            is_foreign = language.script == LATIN and not part.key.isascii()
+            if is_foreign or language.look_up(part.key).role == "given":
+                return ""
+            return "female" if part.key.endswith(tuple(language.female_endings.split())) else "male"
+    return ""

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from fairveil.keys import Key
 from fairveil.kinds import KINDS, normalize, placeholder
-from fairveil.languages import Language
 from fairveil.replace.mentions import read_mentions
 from fairveil.replace.people import Person, link
-from fairveil.replace.record import History, Marked, Rewritten
-from fairveil.text.spans import PERSON, Edit, Span
+from fairveil.replace.record import Marked, RewriteContext
+from fairveil.text.spans import PERSON, Span
 
 # Fifteen digits: among a million names, the odds that any two share a number are 1 in 1,800.
 _LONG_NUMBERS = range(10**14, 10**15)
@@ -18,102 +16,86 @@ _LONG_NUMBERS = range(10**14, 10**15)
 _FEWEST_HIDDEN = 8
 
 
-def remove(record: Sequence[Marked]) -> Rewritten:
-    """Delete each identifier and nothing around it."""
-    return Rewritten([[Edit(span.start, span.end, "") for span in field.spans] for field in record])
+def _remove(context: RewriteContext, kind: str) -> None:
+    for index, span, _ in context.spans([kind]):
+        context.replace(index, span, "")
 
 
-def token(record: Sequence[Marked], kind: str) -> Rewritten:
+def _token(context: RewriteContext, kind: str) -> None:
     """Give all spans one placeholder. It takes a number only if the record holds the bare one."""
-    held = _held_numbers(record, kind)
+    held = _held_numbers(context.record, kind)
     number = next(_free_numbers(held, 0)) if "" in held else ""
-    return Rewritten([[_edit(field, span, number) for span in field.spans] for field in record])
+    for index, span, _ in context.spans([kind]):
+        _write(context, index, span, number)
 
 
-def numbered(record: Sequence[Marked], kind: str) -> Rewritten:
-    """Number the mentions, starting anew in each field."""
-    held = _held_numbers(record, kind)
-    edits = []
-    for field in record:
-        numbers = _free_numbers(held, 1)
-        edits.append([_edit(field, span, next(numbers)) for span in field.spans])
-    return Rewritten(edits)
+def _numbered(context: RewriteContext, kind: str) -> None:
+    """Number the mentions, starting anew in each segment."""
+    held = _held_numbers(context.record, kind)
+    numbers = [_free_numbers(held, 1) for _ in context.record]
+    for index, span, _ in context.spans([kind]):
+        _write(context, index, span, next(numbers[index]))
 
 
-def mask(record: Sequence[Marked]) -> Rewritten:
-    """Put stars in the place of each identifier's characters."""
-    return Rewritten([[_masked(field, span) for span in field.spans] for field in record])
+def _mask(context: RewriteContext, kind: str) -> None:
+    shown = KINDS[kind].shown_tail if kind in KINDS else 0
+    for index, span, written in context.spans([kind]):
+        hidden = len(re.findall(r"[^\W_]", written)) - shown
+        stars = hidden if shown and hidden >= _FEWEST_HIDDEN else 0
+        masked = re.sub(r"[^\W_]" if shown else r"\S", "*", written, count=stars)
+        context.replace(index, span, masked)
 
 
-def _masked(field: Marked, span: Span) -> Edit:
-    written = field.text[span.start : span.end]
-    shown = KINDS[span.kind].shown_tail if span.kind in KINDS else 0
-    if not shown:
-        return Edit(span.start, span.end, re.sub(r"\S", "*", written))
-    hidden = len(re.findall(r"[^\W_]", written)) - shown
-    masked = re.sub(r"[^\W_]", "*", written, count=hidden if hidden >= _FEWEST_HIDDEN else 0)
-    return Edit(span.start, span.end, masked)
-
-
-def linked(
-    record: Sequence[Marked],
-    kind: str,
-    *,
-    dataset_key: Key | None,
-    languages: Sequence[Language],
-    regions: tuple[str, ...],
-    as_published: bool,
-    history: History | None,
-) -> Rewritten:
-    """Number the people or values: from 1, or by ``dataset_key`` if it is given."""
-    spans = [(index, span) for index, field in enumerate(record) for span in field.spans]
-    written = [record[index].text[span.start : span.end] for index, span in spans]
+def _linked(context: RewriteContext, kind: str) -> None:
+    """Number the people or values: from 1, or by the key if other records must agree."""
+    spans = list(context.spans([kind]))
+    written = [text for _, _, text in spans]
     bearers: list[Person | str]
     endings = [""] * len(spans)
-    if kind == PERSON and not as_published:
-        mentions = read_mentions(record, languages)
-        bearers = [reference.person for reference in link(record, mentions)]
+    if kind == PERSON and not context.as_published:
+        people = [segment.only([PERSON]) for segment in context.record]
+        mentions = read_mentions(people, context.languages)
+        bearers = [reference.person for reference in link(people, mentions)]
         endings = [text[-1] * m.has_s for text, m in zip(written, mentions, strict=True)]
         labels = [
             " ".join([*[part.key for part in m.name.parts], m.name.suffix, m.salutation.gender])
             for m in mentions
         ]
     else:
-        labels = written if kind == PERSON else [normalize(kind, w, regions) for w in written]
+        labels = [w if kind == PERSON else normalize(kind, w, context.regions) for w in written]
         bearers = list(labels)
 
-    earlier = history.numbers.setdefault(kind, {}) if history else {}
+    earlier = context.history.numbers.setdefault(kind, {}) if context.history else {}
     numbers: dict[Person | str, str] = {}
     # Someone keeps the number of the fullest name that she had in an earlier message.
     for at in sorted(range(len(labels) if earlier else 0), key=lambda at: -labels[at].count(" ")):
         if (number := earlier.get(labels[at])) and number not in numbers.values():
             numbers.setdefault(bearers[at], number)
-    held = _held_numbers(record, kind) | {*earlier.values()}
+    held = _held_numbers(context.record, kind) | {*earlier.values()}
     free = _free_numbers(held, 1)
-    clashes = 0
-    edits: list[list[Edit]] = [[] for _ in record]
-    for (index, span), bearer, ending, label in zip(spans, bearers, endings, labels, strict=True):
-        if bearer not in numbers and dataset_key is None:
+    for at, (index, span, _) in enumerate(spans):
+        bearer, label = bearers[at], labels[at]
+        if bearer not in numbers and context.is_shared:
+            numbers[bearer] = _keyed_number(context, kind, bearer, held)
+        elif bearer not in numbers:
             numbers[bearer] = next(free)
-        elif bearer not in numbers and dataset_key is not None:
-            numbers[bearer], is_redrawn = _claim_long_number(dataset_key, bearer, held)
-            clashes += is_redrawn
         # A number must stay on record even if its bearer's label is someone else's.
         earlier.setdefault(label, numbers[bearer])
         earlier[f"#{numbers[bearer]}"] = numbers[bearer]
-        edits[index].append(_edit(record[index], span, numbers[bearer] + ending))
-    return Rewritten(edits, clashes)
+        _write(context, index, span, numbers[bearer] + endings[at])
 
 
-def _claim_long_number(key: Key, bearer: Person | str, held: set[str]) -> tuple[str, bool]:
+def _keyed_number(context: RewriteContext, kind: str, bearer: Person | str, held: set[str]) -> str:
+    """Draw a number that is not ``held``, and add it to those."""
+    key = context.salted(context.name_key if kind == PERSON else context.value_key.derive(kind))
     name = bearer if isinstance(bearer, str) else _plain_name(bearer)
-    attempt = 0
-    while True:
+    for attempt in count():
         number = str(_LONG_NUMBERS[key.draw(f"number:{attempt}:{name}") % len(_LONG_NUMBERS)])
         if number not in held:
-            held.add(number)
-            return number, attempt > 0
-        attempt += 1
+            break
+    held.add(number)
+    context.result.clashes += attempt > 0
+    return number
 
 
 def _plain_name(person: Person) -> str:
@@ -126,14 +108,23 @@ def _held_numbers(record: Sequence[Marked], kind: str) -> set[str]:
     word = placeholder(kind)
     # "CLIENTNAME" is no placeholder, but "MRENTNAME2" holds one.
     held = re.compile(rf"{word}(?:(\d+)|(?<![A-Z]{word}))")
-    return {number for field in record for number in held.findall(field.text)}
+    return {number for segment in record for number in held.findall(segment.text)}
 
 
 def _free_numbers(held: set[str], first: int) -> Iterator[str]:
     return (number for number in map(str, count(first)) if number not in held)
 
 
-def _edit(field: Marked, span: Span, number: str) -> Edit:
+def _write(context: RewriteContext, index: int, span: Span, number: str) -> None:
     # Without a guard, "Ada2" would read as the twelfth person.
-    guard = "_" if field.text[span.end : span.end + 1].isdecimal() else ""
-    return Edit(span.start, span.end, placeholder(span.kind) + number + guard)
+    guard = "_" if context.record[index].text[span.end : span.end + 1].isdecimal() else ""
+    context.replace(index, span, placeholder(span.kind) + number + guard)
+
+
+PLACEHOLDERS = {
+    "token": _token,
+    "numbered": _numbered,
+    "linked": _linked,
+    "remove": _remove,
+    "mask": _mask,
+}

@@ -1,20 +1,18 @@
-"""The strategies that put other names in the place of names."""
+"""Put other names in the place of people's names."""
 
 import re
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fairveil.languages import Language, Pool
 from fairveil.replace import grammar
-from fairveil.replace.declension import all_forms, inflect
-from fairveil.replace.gender import settle_genders
+from fairveil.replace.grammar import all_forms, inflect
 from fairveil.replace.mentions import Mention, read_mentions
 from fairveil.replace.names import Part
-from fairveil.replace.people import Person, Reference, link
-from fairveil.replace.record import Marked, Rewritten
-from fairveil.replace.sampler import NameRequest, Naming, Sampler
+from fairveil.replace.people import Person, Reference, link, settle_genders
+from fairveil.replace.record import RewriteContext
+from fairveil.replace.sampler import NameRequest, Sampler
 from fairveil.text.casing import recase
-from fairveil.text.spans import Edit
+from fairveil.text.spans import PERSON, Edit
 from fairveil.text.words import fold
 
 _ADDRESS_BEFORE = re.compile(r"(?:@|://|www\.|\.[a-z]{2,}/)\S*\Z")
@@ -23,89 +21,82 @@ _ADDRESS_REACH = 200
 
 
 class Renamed(NamedTuple):
-    """``words`` pairs each folded word of the old names with its stand-in, and is read once."""
+    """The edits of each segment, and the stand-in of each folded word of the old names."""
 
-    rewritten: Rewritten
+    edits: list[list[Edit]]
     sampler: Sampler
-    words: Iterable[tuple[str, str]]
+    words: list[tuple[str, str]]
 
 
-def published_names(record: Sequence[Marked], naming: Naming) -> Renamed:
+def published_names(context: RewriteContext) -> Renamed:
     """Follow the paper: one given name of any gender for a mention, and equal strings linked."""
-    written = [[field.text[span.start : span.end] for span in field.spans] for field in record]
-    sampler = Sampler(record, [w for ws in written for w in fold(" ".join(ws)).split()], naming)
-    names: dict[str, str] = {}
-    words = []
-    edits: list[list[Edit]] = [[] for _ in record]
-    for index, field in enumerate(record):
-        for span, old in zip(field.spans, written[index], strict=True):
-            label = f"{index}:{span.start}" if naming.is_fresh else f"published:{old}"
-            if label not in names:
-                request = NameRequest(fold(old) or old, sampler.gender(label))
-                names[label] = sampler.name(label, request)
-            words += [(word, names[label]) for word in fold(old).split()]
-            new = _fit_address(field.text, span.start, span.end, names[label])
-            edits[index].append(Edit(span.start, span.end, new))
-    return Renamed(Rewritten(edits, sampler.clashes), sampler, words)
+    spans = list(context.spans([PERSON]))
+    sampler = Sampler(context, [word for *_, old in spans for word in fold(old).split()])
+    renamed, names = Renamed([[] for _ in context.record], sampler, []), dict[str, str]()
+    for index, span, old in spans:
+        label = f"{index}:{span.start}" if context.is_fresh else f"published:{old}"
+        if label not in names:
+            names[label] = sampler.name(label, NameRequest(fold(old) or old, sampler.gender(label)))
+        renamed.words.extend((word, names[label]) for word in fold(old).split())
+        new = _fit_address(context.record[index].text, span.start, span.end, names[label])
+        renamed.edits[index].append(Edit(span.start, span.end, new))
+    return renamed
 
 
-def shaped_names(record: Sequence[Marked], naming: Naming) -> Renamed:
+def shaped_names(context: RewriteContext) -> Renamed:
     """Replace each part of each name by one of its kind, case and casing."""
-    mentions = read_mentions(record, naming.languages)
+    record = [segment.only([PERSON]) for segment in context.record]
+    mentions = read_mentions(record, context.languages)
     references = link(record, mentions)
-    if naming.keeps_gender and not naming.is_shared:
+    if context.keeps_gender and not context.is_shared:
         settle_genders(record, mentions, references)
-    sampler = Sampler(record, [part.key for m in mentions for part in m.name.parts], naming)
+    sampler = Sampler(context, [part.key for m in mentions for part in m.name.parts])
     assigner = _Assigner(sampler)
     labels = [
-        assigner.request(record[mention.field].text, mention, reference)
+        assigner.request(record[mention.segment].text, mention, reference)
         for mention, reference in zip(mentions, references, strict=True)
     ]
     names = assigner.draw()
 
-    edits: list[list[Edit]] = [[] for _ in record]
+    renamed = Renamed([[] for _ in record], sampler, [])
     for mention, own_labels, reference in zip(mentions, labels, references, strict=True):
-        text, made = record[mention.field].text, edits[mention.field]
+        text, made = record[mention.segment].text, renamed.edits[mention.segment]
         new = [names[label] for label in own_labels]
-        if naming.history and not naming.is_fresh:
-            _note_originals(text, mention, reference, new, naming.history.originals)
+        pairs = zip(reference.parts, new, strict=True)
+        renamed.words.extend((part.key, name) for part, name in pairs if not part.is_initial)
+        if context.history and not context.is_fresh:
+            _note_originals(text, mention, reference, new, context.history.originals)
         edit = _write(text, mention, reference, new)
         floor, gender = made[-1].end if made else 0, reference.person.gender
         made.append(grammar.fit_word_before(text, edit, floor, gender, mention.language))
-    words = (
-        (part.key, names[label])
-        for own_labels, reference in zip(labels, references, strict=True)
-        for part, label in zip(reference.parts, own_labels, strict=True)
-        if not part.is_initial
-    )
-    return Renamed(Rewritten(edits, sampler.clashes), sampler, words)
+    return renamed
 
 
 class _Assigner:
     """Gathers what every mention needs of its stand-ins, and then draws them all."""
 
     def __init__(self, sampler: Sampler) -> None:
-        self._sampler, self._naming = sampler, sampler.naming
+        self._sampler, self._context = sampler, sampler.context
         self._requests: dict[str, NameRequest] = {}
         self._initials: dict[str, str] = {}
         self._genders: dict[Person, Pool] = {}
 
     def request(self, text: str, mention: Mention, reference: Reference) -> list[str]:
         """Return, for each part of ``mention``, the label that `draw` will list it under."""
-        place = f"{mention.field}:{mention.start}:" if self._naming.is_fresh else ""
+        prefix = f"{mention.segment}:{mention.start}:" if self._context.is_fresh else ""
         requests, labels = self._requests, []
         for written, part in zip(mention.name.parts, reference.parts, strict=True):
             if part.is_initial:
-                labels.append(self._initial(place, part.key))
+                labels.append(self._initial(prefix, part.key))
                 continue
-            request = self._request(place, part, reference.person)
-            label = f"{place}{'word' if self._naming.is_shared else request.pool}:{part.key}"
+            request = self._request(prefix, part, reference.person)
+            label = f"{prefix}{'word' if self._context.is_shared else request.pool}:{part.key}"
             requests.setdefault(label, request)
             labels.append(label)
-            if written.is_initial and not self._naming.is_shared:
-                letter = self._initials[self._initial(place, written.key)]
+            if written.is_initial and not self._context.is_shared:
+                letter = self._initials[self._initial(prefix, written.key)]
                 requests[label] = requests[label]._replace(letters=letter)
-        if not self._naming.is_shared:
+        if not self._context.is_shared:
             self._fit_context(text, mention, labels[0], labels[-1])
         return labels
 
@@ -114,18 +105,18 @@ class _Assigner:
         names = {label: self._sampler.name(label, each) for label, each in self._requests.items()}
         return names | self._initials
 
-    def _initial(self, place: str, letter: str) -> str:
-        label = f"{place}initial:{letter}"
+    def _initial(self, prefix: str, letter: str) -> str:
+        label = f"{prefix}initial:{letter}"
         if label not in self._initials:
             self._initials[label] = self._sampler.initial(label, letter)
         return label
 
-    def _request(self, place: str, part: Part, person: Person) -> NameRequest:
+    def _request(self, prefix: str, part: Part, person: Person) -> NameRequest:
         if part.inflection:
             declension = part.inflection.declension
             letter = self._sampler.shared_letter(part.key) if part.role == "given" else ""
             return NameRequest(part.key, declension.pool, letter, declension=declension)
-        if self._naming.is_shared:
+        if self._context.is_shared:
             request = self._sampler.request_for(part.key)
             # Without spaces, a surname in the place of a given name would make no name.
             if person.language.is_unspaced and part.role == "given" and request.pool == "family":
@@ -133,10 +124,10 @@ class _Assigner:
             return request
         if part.role == "family":
             return NameRequest(part.key, "family")
-        if self._naming.keeps_gender and person.gender:
+        if self._context.keeps_gender and person.gender:
             return NameRequest(part.key, person.gender)
-        if self._naming.is_fresh:
-            return NameRequest(part.key, self._sampler.gender(place))
+        if self._context.is_fresh:
+            return NameRequest(part.key, self._sampler.gender(prefix))
         if person not in self._genders:
             self._genders[person] = self._sampler.gender(part.key)
         return NameRequest(part.key, self._genders[person])

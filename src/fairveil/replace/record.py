@@ -1,18 +1,19 @@
-"""What goes into a rewrite, and what comes out."""
+"""What goes into the rewrite of a record, and what comes out."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
+from fairveil.keys import Key
+from fairveil.languages import Language
 from fairveil.text.document import NameRole
 from fairveil.text.spans import Edit, Span
 
 
 @dataclass(frozen=True, slots=True)
 class Marked:
-    """One field of a record with the identifiers found in it, sorted and free of overlaps.
+    """One segment of a record with the identifiers found in it, sorted and free of overlaps.
 
-    ``role`` is set when the field is a name column. Its spans then cover the cell's name.
+    ``role`` is set when the segment is in a name column. Its spans then cover the cell's name.
     """
 
     text: str
@@ -24,24 +25,15 @@ class Marked:
         return self if len(spans) == len(self.spans) else Marked(self.text, spans, self.role)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rewritten:
-    """One sorted list of edits per field, with one edit per span.
+    """One sorted list of edits per segment, with one edit per span.
 
     ``clashes`` counts the stand-ins that differ from their dataset-wide choice in this record.
     """
 
     edits: list[list[Edit]]
     clashes: int = 0
-
-    @classmethod
-    def merged(cls, parts: Sequence["Rewritten"]) -> "Rewritten":
-        """Join the rewrites of one record's different kinds."""
-        if len(parts) == 1:
-            return parts[0]
-        by_field = zip(*[part.edits for part in parts], strict=True)
-        edits = [sorted(chain.from_iterable(in_field)) for in_field in by_field]
-        return cls(edits, sum([part.clashes for part in parts]))
 
 
 @dataclass(slots=True)
@@ -63,3 +55,39 @@ class History:
     """The other kinds' originals and stand-ins, which no new stand-in may equal."""
     attempts: dict[str, int] = field(default_factory=dict)
     """Which draw gave each value its stand-in."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RewriteContext:
+    """A record, and the choices under which one strategy adds its edits to ``result``."""
+
+    record: Sequence[Marked]
+    result: Rewritten
+    name_key: Key
+    value_key: Key
+    salt: tuple[str, Sequence[str]] | None
+    """The record or group that stand-ins depend on, besides the key."""
+    languages: Sequence[Language]
+    """A name's script picks one of these."""
+    regions: tuple[str, ...]
+    patterns: Mapping[str, str]
+    as_published: bool
+    keeps_gender: bool
+    is_shared: bool
+    """Whether a stand-in must be the same in other records."""
+    is_fresh: bool
+    """Whether each mention gets another stand-in."""
+    history: History | None
+
+    def salted(self, key: Key) -> Key:
+        return key.derive(*self.salt) if self.salt else key
+
+    def spans(self, kinds: Container[str]) -> Iterator[tuple[int, Span, str]]:
+        """Yield the segment's number, the span and the text of each identifier of ``kinds``."""
+        for index, segment in enumerate(self.record):
+            for span in segment.spans:
+                if span.kind in kinds:
+                    yield index, span, segment.text[span.start : span.end]
+
+    def replace(self, index: int, span: Span, new: str) -> None:
+        self.result.edits[index].append(Edit(span.start, span.end, new))

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
 from fairveil.keys import Key
 from fairveil.languages import Language, Pool, language_of
-from fairveil.replace.declension import Declension, all_forms, declension_of
-from fairveil.replace.grammar import SIBILANTS
-from fairveil.replace.record import History, Marked
+from fairveil.replace.grammar import SIBILANTS, Declension, all_forms, declension_of
+from fairveil.replace.record import RewriteContext
 from fairveil.text.words import fold
 
 _DRAWS_PER_LENGTH = 24
@@ -23,22 +21,6 @@ _ONLY_LETTERS = bytes(
     ord(c.lower() if c.isalpha() and c.isascii() else " ") for c in map(chr, range(256))
 )
 _fold_run = lru_cache(maxsize=1024)(fold)
-
-
-@dataclass(frozen=True, slots=True)
-class Naming:
-    """How one record's new names are chosen. A name's script picks one of ``languages``.
-
-    ``is_shared`` asks for the same stand-in in every record, and ``is_fresh`` for another one at
-    every mention.
-    """
-
-    key: Key
-    languages: Sequence[Language]
-    keeps_gender: bool
-    is_shared: bool
-    is_fresh: bool
-    history: History | None = None
 
 
 class NameRequest(NamedTuple):
@@ -58,13 +40,13 @@ class Sampler:
     ``clashes`` counts how often it had to be passed over.
     """
 
-    def __init__(self, record: Sequence[Marked], originals: Iterable[str], naming: Naming) -> None:
-        self.naming, self.clashes = naming, 0
-        self._key = naming.key
-        self._history = None if naming.is_fresh else naming.history
+    def __init__(self, context: RewriteContext, originals: Iterable[str]) -> None:
+        self.context, self.clashes = context, 0
+        self._key = context.salted(context.name_key)
+        self._history = None if context.is_fresh else context.history
         distinct = list(dict.fromkeys(originals))
-        self._taken = naming.history.words if naming.history else set()
-        self._taken.update(distinct, folded_words(" ".join([field.text for field in record])))
+        self._taken = context.history.words if context.history else set()
+        self._taken.update(distinct, folded_words(" ".join([each.text for each in context.record])))
         # "Annamaria" would look like a leak of "Maria", whoever gets it.
         self._fragments = [word for word in distinct[:_MOST_FRAGMENTS] if len(word) > 2]
         # In a conversation, "M. Okafor" and "T. Okafor" must not both become "F. Novak".
@@ -73,7 +55,7 @@ class Sampler:
         self._initials = {fold(name[0]) for name in drawn if name}
 
     def language_of(self, word: str) -> Language:
-        return language_of(word, self.naming.languages)
+        return language_of(word, self.context.languages)
 
     def gender(self, word: str) -> Pool:
         """Toss a coin for a given name whose gender is unknown or to be hidden."""
@@ -85,12 +67,12 @@ class Sampler:
         entry = language.look_up(word)
         if entry.role != "given":
             return NameRequest(word, "family")
-        gender = entry.gender if self.naming.keeps_gender else ""
+        gender = entry.gender if self.context.keeps_gender else ""
         return NameRequest(word, gender or self.gender(word), self.shared_letter(word))
 
     def shared_letter(self, word: str) -> str:
         """Return the first letter with which "Maria" in one file fits "M. Okafor" in another."""
-        if not self.naming.is_shared:
+        if not self.context.is_shared:
             return ""
         return _shared_initial(self._key, word[0], self.language_of(word))
 
@@ -106,11 +88,10 @@ class Sampler:
 
     def initial(self, label: str, letter: str) -> str:
         """Return a lower-case letter other than ``letter``, and an unused one while they last."""
-        if not self._history:
-            return self._draw_initial(label, letter)
-        if f"{letter}." not in self._history.names:
-            self._history.names[f"{letter}."] = self._draw_initial(label, letter)
-        return self._history.names[f"{letter}."]
+        earlier = self._history.names if self._history else {}
+        if f"{letter}." not in earlier:
+            earlier[f"{letter}."] = self._draw_initial(label, letter)
+        return earlier[f"{letter}."]
 
     def _draw(self, label: str, request: NameRequest) -> str:
         """When the pool runs low, the name is compounded from several."""
@@ -132,7 +113,7 @@ class Sampler:
             is_inflected = request.ends_in_s is False and forms[0] + "s" in self._taken
             if self._taken.isdisjoint(forms) and not is_inflected:
                 break
-            has_clashed = self.naming.is_shared
+            has_clashed = self.context.is_shared
         self.clashes += has_clashed
         self._taken.update(forms)
         return name
@@ -155,7 +136,7 @@ class Sampler:
         word = request.word
         if name[0] == word[0] or name in word or (len(word) > 2 and word in name):
             return True
-        if self.naming.is_shared:
+        if self.context.is_shared:
             return False
         # Someone else's initial would seem to stand for this name.
         are_few = len(self._initials) < len(language.usual_initials) // 2

@@ -11,7 +11,8 @@ from fairveil.detect.language import identify
 from fairveil.io.columns.annotations.moving import move_annotations
 from fairveil.io.columns.labels import labelled
 from fairveil.replace.famous import spare_famous
-from fairveil.replace.rewriter import Marked, Rewriter
+from fairveil.replace.record import Marked
+from fairveil.replace.rewriter import Rewriter
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk
 from fairveil.text.document import Document, Segment
 from fairveil.text.encoded import View, decode

@@ -19,10 +19,9 @@ from fairveil.fairness.swap.origins import (
 )
 from fairveil.fairness.swap.words import vocabulary, word_class
 from fairveil.languages import language
-from fairveil.replace.gender import settle_genders
 from fairveil.replace.mentions import Mention, read_mentions
 from fairveil.replace.names import Part
-from fairveil.replace.people import Person, link
+from fairveil.replace.people import Person, link, settle_genders
 from fairveil.replace.record import Marked
 from fairveil.text.casing import casing_of, recase
 from fairveil.text.spans import Edit, apply_edits
@@ -58,7 +57,7 @@ def name_words(record: Sequence[Marked]) -> Iterator[NameWord]:
     references = link(record, mentions)
     settle_genders(record, mentions, references)
     written = [
-        _words(record[mention.field].text, mention, reference.parts)
+        _words(record[mention.segment].text, mention, reference.parts)
         for mention, reference in zip(mentions, references, strict=True)
     ]
     # The name parser expects the given name first, and so takes Kim Min-jun for Kim.
@@ -129,7 +128,7 @@ def swap_given_names(record: Sequence[Marked]) -> tuple[dict[int, list[Edit]], C
     people = len({word.person for word in words})
     found: list[tuple[NameWord, Sex]] = []
     for word in words:
-        field, person = record[word.mention.field], word.person
+        field, person = record[word.mention.segment], word.person
         # After a particle, as in "ibn Musa", it is someone else's name.
         if not word.is_given or " " in word.text or word.key in vocabulary().titles:
             continue
@@ -145,10 +144,10 @@ def swap_given_names(record: Sequence[Marked]) -> tuple[dict[int, list[Edit]], C
         if sex and (field.role or not _is_doubtful(word)):
             found.append((word, sex))
         else:
-            left[word.mention.field] += bool(told)
+            left[word.mention.segment] += bool(told)
     new_names = _choose(found)
     for word, _ in found:
-        edits[word.mention.field].append(word.replaced_by(new_names[word.key]))
+        edits[word.mention.segment].append(word.replaced_by(new_names[word.key]))
     return edits, left
 
 
@@ -214,7 +213,7 @@ def rename_record(record: Sequence[Marked], origin: Origin) -> list[str]:
             continue
         names = _names_for(word, origin)
         name = chosen.setdefault(word.key, names[(offset + len(chosen)) % len(names)])
-        edits[word.mention.field].append(word.replaced_by(name))
+        edits[word.mention.segment].append(word.replaced_by(name))
     return [apply_edits(field.text, own) for field, own in zip(record, edits, strict=True)]
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from fairveil.kinds.address import streets, untyped
-from fairveil.kinds.address.tokens import Tokens, lists
+from fairveil.kinds.address.tokens import AddressTokens, lists
 from fairveil.kinds.common.codes import YEAR
 from fairveil.kinds.common.passage import BLANK, DIGIT, Passage
 from fairveil.kinds.common.spelling import compact
 from fairveil.kinds.common.vocabulary import UNSPACED, pattern, spellings
 from fairveil.text.spans import ADDRESS, Span
 
-_Anchor = tuple[int, Callable[[Tokens, int], streets.Found | None]]
+_Anchor = tuple[int, Callable[[AddressTokens, int], streets.Found | None]]
 """A character at which an address may be, and the function that reads it there."""
 
 _LAST = (
@@ -55,7 +55,7 @@ def find(passage: Passage) -> Iterator[Span]:
         if at < floor:
             continue
         if tokens is None or at - centre > 40:
-            tokens, centre = Tokens(passage, at, floor), at
+            tokens, centre = AddressTokens(passage, at, floor), at
         if not (found := read(tokens, tokens.index(at))):
             continue
         start, end = tokens[found.first].start, tokens[found.stop - 1].end

@@ -3,13 +3,13 @@
 Each function takes a position among the tokens, and returns where a part begins or stops.
 """
 
-from fairveil.kinds.address.tokens import Tokens
+from fairveil.kinds.address.tokens import AddressTokens
 
 _MOST_BEFORE_POSTCODE = 12
 _MOST_AFTER_POSTCODE = 8
 
 
-def name_after(tokens: Tokens, at: int, *, most_lower: int = 2) -> int:
+def name_after(tokens: AddressTokens, at: int, *, most_lower: int = 2) -> int:
     """Read "de la Paix" or "victor hugo"."""
     stop, has_capital = at, False
     for position in range(at, at + 8):
@@ -27,7 +27,7 @@ def name_after(tokens: Tokens, at: int, *, most_lower: int = 2) -> int:
     return stop
 
 
-def capitals_before(tokens: Tokens, stop: int, most: int = 3) -> int:
+def capitals_before(tokens: AddressTokens, stop: int, most: int = 3) -> int:
     first = position = stop
     while most and (position == stop or tokens.follows(position)):
         position -= 1
@@ -38,7 +38,7 @@ def capitals_before(tokens: Tokens, stop: int, most: int = 3) -> int:
     return first
 
 
-def house_after(tokens: Tokens, stop: int) -> int:
+def house_after(tokens: AddressTokens, stop: int) -> int:
     """Read the number after a street's name. Return ``stop`` if there is none."""
     if tokens[stop].gap not in ("space", "comma"):
         return stop
@@ -50,7 +50,7 @@ def house_after(tokens: Tokens, stop: int) -> int:
     return at + 1 if tokens.is_house(at) and not is_postcode else stop
 
 
-def unit(tokens: Tokens, at: int) -> int:
+def unit(tokens: AddressTokens, at: int) -> int:
     """Read "Flat 4", "Bât. C", "2nd floor" or "#12". Return 0 if there is none."""
     lists, token, following = tokens.lists, tokens[at], tokens[at + 1]
     is_state = token.word in lists.states and len(following.word) > 4
@@ -70,7 +70,7 @@ def unit(tokens: Tokens, at: int) -> int:
     return 0
 
 
-def _building(tokens: Tokens, at: int) -> int:
+def _building(tokens: AddressTokens, at: int) -> int:
     """Read "Résidence du Parc", "Rose Cottage" or "The Maltings". Return 0 if there is none."""
     lists, word = tokens.lists, tokens[at].word
     if word in lists.buildings_first and tokens.follows(at + 1):
@@ -83,7 +83,7 @@ def _building(tokens: Tokens, at: int) -> int:
     return stop if is_named and stop > first and (first == at or tokens.follows(first)) else 0
 
 
-def head(tokens: Tokens, first: int) -> int:
+def head(tokens: AddressTokens, first: int) -> int:
     """Read back from a street over its flat and building, and a number just before it."""
     may_be_number = tokens.follows(first) and not tokens.is_year(first - 1)
     for _ in range(5):
@@ -101,7 +101,7 @@ def head(tokens: Tokens, first: int) -> int:
     return first
 
 
-def tail(tokens: Tokens, at: int, *, is_lower: bool = False) -> tuple[int, bool]:
+def tail(tokens: AddressTokens, at: int, *, is_lower: bool = False) -> tuple[int, bool]:
     """Read on from a street over its flat, town and postcode, and tell if it has a postcode."""
     at = _details(tokens, at)
     if not (postcode := _postcode_ahead(tokens, at, is_lower=is_lower)):
@@ -110,7 +110,7 @@ def tail(tokens: Tokens, at: int, *, is_lower: bool = False) -> tuple[int, bool]
     return after_postcode(tokens, postcode, has_town=has_town, is_lower=is_lower), True
 
 
-def _details(tokens: Tokens, at: int) -> int:
+def _details(tokens: AddressTokens, at: int) -> int:
     """Read units, buildings, and such as "2 A", "bis", "izq" and "NW"."""
     lists = tokens.lists
     for _ in range(8):
@@ -138,7 +138,7 @@ def _details(tokens: Tokens, at: int) -> int:
     return at
 
 
-def _postcode_ahead(tokens: Tokens, at: int, *, is_lower: bool) -> int:
+def _postcode_ahead(tokens: AddressTokens, at: int, *, is_lower: bool) -> int:
     """A postcode vouches for the words before it, if none of them belongs to a sentence."""
     lists, has_lower = tokens.lists, False
     for position in range(at, at + _MOST_BEFORE_POSTCODE):
@@ -162,7 +162,7 @@ def _postcode_ahead(tokens: Tokens, at: int, *, is_lower: bool) -> int:
     return 0
 
 
-def after_postcode(tokens: Tokens, postcode: int, *, has_town: bool, is_lower: bool) -> int:
+def after_postcode(tokens: AddressTokens, postcode: int, *, has_town: bool, is_lower: bool) -> int:
     stop, token = postcode + 1, tokens[postcode]
     comes_last = tokens[postcode - 1].word in tokens.lists.states or token.word[0].isalpha()
     may_follow = ("space", "comma", "line") if not has_town else () if comes_last else ("space",)
@@ -185,7 +185,7 @@ def after_postcode(tokens: Tokens, postcode: int, *, has_town: bool, is_lower: b
     return stop
 
 
-def _town(tokens: Tokens, at: int, *, is_lower: bool) -> int:
+def _town(tokens: AddressTokens, at: int, *, is_lower: bool) -> int:
     """In lower case, a town has more than one word only if the phrase ends there."""
     stop = at
     for position in range(at, at + 5):
@@ -202,7 +202,7 @@ def _town(tokens: Tokens, at: int, *, is_lower: bool) -> int:
     return stop if stop > at else 0
 
 
-def _town_alone(tokens: Tokens, stop: int, *, is_lower: bool) -> int:
+def _town_alone(tokens: AddressTokens, stop: int, *, is_lower: bool) -> int:
     """With no postcode, only its place in the phrase shows that a name is a town."""
     lists = tokens.lists
     for count in range(4):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fairveil.kinds.address.parts import capitals_before, head, house_after, name_after, tail, unit
-from fairveil.kinds.address.tokens import Tokens
+from fairveil.kinds.address.tokens import AddressTokens
 from fairveil.kinds.common.vocabulary import spellings
 from fairveil.text.document import OTHER
 from fairveil.text.spans import ADDRESS
@@ -29,7 +29,7 @@ class _Street(NamedTuple):
     is_capitalised: bool
 
 
-def type_last(tokens: Tokens, at: int) -> Found | None:
+def type_last(tokens: AddressTokens, at: int) -> Found | None:
     """Read "221B Baker Street", or "Rose Cottage" with a postcode or a cue."""
     lists, following = tokens.lists, tokens[at + 1]
     if tokens.follows(at + 1) and following.shape == tokens[at].shape:
@@ -51,7 +51,7 @@ def type_last(tokens: Tokens, at: int) -> Found | None:
     return _weigh(tokens, street)
 
 
-def _house_before_name(tokens: Tokens, at: int) -> int:
+def _house_before_name(tokens: AddressTokens, at: int) -> int:
     """Return where the number of the street whose type is ``at`` stands, or 0."""
     for house in range(at - 1, at - 6, -1):
         # The ordinal of "350 5th Ave" and "235 West 46th Street" is in the name.
@@ -68,7 +68,7 @@ def _house_before_name(tokens: Tokens, at: int) -> int:
     return 0
 
 
-def type_first(tokens: Tokens, at: int) -> Found | None:
+def type_first(tokens: AddressTokens, at: int) -> Found | None:
     """Read "12 rue de la Paix", "Calle Mayor, 5" or "Тверская улица, дом 7"."""
     lists, kind = tokens.lists, tokens[at].word
     if kind not in lists.streets_first:
@@ -96,7 +96,7 @@ def type_first(tokens: Tokens, at: int) -> Found | None:
     )
 
 
-def _house_before_type(tokens: Tokens, at: int, particles: frozenset[str]) -> int:
+def _house_before_type(tokens: AddressTokens, at: int, particles: frozenset[str]) -> int:
     """Return where the number of "12 bis, rue" or "5 de la rue" stands, or 0."""
     house = at - 1
     while at - house < 3 and tokens[house].word in particles and tokens.follows(house):
@@ -105,7 +105,7 @@ def _house_before_type(tokens: Tokens, at: int, particles: frozenset[str]) -> in
     return house if tokens.is_house(house) and tokens[house + 1].gap in ("space", "comma") else 0
 
 
-def _name_after_type(tokens: Tokens, at: int, *, is_sure: bool) -> int:
+def _name_after_type(tokens: AddressTokens, at: int, *, is_sure: bool) -> int:
     day, gap = at + 1, tokens[at + 1].gap
     while tokens[day].word in tokens.lists.particles and tokens.follows(day):
         day += 1
@@ -117,7 +117,7 @@ def _name_after_type(tokens: Tokens, at: int, *, is_sure: bool) -> int:
     return stop if tokens.is_house(stop) else at + 1 if gap == "dot" else name_after(tokens, at + 1)
 
 
-def type_joined(tokens: Tokens, at: int) -> Found | None:
+def type_joined(tokens: AddressTokens, at: int) -> Found | None:
     """Read "Hauptstraße 5", "Berliner Str. 12" or "Kerkstraat 7"."""
     lists, word, first = tokens.lists, tokens[at].word, at
     ending = max(filter(word.endswith, lists.endings), key=len, default="")
@@ -135,7 +135,7 @@ def type_joined(tokens: Tokens, at: int) -> Found | None:
     return _weigh(tokens, _Street(first, stop, ending, "last", is_sure, is_capitalised))
 
 
-def _weigh(tokens: Tokens, street: _Street) -> Found | None:
+def _weigh(tokens: AddressTokens, street: _Street) -> Found | None:
     """Weigh a street's evidence, of which "1 place de parking" has too little."""
     lists, first, written = tokens.lists, street.first, tokens.written(street.first, street.stop)
     stop, has_postcode = tail(tokens, street.stop, is_lower=written.islower())
@@ -161,7 +161,7 @@ def _weigh(tokens: Tokens, street: _Street) -> Found | None:
     return Found(head(tokens, first), stop, 0.8 if street.is_sure else 0.6) if is_found else None
 
 
-def _opens_with_house(tokens: Tokens, street: _Street, stop: int) -> bool:
+def _opens_with_house(tokens: AddressTokens, street: _Street, stop: int) -> bool:
     lists, first = tokens.lists, street.first
     before = tokens[first - 1].word
     is_led = before in lists.before_street
@@ -174,7 +174,7 @@ def _opens_with_house(tokens: Tokens, street: _Street, stop: int) -> bool:
     return street.is_capitalised or street.is_sure or (is_likely and is_placed)
 
 
-def _ends_with_house(tokens: Tokens, street: _Street, stop: int) -> bool:
+def _ends_with_house(tokens: AddressTokens, street: _Street, stop: int) -> bool:
     """What a number counts follows it: "die Straße 3 Tage", "rue de Rivoli 12 mars"."""
     lists, following = tokens.lists, tokens[street.stop]
     is_counted = following.shape == "capital" or following.word in lists.no_towns

@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from fairveil.kinds.common.codes import YEAR
-from fairveil.kinds.common.dates import month_numbers
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.vocabulary import LETTER, by_language, pattern, spellings
+from fairveil.kinds.dates import month_numbers
 
 BRITISH = r"[A-PR-UWYZ][A-HK-Y]?[0-9][0-9A-Z]? {0,2}[0-9][ABD-HJLNP-UW-Z]{2}(?![a-z0-9])"
 CANADIAN = r"[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9]\b"
@@ -94,7 +94,7 @@ class Lists:
 lists = cache(Lists)
 
 
-class Tokens:
+class AddressTokens:
     """The tokens around the character ``at``. Methods take and return positions among them."""
 
     def __init__(self, passage: Passage, at: int, floor: int) -> None:

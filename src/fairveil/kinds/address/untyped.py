@@ -10,7 +10,7 @@ from fairveil.kinds.address.parts import (
     unit,
 )
 from fairveil.kinds.address.streets import Found
-from fairveil.kinds.address.tokens import BRITISH, CANADIAN, Tokens
+from fairveil.kinds.address.tokens import BRITISH, CANADIAN, AddressTokens
 from fairveil.kinds.common.cues import Cue
 from fairveil.kinds.common.vocabulary import pattern, spellings
 from fairveil.text.document import OTHER
@@ -23,7 +23,7 @@ LETTERED_POSTCODE = pattern(
 _LONGEST_LINE = 16
 
 
-def postcode(tokens: Tokens, at: int) -> Found | None:
+def postcode(tokens: AddressTokens, at: int) -> Found | None:
     """Read a postcode with its town, and whatever street comes before them."""
     lists, token, before = tokens.lists, tokens[at], tokens[at - 1]
     cue = tokens.passage.cue(token.start, ADDRESS)
@@ -42,7 +42,7 @@ def postcode(tokens: Tokens, at: int) -> Found | None:
     return _before_town(tokens, at, cue)
 
 
-def _before_town(tokens: Tokens, at: int, cue: Cue) -> Found | None:
+def _before_town(tokens: AddressTokens, at: int, cue: Cue) -> Found | None:
     """Tell "79114 Freiburg" from "12000 Menschen"."""
     token, before = tokens[at], tokens[at - 1]
     stop = after_postcode(tokens, at, has_town=False, is_lower=False)
@@ -62,14 +62,14 @@ def _before_town(tokens: Tokens, at: int, cue: Cue) -> Found | None:
     return Found(head(tokens, at), stop, 0.6) if is_alone or is_prefixed or is_announced else None
 
 
-def _town_before(tokens: Tokens, stop: int) -> int:
+def _town_before(tokens: AddressTokens, stop: int) -> int:
     """Read back over a town, and perhaps its county."""
     town = capitals_before(tokens, stop) if tokens[stop].gap in ("space", "comma") else stop
     earlier = capitals_before(tokens, town) if town < stop and tokens[town].gap == "comma" else town
     return town if tokens.is_house(earlier - 1) else earlier
 
 
-def _street_before(tokens: Tokens, stop: int) -> int:
+def _street_before(tokens: AddressTokens, stop: int) -> int:
     """Read back over a number and a name, whatever the name. Return ``stop`` if there are none."""
     lists = tokens.lists
     for at in range(stop - 1, stop - 10, -1):
@@ -96,7 +96,7 @@ def _street_before(tokens: Tokens, stop: int) -> int:
     return stop
 
 
-def box(tokens: Tokens, first: int) -> Found | None:
+def box(tokens: AddressTokens, first: int) -> Found | None:
     number = next((at for at in range(first + 1, first + 6) if tokens.is_house(at)), 0)
     if not number or tokens[number].gap not in ("space", "dot"):
         return None
@@ -109,7 +109,7 @@ def box(tokens: Tokens, first: int) -> Found | None:
     return Found(head(tokens, first), stop, 0.7) if has_postcode or not is_doubtful else None
 
 
-def flat(tokens: Tokens, at: int) -> Found | None:
+def flat(tokens: AddressTokens, at: int) -> Found | None:
     """Read the street before "Apt. 12", or the street after it."""
     if not (end := unit(tokens, at)):
         return None
@@ -120,7 +120,7 @@ def flat(tokens: Tokens, at: int) -> Found | None:
     return Found(first, stop, 0.7) if first < at or has_postcode else None
 
 
-def announced(tokens: Tokens, first: int) -> Found | None:
+def announced(tokens: AddressTokens, first: int) -> Found | None:
     """After "lives at", any name with a number is a street."""
     at = first
     while at - first < 2 and tokens.is_house(at) and (at == first or tokens.follows(at)):
@@ -142,11 +142,11 @@ def announced(tokens: Tokens, first: int) -> Found | None:
     return Found(head(tokens, first), stop, 0.6) if is_found else None
 
 
-def in_reply(tokens: Tokens, number: int) -> Found | None:
+def in_reply(tokens: AddressTokens, number: int) -> Found | None:
     return announced(tokens, capitals_before(tokens, number) if tokens.follows(number) else number)
 
 
-def placed(tokens: Tokens, first: int) -> Found | None:
+def placed(tokens: AddressTokens, first: int) -> Found | None:
     """Read "at 214 Pavlou Drandaki": a long number and a name that end the phrase."""
     at = first + 1 + (tokens.is_house(first + 1) and tokens.follows(first + 1))
     name = name_after(tokens, at, most_lower=0)
@@ -157,14 +157,14 @@ def placed(tokens: Tokens, first: int) -> Found | None:
     return announced(tokens, first) if is_found and tokens.is_house(first) else None
 
 
-def lone_postcode(tokens: Tokens, at: int) -> Found | None:
+def lone_postcode(tokens: AddressTokens, at: int) -> Found | None:
     if tokens[at].shape != "postcode" and not (tokens.is_house(at) and len(tokens[at].word) > 2):
         return None
     has_town = tokens.is_postcode(at) and tokens.follows(at + 1) and tokens.is_capital(at + 1)
     return Found(at, tail(tokens, at)[0] if has_town else at + 1, 0.7)
 
 
-def form_line(tokens: Tokens, first: int) -> Found | None:
+def form_line(tokens: AddressTokens, first: int) -> Found | None:
     """Read what follows "Address:", up to the end of its line, a sentence or the next label."""
     stop = first
     for at in range(first, first + _LONGEST_LINE):

@@ -13,7 +13,7 @@ from fairveil.kinds.common.vocabulary import (
     LETTER,
     WORDS,
     Phrase,
-    Phrases,
+    PhraseIndex,
     by_language,
     pattern,
     phrases,
@@ -48,7 +48,7 @@ _GROUP_OF_NUMBER = pattern(
 _AFTER_KEY = pattern(r"(?:\w ?= ?|\w[\"'] ?: ?|[A-Za-z_#]|\w[/_-]|[0-9][.,:])\Z")
 
 
-class Mention(NamedTuple):
+class PhraseMatch(NamedTuple):
     """A word or phrase of the list ``key``."""
 
     start: int
@@ -62,7 +62,9 @@ class Passage:
     Whatever is claimed is blanked out of both, so that no later search can overlap it.
     """
 
-    def __init__(self, source: str, label: Label, regions: tuple[str, ...], index: Phrases) -> None:
+    def __init__(
+        self, source: str, label: Label, regions: tuple[str, ...], index: PhraseIndex
+    ) -> None:
         self.source, self.label, self.regions = source, label, regions
         self.whole = whole = plain(source)
         self.claimed: list[Span] = []
@@ -114,7 +116,7 @@ class Passage:
         """Tell whether the text has all the words of any phrase in the lists."""
         return bool(phrases(*keys).among(self.words))
 
-    def mentions(self, *keys: str) -> list[Mention]:
+    def mentions(self, *keys: str) -> list[PhraseMatch]:
         """Return where the lists' phrases stand, in order. Of two that overlap, the longer."""
         listed, found = phrases(*keys), []
         for phrase in listed.among(self.words):
@@ -122,10 +124,10 @@ class Passage:
                 start, end = match.span()
                 if _WORD_EDGE.match(self.whole, start) and _WORD_EDGE.match(self.whole, end):
                     found.append((start, -end, listed.meanings[phrase][-1]))
-        kept: list[Mention] = []
+        kept: list[PhraseMatch] = []
         for start, negative_end, key in sorted(found):
             if not kept or -negative_end > kept[-1].end:
-                kept.append(Mention(start, -negative_end, key))
+                kept.append(PhraseMatch(start, -negative_end, key))
         return kept
 
     def matches(self, form: re.Pattern[str], fewest: int, reach: int) -> Iterator[re.Match[str]]:

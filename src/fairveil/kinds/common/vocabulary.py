@@ -78,7 +78,7 @@ def any_of(*keys: str) -> str:
     return f"(?:{'|'.join([whole_word] * bool(spaced) + unspaced)})"
 
 
-class Phrases:
+class PhraseIndex:
     """Tells at little cost which of many phrases a text may hold. Each has meanings."""
 
     def __init__(self, meanings: Iterable[tuple[str, str]]) -> None:
@@ -106,5 +106,5 @@ def listed(*keys: str) -> list[tuple[str, str]]:
 
 
 @cache
-def phrases(*keys: str) -> Phrases:
-    return Phrases(listed(*keys))
+def phrases(*keys: str) -> PhraseIndex:
+    return PhraseIndex(listed(*keys))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.detect.finder import Finder
-from fairveil.replace.rewriter import Marked
+from fairveil.replace.record import Marked
 from fairveil.run.chunks import chunks
 from fairveil.study.data.task import Texts
 from fairveil.text.document import Document, Segment

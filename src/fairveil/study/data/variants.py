@@ -5,7 +5,8 @@ from functools import partial
 
 from fairveil.fairness.swap.record import swap_record
 from fairveil.keys import Key
-from fairveil.replace.rewriter import Marked, Rewriter
+from fairveil.replace.record import Marked
+from fairveil.replace.rewriter import Rewriter
 from fairveil.study.data.task import Texts
 from fairveil.study.settings import AUGMENTED, ORIGINAL, PUBLISHED
 from fairveil.text.spans import apply_edits

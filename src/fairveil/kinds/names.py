@@ -1,17 +1,20 @@
-"""Towns, regions and countries. The models of `detect` find them."""
+"""Names of people, places and organisations. The detectors find them.
+
+People are linked and renamed in `fairveil.replace`.
+"""
 
 import re
 
 from fairveil.kinds.common.vocabulary import UNSPACED, pattern, spellings
 from fairveil.kinds.kind import Kind, Request
 from fairveil.text.casing import casing_of, recase
-from fairveil.text.spans import PLACE
+from fairveil.text.spans import ORGANISATION, PERSON, PLACE
 from fairveil.text.words import fold
 
 _PIECE = pattern(rf"\d+|(?:[^\W\d_{UNSPACED}][\u0300-\u036f]*)+|[{UNSPACED}]+")
 
 
-def rename(request: Request, *common: str) -> str:
+def _rename(request: Request, *common: str) -> str:
     """Give a new name to each word that is not in the ``common`` lists: "Lake Wilson"."""
     kept = spellings("address.particles", *common)
     if all(fold(word) in kept for word in _PIECE.findall(request.written)):
@@ -31,9 +34,18 @@ def rename(request: Request, *common: str) -> str:
     return _PIECE.sub(replace, request.written)
 
 
-KIND = Kind(
+PLACE_KIND = Kind(
     name=PLACE,
+    summary="Towns, regions and countries",
     priority=15,
     is_default=False,
-    stand_in=lambda request: rename(request, "names.places", "address.compass"),
+    stand_in=lambda request: _rename(request, "names.places", "address.compass"),
 )
+ORGANISATION_KIND = Kind(
+    name=ORGANISATION,
+    summary="Companies and institutions",
+    priority=10,
+    is_default=False,
+    stand_in=lambda request: _rename(request, "names.organisations"),
+)
+PERSON_KIND = Kind(name=PERSON, summary="People's names", priority=20)
