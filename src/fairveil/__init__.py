@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from fairveil.models.detector.api import fetch_detector as fetch_detector
     from fairveil.models.detector.api import train_detector as train_detector
     from fairveil.progress import Progress as Progress
-    from fairveil.replace.vault.restoring import RestoreSummary as RestoreSummary
     from fairveil.run.conversation import Conversation as Conversation
     from fairveil.run.deidentify import Deidentifier as Deidentifier
     from fairveil.run.deidentify import deidentify as deidentify
     from fairveil.run.detect import detect_file as detect_file
     from fairveil.run.detect import detect_text as detect_text
     from fairveil.run.estimate import Estimate as Estimate
+    from fairveil.run.restore import RestoreSummary as RestoreSummary
     from fairveil.run.restore import restore_file as restore_file
     from fairveil.run.summary import CorpusSummary as CorpusSummary
     from fairveil.run.summary import Summary as Summary
@@ -48,13 +48,12 @@ _EXPORTS = {
     "run.estimate": ("Estimate",),
     "study.geep": ("run_geep",),
     "study.rank": ("rank_scores",),
-    "run.restore": ("restore_file",),
+    "run.restore": ("RestoreSummary", "restore_file"),
     "study.api": ("plan_study", "run_study"),
     "run.summary": ("CorpusSummary", "Summary", "SwapSummary"),
     "fairness.swap.api": ("Swapper", "swap"),
     "progress": ("Progress",),
     "text.spans": ("Span",),
-    "replace.vault.restoring": ("RestoreSummary",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)

@@ -24,6 +24,13 @@ class TextRecord(Document):
     def size(self) -> int:
         return len(self.raw)
 
+    def spelled(self, edits: Edits, encoding: str) -> str:
+        """Return ``raw`` as it is written with these edits."""
+        if not any(edits):
+            return self.raw
+        changes = {at: spellable(text, encoding) for at, text in self.new_texts(edits).items()}
+        return apply_edits(self.raw, starmap(Edit, self.splices(changes) if changes else ()))
+
     @abstractmethod
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
         """Given new texts by field number, yield ``(start, end, spelling)`` in ``raw``'s order."""
@@ -56,10 +63,7 @@ class _TextWriter:
 
     def write(self, document: Document, edits: Edits) -> None:
         assert isinstance(document, TextRecord)
-        changes = document.new_texts(edits) if any(edits) else {}
-        spelled = {number: spellable(text, self._encoding) for number, text in changes.items()}
-        splices = starmap(Edit, document.splices(spelled)) if changes else ()
-        self._write(document.lead + apply_edits(document.raw, splices))
+        self._write(document.lead + document.spelled(edits, self._encoding))
 
     def close(self, *, complete: bool) -> None:
         if complete:

@@ -88,11 +88,11 @@ def refuse_losing_vault(vault: Place, output: Place, key: Key) -> None:
     refuse_unwritable_file("vault", vault)
     if not (is_file(vault) and as_path(vault).stat().st_size):
         return
-    from fairveil.replace.vault.restoring import Restoring
+    from fairveil.run.restore import RestoreJob
 
     if is_file(output):
         with suppress(FairveilError):
-            Restoring(key).file(output, os.devnull, vault)
+            RestoreJob(key).file(output, os.devnull, vault)
             return
     raise FairveilError(
         f"{name_of(vault)} exists, and may be the only way back for another output: "

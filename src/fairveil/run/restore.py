@@ -1,13 +1,50 @@
 """Put the original values back into a de-identified file or folder."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from fairveil.errors import FairveilError
-from fairveil.io.storage.paths import Place, as_path, is_folder, path_errors
-from fairveil.keys import resolve_key
-from fairveil.progress import OnProgress, ignore
-from fairveil.replace.vault.restoring import RestoreSummary, Restoring
+from fairveil.io.columns.selection import Columns, Selection
+from fairveil.io.listing import naming_faults
+from fairveil.io.plain import PlainReader
+from fairveil.io.registry import format_by_extension, refuse_conversion
+from fairveil.io.source import open_sink, open_source
+from fairveil.io.storage.atomic import packed_output, refuse_overwriting
+from fairveil.io.storage.decoding import TextInput
+from fairveil.io.storage.folders import draft_folder
+from fairveil.io.storage.inputs import open_input
+from fairveil.io.storage.paths import (
+    Place,
+    as_path,
+    is_file,
+    is_folder,
+    is_stream,
+    name_of,
+    path_errors,
+)
+from fairveil.io.storage.scratch import open_scratch
+from fairveil.keys import Key, resolve_key
+from fairveil.progress import OnProgress, ignore, rows_read
+from fairveil.replace.vault import SUFFIX
+from fairveil.replace.vault.contents import Vault, VaultEntry, open_vault
+from fairveil.replace.vault.restoring import SCHEMA, PartialRestorer, RawRecord, Restorer
 from fairveil.run.destinations import refuse_shared_paths
+from fairveil.text.document import Layout
+
+_ROWS_BETWEEN_REPORTS = 256
+_ROWS_TRIED = 8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RestoreSummary:
+    """Counts alone: it holds no text from the data."""
+
+    rows: int
+    rows_changed: int
+    notices: tuple[str, ...] = ()
 
 
 def restore_file(
@@ -27,7 +64,7 @@ def restore_file(
     `FairveilError`, and leave no output file. With ``partial``, rows may be missing, repeated or
     moved, but none may fit several originals. A folder takes the folder of its vaults.
     """
-    job = Restoring(resolve_key(key, key_file), partial, format, on_progress or ignore)
+    job = RestoreJob(resolve_key(key, key_file), partial, format, on_progress or ignore)
     with path_errors():
         is_many = is_folder(source)
     if is_many:
@@ -36,3 +73,117 @@ def restore_file(
     if str(vault) == str(source) == "-":
         raise FairveilError("Only one of the input and the vault can be stdin: name the other.")
     return job.file(source, output, vault)
+
+
+@dataclass(frozen=True, slots=True)
+class RestoreJob:
+    key: Key
+    is_partial: bool = False
+    format: str | None = None
+    on_progress: OnProgress = ignore
+
+    def file(self, source: Place, output: Place, vault: Place) -> RestoreSummary:
+        """Partial rows may come from any of a folder of vaults."""
+        first, *others = (self.is_partial and _vaults_in(vault)) or [vault]
+        with open_vault(first, self.key) as opened, open_scratch(SCHEMA) as scratch:
+            now = self.format or format_by_extension(name_of(source))
+            then = opened.layout.get("format")
+            is_converted = now not in (None, then) and (now, then) != ("jsonl", "json")
+            layout, other = ({}, opened.layout) if is_converted else (opened.layout, {})
+            head = list(islice(opened.entries, _ROWS_TRIED))
+            entries = chain(head, opened.entries, *map(self._entries_of, others))
+            make = PartialRestorer if self.is_partial else Restorer
+            restorer = make(scratch, entries, then if then == "text" else now)
+            if then == "text" and not self.is_partial:
+                self._plain_text(source, output, opened, restorer)
+            else:
+                # The file is read as its original was, unless it fits better as a new one.
+                if is_file(source) and not self.is_partial:
+                    rows = self._rows_that_fit(source, opened, head, layout)
+                    if rows < len(head) and self._rows_that_fit(source, opened, head, other) > rows:
+                        layout = other
+                self._rows(source, output, opened, layout, restorer)
+        return RestoreSummary(
+            rows=restorer.rows, rows_changed=restorer.rows_changed, notices=tuple(restorer.notices)
+        )
+
+    def folder(self, source: Path, output: Place, vaults: Place) -> RestoreSummary:
+        if not (found := _vaults_in(vaults)) or is_stream(output):
+            raise FairveilError("A folder needs the folder of its vaults, and a new one after -o.")
+        rows = rows_changed = restored = 0
+        notices: list[str] = []
+        with draft_folder(as_path(output), private=True) as draft:
+            for done, vault in enumerate(found, 1):
+                member = vault.relative_to(as_path(vaults)).as_posix().removesuffix(SUFFIX)
+                if self.is_partial and not (source / member).exists():
+                    continue
+                with naming_faults(source / member):
+                    with open_vault(vault, self.key) as opened:
+                        target, files = draft / (opened.name or member), opened.files
+                    if not target.resolve().is_relative_to(draft) or target.exists():
+                        raise FairveilError("Its vault belongs to another file: use the run's own.")
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    summary = replace(self, on_progress=ignore).file(source / member, target, vault)
+                rows, rows_changed = rows + summary.rows, rows_changed + summary.rows_changed
+                restored += 1
+                notices += summary.notices
+                self.on_progress(rows_read(rows, done / len(found)))
+            if not restored:
+                raise FairveilError("No file has a vault of its name: restore each one by itself.")
+        if files != len(found):
+            notices.append(
+                f"The run wrote {files:,} files, but there are vaults of {len(found):,}."
+            )
+        if spare := sum(path.is_file() for path in source.rglob("[!.]*")) - restored:
+            notices.append(f"Files left out, as they have no vault: {spare:,}.")
+        return RestoreSummary(
+            rows=rows, rows_changed=rows_changed, notices=(*dict.fromkeys(notices),)
+        )
+
+    def _entries_of(self, vault: Place) -> Iterator[VaultEntry]:
+        with open_vault(vault, self.key) as opened:
+            yield from opened.entries
+
+    def _rows_that_fit(
+        self, place: Place, vault: Vault, head: Sequence[VaultEntry], layout: Layout
+    ) -> int:
+        count = 0
+        with (
+            suppress(FairveilError),
+            open_scratch(SCHEMA) as scratch,
+            open_source(place, vault.selection, format=self.format, layout=layout) as source,
+        ):
+            restorer = Restorer(scratch, head, None)
+            for record in islice(source.documents(), len(head)):
+                restorer.restore(record)
+                count += 1
+        return count
+
+    def _rows(
+        self, place: Place, output: Place, vault: Vault, layout: Layout, restorer: Restorer
+    ) -> None:
+        with (
+            open_source(place, vault.selection, format=self.format, layout=layout) as source,
+            open_sink(source, output, private=True) as sink,
+        ):
+            for record in source.documents():
+                sink.write(*restorer.restore(record))
+                if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
+                    self.on_progress(rows_read(restorer.rows, source.progress()))
+            restorer.finish()
+
+    def _plain_text(self, place: Place, output: Place, vault: Vault, restorer: Restorer) -> None:
+        with open_input(place, vault.layout.get("legacy_encoding")) as source:
+            refuse_overwriting(source.identity, output)
+            reader = PlainReader(TextInput(source), Columns(Selection()))
+            refuse_conversion(reader, source.name, output)
+            with packed_output(output, private=True) as stream:
+                writer = reader.writer(stream)
+                for piece in restorer.restore_lines(reader.text.lines()):
+                    writer.write(RawRecord((), "", piece), ())
+                    if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
+                        self.on_progress(rows_read(restorer.rows, reader.progress()))
+
+
+def _vaults_in(place: Place) -> list[Path]:
+    return sorted(as_path(place).rglob(f"*{SUFFIX}")) if is_folder(place) else []

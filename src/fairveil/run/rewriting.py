@@ -120,7 +120,7 @@ class Rewrite(Task[list[Outcome]]):
                 for record, outcome in zip(chunk, outcomes, strict=True):
                     sink.write(record, outcome.edits)
                     if vault:
-                        vault.add(record.segments, outcome.edits, record)
+                        vault.add(record, outcome.edits)
                     if review:
                         row, file = tally.rows - first_row, paths.name or ""
                         review.add(

@@ -51,7 +51,7 @@ def hidden(tmp_path_factory):
     """Save ``content`` as ``name``, and replace each `NAME` in it by ``stand_in``."""
     root, numbers = tmp_path_factory.mktemp("vaults"), count()
 
-    def run(name, content, stand_in="", *, with_records=True, **options):
+    def run(name, content, stand_in="", **options):
         folder = root / str(next(numbers))
         folder.mkdir()
         content = content.encode() if isinstance(content, str) else content
@@ -70,7 +70,7 @@ def hidden(tmp_path_factory):
                 texts = [field.text for field in record.segments]
                 edits = [[Edit(*m.span(), stand_in) for m in NAME.finditer(text)] for text in texts]
                 sink.write(record, edits)
-                writer.add(record.segments, edits, record if with_records else None)
+                writer.add(record, edits)
             writer.close()
         return result
 

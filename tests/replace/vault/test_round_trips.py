@@ -77,7 +77,6 @@ def test_parquet_comes_back_as_values(hidden, rows, stand_in):
     assert pq.read_table(io.BytesIO(run.restore())).to_pylist() == table.to_pylist()
 
 
-@pytest.mark.parametrize("with_records", [True, False])
 @pytest.mark.parametrize("stand_in", ["", "Lee,\tEva"])
 @pytest.mark.parametrize(
     ("name", "content"),
@@ -90,11 +89,10 @@ def test_parquet_comes_back_as_values(hidden, rows, stand_in):
         ("a.txt", "Zoé\n\nDear Zoé\nOkafor\nBye\n\n42\n\nOkafor\n\nOkafor\n"),
     ],
 )
-def test_awkward_files(hidden, name, content, stand_in, with_records):
-    run = hidden(name, content, stand_in, with_records=with_records)
+def test_awkward_files(hidden, name, content, stand_in):
+    run = hidden(name, content, stand_in)
     assert "Okafor" not in run.text
-    assert run.restore().replace(b'"', b"") == run.original.replace(b'"', b"")
-    assert run.restore() == run.original or not with_records
+    assert run.restore() == run.original
 
 
 def test_a_blank_twin_column_is_told_apart_or_else_reported(hidden):

@@ -65,6 +65,7 @@ class RowRecord(TextRecord):
     row: Row
     separator: str
     positions: list[int]
+    has_formula_guard: bool
 
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
         starts = [0, *accumulate(len(cell) + 1 for cell in self.row.cells)]
@@ -74,7 +75,7 @@ class RowRecord(TextRecord):
 
     def _spell(self, text: str, position: int) -> str:
         cell, old = self.row.cells[position], self.row.values[position]
-        if becomes_formula(old, text):
+        if self.has_formula_guard and becomes_formula(old, text):
             text = GUARD + text
         quoted = '"' + text.replace('"', '""') + '"'
         if cell != old:
@@ -101,10 +102,10 @@ class RowRecord(TextRecord):
 class CsvReader(TextReader):
     """Reads rows. Without a header, the columns are called "1", "2" and so on."""
 
-    has_formula_guard = True
-
     def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
         super().__init__(text)
+        # A restored cell must be as it was.
+        self.has_formula_guard = not columns.selection.every_value
         self._columns = columns
         lines = text.lines()
         sample = first_lines(lines)
@@ -143,7 +144,15 @@ class CsvReader(TextReader):
             labels = self._form if is_title else self._labels
             segments = dict(labels.segments(self._columns, list(self._cells(row))))
             lead = "".join(passed)
-            record = RowRecord([*segments.values()], lead, row.raw, row, separator, [*segments])
+            record = RowRecord(
+                [*segments.values()],
+                lead,
+                row.raw,
+                row,
+                separator,
+                [*segments],
+                self.has_formula_guard,
+            )
             if self._group and not is_title:
                 values = (row.values[at] for at in self._group if at < len(row.values))
                 record.group = self._columns.group_of(values)

@@ -3,9 +3,11 @@
 import gzip
 import json
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Any, BinaryIO, NotRequired, TypedDict
 
 from fairveil.io.columns.selection import Selection
@@ -15,23 +17,33 @@ from fairveil.io.storage.decoding import split_lines
 from fairveil.io.storage.inputs import open_input
 from fairveil.io.storage.paths import Place
 from fairveil.keys import Key
-from fairveil.replace.vault.raw_text import RunningDigest, difference, serialise
 from fairveil.replace.vault.sealing import Sealer, Unsealer
-from fairveil.replace.vault.values import StoredValue, store
-from fairveil.text.document import Document, Layout, Segment
+from fairveil.replace.vault.values import StoredValue, short_digest, store
+from fairveil.text.document import Document, Edits, Layout
 from fairveil.text.spans import Edit, apply_edits
 
-_GZIP = 31
+_GZIP, _RAW_DEFLATE = 31, -15
 
 
-class RowEntry(TypedDict):
+class VaultEntry(TypedDict):
+    """One record. docs/reference/vault.md explains the keys."""
+
     values: list[StoredValue]
     text_so_far: NotRequired[str]
     spelling: NotRequired[str]
     lines: NotRequired[int]
-    """In plain text, how many lines the one value takes in the new file."""
-    is_bare: NotRequired[bool]
-    """Whether that value lacks the blank lines before it, and its last line end."""
+
+
+class RunningDigest:
+    """A digest of a file's text from its start, header included."""
+
+    def __init__(self) -> None:
+        self._hash = sha256()
+
+    def add(self, lead: str, raw: str) -> str:
+        """Take in one more record, and return the digest up to its end."""
+        self._hash.update(_encoded(f"{len(lead)}:{lead}{len(raw)}:{raw}"))
+        return short_digest(self._hash.digest())
 
 
 class VaultWriter:
@@ -54,27 +66,30 @@ class VaultWriter:
         self._packer = zlib.compressobj(wbits=_GZIP)
         self._text = RunningDigest()
         self._encoding = layout.get("legacy_encoding", "utf-8")
-        self._is_plain = _is_plain_text(layout)
+        self._is_plain = layout.get("format") == "text"
         heading = {"selection": selection.stored(), "layout": dict(layout)}
         self._write({**heading, "name": name, "files": files})
 
-    def add(
-        self,
-        segments: Sequence[Segment],
-        edits: Sequence[Sequence[Edit]],
-        record: Document | None = None,
-    ) -> None:
-        """Take the next record's fields, and the sorted edits of each.
-
-        Give the ``record`` that they come from, too. Without it the values still come back, but
-        not always the original quotes, escapes and blank lines.
-        """
-        edits = [
-            self._spellable(field.text, own) for field, own in zip(segments, edits, strict=True)
+    def add(self, record: Document, edits: Edits) -> None:
+        """Take the next record, and the edits that its file's writer gets."""
+        pairs = [
+            (segment, self._spellable(segment.text, own))
+            for segment, own in zip(record.segments, edits, strict=True)
         ]
-        source = record if isinstance(record, TextRecord) else None
-        entry = _paragraph if self._is_plain else self._row
-        self._write(entry(segments, edits, source))
+        if self._is_plain:
+            assert isinstance(record, TextRecord)
+            self._write(_paragraph(record, [edit for _, own in pairs for edit in own]))
+            return
+        entry = VaultEntry(values=[store(each.column, each.text, own) for each, own in pairs])
+        # Values alone do not tell whether a cell had quotes, or JSON wrote "é" with an escape.
+        if isinstance(record, TextRecord):
+            raw = record.spelled(edits, self._encoding)
+            entry["text_so_far"] = self._text.add(record.lead, raw)
+            if raw != record.raw:
+                packer = zlib.compressobj(wbits=_RAW_DEFLATE, memLevel=5, zdict=_encoded(raw))
+                packed = packer.compress(_encoded(record.raw)) + packer.flush()
+                entry["spelling"] = b64encode(packed).decode()
+        self._write(entry)
 
     def close(self) -> None:
         self._sealer.write(self._packer.flush())
@@ -88,42 +103,25 @@ class VaultWriter:
         written = spellable(new, self._encoding)
         return edits if new in (old, written) else [Edit(0, len(old), written)]
 
-    def _row(
-        self,
-        segments: Sequence[Segment],
-        edits: Sequence[Sequence[Edit]],
-        record: TextRecord | None,
-    ) -> RowEntry:
-        pairs = list(zip(segments, edits, strict=True))
-        entry = RowEntry(values=[store(field.column, field.text, own) for field, own in pairs])
-        if record:
-            raw = serialise(record, [apply_edits(field.text, own) for field, own in pairs])
-            entry["text_so_far"] = self._text.add(record.lead, raw)
-            if raw != record.raw:
-                entry["spelling"] = difference(record.raw, raw)
-        return entry
-
     def _write(self, line: Mapping[str, object]) -> None:
         text = json.dumps(line, ensure_ascii=False, separators=(",", ":")) + "\n"
-        self._sealer.write(self._packer.compress(text.encode("utf-8", "surrogatepass")))
+        self._sealer.write(self._packer.compress(_encoded(text)))
 
 
-def _paragraph(
-    segments: Sequence[Segment], edits: Sequence[Sequence[Edit]], record: TextRecord | None
-) -> RowEntry:
+def _paragraph(record: TextRecord, edits: Sequence[Edit]) -> VaultEntry:
     """Keep a paragraph with the blank lines before it, since edits can empty or split it."""
-    if not (record or segments):
-        return RowEntry(values=[])
-    own = edits[0] if edits else ()
-    if record is None:
-        lines = split_lines(apply_edits(segments[0].text, own) + "\n")
-        return RowEntry(
-            values=[store("text", segments[0].text, own)], lines=len(lines), is_bare=True
-        )
     old, shift = record.lead + record.raw, len(record.lead)
-    moved = [Edit(edit.start + shift, edit.end + shift, edit.replacement) for edit in own]
+    moved = [Edit(edit.start + shift, edit.end + shift, edit.replacement) for edit in edits]
     lines = split_lines(apply_edits(old, moved))
-    return RowEntry(values=[store("text", old, moved)], lines=len(lines))
+    return VaultEntry(values=[store("text", old, moved)], lines=len(lines))
+
+
+def original_spelling(entry: VaultEntry, raw: str) -> str:
+    """Return the record that was written as ``raw``, byte for byte."""
+    if "spelling" not in entry:
+        return raw
+    unpacker = zlib.decompressobj(wbits=_RAW_DEFLATE, zdict=_encoded(raw))
+    return unpacker.decompress(b64decode(entry["spelling"])).decode("utf-8", "surrogatepass")
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,11 +132,7 @@ class Vault:
     layout: Layout
     name: str | None
     files: int
-    entries: Iterator[RowEntry]
-
-    @property
-    def is_plain_text(self) -> bool:
-        return _is_plain_text(self.layout)
+    entries: Iterator[VaultEntry]
 
 
 @contextmanager
@@ -152,8 +146,8 @@ def open_vault(path: Place, key: Key) -> Iterator[Vault]:
         yield Vault(selection, heading["layout"], heading["name"], heading.get("files", 1), parsed)
 
 
-def _is_plain_text(layout: Layout) -> bool:
-    return layout.get("format") == "text"
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
 
 
 def _tuples(value: Any) -> Any:

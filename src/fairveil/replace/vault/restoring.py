@@ -1,172 +1,280 @@
-"""Undo the edits of a vault in a file, or those of a folder of vaults in a folder."""
+"""Undo a vault's edits in the records of a file.
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
-from itertools import chain, islice
-from pathlib import Path
+An untouched text file comes back byte for byte. Otherwise values are found by their columns' names.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice, product
+from typing import NamedTuple
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.selection import Columns, Selection
-from fairveil.io.listing import naming_faults
-from fairveil.io.plain import PlainReader
-from fairveil.io.registry import format_by_extension, refuse_conversion
-from fairveil.io.source import open_sink, open_source
-from fairveil.io.storage.atomic import packed_output, refuse_overwriting
-from fairveil.io.storage.decoding import TextInput
-from fairveil.io.storage.folders import draft_folder
-from fairveil.io.storage.inputs import open_input
-from fairveil.io.storage.paths import Place, as_path, is_file, is_folder, is_stream, name_of
-from fairveil.io.storage.scratch import open_scratch
-from fairveil.keys import Key
-from fairveil.progress import OnProgress, ignore, rows_read
-from fairveil.replace.vault import SUFFIX
-from fairveil.replace.vault.contents import RowEntry, Vault, open_vault
-from fairveil.replace.vault.paragraphs import ParagraphRestorer
-from fairveil.replace.vault.partial import SCHEMA, PartialRestorer
-from fairveil.replace.vault.raw_text import RawRecord
-from fairveil.replace.vault.rows import RowRestorer
-from fairveil.text.document import Layout
+from fairveil.io.splicing import TextRecord
+from fairveil.io.storage.scratch import Scratch
+from fairveil.replace.vault.contents import RunningDigest, VaultEntry, original_spelling
+from fairveil.replace.vault.values import (
+    LINE_END,
+    StoredValue,
+    fingerprints,
+    is_edited,
+    is_null,
+    is_number_or_null,
+    original_of,
+    stored_fingerprint,
+)
+from fairveil.text.document import Document, Edits, Segment, holds_text, notify
 
-_ROWS_BETWEEN_REPORTS = 256
-_ROWS_TRIED = 8
+SCHEMA = """
+CREATE TABLE entries (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, body BLOB);
+CREATE TABLE marks (mark BLOB, entry INTEGER);
+CREATE TABLE restored (written BLOB, original BLOB);
+"""
+# A row that fits an entry has all of its values, so the rarest of them is enough to find it by.
+_INDEX = """
+CREATE TABLE rarest AS SELECT mark, entry, min(uses)
+FROM (SELECT mark, entry, count(*) OVER (PARTITION BY mark) AS uses FROM marks) GROUP BY entry;
+CREATE INDEX by_mark ON rarest (mark);
+"""
+_CANDIDATES = "SELECT body FROM rarest JOIN entries ON id = entry WHERE mark = ?"
+_ALIKE_ROWS = "SELECT 1 FROM restored GROUP BY written HAVING min(original) < max(original)"
+_MOST_COLUMNS = 100_000
+_MOST_BLANK_LINES = 5
+_POSITION = re.compile(r"\[[0-9]+\]")
+# No message names a column, since JSON keys can be people's names.
+_ALTERED = "does not match the vault, so it was altered, moved or added"
+_ALIKE = (
+    "Some rows are alike in every scanned value, so a change in their order would go unnoticed: "
+    "check that the file was not sorted."
+)
+_TWIN_COLUMNS = (
+    "An emptied value had a blank twin under the same heading or key, and went to the first."
+)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RestoreSummary:
-    """Counts alone: it holds no text from the data."""
+class RawRecord(TextRecord):
+    """A record with no segments, which a sink writes as it stands."""
 
-    rows: int
-    rows_changed: int
-    notices: tuple[str, ...] = ()
+    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
+        return iter(())
 
 
-@dataclass(frozen=True, slots=True)
-class Restoring:
-    key: Key
-    is_partial: bool = False
-    format: str | None = None
-    on_progress: OnProgress = ignore
+class _Match(NamedTuple):
+    """The original of each segment of a row, and the segments for which the vault has no value.
 
-    def file(self, source: Place, output: Place, vault: Place) -> RestoreSummary:
-        """Partial rows may come from any of a folder of vaults."""
-        found: list[Place] = [*_vaults_in(vault)] if self.is_partial else []
-        first, *others = found or [vault]
-        with open_vault(first, self.key) as opened:
-            if self.is_partial:
-                layout = opened.layout if self._is_same_format(source, opened) else {}
-                vaults = chain([opened], self._opened(others))
-                is_mail = self._format_of(source) in ("eml", "mbox")
-                with open_scratch(SCHEMA) as scratch:
-                    restorer = PartialRestorer(scratch, vaults, is_mail=is_mail)
-                    return self._rows(source, output, opened, layout, restorer)
-            if opened.is_plain_text:
-                return self._plain_text(source, output, opened)
-            head = list(islice(opened.entries, _ROWS_TRIED))
-            layout = self._fitting_layout(source, opened, head)
-            entries = chain(head, opened.entries)
-            return self._rows(source, output, opened, layout, RowRestorer(entries))
+    It is not whole if a value that was emptied has become a null, which cannot take its original.
+    """
 
-    def folder(self, source: Path, output: Place, vaults: Place) -> RestoreSummary:
-        if not (found := _vaults_in(vaults)) or is_stream(output):
-            raise FairveilError("A folder needs the folder of its vaults, and a new one after -o.")
-        rows = rows_changed = restored = 0
-        notices: dict[str, None] = {}
-        with draft_folder(as_path(output), private=True) as draft:
-            for done, vault in enumerate(found, 1):
-                member = vault.relative_to(as_path(vaults)).as_posix().removesuffix(SUFFIX)
-                if self.is_partial and not (source / member).exists():
-                    continue
-                with naming_faults(source / member):
-                    with open_vault(vault, self.key) as opened:
-                        target, files = draft / (opened.name or member), opened.files
-                    if not target.resolve().is_relative_to(draft) or target.exists():
-                        raise FairveilError("Its vault belongs to another file: use the run's own.")
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    summary = replace(self, on_progress=ignore).file(source / member, target, vault)
-                rows, rows_changed = rows + summary.rows, rows_changed + summary.rows_changed
-                restored += 1
-                notices |= dict.fromkeys(summary.notices)
-                self.on_progress(rows_read(rows, done / len(found)))
-            if not restored:
-                raise FairveilError("No file has a vault of its name: restore each one by itself.")
-        if files != len(found):
-            notices[f"The run wrote {files:,} files, but there are vaults of {len(found):,}."] = (
-                None
-            )
-        if spare := sum(path.is_file() for path in source.rglob("[!.]*")) - restored:
-            notices[f"Files left out, as they have no vault: {spare:,}."] = None
-        return RestoreSummary(rows=rows, rows_changed=rows_changed, notices=tuple(notices))
+    texts: tuple[str, ...]
+    others: list[Segment]
+    is_whole: bool
+    is_changed: bool
 
-    def _opened(self, vaults: Iterable[Place]) -> Iterator[Vault]:
-        for vault in vaults:
-            with open_vault(vault, self.key) as opened:
-                yield opened
 
-    def _rows(
-        self,
-        place: Place,
-        output: Place,
-        vault: Vault,
-        layout: Layout,
-        restorer: RowRestorer | PartialRestorer,
-    ) -> RestoreSummary:
-        with (
-            open_source(place, vault.selection, format=self.format, layout=layout) as source,
-            open_sink(source, output, private=True) as sink,
-        ):
-            for record in source.documents():
-                sink.write(*restorer.restore(record))
-                if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
-                    self.on_progress(rows_read(restorer.rows, source.progress()))
-            restorer.finish()
-        return RestoreSummary(
-            rows=restorer.rows, rows_changed=restorer.rows_changed, notices=tuple(restorer.notices)
+class Restorer:
+    """Restores all the records of a vault, in their order. ``format`` is that of the file."""
+
+    def __init__(self, scratch: Scratch, entries: Iterable[VaultEntry], format: str | None) -> None:
+        self.rows = 0
+        self.rows_changed = 0
+        self.notices: list[str] = []
+        self._scratch, self._entries, self._format = scratch, iter(entries), format
+        self._text = RunningDigest()
+        self._scanned_columns: set[str] = set()
+        self._first_unknown_text: dict[str, int] = {}
+
+    def restore(self, record: Document) -> tuple[Document, Edits]:
+        """Return what a sink takes to write the next record as it was."""
+        if (entry := self._next_entry()) is None:
+            raise self._beyond_the_end()
+        values = entry["values"]
+        digest = entry.get("text_so_far")
+        if isinstance(record, TextRecord) and self._text.add(record.lead, record.raw) == digest:
+            return RawRecord((), record.lead, original_spelling(entry, record.raw)), ()
+        record = record.with_columns(value["column"] for value in values)
+        texts, others, is_whole, _ = self._match(values, record.segments)
+        if not is_whole:
+            raise self._missing_value()
+        emptied = {(v["column"], v["new"]) for v in values if "new" in v and is_edited(v)}
+        if any((segment.column, segment.text) in emptied for segment in others):
+            notify(self.notices, _TWIN_COLUMNS)
+        # Other formats leave some text unscanned in a scanned column, as mail does a sound date.
+        if isinstance(record, TextRecord) and len(self._first_unknown_text) < _MOST_COLUMNS:
+            for column in _columns_with_prose(others):
+                self._first_unknown_text.setdefault(column, self.rows)
+        written = [value.get("digest") or value["new"].strip() for value in values]
+        digests = self._scratch.digest(written), self._scratch.digest(values)
+        self._scratch.sql.execute("INSERT INTO restored VALUES (?, ?)", digests)
+        return record, record.edits_to(texts)
+
+    def finish(self) -> None:
+        """Check what only the whole vault can tell. A column may be added, but no text to one."""
+        if added := self._scanned_columns & self._first_unknown_text.keys():
+            raise self._refusal(min(map(self._first_unknown_text.__getitem__, added)), _ALTERED)
+        if self._next_entry():
+            raise self._missing_rows()
+        if self._scratch.sql.execute(_ALIKE_ROWS).fetchone():
+            self.notices.append(_ALIKE)
+
+    def restore_lines(self, lines: Iterator[str]) -> Iterator[str]:
+        """Yield a plain text's original. Edits can empty or split a paragraph, so lines count."""
+        ahead: deque[str] = deque()
+
+        def peek(count: int) -> list[str]:
+            ahead.extend(islice(lines, max(0, count - len(ahead))))
+            return list(islice(ahead, count))
+
+        while entry := self._next_entry():
+            [value], count = entry["values"], entry["lines"]
+            while (original := _original_paragraph(value, "".join(found := peek(count)))) is None:
+                if not found:
+                    raise self._missing_rows()
+                if not found[0].isspace():
+                    raise self._refusal(self.rows, _ALTERED)
+                yield ahead.popleft()
+            for _ in found:
+                ahead.popleft()
+            yield original
+        while peek(1):
+            if not ahead[0].isspace():
+                raise self._beyond_the_end()
+            yield ahead.popleft()
+
+    def _next_entry(self) -> VaultEntry | None:
+        if entry := next(self._entries, None):
+            self.rows += 1
+            self.rows_changed += any(map(is_edited, entry["values"]))
+            self._note_columns(entry["values"])
+        return entry
+
+    def _note_columns(self, values: Sequence[StoredValue]) -> None:
+        if len(self._scanned_columns) < _MOST_COLUMNS:
+            self._scanned_columns.update(_POSITION.sub("", value["column"]) for value in values)
+
+    def _match(self, values: Sequence[StoredValue], segments: Sequence[Segment]) -> _Match:
+        """Find each of ``values`` among ``segments``, or raise `FairveilError`."""
+        texts = [segment.text for segment in segments]
+        unclaimed: dict[str, deque[int]] = defaultdict(deque)
+        for number, segment in enumerate(segments):
+            unclaimed[segment.column].append(number)
+        others, is_whole = dict(enumerate(segments)), True
+        for value in values:
+            # Headings and keys can repeat, and the vault has no values for the blank ones.
+            candidates = unclaimed[value["column"]]
+            if not candidates:
+                if not is_null(value):
+                    raise self._missing_value()
+                is_whole &= not is_edited(value)
+                continue
+            while (original := original_of(value, texts[number := candidates.popleft()])) is None:
+                if not candidates:
+                    raise self._refusal(self.rows, _ALTERED)
+            texts[number] = original
+            del others[number]
+        return _Match(tuple(texts), [*others.values()], is_whole, any(map(is_edited, values)))
+
+    def _refusal(self, number: int, fault: str) -> FairveilError:
+        return FairveilError(
+            f"{'Paragraph' if self._format == 'text' else 'Row'} {number:,} {fault}: "
+            "give the file that was written with this vault, with its text unchanged, "
+            "and add --partial if its rows were filtered or moved."
         )
 
-    def _format_of(self, place: Place) -> str | None:
-        return self.format or format_by_extension(name_of(place))
+    def _beyond_the_end(self) -> FairveilError:
+        return self._refusal(self.rows + 1, f"is beyond the {self.rows:,} in the vault")
 
-    def _is_same_format(self, place: Place, vault: Vault) -> bool:
-        """Tell whether neither ``format`` nor the extension says that the file was converted."""
-        now, then = self._format_of(place), vault.layout.get("format")
-        return now in (None, then) or (now, then) == ("jsonl", "json")
+    def _missing_rows(self) -> FairveilError:
+        known = self.rows + sum(1 for _ in self._entries)
+        return self._refusal(self.rows, f"of the {known:,} in the vault is missing")
 
-    def _fitting_layout(self, place: Place, vault: Vault, head: Sequence[RowEntry]) -> Layout:
-        """Read the file as its original was read, unless it fits the vault better as a new one."""
-
-        def rows_that_fit(layout: Layout) -> int:
-            restorer, count = RowRestorer(iter(head)), 0
-            with (
-                suppress(FairveilError),
-                open_source(place, vault.selection, format=self.format, layout=layout) as source,
-            ):
-                for record in islice(source.documents(), len(head)):
-                    restorer.restore(record)
-                    count += 1
-            return count
-
-        is_same = self._is_same_format(place, vault)
-        likelier, other = (vault.layout, {}) if is_same else ({}, vault.layout)
-        if not is_file(place):
-            return likelier
-        fitting = rows_that_fit(likelier)
-        return other if fitting < len(head) and rows_that_fit(other) > fitting else likelier
-
-    def _plain_text(self, place: Place, output: Place, vault: Vault) -> RestoreSummary:
-        with ExitStack() as stack:
-            source = stack.enter_context(open_input(place, vault.layout.get("legacy_encoding")))
-            refuse_overwriting(source.identity, output)
-            reader = PlainReader(TextInput(source), Columns(Selection()))
-            refuse_conversion(reader, source.name, output)
-            writer = reader.writer(stack.enter_context(packed_output(output, private=True)))
-            restorer = ParagraphRestorer(vault.entries, reader.text.lines())
-            for piece in restorer.restore():
-                writer.write(RawRecord((), "", piece), ())
-                if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
-                    self.on_progress(rows_read(restorer.rows, reader.progress()))
-        return RestoreSummary(rows=restorer.rows, rows_changed=restorer.rows_changed)
+    def _missing_value(self) -> FairveilError:
+        return FairveilError(
+            f"Row {self.rows:,} lacks a value that the vault holds: keep every row in its place "
+            "and every scanned column under its name, and save their values as strings, never as "
+            "nulls (in pandas, read with dtype=str and keep_default_na=False)."
+        )
 
 
-def _vaults_in(place: Place) -> list[Path]:
-    return sorted(as_path(place).rglob(f"*{SUFFIX}")) if is_folder(place) else []
+class PartialRestorer(Restorer):
+    """Restores any records in any order, by looking each up. It must have one possible original."""
+
+    def __init__(self, scratch: Scratch, entries: Iterable[VaultEntry], format: str | None) -> None:
+        super().__init__(scratch, (), format)
+        for values in (entry["values"] for entry in entries):
+            added = scratch.sql.execute(
+                "INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?)",
+                (scratch.digest(values), scratch.encrypt(values)),
+            )
+            if added.rowcount:
+                # A null may have lost its segment, so it cannot be looked for.
+                marks = {(v["column"], stored_fingerprint(v)) for v in values if not is_null(v)}
+                rows = [(scratch.digest(mark), added.lastrowid) for mark in marks or [()]]
+                scratch.sql.executemany("INSERT INTO marks VALUES (?, ?)", rows)
+                self._note_columns(values)
+        scratch.sql.executescript(_INDEX)
+
+    def restore(self, record: Document) -> tuple[Document, Edits]:
+        self.rows += 1
+        find = self._paragraphs if self._format == "text" else self._matches
+        # The vault does not say which values a row lacked, so the fullest fit is the right one.
+        fits: dict[int, dict[object, _Match]] = defaultdict(dict)
+        for found in find(record.segments):
+            unexplained = sum(holds_text(each.text, each.role) for each in found.others)
+            fits[unexplained][found.texts, found.is_whole] = found
+        if not fits:
+            raise FairveilError(
+                f"Row {self.rows:,} matches no row of the vault: give only rows that were written "
+                "with it, with every scanned column and its text unchanged."
+            )
+        best, *rivals = fits[min(fits)].values()
+        if rivals:
+            raise FairveilError(
+                f"Row {self.rows:,} fits {len(rivals) + 1:,} different originals, so it cannot be "
+                "restored alone: leave it out, or restore the whole file without --partial."
+            )
+        if not best.is_whole:
+            raise self._missing_value()
+        self.rows_changed += best.is_changed
+        return record, record.edits_to(best.texts)
+
+    def _matches(self, segments: Sequence[Segment]) -> Iterator[_Match]:
+        scratch = self._scratch
+        marks = {(each.column, mark) for each in segments for mark in fingerprints(each.text)}
+        for mark in (*marks, ()):
+            for (body,) in scratch.sql.execute(_CANDIDATES, [scratch.digest(mark)]):
+                with suppress(FairveilError):
+                    found = self._match(values := scratch.decrypt(body), segments)
+                    # Mail leaves some text unscanned in a scanned column, such as a sound date.
+                    is_mail = self._format in ("eml", "mbox") and values
+                    if is_mail or not self._scanned_columns & _columns_with_prose(found.others):
+                        yield found
+
+    def _paragraphs(self, segments: Sequence[Segment]) -> Iterator[_Match]:
+        """A paragraph is stored with the blank lines before it and its last line end."""
+        if not segments:
+            yield _Match((), [], is_whole=True, is_changed=False)
+        for each, blanks, end in product(segments, range(_MOST_BLANK_LINES + 1), ("\n", "")):
+            for found in self._matches([Segment(each.column, "\n" * blanks + each.text + end)]):
+                yield found._replace(texts=(found.texts[0].strip("\r\n"),))
+
+
+def _columns_with_prose(segments: Iterable[Segment]) -> set[str]:
+    return {
+        _POSITION.sub("", segment.column)
+        for segment in segments
+        if holds_text(segment.text, segment.role) and not is_number_or_null(segment.text)
+    }
+
+
+def _original_paragraph(value: StoredValue, found: str) -> str | None:
+    """Line ends belong to the file: if they were converted, the original follows suit."""
+    ends = LINE_END.findall(found)
+    last = ends[-1] if ends and found.endswith(ends[-1]) else ""
+    # An editor may have added the file's last line end, or dropped it.
+    for text, kept in (found, ""), (found + "\n", ""), (found.removesuffix(last), last):
+        if (original := original_of(value, text)) is not None:
+            written = LINE_END.findall(value["new"]) if "new" in value else value.get("line_ends")
+            is_converted = ends and not set(ends) & set(written or "\n")
+            return (LINE_END.sub(ends[0], original) if is_converted else original) + kept
+    return None

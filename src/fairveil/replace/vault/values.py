@@ -28,7 +28,7 @@ class StoredValue(TypedDict):
     column: str
     digest: NotRequired[str]
     edits: NotRequired[list[tuple[int, str, str]]]
-    """Each is a place in the new text, what stands there, and what stood there."""
+    """Each is an offset in the new text, what stands there, and what stood there."""
     line_ends: NotRequired[list[str]]
     """The new text's, unless all are LF."""
     old: NotRequired[str]
