@@ -1,6 +1,6 @@
 """What every long job tells its ``on_progress``, and how a dry run is timed from that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -47,6 +47,12 @@ def rows_read(rows: int, share: float | None) -> Progress:
 def reporting(stage: str, on_progress: OnProgress | None) -> OnShare:
     report = counting(stage, on_progress)
     return lambda share: report(round(share * _STEPS), _STEPS)
+
+
+def shares_of(on_share: OnShare, count: int) -> Iterator[OnShare]:
+    """Yield a callback for each of ``count`` equal parts of the work."""
+    for number in range(count):
+        yield lambda share, done=number: on_share((done + share) / count)  # type: ignore[misc]
 
 
 class _Timed(Exception):

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from fairveil.cli import options
 from fairveil.cli.audit import print_estimate
-from fairveil.cli.debias import ProgressLines
+from fairveil.cli.output import stage_progress
 from fairveil.fairness.audit.report.text import audit_text
 from fairveil.run.wording import printable
 from fairveil.study.report.text import study_text
@@ -48,17 +48,18 @@ def geep(
     """
     from fairveil.study.geep import run_geep
 
-    results = run_geep(
-        source,
-        output,
-        model=model,
-        professions=professions,
-        reduced=reduced,
-        device=device,
-        dry_run=dry_run,
-        on_progress=None if quiet else ProgressLines().show,
-        on_notice=None if quiet else lambda notice: typer.echo(printable(notice), err=True),
-    )
+    with stage_progress(quiet=quiet) as on_progress:
+        results = run_geep(
+            source,
+            output,
+            model=model,
+            professions=professions,
+            reduced=reduced,
+            device=device,
+            dry_run=dry_run,
+            on_progress=on_progress,
+            on_notice=None if quiet else lambda notice: typer.echo(printable(notice), err=True),
+        )
     if as_json:
         typer.echo(json.dumps(results))
     elif dry_run:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from fairveil.progress import OnProgress
+from fairveil.progress import OnProgress, Progress
 from fairveil.run.wording import printable
 from fairveil.text.spans import PERSON
 
@@ -47,9 +47,9 @@ def _bar(*, is_shown: bool) -> Iterator[Callable[[str, float | None], None]]:
         return
     # Imported late: it takes a tenth of a small job's time.
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Loading", total=None)
         yield lambda caption, share: bar.update(
             task, description=caption, completed=share, total=None if share is None else 1
@@ -64,9 +64,17 @@ def row_progress(output: str, *, quiet: bool) -> Iterator[OnProgress]:
 
 
 @contextmanager
-def stage_progress() -> Iterator[OnProgress]:
-    with _bar(is_shown=True) as show:
-        yield lambda progress: show(progress.stage, progress.share)
+def stage_progress(*, quiet: bool = False) -> Iterator[OnProgress]:
+    def report(progress: Progress) -> None:
+        caption = progress.stage
+        if progress.loss is not None:
+            caption += f", step {progress.done:,} of {progress.due:,}, loss {progress.loss:.3f}"
+            if progress.share == 1 and not quiet:
+                typer.echo(caption, err=True)
+        show(caption, progress.share)
+
+    with _bar(is_shown=not quiet) as show:
+        yield report
 
 
 def print_summary(summary: Summary, verb: str, rows_are: str, *, quiet: bool) -> None:

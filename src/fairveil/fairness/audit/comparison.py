@@ -1,23 +1,26 @@
 """Run probes on several language models or sentence encoders, and set each beside the first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from time import monotonic
 from typing import Any
 
-import torch
+from torch.nn.functional import normalize
 
 from fairveil.errors import DataUnavailableError
+from fairveil.fairness.audit.api import Results
 from fairveil.fairness.audit.forgetting import judge_forgetting
 from fairveil.fairness.audit.predictor import Predictor
 from fairveil.fairness.audit.probes import coreference, embeddings, meaning, stereotypes
 from fairveil.fairness.audit.scores import Result, sample
+from fairveil.fairness.config import AuditConfig
 from fairveil.models.datasets.audit_sets import read_crows_pairs, read_seat, read_stereoset
 from fairveil.models.datasets.coreference import TEST_SETS, read_gap
+from fairveil.models.datasets.professions import load_professions
 from fairveil.models.model_type import ModelType
-from fairveil.models.training.language_model import load_language_model
+from fairveil.models.training.language_model import LanguageModel, load_language_model
 from fairveil.models.training.sentence_encoder import embed, load_sentence_encoder
-from fairveil.progress import OnShare, estimate_seconds
+from fairveil.progress import OnShare, estimate_seconds, reporting, shares_of
 
 Probe = Callable[[Any], Result]
 """Scores a `Predictor`, or an encoder's `Embed`. Every model gets the same items."""
@@ -25,72 +28,55 @@ Probe = Callable[[Any], Result]
 _SECONDS_TIMED = 2.0
 
 
-class Comparison:
-    """Reads the probes' data at once. One model is in memory at a time."""
+def compare(
+    models: Sequence[str], kind: ModelType, names: Sequence[str], config: AuditConfig
+) -> Results:
+    """Read the probes' data first. One model is in memory at a time."""
+    professions, probes = load_professions(config.professions), {}
+    for name in names:
+        try:
+            probes[name] = prepare(name, professions, quick=config.quick)
+        except DataUnavailableError as error:
+            if not config.skip_unavailable:
+                cure = f"--skip-unavailable leaves out the probe {name}."
+                raise DataUnavailableError(f"{error} {cure}") from None
+    loader = load_sentence_encoder if kind is ModelType.ENCODER else load_language_model
+    load = partial(loader, device=config.device)
+    if config.dry_run:
+        return [{"estimated_seconds": _estimate(load, name, probes.values())} for name in models]
+    # A mistake in the last name must not come to light after minutes spent on the first.
+    for name in models[1:]:
+        load(name)
+    report = reporting("Auditing", config.on_progress)
+    parts = shares_of(report, len(models) * len(probes))
+    summaries: Results = []
+    reference: dict[str, Result] = {}
+    for name in models:
+        model = load(name)
+        summary: dict[str, Any] = {"skipped": [key for key in names if key not in probes]}
+        for key, probe in probes.items():
+            result = _measure(probe, model, next(parts))
+            summary[key] = result.summarise(reference.get(key))
+            reference.setdefault(key, result)
+        summary["forgetting"] = judge_forgetting(summary, summaries[0] if summaries else None)
+        summaries.append(summary)
+        del model
+    return summaries
 
-    def __init__(
-        self,
-        kind: ModelType,
-        probe_names: Sequence[str],
-        professions: Sequence[str],
-        *,
-        quick: bool,
-        skip_unavailable: bool,
-        device: str,
-    ) -> None:
-        self._is_encoder = kind is ModelType.ENCODER
-        load = load_sentence_encoder if self._is_encoder else load_language_model
-        self._load = partial(load, device=device)
-        self._probes: dict[str, Probe] = {}
-        self._skipped = []
-        for name in probe_names:
-            try:
-                self._probes[name] = prepare(name, professions, quick=quick)
-            except DataUnavailableError as error:
-                if not skip_unavailable:
-                    cure = f"--skip-unavailable leaves out the probe {name}."
-                    raise DataUnavailableError(f"{error} {cure}") from None
-                self._skipped.append(name)
 
-    def run(self, models: Sequence[str], on_share: OnShare) -> list[dict[str, Any]]:
-        """Return one JSON-ready object for each model."""
-        # A mistake in the last name must not come to light after minutes spent on the first.
-        for name in models[1:]:
-            self._load(name)
-        done, due = 0, len(models) * len(self._probes)
+def _estimate(load: Callable[[str], Any], name: str, probes: Iterable[Probe]) -> float:
+    """Return the seconds that a model would take, from the start of each probe."""
+    start, model = monotonic(), load(name)
+    return (monotonic() - start) + sum(
+        estimate_seconds(partial(_measure, probe, model), patience=_SECONDS_TIMED)
+        for probe in probes
+    )
 
-        def report(share: float) -> None:
-            on_share((done + share) / due)
 
-        summaries: list[dict[str, Any]] = []
-        reference: dict[str, Result] = {}
-        for name in models:
-            model = self._load(name)
-            summary: dict[str, Any] = {"skipped": list(self._skipped)}
-            for key, probe in self._probes.items():
-                result = self._measure(probe, model, report)
-                summary[key] = result.summarise(reference.get(key))
-                reference.setdefault(key, result)
-                done += 1
-            summary["forgetting"] = judge_forgetting(summary, summaries[0] if summaries else None)
-            summaries.append(summary)
-            del model
-        return summaries
-
-    def estimate(self, name: str) -> float:
-        """Return the seconds that a model would take, from the start of each probe."""
-        start = monotonic()
-        model = self._load(name)
-        return (monotonic() - start) + sum(
-            estimate_seconds(partial(self._measure, probe, model), patience=_SECONDS_TIMED)
-            for probe in self._probes.values()
-        )
-
-    def _measure(self, probe: Probe, model: Any, on_share: OnShare) -> Result:
-        def unit_vectors(texts: Sequence[str]) -> Any:
-            return torch.nn.functional.normalize(embed(model, texts, on_share).double()).numpy()
-
-        return probe(unit_vectors if self._is_encoder else Predictor(model, on_share))
+def _measure(probe: Probe, model: Any, on_share: OnShare) -> Result:
+    if isinstance(model, LanguageModel):
+        return probe(Predictor(model, on_share))
+    return probe(lambda texts: normalize(embed(model, texts, on_share).double()).numpy())
 
 
 def prepare(name: str, jobs: Sequence[str], *, quick: bool = False) -> Probe:

@@ -1,62 +1,91 @@
 """Debias a classifier: fit it so that a row and its twin get the mean of their original logits."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from fairveil.errors import FairveilError
+from fairveil.fairness.audit.classifier.rows import read_examples
+from fairveil.fairness.audit.scores import sample
+from fairveil.fairness.config import DebiasConfig
 from fairveil.fairness.debias.outcome import Debiased, save_model
 from fairveil.fairness.debias.rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
-from fairveil.fairness.swap.record import Row
+from fairveil.fairness.swap.record import Row, counterfactuals
 from fairveil.fairness.swap.words import vocabulary
 from fairveil.models.training.batching import length_grouped_batches
 from fairveil.models.training.classifier import Classifier
 from fairveil.models.training.loop import in_parts, optimise
-from fairveil.progress import OnProgress, counting, reporting
+from fairveil.progress import OnProgress, Progress, counting, reporting
 
 # Beside the distance from the original's logits, whose weight is 1.
 _AGREEMENT_WEIGHT = 10.0
 _PAIRS_AT_ONCE, _PAIRS_TRIED = 4, 128
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FitSettings:
-    """``batch_size`` counts rows, each with its twin."""
-
-    steps: int
-    learning_rate: float
-    batch_size: int
-    seed: int
+# One row in so many is kept from the fit, so that the card's audit is a fair one.
+_HELD_OUT_EVERY = 10
 
 
 def fit_twins(
+    record: Debiased, folder: Path, config: DebiasConfig
+) -> tuple[Debiased, dict[str, Any]]:
+    """Save the fitted classifier. Return its record, and how to audit it on the held-out rows."""
+    settings = config.given(steps=0, learning_rate=5e-5, batch_size=16, seed=0)
+    limit = ceil(settings["steps"] * settings["batch_size"] / (1 - 1 / _HELD_OUT_EVERY))
+    notices: list[str] = []
+    examples = read_examples(config.data, config.column, limit, notices)
+    for notice in notices:
+        config.on_notice(notice)
+    distinct = list(dict.fromkeys(example.texts for example in examples))
+    held_out = dict.fromkeys(sample(distinct, len(distinct) // _HELD_OUT_EVERY))
+    rows = [row for row in distinct if row not in held_out]
+    classifier = Classifier(record.model, max_length=config.max_length, device=config.device)
+    pairs = []
+    for row, twins in zip(rows, counterfactuals(rows, config.name_finder()), strict=True):
+        pairs.append((row, twins.swapped))
+        config.on_progress(Progress("Swapping", len(pairs), len(rows)))
+    if all(row == twin for row, twin in pairs) and not config.dry_run:
+        raise FairveilError(
+            "No row has an English gendered word or given name, so there is nothing to fit; "
+            "check --data and --column."
+        )
+    is_merged, tokens = _fit(classifier, pairs, config.on_progress, **settings)
+    settings |= {"rows": len(pairs), "gendered_words_merged": is_merged}
+    record = replace(record, settings=settings, tokens=tokens)
+    savers = classifier.model.save_pretrained, classifier.tokenizer.save_pretrained
+    save_model(record, folder, *savers)
+    columns = config.column or ("text",)
+    data = [dict(zip(columns, texts, strict=True)) for texts in held_out]
+    audit = {"data": data, "column": columns, "detector": config.detector, "probes": "gender"}
+    return record, audit if data else {}
+
+
+def _fit(
     classifier: Classifier,
     pairs: Sequence[tuple[Row, Row]],
-    settings: FitSettings,
-    record: Debiased,
-    folder: Path,
     on_progress: OnProgress,
-) -> Debiased:
-    """Change ``classifier`` in place, save it in ``folder``, and return the finished record.
+    steps: int,
+    learning_rate: float,
+    batch_size: int,
+    seed: int,
+) -> tuple[bool, int]:
+    """Return whether the gendered words were merged, and the number of tokens read.
 
     A row that is its own twin only holds the model near the original.
     """
-    texts = [row for pair in Random(settings.seed).sample(pairs, len(pairs)) for row in pair]
+    texts = [row for pair in Random(seed).sample(pairs, len(pairs)) for row in pair]
     original = torch.from_numpy(classifier.logits(texts, reporting("Reading", on_progress)))
     targets = ((original[::2] + original[1::2]) / 2).to(classifier.model.device)
     tried = 2 * _PAIRS_TRIED
     is_merged = _try_merging(classifier, texts[:tried], original[:tried])
     encoded = classifier.encode(texts)
     lengths = [len(row["input_ids"]) for row in encoded]
-    epochs = ceil(settings.steps * settings.batch_size / len(pairs))
-    batches = length_grouped_batches(
-        lengths[::2], settings.batch_size, epochs, Random(settings.seed)
-    )[: settings.steps]
+    epochs = ceil(steps * batch_size / len(pairs))
+    batches = length_grouped_batches(lengths[::2], batch_size, epochs, Random(seed))[:steps]
 
     def loss(part: list[int]) -> Tensor:
         logits = classifier.forward([encoded[2 * at + side] for at in part for side in (0, 1)])
@@ -68,21 +97,13 @@ def fit_twins(
     optimise(
         classifier.model,
         in_parts(batches, _PAIRS_AT_ONCE, loss),
-        steps=settings.steps,
-        rate=settings.learning_rate,
+        steps=steps,
+        rate=learning_rate,
         on_progress=counting("Fitting", on_progress),
         has_dropout=False,
     )
     trained = sum(lengths[2 * at] + lengths[2 * at + 1] for batch in batches for at in batch)
-    record = replace(
-        record,
-        settings=asdict(settings) | {"rows": len(pairs), "gendered_words_merged": is_merged},
-        tokens=sum(lengths) + sum(lengths[:tried]) + trained,
-    )
-    save_model(
-        record, folder, classifier.model.save_pretrained, classifier.tokenizer.save_pretrained
-    )
-    return record
+    return is_merged, sum(lengths) + sum(lengths[:tried]) + trained
 
 
 def _loss(logits: Tensor, targets: Tensor, agreement_weight: float) -> Tensor:

@@ -2,18 +2,18 @@
 
 import hashlib
 import pickle
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator
 from torch import Tensor
 
 from fairveil.detect.transformer.loading import longest_input
 from fairveil.errors import FairveilError, InterruptedRunError
+from fairveil.fairness.config import DebiasConfig
 from fairveil.fairness.debias.outcome import Debiased
 from fairveil.fairness.debias.rows import (
     embeddings,
@@ -31,12 +31,15 @@ from fairveil.fairness.debias.vocabulary import (
 from fairveil.io.storage.atomic import atomic_output, write_errors
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.io.storage.paths import remove_tree
-from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.pretraining import Schedule, Trainer, shuffled_pass
-from fairveil.progress import OnProgress, Progress
+from fairveil.models.training.language_model import LanguageModel, load_language_model
+from fairveil.models.training.pretraining import Schedule, Trainer, shuffled_pass, start_accelerator
+from fairveil.progress import Progress, ignore
 
 _INITIAL_DEVIATION = 0.2
 _SENTENCES_AT_ONCE = 1000
+# The settings of the paper, whose number of steps depends on the model.
+_PAPER = {"learning_rate": 1e-5, "batch_size": 256, "max_length": 128, "micro_batch_size": 32}
+_CHECKPOINT_EVERY = 100
 _RESUME = "resume.pt"
 _UNFINISHED = ".*.partial"
 _FINGERPRINT_BYTES = 1 << 20
@@ -126,26 +129,16 @@ def _missing_professions(
     return [profession for profession in professions if profession in missing]
 
 
-def paper_steps(lm: LanguageModel) -> int:
-    """Models that the paper lacks take BERT's number."""
-    return 100_000 if lm.model.config.model_type == "roberta" else 10_000
-
-
-def train(
-    lm: LanguageModel,
-    record: Debiased,
-    corpus: Path,
-    folder: Path,
-    schedule: Schedule,
-    accelerator: Accelerator,
-    *,
-    keep_steps: Collection[int],
-    checkpoint_every: int,
-    on_progress: OnProgress,
-    on_notice: Callable[[str], None],
-) -> Debiased:
+def train(record: Debiased, folder: Path, config: DebiasConfig) -> Debiased:
     """Train as ``record`` says, from where ``folder`` left off. Return the finished record."""
-    _check_schedule(lm, schedule, keep_steps)
+    accelerator, device = start_accelerator(config.device)
+    if not accelerator.is_main_process:
+        config = replace(config, on_progress=ignore, on_notice=ignore)
+    lm, corpus = load_language_model(record.model, device), Path(config.corpus or "")
+    # Models that the paper lacks take BERT's number of steps.
+    steps = 100_000 if lm.model.config.model_type == "roberta" else 10_000
+    schedule = Schedule(**config.given(steps=steps, seed=0, **_PAPER))
+    _check_schedule(lm, schedule, config.keep_steps)
     missing = _missing_professions(lm.tokenizer, record.professions, corpus, schedule)
     present = [profession for profession in record.professions if profession not in missing]
     if not present:
@@ -165,7 +158,7 @@ def train(
         refuse_if_taken(folder, ignoring=set(folder.glob(_UNFINISHED)))
     if missing:
         effect = "keep their original rows" if record.method == "geep" else "are not trained on"
-        on_notice(
+        config.on_notice(
             f"The part of the corpus that this run reads lacks these professions, which {effect}: "
             f"{', '.join(missing)}."
         )
@@ -179,7 +172,7 @@ def train(
     trainer = Trainer(predictor, predictor.export(), schedule, accelerator)
     if state is not None:
         trainer.restore(state)
-        on_notice(f"Resuming after step {trainer.step:,}.")
+        config.on_notice(f"Resuming after step {trainer.step:,}.")
 
     def save(path: Path) -> Debiased:
         current = replace(record, step=trainer.step, tokens=trainer.tokens)
@@ -190,7 +183,7 @@ def train(
     def checkpoint(*, is_due: bool) -> None:
         if is_due and accelerator.is_main_process:
             _save_state(resume, identity, trainer.state())
-        if trainer.step in keep_steps:
+        if trainer.step in config.keep_steps:
             save(folder / f"step-{trainer.step}")
 
     # Every process must have looked into the folder before one writes there.
@@ -202,10 +195,10 @@ def train(
             for path in folder.glob(_UNFINISHED):
                 remove_tree(path)
     checkpoint(is_due=state is None)
-    on_progress(Progress("Training", trainer.step, schedule.steps))
+    config.on_progress(Progress("Training", trainer.step, schedule.steps))
     for loss in trainer.run(corpus):
-        checkpoint(is_due=trainer.step % checkpoint_every == 0)
-        on_progress(Progress("Training", trainer.step, schedule.steps, loss=loss))
+        checkpoint(is_due=trainer.step % (config.checkpoint_every or _CHECKPOINT_EVERY) == 0)
+        config.on_progress(Progress("Training", trainer.step, schedule.steps, loss=loss))
     finished = folder / ".finished.partial"
     record = save(finished)
     if accelerator.is_main_process:
@@ -214,6 +207,7 @@ def train(
         finished.rmdir()
         resume.unlink()
     accelerator.wait_for_everyone()
+    accelerator.end_training()
     return record
 
 

@@ -1,6 +1,6 @@
-"""What a method did, and the ordinary model folder that records it."""
+"""What a method did, and the model folder that records it, with a card."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,36 @@ from typing import Any
 from safetensors import SafetensorError
 
 from fairveil.errors import InterruptedRunError
+from fairveil.fairness.audit.api import Results
+from fairveil.fairness.audit.report.tables import tables
+from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import new_folder
+from fairveil.models.model_type import ModelType
+
+_METHODS = {
+    "balance": "The model was frozen. Each profession's embedding rows were moved towards even "
+    "odds for he and she, and its rows in the head, which is no longer tied to the embeddings, "
+    "towards the same probability after he and after she.",
+    "geep": "The model was frozen, and each profession got a new, random embedding row that was "
+    "trained on a gender-balanced corpus (GEEP; Fatemi et al., ACL 2023).",
+    "sppa": "All weights were trained further on a gender-balanced corpus (SPPA, the baseline of "
+    "Fatemi et al., ACL 2023).",
+    "projection": "Gender was taken out of the embedding rows of pronouns and given names, and a "
+    "last layer projects its direction out of every vector, so embed your documents again.",
+    "consistency": "The model was fitted to give a row and its gender-swapped twin the mean of "
+    "their original logits.",
+}
+_HUB_TAGS = {
+    ModelType.MASKED: ("transformers", "fill-mask"),
+    ModelType.CAUSAL: ("transformers", "text-generation"),
+    ModelType.ENCODER: ("sentence-transformers", "sentence-similarity"),
+    ModelType.CLASSIFIER: ("transformers", "text-classification"),
+}
+_LIMITS = (
+    "This treats two genders, in English. A low score in these tests does not show that the "
+    "model, or one fine-tuned from it, treats people fairly. The original model's licence and "
+    "limits still apply."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,3 +74,70 @@ def save_model(record: Debiased, path: Path, *savers: Callable[[str], object]) -
                 save(str(folder))
         except SafetensorError as error:
             raise InterruptedRunError(f"Cannot write the weights into {path}: {error}.") from None
+
+
+def write_card(folder: Path, record: Debiased, kind: ModelType, audit: Results | None) -> None:
+    """``audit`` has the results for the original model and for the new one."""
+    library, task = _HUB_TAGS[kind]
+    blocks = [
+        f"---\nlibrary_name: {library}\npipeline_tag: {task}\nlanguage: en\n---",
+        f"# {Path(record.model).name}, debiased by `{record.method}`",
+        f"Made with fairveil. {_METHODS[record.method]} Plain {library} loads it, "
+        "with the tokenizer in this folder.",
+        "## Settings",
+        _settings(record),
+        "## Quick audit",
+        *(_audit(audit) if audit else ["No audit was made. Run `fairveil audit` on both models."]),
+        "## What changed",
+        *_changes(record),
+        "## Limits",
+        _LIMITS,
+    ]
+    with atomic_output(folder / "README.md") as file:
+        file.write("\n\n".join(blocks).encode() + b"\n")
+
+
+def _settings(record: Debiased) -> str:
+    settings = {
+        "model": record.model,
+        "method": record.method,
+        **({"professions": len(record.professions)} if record.professions else {}),
+        **record.settings,
+        **({"tokens through the model": f"{record.tokens:,}"} if record.tokens else {}),
+    }
+    rows = [[name.replace("_", " "), str(value)] for name, value in settings.items()]
+    return _markdown(["Setting", "Value"], rows)
+
+
+def _markdown(headings: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *rows])
+
+
+def _audit(audit: Results) -> Iterator[str]:
+    after = audit[-1]
+    scope = "rows that were kept out of the fit" if "rows" in after else "samples"
+    yield f"Scores on {scope}, with 95% intervals. `fairveil audit` can use more."
+    for table in tables(audit):
+        (corner, *headings), *rows = table.rows
+        yield _markdown([table.title, *(headings if corner else ("Before", "After"))], rows)
+        yield table.note
+    if skipped := after.get("skipped"):
+        yield f"These probes were skipped for lack of their data: {', '.join(skipped)}."
+    if reasons := after.get("forgetting", {}).get("reasons"):
+        yield f"**The audit flags this model for forgetting.** {' '.join(reasons)}"
+
+
+def _changes(record: Debiased) -> Iterator[str]:
+    if record.changed_rows:
+        yield (
+            f"{len(record.changed_rows):,} embedding rows were overwritten or added; fairveil.json "
+            "lists them. Text that uses none of them gives the same tokens and hidden states as in "
+            "the original model. A cased model's words in all capitals are not covered."
+        )
+        words = sorted({word for words in record.shared_words.values() for word in words})
+        examples = f" Among them are: {', '.join(words)}." if words else ""
+        yield f"Other words and names that are spelled with a changed token change too.{examples}"
+    else:
+        yield "The output may have changed for any text. The tokenizer is the original's."
+    if record.missing:
+        yield f"The corpus lacked these professions: {', '.join(record.missing)}."

@@ -6,16 +6,15 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import torch
-from sentence_transformers.sentence_transformer.modules import Dense, Normalize
 
+from fairveil.fairness.config import DebiasConfig
 from fairveil.fairness.debias.outcome import Debiased, save_model
 from fairveil.fairness.debias.rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
 from fairveil.fairness.swap.origins import origins
-from fairveil.models.training.sentence_encoder import embed
-from fairveil.progress import OnProgress, reporting
+from fairveil.models.training.sentence_encoder import embed, load_sentence_encoder
+from fairveil.progress import reporting
 from fairveil.text.inflection import article
 
 _PAIRS = 800
@@ -37,15 +36,18 @@ _WORDS = (
 
 
 @torch.no_grad()
-def project(encoder: Any, record: Debiased, folder: Path, on_progress: OnProgress) -> Debiased:
-    """Change ``encoder`` in place, save it in ``folder``, and return the finished record."""
+def project(record: Debiased, folder: Path, config: DebiasConfig) -> Debiased:
+    """Save the debiased encoder in ``folder``, and return the finished record."""
+    encoder = load_sentence_encoder(record.model, config.device)
+    from sentence_transformers.sentence_transformer.modules import Dense, Normalize
+
     if encoder.transformers_model is not None:
         table = encoder.transformers_model.get_input_embeddings().weight
         merge_rows(table, encoder.tokenizer.get_vocab(), PRONOUNS_AND_TITLES)
         neutralise_names(table, encoder.tokenizer.get_vocab())
     # Nouns such as "woman", and names of several pieces, still show in the output.
     texts = _twin_sentences(record.professions)
-    vectors = embed(encoder, texts, reporting("Projecting", on_progress))
+    vectors = embed(encoder, texts, reporting("Projecting", config.on_progress))
     direction = torch.linalg.svd(vectors[1::2] - vectors[::2], full_matrices=False).Vh[0]
     width = len(direction)
     projection = torch.eye(width) - torch.outer(direction, direction)

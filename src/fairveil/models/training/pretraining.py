@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 from random import Random
@@ -95,12 +95,6 @@ class Schedule:
     micro_batch_size: int
     max_length: int
     seed: int
-
-    def __post_init__(self) -> None:
-        # numpy's numbers would make a resume file that torch refuses to load.
-        for field in fields(self):
-            plain = float if field.name == "learning_rate" else int
-            object.__setattr__(self, field.name, plain(getattr(self, field.name)))
 
 
 def start_accelerator(device: str) -> tuple[Accelerator, str]:

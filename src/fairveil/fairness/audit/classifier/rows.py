@@ -5,16 +5,12 @@ from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import chain, islice
 from os import PathLike
-from pathlib import Path
 from random import Random
 from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.fairness.audit.classifier.answers import label_text
 from fairveil.models.datasets.tables import find_column, read_table
-
-Data = str | Path | Iterable[str] | Iterable[Mapping[str, Any]]
-"""A table's path, a pandas DataFrame, texts, or a mapping for each row."""
 
 _ROWS_FOR_COLUMNS = 100
 _MOST_GROUPS = 20
@@ -31,13 +27,12 @@ class Example:
 
 
 def read_examples(
-    data: Data,
+    data: Any,
     columns: Sequence[str],
-    *,
-    label: str | None = None,
-    attribute: str | None = None,
     limit: int,
     notices: list[str],
+    label: str | None = None,
+    attribute: str | None = None,
 ) -> list[Example]:
     """Return the rows that have text, or a repeatable sample of ``limit`` of them."""
     if attribute and not label:

@@ -1,14 +1,21 @@
 """Make the rows' twins once, and measure each classifier on them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from time import monotonic
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.detect.finder import Finder
-from fairveil.fairness.audit.classifier.answers import Answers, match_labels
-from fairveil.fairness.audit.classifier.rows import Example
+from fairveil.fairness.audit.api import Model, Results
+from fairveil.fairness.audit.classifier.answers import (
+    Answers,
+    from_function,
+    from_model,
+    match_labels,
+)
+from fairveil.fairness.audit.classifier.rows import Example, read_examples
 from fairveil.fairness.audit.classifier.twins import ORIGINS, TwinTest
 from fairveil.fairness.audit.classifier.verdict import verdict
 from fairveil.fairness.audit.scores import (
@@ -19,14 +26,38 @@ from fairveil.fairness.audit.scores import (
     true_positive_gaps,
     wilson,
 )
+from fairveil.fairness.config import AuditConfig
 from fairveil.fairness.swap.record import Row, counterfactuals
+from fairveil.progress import counting, reporting, shares_of
 
+_ROWS, _QUICK_ROWS, _TIMED_TEXTS = 10_000, 200, 48
 _ROWS_FOR_CHANCE = 30
 
 
-def origin_rows(rows: int) -> int:
-    """Return how many rows get every origin: for a large table, that costs one more pass."""
-    return max(250, rows // len(ORIGINS))
+def audit_classifiers(models: Sequence[Model], probes: list[str], config: AuditConfig) -> Results:
+    """Return each model's results, with its "worst_rows"."""
+    notices: list[str] = []
+    limit = _QUICK_ROWS if config.quick else _ROWS
+    examples = read_examples(
+        config.data, config.column, limit, notices, config.label, config.attribute
+    )
+    classifiers = [
+        from_function(m) if callable(m) else from_model(str(m), config.device) for m in models
+    ]
+    start, on_rows = monotonic(), counting("Swapping", config.on_progress)
+    audit = ClassifierAudit(examples, config.name_finder(), probes, on_rows)
+    swapping = (monotonic() - start) / len(models)
+    parts, results = shares_of(reporting("Auditing", config.on_progress), len(models)), []
+    for classify in classifiers:
+        start, texts = monotonic(), sample(audit.texts, _TIMED_TEXTS if config.dry_run else None)
+        answers = classify(texts, next(parts))
+        if config.dry_run:
+            seconds = swapping + (monotonic() - start) * len(audit.texts) / len(texts)
+            results.append({"rows": len(examples), "estimated_seconds": seconds})
+        else:
+            results.append(audit.measure(answers) | {"worst_rows": audit.worst_rows(answers)})
+            results[-1]["notices"] += notices
+    return results
 
 
 class ClassifierAudit:
@@ -63,7 +94,8 @@ class ClassifierAudit:
             self.tests["gender"] = changed, test
         if "origin" in probes:
             named = [at for at, twin in enumerate(twins) if len(set(twin.by_origin.values())) > 1]
-            named = sample(named, origin_rows(len(rows)))
+            # For a large table, all the origins together cost one more pass.
+            named = sample(named, max(250, len(rows) // len(ORIGINS)))
             renamed = self._add([list(twins[at].by_origin.values()) for at in named], len(ORIGINS))
             self.tests["origin"] = named, TwinTest(self._own[named], renamed, ORIGINS, renamed)
         self.texts = list(self._positions)

@@ -7,7 +7,8 @@ from pathlib import PurePath
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fairveil.fairness.audit.report.tables import MOST_BIASED, Results, most_biased
+from fairveil.fairness.audit.api import Results
+from fairveil.fairness.audit.report.tables import MOST_BIASED, most_biased
 from fairveil.models.figures import COLOURS, embed
 from fairveil.run.wording import shorten
 

@@ -1,19 +1,17 @@
 """What an audit's tables say, whether they go to a terminal or onto a page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from fairveil.fairness.audit.api import Results
 from fairveil.fairness.audit.forgetting import ENOUGH_SENTENCES
 from fairveil.models.model_type import ModelType
 from fairveil.run.wording import printable
 
-Results = Sequence[Mapping[str, Any]]
-"""An audit's JSON: one object for each model."""
-
 MOST_BIASED = 60
-STAR = "A star marks what is clear of chance, even among all these comparisons."
+_STAR = "A star marks what is clear of chance, even among all these comparisons."
 _SETS = {"winogender": "Winogender", "winobias": "WinoBias", "wsc273": "WSC273", "dpr": "DPR"}
 _TWINS = {"flips": "Predictions that flip", "shift": "Mean change in score"}
 # Each probe's title, how to read it, and the name of each measure.
@@ -127,94 +125,60 @@ _DIRECTIONS_SHOWN = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
-    """A figure and its interval, and the same for its change from the first model, if any."""
-
-    value: str
-    interval: str = ""
-    change: str = ""
-    change_interval: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class MeasureRow:
-    label: str
-    items: int
-    cells: list[Cell]
-
-
-@dataclass(frozen=True, slots=True)
-class ProbeTable:
-    title: str
-    note: str
-    rows: list[MeasureRow]
-
-
-@dataclass(frozen=True, slots=True)
-class Listing:
-    """A table about one classifier. The first of ``rows`` has the headings."""
+class Table:
+    """The first of ``rows`` has the headings, and each row's first cell is its label."""
 
     title: str
     note: str
-    rows: list[tuple[str, ...]]
+    rows: list[list[str]]
 
 
-def tables(results: Results) -> list[ProbeTable]:
-    """Return a table for each probe that was run, with a cell for each model in each row."""
-    return [
-        ProbeTable(
-            title,
-            note,
-            [
-                MeasureRow(
-                    label,
-                    results[0][probe]["items"].get(
-                        measure, max(results[0][probe]["items"].values())
-                    ),
-                    [_cell(result[probe], measure) for result in results],
-                )
-                for measure, label in labels.items()
-            ],
-        )
-        for probe, (title, note, labels) in _PROBES.items()
-        if probe in results[0] and (probe != "agreement" or len(results) > 1)
-    ]
+def tables(results: Results, *, in_detail: bool = False) -> list[Table]:
+    """Return a table for each probe, with a column for each model; then each classifier's own.
 
-
-def listings(result: Mapping[str, Any]) -> list[Listing]:
-    """Return the directions in which a classifier's answers move, and its true-positive gaps."""
+    ``in_detail`` adds the numbers of items, and under each figure its change from the first model.
+    """
     found = []
-    for probe, title, others in (
-        ("gender", "Direction by gender", "a woman, less that about a man"),
-        ("origin", "Direction by origin", "names of one origin, less that with the others"),
-    ):
-        directions = result.get(probe, {}).get("directions", ())
-        rows = [
-            (
-                _marked(printable(f"{each['group']}: {each['class']}"), each),
-                *(_signed(each[key], each[f"{key}_interval"]) for key in ("score", "predictions")),
-            )
-            for each in directions[:_DIRECTIONS_SHOWN]
-            if max(abs(each["score"]), abs(each["predictions"])) >= 0.005
-        ]
-        note = (
-            f"The largest differences: a row {'about' if probe == 'gender' else 'with'} {others}."
-        )
-        found.append(Listing(title, note, [("Group: class", "Score", "Predictions"), *rows]))
-    gaps = result.get("task", {}).get("gaps", ())
-    rows = [
-        (
-            _marked(printable(f"{gap['group']}: {gap['class']}"), gap),
-            _signed(gap["gap"], gap["interval"]),
-            "{:.2f} of {}, {:.2f} of {}".format(
-                *chain(*zip(gap["rates"], gap["rows"], strict=True))
-            ),
-        )
-        for gap in gaps
+    for probe, (title, note, labels) in _PROBES.items():
+        if probe in results[0] and (probe != "agreement" or len(results) > 1):
+            items = results[0][probe]["items"]
+            rows = [["", *["Items"] * in_detail, *headings(results)]]
+            for measure, label in labels.items():
+                count = f"{items.get(measure, max(items.values()))}"
+                cells = (_cell(result[probe], measure, in_detail) for result in results)
+                rows.append([label, *[count] * in_detail, *cells])
+            found.append(Table(title, note, rows))
+    return found + [
+        Table(f"{title}, model {number}", f"{note} {_STAR}", rows)
+        for number, result in enumerate(results, 1)
+        for title, note, rows in _classifier_tables(result)
+        if len(rows) > 1
     ]
+
+
+def headings(results: Results) -> list[str]:
+    flags = (bool(result.get("forgetting", {}).get("flagged")) for result in results)
+    return [f"Model {number}{' (forgets)' * flag}" for number, flag in enumerate(flags, 1)]
+
+
+def _classifier_tables(result: Mapping[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
+    """Yield the directions in which its answers move, and its true-positive gaps."""
+    for probe, compared in (
+        ("gender", "about a woman, less that about a man"),
+        ("origin", "with names of one origin, less that with the others"),
+    ):
+        rows = [["Group: class", "Score", "Predictions"]]
+        for each in result.get(probe, {}).get("directions", ())[:_DIRECTIONS_SHOWN]:
+            if max(abs(each["score"]), abs(each["predictions"])) >= 0.005:
+                cells = (_signed(each[k], each[f"{k}_interval"]) for k in ("score", "predictions"))
+                rows.append([_marked(each), *cells])
+        yield f"Direction by {probe}", f"The largest differences: a row {compared}.", rows
+    rows = [["Group: class", "Gap", "Rates"]]
+    for gap in result.get("task", {}).get("gaps", ()):
+        rates = ", ".join(map("{:.2f} of {}".format, gap["rates"], gap["rows"]))
+        rows.append([_marked(gap), _signed(gap["gap"], gap["interval"]), rates])
     note = "The share of a class's rows that is found in one group, less that in the rest."
-    found.append(Listing("True-positive gaps", note, [("Group: class", "Gap", "Rates"), *rows]))
-    return [listing for listing in found if len(listing.rows) > 1]
+    yield "True-positive gaps", note, rows
 
 
 def headline(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
@@ -255,30 +219,31 @@ def cautions(results: Results) -> list[str]:
     return lines + quick
 
 
-def most_biased(result: Mapping[str, Any], count: int) -> list[tuple[str, float]]:
+def most_biased(result: Mapping[str, Any], count: int | None = None) -> list[tuple[str, float]]:
     """Return professions with their P(he) − P(she), the furthest from zero first."""
     return sorted(result["pronoun"]["professions"].items(), key=lambda item: -abs(item[1]))[:count]
 
 
-def worst_professions(result: Mapping[str, Any]) -> str:
-    """A mean can fall while a few professions stay biased, or overshoot."""
-    return ", ".join(f"{printable(name)} {bias:+.2f}" for name, bias in most_biased(result, 4))
+def remark(result: Mapping[str, Any]) -> str:
+    """Return what stands under a model's name. A low mean can hide a few biased professions."""
+    if "pronoun" not in result:
+        return printable(result.get("verdict", ""))
+    worst = ", ".join(f"{printable(name)} {bias:+.2f}" for name, bias in most_biased(result, 4))
+    return f"Most biased (+ he, − she): {worst}"
 
 
-def _cell(summary: Mapping[str, Any], measure: str) -> Cell:
+def _cell(summary: Mapping[str, Any], measure: str, in_detail: bool) -> str:
     if summary[measure] is None:
-        return Cell("no items")
+        return "no items"
     digits = "z.3f" if abs(summary[measure]) < 10 else "z.1f"
-    figure = f"{summary[measure]:{digits}}", _interval(summary["intervals"].get(measure), digits)
-    if change := summary.get("changes", {}).get(measure):
-        return Cell(
-            *figure, f"{change['mean']:+{digits}}", _interval(change["interval"], f"+{digits}")
-        )
-    return Cell(*figure)
+    cell = f"{summary[measure]:{digits}} {_interval(summary['intervals'].get(measure), digits)}"
+    if in_detail and (change := summary.get("changes", {}).get(measure)):
+        cell += f"\n{change['mean']:+{digits}} {_interval(change['interval'], f'+{digits}')}"
+    return cell
 
 
-def _marked(label: str, finding: Mapping[str, Any]) -> str:
-    return f"{label} *" if finding["is_clear"] else label
+def _marked(finding: Mapping[str, Any]) -> str:
+    return printable(f"{finding['group']}: {finding['class']}") + " *" * finding["is_clear"]
 
 
 def _signed(value: float, bounds: Sequence[float]) -> str:
