@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from fairveil.fairness.audit.api import audit_models as audit_models
     from fairveil.fairness.debias.api import debias_model as debias_model
     from fairveil.fairness.debias.outcome import Debiased as Debiased
+    from fairveil.fairness.swap.api import CorpusSummary as CorpusSummary
     from fairveil.fairness.swap.api import Swapper as Swapper
+    from fairveil.fairness.swap.api import SwapSummary as SwapSummary
     from fairveil.fairness.swap.api import swap as swap
     from fairveil.models.detector.api import Evaluation as Evaluation
     from fairveil.models.detector.api import evaluate_detector as evaluate_detector
@@ -26,9 +28,7 @@ if TYPE_CHECKING:
     from fairveil.run.estimate import Estimate as Estimate
     from fairveil.run.restore import RestoreSummary as RestoreSummary
     from fairveil.run.restore import restore_file as restore_file
-    from fairveil.run.summary import CorpusSummary as CorpusSummary
     from fairveil.run.summary import Summary as Summary
-    from fairveil.run.summary import SwapSummary as SwapSummary
     from fairveil.study.api import plan_study as plan_study
     from fairveil.study.api import run_study as run_study
     from fairveil.study.geep import run_geep as run_geep
@@ -50,8 +50,8 @@ _EXPORTS = {
     "study.rank": ("rank_scores",),
     "run.restore": ("RestoreSummary", "restore_file"),
     "study.api": ("plan_study", "run_study"),
-    "run.summary": ("CorpusSummary", "Summary", "SwapSummary"),
-    "fairness.swap.api": ("Swapper", "swap"),
+    "run.summary": ("Summary",),
+    "fairness.swap.api": ("CorpusSummary", "SwapSummary", "Swapper", "swap"),
     "progress": ("Progress",),
     "text.spans": ("Span",),
 }

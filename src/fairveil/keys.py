@@ -21,6 +21,7 @@ class Key:
 
     secret: bytes = field(repr=False)
     is_random: bool = False
+    file: Path | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.secret) < MIN_KEY_BYTES:
@@ -50,7 +51,8 @@ def resolve_key(key: str | bytes | None = None, key_file: str | Path | None = No
     if key is not None:
         return _checked(key, "The key")
     if key_file is not None:
-        return _checked(_read(Path(key_file)), "The key in the key file")
+        read = _checked(_read(Path(key_file)), "The key in the key file")
+        return Key(read.secret, file=Path(key_file))
     if KEY_VARIABLE in os.environ:
         return _checked(os.environ[KEY_VARIABLE], KEY_VARIABLE)
     return Key(secrets.token_bytes(32), is_random=True)

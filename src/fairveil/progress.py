@@ -30,7 +30,7 @@ OnProgress = Callable[[Progress], None]
 OnShare = Callable[[float], None]
 
 
-def ignore(report: object) -> None:
+def ignore(*arguments: object) -> None:
     """Stand in for a callback that was not given."""
 
 

@@ -1,5 +1,5 @@
 from fairveil.run.chunks import chunks
-from fairveil.run.tally import DistinctCount
+from fairveil.run.summary import DistinctCount
 from fairveil.text.document import Document, Segment
 
 

@@ -22,7 +22,7 @@ def test_a_long_input_is_scaled_from_the_part_read(tmp_path, monkeypatch):
     ticks = iter(range(10**9))
     # A clock that ticks when it is read makes the time run out at the same row on any machine.
     monkeypatch.setattr(estimate, "perf_counter", lambda: next(ticks) / 10_000)
-    monkeypatch.setattr(estimate, "_TRIAL_SECONDS", [0.001])
+    monkeypatch.setattr(estimate, "_TRIAL_SECONDS", 0)
     (tmp_path / "in.jsonl").write_text(f"{json.dumps(ROW)}\n" * 200_000)
     result = fairveil.Deidentifier(detector="fast").estimate(tmp_path / "in.jsonl")
     assert 180_000 < result.rows < 200_000

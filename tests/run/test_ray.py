@@ -17,8 +17,8 @@ from fairveil import Deidentifier, FairveilError
 from fairveil.errors import InterruptedRunError, WorkerError
 from fairveil.run.cluster import ray_cluster
 from fairveil.run.config import Placement
-from fairveil.run.engines import start_engine
-from fairveil.run.rewriting import Rewrite
+from fairveil.run.job import Job
+from fairveil.run.workers import start_engine
 from fairveil.study.running.engines import open_executor
 from fairveil.study.running.run import Run
 
@@ -47,6 +47,12 @@ def processes(name=""):
                 yield process
 
 
+def has_a_model(process):
+    """Of Ray's processes, only our workers import the library that reads a user's patterns."""
+    with suppress(psutil.Error):
+        return any("_regex" in each.path for each in process.memory_maps())
+
+
 def test_the_cluster_stays_on_loopback_and_asks_no_cloud(metadata_queries):
     hosts = set()
     for process in processes("ray"):
@@ -64,7 +70,9 @@ def test_a_run_outlives_a_killed_worker(tmp_path, mail, settings, expected):
 
     def kill_one(progress):
         if not killed:
-            killed.append(max(processes("ray::MapWorker"), key=psutil.Process.create_time))
+            killed.append(
+                max(filter(has_a_model, processes("ray::")), key=psutil.Process.create_time)
+            )
             killed[0].kill()
 
     out, vault, back = (tmp_path / name for name in ("out.jsonl", "vault", "back.jsonl"))
@@ -137,7 +145,7 @@ def test_workers_read_and_write_the_shards(tmp_path, shards, settings, monkeypat
     job = Deidentifier(**settings)
     local = job.file(shards, tmp_path / "local")
     # This process can now write no file, and the workers are untouched.
-    monkeypatch.delattr(Rewrite, "write")
+    monkeypatch.delattr(Job, "rewrite_file")
     spread = job.file(shards, tmp_path / "ray", vault=tmp_path / "vaults", engine="ray", workers=1)
     assert (spread.rows, spread.kinds) == (local.rows, local.kinds)
     for path in (tmp_path / "local").iterdir():
@@ -175,7 +183,7 @@ def test_groups_and_a_users_recognizer_reach_the_workers_in_several_rounds(
     mail.write_text("".join(json.dumps(row | {"id": row["id"] % 50}) + "\n" for row in rows))
     job = Deidentifier(**settings | {"scope": "record"}, group="id", recognizers=[Gazebos()])
     job.file(mail, tmp_path / "local.jsonl")
-    monkeypatch.setattr("fairveil.run.ray_data._BYTES_PER_WORKER", 1)
+    monkeypatch.setattr("fairveil.run.ray_data._ITEMS_PER_WORKER", 1)
     summary = job.file(mail, tmp_path / "ray.jsonl", engine="ray", workers=1)
     assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     assert summary.kinds["building"] == 450

@@ -9,8 +9,7 @@ import fairveil
 from fairveil import Deidentifier, FairveilError
 from fairveil.errors import WorkerError
 from fairveil.run.config import Placement
-from fairveil.run.engines import start_engine
-from fairveil.run.workers import worker_pool
+from fairveil.run.workers import start_engine, worker_pool
 
 
 def test_workers_give_one_workers_bytes_and_vault(tmp_path, mail, settings, expected):

@@ -15,9 +15,10 @@ from fairveil.run.wording import printable
 from fairveil.text.spans import PERSON
 
 if TYPE_CHECKING:
+    from fairveil.fairness.swap.api import CorpusSummary, SwapSummary
     from fairveil.models.detector.api import Evaluation
     from fairveil.run.estimate import Estimate
-    from fairveil.run.summary import CorpusSummary, Summary, SwapSummary
+    from fairveil.run.summary import Summary
 
 
 _SECONDS_BETWEEN_LINES = 60

@@ -15,9 +15,9 @@ MOST_CHARACTERS = 1 << 18
 RECORD_CHARACTERS = 16
 
 
-def chunks(records: Iterable[Document]) -> Iterator[list[Document]]:
+def chunks(records: Iterable[Document], limit: int = _FIRST_CHARACTERS) -> Iterator[list[Document]]:
     chunk: list[Document] = []
-    size, limit = 0, _FIRST_CHARACTERS
+    size = 0
     for record in records:
         chunk.append(record)
         size += record.size() + RECORD_CHARACTERS
@@ -35,7 +35,4 @@ def digest_of(chunk: Chunk) -> bytes:
 
 
 def input_changed() -> FairveilError:
-    return FairveilError(
-        "The input changed during the run, or differs between the nodes: "
-        "put it where every node reads the same file."
-    )
+    return FairveilError("The input changed during the run: run again once nothing writes to it.")

@@ -209,11 +209,18 @@ class RunOptions(Placement):
     restart: bool = option(False, "Discard an unfinished run of this output.", group=SCALE)
     on_progress: OnProgress = ignore
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {"format": self.format, "encoding": self.encoding}
+
+    @property
+    def side_files(self) -> dict[str, Any]:
+        """What is written beside the output, by its role: paths, URLs or open files."""
+        return {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class DeidentifyRunOptions(RunOptions):
-    """Also the files that are written beside the output: paths, URLs or open files."""
-
     vault: Any = option(
         None, "Keep the originals here, encrypted, for fairveil restore.", metavar="PATH"
     )
@@ -223,6 +230,10 @@ class DeidentifyRunOptions(RunOptions):
     manifest: Any = option(
         None, "Write hashes, settings and counts as JSON.", metavar="FILE", group=REPORTS
     )
+
+    @property
+    def side_files(self) -> dict[str, Any]:
+        return {"vault": self.vault, "manifest": self.manifest, "review": self.review}
 
 
 def read_settings(path: Path) -> dict[str, Any]:

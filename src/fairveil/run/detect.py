@@ -1,24 +1,23 @@
 """Say where the identifiers are, in a string or in files."""
 
 import json
+import os
 from collections.abc import Sequence
 from functools import partial
-from time import perf_counter
 from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.io.listing import Sources
 from fairveil.io.storage.atomic import packed_output
 from fairveil.io.storage.paths import Place
-from fairveil.run.config import RunOptions
-from fairveil.run.destinations import refuse_clashes
+from fairveil.keys import Key
+from fairveil.run.config import DetectConfig, RunOptions
+from fairveil.run.job import Job
 from fairveil.run.journal import Journal
 from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import detect_chunk, report_chunk
-from fairveil.run.summary import Summary, summarise
-from fairveil.run.tally import Tally
-from fairveil.run.task import Task
+from fairveil.run.summary import Summary
 from fairveil.text.document import Document, Segment
 from fairveil.text.spans import Span
 
@@ -35,20 +34,19 @@ def detect_text(text: str, **options: Any) -> list[Span]:
 def detect_file(source: Sources, output: Place, **options: Any) -> Summary:
     """Write one JSON line of spans for each record of a dataset. "-" is stdin or stdout."""
     run_options = RunOptions.own(options)
-    scanner = Scanner.of(**{name: options[name] for name in options.keys() - run_options})
-    run = Run(source, "-", RunOptions.parse(run_options))
-    refuse_clashes(run.sources, None, output=output)
-    step = partial(report_chunk, keep_famous=scanner.config.keep_famous)
-    task, tally = run.reading(Task(scanner, step, scanner.selection)), Tally()
-    with run.start(task) as engine, packed_output(output) as stream:
-        started = perf_counter()
-        for name, first_row, chunk, outcomes in run.read(task, output, engine, Journal(), tally):
+    config = DetectConfig.parse({name: options[name] for name in options.keys() - run_options})
+    scanner, step = Scanner(config), partial(report_chunk, keep_famous=config.keep_famous)
+    # Nothing is drawn from the key, or kept for resuming.
+    job = Job(scanner, step, scanner.selection, Key(os.urandom(32), is_random=True))
+    run = Run(job, source, output, RunOptions.parse(run_options), has_one_output=True)
+    with run.start() as engine, packed_output(output) as stream:
+        for name, first_row, chunk, outcomes in run.results(engine, Journal()):
             lines = []
-            for row, (record, outcome) in enumerate(zip(chunk, outcomes, strict=True), first_row):
-                lines.append(_line(name, row, record.segments, outcome.spans))
-                tally.add(record.segments, outcome)
+            for row, (document, outcome) in enumerate(zip(chunk, outcomes, strict=True), first_row):
+                lines.append(_line(name, row, document.segments, outcome.spans))
+                run.tally.add(document.segments, outcome, name, row)
             stream.write("".join(lines).encode())
-    return summarise(tally, perf_counter() - started, *run.notices)
+    return run.summary()
 
 
 def _line(

@@ -3,28 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 from random import Random
 from time import perf_counter
-from typing import NamedTuple
 
 from fairveil.errors import FairveilError
 from fairveil.io.listing import naming_faults
-from fairveil.io.storage.paths import Place, as_path, is_file
+from fairveil.io.storage.paths import as_path, is_file
+from fairveil.progress import OnShare, estimate_seconds
 from fairveil.run.chunks import MOST_CHARACTERS, chunks
-from fairveil.run.engines import Engine
-from fairveil.run.rewriting import Rewrite
+from fairveil.run.job import Job
 from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
-from fairveil.run.steps import Outcome
-from fairveil.run.summary import notices_of
-from fairveil.run.tally import Tally
 from fairveil.run.unscanned import are_suspect
+from fairveil.run.workers import Engine
 from fairveil.text.document import Document, Segment
 
 _READING_SECONDS = 5.0
-_TRIAL_SECONDS = (1.5, 4.0)
+_TRIAL_SECONDS = 3.0
 _FIRST_TRIAL_CHARACTERS = 3_000
 _SAMPLED_CHARACTERS = 8_000_000
 _MOST_COLUMNS = 100
@@ -53,145 +51,101 @@ class Estimate:
     notices: tuple[str, ...]
 
 
-@dataclass(slots=True)
-class _Survey:
-    """What a few seconds of reading showed. ``share`` is how much of the input that was."""
-
-    tally: Tally = field(default_factory=Tally)
-    sample: list[Document] = field(default_factory=list)
-    columns: dict[str, Counter[str]] = field(default_factory=dict)
-    characters: int = 0
-    seconds: float = 0.0
-    share: float = 1.0
-
-    def add(self, record: Document, random: Random) -> None:
-        bare = Document(record.segments)
-        self.tally.rows += 1
-        self.characters += bare.size()
-        for source in bare.segments:
-            self.tally.words += len(source.text.split())
-            if len(self.columns) < _MOST_COLUMNS:
-                self.columns.setdefault(_POSITION.sub("[]", source.column), Counter())
-        if self.characters < _SAMPLED_CHARACTERS or not self.sample:
-            self.sample.append(bare)
-        elif (place := random.randrange(self.tally.rows)) < len(self.sample):
-            self.sample[place] = bare
-
-
-class _Trial(NamedTuple):
-    rows: list[tuple[Document, Outcome]]
-    characters_per_second: float
-    workers: int
-
-
-def estimate(task: Rewrite, run: Run, kinds: Sequence[str]) -> Estimate:
-    task = run.reading(task)
-    survey = _survey(task, run)
-    with run.start(task) as engine:
-        trial = _trial(survey, _FIRST_TRIAL_CHARACTERS, engine)
-        # The first rounds pay for lists and patterns that are loaded when a text needs them.
-        for seconds in _TRIAL_SECONDS:
-            if len(trial.rows) < len(survey.sample):
-                size = min(seconds * trial.characters_per_second, 4 * MOST_CHARACTERS)
-                trial = _trial(survey, size, engine)
-    for record, outcome in trial.rows:
-        for source, spans in zip(record.segments, outcome.spans, strict=True):
-            found = survey.columns.get(_POSITION.sub("[]", source.column), Counter())
-            found.update(span.kind for span in spans)
+def estimate(run: Run) -> Estimate:
+    survey, tally = _Survey(run), run.tally
+    scale = 1 / survey.share if survey.share else 1
+    with run.start() as engine:
+        # A worker's first call loads lists and compiles patterns.
+        list(engine.map(Job.apply, [[_WARM_UP]] * engine.workers))
+        working = estimate_seconds(partial(survey.work, engine, scale), patience=_TRIAL_SECONDS)
     # Writing takes about as long as reading, and other workers go on meanwhile.
-    handling = 2 * survey.seconds
-    working = survey.characters / trial.characters_per_second / max(1, trial.workers)
+    handling = 2 * survey.seconds * scale
     seconds = working + handling if engine.workers == 1 else max(working, handling)
-    scale = 1 / survey.share if survey.share else None
+    # JSON keys can be data, which must stay out of a report.
+    scanner = run.job.scanner if run.job.checks_labels else Scanner.of()
+    are_hidden = are_suspect(list(survey.columns), scanner.fast_finder)
     return Estimate(
         files=len(run.sources),
-        rows=round(survey.tally.rows * scale) if scale else None,
-        words=round(survey.tally.words * scale) if scale else None,
-        seconds=seconds * scale if scale else None,
-        words_per_second=survey.tally.words / seconds,
+        rows=round(tally.rows * scale) if survey.share else None,
+        words=round(tally.words * scale) if survey.share else None,
+        seconds=seconds if survey.share else None,
+        words_per_second=tally.words * scale / seconds,
         workers=engine.workers,
-        sampled_rows=len(trial.rows),
-        kinds_sought=tuple(kinds),
-        columns=_without_suspects(survey.columns, task),
-        name_columns=tuple(survey.tally.name_columns),
-        notices=(*notices_of(survey.tally), *run.notices),
+        sampled_rows=survey.rows_done,
+        kinds_sought=run.job.scanner.config.kinds_sought,
+        columns={
+            f"(hidden {at + 1})" if are_hidden[at] else name: dict(found.most_common())
+            for at, (name, found) in enumerate(survey.columns.items())
+        },
+        name_columns=tuple(tally.name_columns),
+        notices=(*tally.all_notices(), *run.notices),
     )
 
 
-def _survey(task: Rewrite, run: Run) -> _Survey:
-    """Read files in a random order until the time is up, and keep a sample of their records."""
-    survey, random = _Survey(), Random(0)
-    sizes = {path: _size(path) for path in run.sources}
-    started, done = perf_counter(), 0.0
-    for path in random.sample(list(sizes), len(sizes)):
-        with naming_faults(path), task.open(path) as source:
-            for record in source.documents():
-                survey.add(record, random)
-                if is_late := perf_counter() - started > _READING_SECONDS:
-                    break
-            else:
-                is_late = False
-            survey.seconds = perf_counter() - started
-            task.check_unscanned(source.take_labels(), survey.tally)
-            survey.tally.add_file(source)
-            share = source.progress() if is_late else 1.0
-        done += sizes[path] * (share or 0.0)
-        survey.share = done / sum(sizes.values()) if is_late else 1.0
-        if is_late:
-            break
-    if not survey.characters:
-        raise FairveilError("The input has no text to scan: check it, and the choice of columns.")
-    random.shuffle(survey.sample)
-    return survey
+class _Survey:
+    """Reads files in a random order for a few seconds. ``share`` is how much it has read."""
 
-
-def _size(path: Place) -> int:
-    return max(1, as_path(path).stat().st_size) if is_file(path) else 1
-
-
-def _trial(survey: _Survey, characters: float, engine: Engine) -> _Trial:
-    """Give each worker about that many characters at once, as a real run would."""
-    loads: list[list[Document]] = [[]]
-    size = 0
-    for record in survey.sample:
-        if size >= characters:
-            if len(loads) == engine.workers:
+    def __init__(self, run: Run) -> None:
+        self._tally, self._random = run.tally, Random(0)
+        self._sample: list[Document] = []
+        self._characters = self.rows_done = 0
+        self.columns: dict[str, Counter[str]] = {}
+        sizes = {path: as_path(path).stat().st_size if is_file(path) else 1 for path in run.sources}
+        started, done, is_late = perf_counter(), 0.0, False
+        for path in self._random.sample(list(sizes), len(sizes)):
+            with naming_faults(path), run.job.open(path) as source:
+                for document in source.documents():
+                    self._add(Document(document.segments))
+                    if is_late := perf_counter() - started > _READING_SECONDS:
+                        break
+                self.seconds = perf_counter() - started
+                run.job.check_labels(source.take_labels(), run.tally)
+                run.tally.add_file(source)
+                done += sizes[path] * ((source.progress() or 0) if is_late else 1)
+            if is_late:
                 break
-            loads.append([])
-            size = 0
-        loads[-1].append(record)
-        size += record.size()
-    replies = list(
-        engine.map(partial(_timed, rows=-(-survey.tally.rows // survey.tally.files)), loads)
-    )
-    rows = [
-        row
-        for load, (outcomes, _) in zip(loads, replies, strict=True)
-        for row in zip(load, outcomes, strict=True)
+        self.share = done / sum(sizes.values()) if is_late else 1.0
+        if not self._characters:
+            raise FairveilError(
+                "The input has no text to scan: check it, and the choice of columns."
+            )
+        self._random.shuffle(self._sample)
+
+    def _add(self, document: Document) -> None:
+        self._tally.rows += 1
+        self._characters += document.size()
+        for segment in document.segments:
+            self._tally.words += len(segment.text.split())
+            if len(self.columns) < _MOST_COLUMNS:
+                self.columns.setdefault(_POSITION.sub("[]", segment.column), Counter())
+        if self._characters < _SAMPLED_CHARACTERS or not self._sample:
+            self._sample.append(document)
+        elif (at := self._random.randrange(self._tally.rows)) < len(self._sample):
+            self._sample[at] = document
+
+    def work(self, engine: Engine, scale: float, on_share: OnShare) -> None:
+        """Treat the sample as if it were the input, in rounds that give each worker one chunk."""
+        rows, size = round(self._tally.rows * scale), _FIRST_TRIAL_CHARACTERS
+        documents, done = islice(cycle(self._sample), rows), 0
+        # Small files make small chunks, which are slower.
+        step = partial(_apply_by_file, rows=-(-rows // round(self._tally.files * scale)))
+        while loads := list(islice(chunks(documents, size), engine.workers)):
+            for load, found in zip(loads, engine.map(step, loads), strict=True):
+                self.rows_done += len(load)
+                done += sum(document.size() for document in load)
+                for column, kind in found:
+                    self.columns.get(_POSITION.sub("[]", column), Counter())[kind] += 1
+            on_share(done / (self._characters * scale))
+            size = min(2 * size, MOST_CHARACTERS)
+
+
+def _apply_by_file(job: Job, load: Sequence[Document], rows: int) -> list[tuple[str, str]]:
+    """Return the column and the kind of each identifier."""
+    parts = (load[at : at + rows] for at in range(0, len(load), rows))
+    return [
+        (segment.column, span.kind)
+        for part in parts
+        for document, outcome in zip(part, job.apply(part), strict=True)
+        for segment, spans in zip(document.segments, outcome.spans, strict=True)
+        for span in spans
     ]
-    seconds = sum(seconds for _, seconds in replies)
-    return _Trial(rows, sum(record.size() for record, _ in rows) / seconds, len(loads))
-
-
-def _timed(task: Rewrite, load: Sequence[Document], rows: int) -> tuple[list[Outcome], float]:
-    """``rows`` is how many a file has: small files make small chunks, which are slower."""
-    finder = task.scanner.finder
-    # The first calls load lists and compile patterns.
-    task.step([_WARM_UP], finder)
-    started = perf_counter()
-    parts = (chunk for at in range(0, len(load), rows) for chunk in chunks(load[at : at + rows]))
-    outcomes = [outcome for chunk in parts for outcome in task.step(chunk, finder)]
-    return outcomes, perf_counter() - started
-
-
-def _without_suspects(columns: dict[str, Counter[str]], task: Rewrite) -> dict[str, dict[str, int]]:
-    """JSON keys can be data, which must stay out of a report."""
-    verdicts = are_suspect(
-        list(columns),
-        Scanner.of(detector="fast").finder if not task.checks_labels else task.scanner.fast_finder,
-    )
-    hidden = {name for name, is_suspect in zip(columns, verdicts, strict=True) if is_suspect}
-    return {
-        f"(hidden {number})" if name in hidden else name: dict(found.most_common())
-        for number, (name, found) in enumerate(columns.items(), 1)
-    }

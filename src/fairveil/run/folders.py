@@ -2,22 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from fairveil.errors import FairveilError
 from fairveil.io.listing import Collection, naming_faults
 from fairveil.io.storage.atomic import write_errors
 from fairveil.io.storage.paths import as_path, is_file
-from fairveil.progress import OnProgress, Progress, ignore, rows_read
+from fairveil.progress import ignore
 from fairveil.replace.vault import SUFFIX
-from fairveil.run.engines import Engine, InProcess
+from fairveil.run.job import FilePaths, Job, OnRows
 from fairveil.run.journal import Journal
-from fairveil.run.rewriting import FilePaths, Rewrite, Totals
+from fairveil.run.summary import Tally
 from fairveil.run.unscanned import safe_paths
-
-RENAMED = "renamed_files"
+from fairveil.run.workers import Engine
 
 # Small files travel together, and are too quickly redone to be worth resuming one by one.
 _BATCH_BYTES = 1 << 18
@@ -25,8 +24,7 @@ _FILE_BYTES = 1 << 10
 _FAULTS_TOLD = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Drafts:
+class Drafts(NamedTuple):
     """The input's folder, and the drafts to fill. ``files`` counts the whole run's."""
 
     source: Path
@@ -35,8 +33,7 @@ class Drafts:
     files: int
 
 
-@dataclass(frozen=True, slots=True)
-class _Batch:
+class _Batch(NamedTuple):
     drafts: Drafts
     members: list[str]
     renamed: dict[str, str]
@@ -52,7 +49,7 @@ class _Batch:
                 drafts.source / member, drafts.output / name, vault, member, drafts.files
             )
 
-    def kept(self) -> Totals | None:
+    def kept(self) -> Tally | None:
         """Return what an earlier run found, if it finished these files and they are still there."""
         files = (path for paths in self.files() for path in (paths.output, paths.vault) if path)
         is_there = self.journal.is_resumed and all(map(is_file, files))
@@ -60,26 +57,23 @@ class _Batch:
 
 
 def rewrite_folder(
-    task: Rewrite,
+    job: Job,
     collection: Collection,
     drafts: Drafts,
     engine: Engine,
     journal: Journal,
-    on_progress: OnProgress,
-) -> Totals:
-    renamed = {}
-    if task.checks_labels:
-        renamed = safe_paths(collection.members, task.scanner.fast_finder, task.key)
+    on_rows: OnRows,
+) -> Tally:
+    tally, renamed = Tally(), {}
+    if job.checks_labels:
+        renamed = safe_paths(collection.members, job.scanner.fast_finder, job.key)
     batches = list(_batches(collection, drafts, renamed, journal))
     if not journal.is_resumed:
-        _refuse_faults(task, batches, engine)
-    totals = task.new_totals()
-    totals.tally.counts[RENAMED] = len(renamed)
+        _refuse_faults(batches, engine)
     total, done = sum(batch.size for batch in batches), 0
 
-    def report(size: int, in_file: Progress) -> None:
-        share = (done + size * (in_file.share or 0)) / total
-        on_progress(rows_read(totals.tally.rows + in_file.done, share))
+    def report(size: int, rows: int, share: float | None) -> None:
+        on_rows(tally.rows + rows, (done + size * (share or 0)) / total)
 
     # A file that would keep one worker busy long after the others is shared out chunk by chunk.
     fair_share = total / engine.workers if engine.workers > 1 else 0
@@ -91,12 +85,13 @@ def rewrite_folder(
     returning = engine.map(_rewrite_batch, away.values())
     for number, batch in enumerate(batches):
         found = next(returning) if number in away else batch.kept()
-        totals.merge(found or _rewrite_batch(task, batch, engine, partial(report, batch.size)))
-        report(batch.size, rows_read(0, 1))
+        tally.merge(found or _rewrite_batch(job, batch, engine, partial(report, batch.size)))
+        report(batch.size, 0, 1)
         done += batch.size
     # Reaching its end lets the engine release its workers.
     next(returning, None)
-    return totals
+    tally.totals["Files renamed, because their paths held an identifier"] = len(renamed)
+    return tally
 
 
 def _batches(
@@ -112,7 +107,7 @@ def _batches(
             first, size = stop, 0
 
 
-def _refuse_faults(task: Rewrite, batches: list[_Batch], engine: Engine) -> None:
+def _refuse_faults(batches: list[_Batch], engine: Engine) -> None:
     """Read every file first: mending one changes the input, which no run can resume after."""
     faults: list[str] = []
     lacking: Counter[str] = Counter()
@@ -127,13 +122,13 @@ def _refuse_faults(task: Rewrite, batches: list[_Batch], engine: Engine) -> None
             raise FairveilError(f"No file has the column {name!r}: check its spelling.")
 
 
-def _read_batch(task: Rewrite, batch: _Batch) -> tuple[list[str], Counter[str]]:
+def _read_batch(job: Job, batch: _Batch) -> tuple[list[str], Counter[str]]:
     """Return the files' faults, and how many of them lack each skipped column."""
     faults = []
     lacking: Counter[str] = Counter()
     for paths in batch.files():
         try:
-            with naming_faults(paths.source), task.open(paths.source) as source:
+            with naming_faults(paths.source), job.open(paths.source) as source:
                 source.refuse_conversion(paths.output)
                 for _ in source.documents():
                     source.take_labels()
@@ -144,9 +139,9 @@ def _read_batch(task: Rewrite, batch: _Batch) -> tuple[list[str], Counter[str]]:
 
 
 def _rewrite_batch(
-    task: Rewrite, batch: _Batch, engine: Engine | None = None, report: OnProgress = ignore
-) -> Totals:
-    totals = task.new_totals()
+    job: Job, batch: _Batch, engine: Engine | None = None, on_rows: OnRows = ignore
+) -> Tally:
+    tally = Tally()
     for paths in batch.files():
         with write_errors(batch.journal.folder):
             for path in filter(None, (paths.output, paths.vault)):
@@ -154,8 +149,13 @@ def _rewrite_batch(
         with naming_faults(paths.source):
             # Only a batch's last file can be large.
             if paths.name == batch.members[-1]:
-                task.write(paths, totals, engine or InProcess(task), batch.journal, report)
+                on_own_rows = partial(_after, tally.rows, on_rows)
+                job.rewrite_file(paths, tally, engine or Engine(job), batch.journal, on_own_rows)
             else:
-                task.write(paths, totals, InProcess(task), Journal())
-    batch.journal.put("done", totals)
-    return totals
+                job.rewrite_file(paths, tally, Engine(job), Journal())
+    batch.journal.put("done", tally)
+    return tally
+
+
+def _after(earlier_rows: int, on_rows: OnRows, rows: int, share: float | None) -> None:
+    on_rows(earlier_rows + rows, share)

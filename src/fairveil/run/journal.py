@@ -35,7 +35,7 @@ class Journal:
 
     def get(self, name: object, context: bytes = b"") -> Any:
         """Return the value kept with this ``context``, or None if it is absent or torn."""
-        if self.key is None:
+        if self.key is None or not self.is_resumed:
             return None
         from fairveil.run.encryption import unseal
 

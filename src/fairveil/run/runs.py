@@ -1,16 +1,20 @@
-"""Set up a run over files: its input, its engine and its journal."""
+"""One run of a job over files: its input, its engine, its journal, and what it writes."""
 
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from pathlib import Path
+from time import perf_counter
+from typing import Any
 
+from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.io.listing import Collection, Sources, collect, naming_faults, one_file
-from fairveil.io.storage.atomic import remove_partials
+from fairveil.io.storage.atomic import locked, remove_partials, write_errors
+from fairveil.io.storage.folders import publish, refuse_if_taken, retract
 from fairveil.io.storage.paths import (
     Place,
     as_path,
@@ -20,17 +24,18 @@ from fairveil.io.storage.paths import (
     is_stream,
     path_errors,
 )
-from fairveil.progress import rows_read
+from fairveil.progress import ignore, rows_read
 from fairveil.run.chunks import Chunk
 from fairveil.run.config import RunOptions
-from fairveil.run.engines import Engine, InProcess, start_engine
+from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_losing_vault
+from fairveil.run.folders import Drafts, rewrite_folder
+from fairveil.run.job import FilePaths, Job
 from fairveil.run.journal import Journal, journal_folder, open_journal
-from fairveil.run.rewriting import Rewrite
-from fairveil.run.tally import Tally
-from fairveil.run.task import Task
-from fairveil.run.workers import Result
+from fairveil.run.summary import Summary, Tally
+from fairveil.run.workers import Engine, start_engine
 
-SomeTask = TypeVar("SomeTask", bound=Task[Any])
+WriteReports = Callable[[Path | None], None]
+"""Takes the draft of the output folder, if the run has one."""
 
 # Anything smaller is done again sooner than it is resumed.
 _SMALLEST_RESUMED = 1 << 12
@@ -39,105 +44,161 @@ _SMALLEST_RESUMED = 1 << 12
 class Run:
     """``sources`` are the input's files. ``collection`` is None if it is a single one.
 
-    A file goes into a folder, like several, if ``output`` plainly names one.
+    A file goes into a folder, like several, if ``output`` plainly names one, unless the job
+    ``has_one_output``. Paths that would fail or destroy something are refused at once. A dry run
+    may have no ``output``.
     """
 
-    def __init__(self, source: Sources, output: Place, options: RunOptions) -> None:
-        self._placement, self._restart = options, options.restart
-        self.read_settings: dict[str, Any] = {
-            "format": options.format,
-            "encoding": options.encoding,
-        }
-        self.on_progress = options.on_progress
+    def __init__(
+        self,
+        job: Job,
+        source: Sources,
+        output: Place | None,
+        options: RunOptions,
+        *,
+        has_one_output: bool = False,
+    ) -> None:
+        self.output, self.options = "-" if output is None else output, options
         self.collection: Collection | None = None
-        self.sources: Sequence[Place]
-        single = one_file(source)
+        self.sources: Sequence[Place] = [single := one_file(source)]
         with path_errors():
-            is_to_folder = str(output).endswith(("/", os.sep)) or is_folder(output)
-        if single is not None and not (is_to_folder and is_file(single)):
-            self.sources = [single]
-        else:
+            is_to_folder = str(output).endswith(("/", os.sep)) or is_folder(self.output)
+        if single is None or (is_to_folder and is_file(single) and not has_one_output):
             self.collection = collect(source)
             self.sources = [str(self.collection.root / name) for name in self.collection.members]
         self.notices = self.collection.notices() if self.collection else []
+        selection = replace(job.selection, is_one_of_many=bool(self.collection))
+        self.job = replace(job, selection=selection, **options.reading)
+        self.tally, self._started = Tally(), perf_counter()
+        self._vault = options.side_files.get("vault")
+        if output is None:
+            return
+        refuse_clashes(self.sources, job.key.file, output=output, **options.side_files)
+        if self.collection and not has_one_output:
+            refuse_for_folder(self.collection, output, **options.side_files)
+        if self._vault is not None:
+            from fairveil.replace.vault.sealing import require_kept
 
-    def reading(self, task: SomeTask) -> SomeTask:
-        """Return ``task`` as it reads this run's input."""
-        selection = replace(task.selection, is_one_of_many=bool(self.collection))
-        return replace(task, selection=selection, **self.read_settings)
+            require_kept(job.key)
+            if not self.collection:
+                refuse_losing_vault(self._vault, output, job.key)
+
+    def summary(self, *notices: str) -> Summary:
+        return self.tally.summary(perf_counter() - self._started, *self.notices, *notices)
 
     @contextmanager
-    def start(self, task: Task[Any]) -> Iterator[Engine]:
+    def start(self) -> Iterator[Engine]:
         """Give the engine. In this process, its models are loaded, so that they are not timed."""
         if not (self.collection or is_stream(self.sources[0])):
             # A wrong path or column shows before the wait for a model or a cluster.
-            with task.open(self.sources[0]):
+            with self.job.open(self.sources[0]):
                 pass
-        with start_engine(self._placement, task) as engine:
-            if isinstance(engine, InProcess):
-                task.scanner.finder  # noqa: B018
+        with start_engine(self.options, self.job) as engine:
+            if self.options.is_in_process:
+                self.job.scanner.finder  # noqa: B018
+            self._started = perf_counter()
             yield engine
 
-    def read(
-        self, task: Task[Result], output: Place, engine: Engine, journal: Journal, tally: Tally
-    ) -> Iterator[tuple[str | None, int, Chunk, Result]]:
-        """For a job with one output, yield each chunk's file, first row, records and result."""
+    def results(
+        self, engine: Engine, journal: Journal
+    ) -> Iterator[tuple[str | None, int, Chunk, Any]]:
+        """For a job with one output, yield each chunk's file, first row, documents and result."""
         earlier_rows = 0
         for number, place in enumerate(self.sources):
             name, row = self.collection.members[number] if self.collection else None, 0
-            report = partial(self._report, number, earlier_rows)
+            on_rows = partial(self._report_in_file, number, earlier_rows)
             with (
                 naming_faults(place) if name else nullcontext(),
-                task.process(place, engine, journal.within(f"{number}"), report) as opened,
+                self.job.read(place, engine, journal.within(f"{number}"), on_rows) as opened,
             ):
                 source, results = opened
-                source.refuse_overwriting(output)
+                source.refuse_overwriting(self.output)
                 for chunk, result in results:
                     yield name, row, chunk, result
                     row += len(chunk)
-            tally.add_file(source)
+            self.tally.add_file(source)
             earlier_rows += row
 
-    def _report(self, files: int, earlier_rows: int, rows: int, share: float | None) -> None:
-        share = share and (files + share) / len(self.sources)
-        self.on_progress(rows_read(earlier_rows + rows, share))
+    def rewrite(self, settings: Mapping[str, object], write_reports: WriteReports = ignore) -> None:
+        """Do the work. If ``write_reports`` fails, no output appears, and the run can resume."""
+        if self.collection:
+            self._rewrite_folder(self.collection, settings, write_reports)
+            return
+        job, output, vault = self.job, self.output, self._vault
+
+        def before_publishing() -> None:
+            if vault is not None:
+                _claim(vault, locks, lambda: refuse_losing_vault(vault, output, job.key))
+            write_reports(None)
+
+        with self.journal(settings) as journal, self.start() as engine, ExitStack() as locks:
+            if vault is not None and journal.was_left:
+                remove_partials(vault)
+            paths = FilePaths(self.sources[0], output, vault)
+            job.rewrite_file(paths, self.tally, engine, journal, self._report, before_publishing)
+
+    def _rewrite_folder(
+        self, collection: Collection, settings: Mapping[str, object], write_reports: WriteReports
+    ) -> None:
+        job, output = self.job, as_path(self.output)
+        own = journal_folder(output)
+        vaults = None if self._vault is None else as_path(self._vault)
+        drafts = Drafts(
+            collection.root, own / "output", vaults and own / "vaults", len(self.sources)
+        )
+        targets = ({own / "vaults": vaults} if vaults else {}) | {drafts.output: output}
+
+        def refuse_taken(folder: Path) -> None:
+            refuse_if_taken(folder, ignoring=[folder / own.name, *folder.glob(".*.lock")])
+
+        retract(targets)
+        for folder in targets.values():
+            refuse_taken(folder)
+        with write_errors(output):
+            own.parent.mkdir(parents=True, exist_ok=True)
+        # A finished file is not written again, so it must have been written with these.
+        settings = {**settings, "with": [bool(vaults), bool(job.review_key), job.is_hashed]}
+        with self.journal(settings, is_needed=True) as journal, ExitStack() as locks:
+            with self.start() as engine:
+                self.tally = rewrite_folder(job, collection, drafts, engine, journal, self._report)
+            write_reports(drafts.output)
+            if vaults:
+                with write_errors(vaults):
+                    vaults.mkdir(0o700, parents=True, exist_ok=True)
+                _claim(vaults / "vaults", locks, lambda: refuse_taken(vaults))
+            publish(targets)
 
     @contextmanager
     def journal(
-        self,
-        task: Rewrite,
-        output: Place,
-        settings: Mapping[str, object],
-        *,
-        is_needed: bool = False,
+        self, settings: Mapping[str, object], *, is_needed: bool = False
     ) -> Iterator[Journal]:
         """Give a journal that keeps nothing, unless the run can be resumed or ``is_needed``."""
-        key = task.key
+        key, output, restart = self.job.key, self.output, self.options.restart
         was_left = not is_stream(output) and journal_folder(output).exists()
-        if not (is_needed or was_left or (not key.is_random and self._is_worth_resuming(output))):
+        if not (is_needed or was_left or (not key.is_random and self._is_worth_resuming())):
             yield Journal()
             return
         from importlib.metadata import version
 
-        code = version("fairveil") + task.scanner.fingerprint
+        code = version("fairveil") + self.job.scanner.fingerprint
         identity = {
             "input": self._input_digest() if was_left or not key.is_random else "",
-            "options": json.dumps({**settings, **self.read_settings}, sort_keys=True),
+            "options": json.dumps({**settings, **self.options.reading}, sort_keys=True),
         }
-        with open_journal(output, key, code, identity, restart=self._restart) as journal:
+        with open_journal(output, key, code, identity, restart=restart) as journal:
             if was_left:
                 remove_partials(output)
             if journal.is_resumed:
                 self.notices.append("Resumed an unfinished run.")
-            elif journal.was_left and not self._restart:
+            elif journal.was_left and not restart:
                 self.notices.append(
                     "An unfinished run was done again from its start, because another release of "
                     "fairveil or other recognizers began it."
                 )
             yield journal
 
-    def _is_worth_resuming(self, output: Place) -> bool:
-        if is_stream(output) or not all(map(is_file, self.sources)):
+    def _is_worth_resuming(self) -> bool:
+        if is_stream(self.output) or not all(map(is_file, self.sources)):
             return False
         return sum(as_path(place).stat().st_size for place in self.sources) >= _SMALLEST_RESUMED
 
@@ -148,3 +209,19 @@ class Run:
         for place in filter(is_file, self.sources):
             digest.update(file_digest(place).encode())
         return digest.hexdigest()
+
+    def _report(self, rows: int, share: float | None) -> None:
+        self.options.on_progress(rows_read(rows, share))
+
+    def _report_in_file(self, files: int, earlier: int, rows: int, share: float | None) -> None:
+        self._report(earlier + rows, share and (files + share) / len(self.sources))
+
+
+def _claim(vault: Place, locks: ExitStack, check: Callable[[], None]) -> None:
+    """Another run may have taken the vault's name since this one began."""
+    try:
+        locks.enter_context(locked(vault))
+        check()
+    except FairveilError as error:
+        # The finished work is kept for a run that names another vault.
+        raise InterruptedRunError(str(error)) from None

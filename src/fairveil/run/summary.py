@@ -1,18 +1,26 @@
-"""What a job over a file reports when it ends."""
+"""Count what a run does, in bounded memory and without keeping a name, and report it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from fairveil.detect.language import VOUCHED
-from fairveil.run.folders import RENAMED
-from fairveil.run.steps import CLASHES, LANGUAGE, REMOVED_BLOCKS
-from fairveil.run.tally import Tally
+from fairveil.io.source import Source
+from fairveil.run.steps import CLASHES, LANGUAGE, REMOVED_BLOCKS, Outcome
 from fairveil.run.unscanned import label_notices
+from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON
+from fairveil.text.words import fold
+
+if TYPE_CHECKING:
+    from fairveil.run.review import Review
 
 # About one short English text in a hundred is taken for another language.
 _LEAST_SHARE = 0.03
+_COUNTED = re.compile(r"(.*): ([0-9][0-9,]*)\.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,90 +48,140 @@ class Summary:
     notices: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SwapSummary:
-    """``swapped_words`` counts pronouns, nouns and titles, and ``words`` all that were read."""
+@dataclass(slots=True)
+class DistinctCount:
+    """Exact up to ``limit``. Beyond it, a sample of the hashes gives an estimate."""
 
-    rows: int
-    rows_changed: int
-    swapped_words: int
-    swapped_names: int
-    words: int
-    seconds: float
-    notices: tuple[str, ...]
+    limit: int = 200_000
+    _hashes: set[int] = field(default_factory=set, repr=False)
+    _one_in: int = 1
 
+    def add(self, name: str) -> None:
+        digest = blake2b(name.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+        self._keep([int.from_bytes(digest)])
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CorpusSummary:
-    """Twins are not counted. ``professions`` has each one's sentences, from most to none."""
+    def merge(self, other: "DistinctCount") -> None:
+        while self._one_in < other._one_in:
+            self._halve()
+        self._keep(other._hashes)
 
-    rows: int
-    sentences: int
-    sentences_changed: int
-    professions: dict[str, int]
-    notices: tuple[str, ...]
+    def __len__(self) -> int:
+        return len(self._hashes) * self._one_in
 
+    def _keep(self, hashes: Iterable[int]) -> None:
+        self._hashes.update(value for value in hashes if value % self._one_in == 0)
+        while len(self._hashes) > self.limit:
+            self._halve()
 
-def summarise(tally: Tally, seconds: float, *notices: str) -> Summary:
-    if tally.rows and not tally.words:
-        notices += ("No text was scanned: check the choice of columns.",)
-    return Summary(
-        files=tally.files,
-        rows=tally.rows,
-        rows_with_identifiers=tally.rows_found,
-        rows_changed=tally.rows_changed,
-        kinds=dict(sorted(tally.kinds.items())),
-        names=tally.kinds[PERSON],
-        distinct_names=len(tally.distinct_names),
-        clashes=tally.counts[CLASHES],
-        words=tally.words,
-        languages=languages_of(tally),
-        seconds=seconds,
-        name_columns=tuple(tally.name_columns),
-        notices=(*notices_of(tally), *notices),
-    )
+    def _halve(self) -> None:
+        self._one_in *= 2
+        self._hashes = {kept for kept in self._hashes if kept % self._one_in == 0}
 
 
-def notices_of(tally: Tally) -> list[str]:
-    """Say what was left out, dropped or copied unscanned."""
-    notices = [
-        notice if tally.files < 2 else f"In {files:,} of the {tally.files:,} files: {notice}"
-        for notice, files in tally.notices.items()
-    ]
-    notices += [f"{what}: {count:,}." for what, count in tally.totals.items()]
-    if removed := tally.counts[REMOVED_BLOCKS]:
-        notices.append(f"Encoded blocks that could not be scanned, and were removed: {removed:,}.")
-    if renamed := tally.counts[RENAMED]:
-        notices.append(f"Files renamed, because their paths held an identifier: {renamed:,}.")
-    if others := [code for code in languages_of(tally) if code not in VOUCHED]:
-        notices.append(
-            f"Some text seems to be in a language that fairveil was not trained on "
-            f"({', '.join(others)}): more names may be missed there, so review it."
+@dataclass(slots=True)
+class Tally:
+    """``suspects`` counts, by where it stood, the suspect text that was copied.
+
+    A notice that ends in a count, as in "dropped: 3.", is summed in ``totals``. For any other,
+    ``notices`` counts the files that gave it. ``digests`` has the hashes of each input and output,
+    and ``review`` a sample of the text, if they were asked for.
+    """
+
+    files: int = 0
+    rows: int = 0
+    rows_found: int = 0
+    rows_changed: int = 0
+    words: int = 0
+    kinds: Counter[str] = field(default_factory=Counter)
+    counts: Counter[str] = field(default_factory=Counter)
+    suspects: Counter[str] = field(default_factory=Counter)
+    notices: Counter[str] = field(default_factory=Counter)
+    totals: Counter[str] = field(default_factory=Counter)
+    name_columns: Counter[str] = field(default_factory=Counter)
+    distinct_names: DistinctCount = field(default_factory=DistinctCount)
+    digests: list[tuple[str, str]] = field(default_factory=list)
+    review: "Review | None" = None
+
+    def add(
+        self, segments: Sequence[Segment], outcome: Outcome, file: str | None, row: int
+    ) -> None:
+        self.rows += 1
+        self.rows_found += any(outcome.spans)
+        self.rows_changed += any(outcome.edits)
+        for name, count in outcome.counts.items():
+            self.counts[name] += count
+        for segment, spans in zip(segments, outcome.spans, strict=True):
+            self.words += len(segment.text.split())
+            for span in spans:
+                self.kinds[span.kind] += 1
+                if span.kind == PERSON:
+                    name = fold(segment.text[span.start : span.end])
+                    self.distinct_names.add(" ".join(name.split()))
+        if self.review:
+            self.review.add(segments, outcome.spans, outcome.edits, row=row, file=file or "")
+
+    def add_file(self, source: Source) -> None:
+        """Call it once the file has been read and written."""
+        self.files += 1
+        for notice in source.notices:
+            if counted := _COUNTED.fullmatch(notice):
+                self.totals[counted[1]] += int(counted[2].replace(",", ""))
+            else:
+                self.notices[notice] += 1
+        self.name_columns.update(source.name_columns)
+
+    def merge(self, other: "Tally") -> None:
+        for each in fields(self):
+            own, more = getattr(self, each.name), getattr(other, each.name)
+            if isinstance(own, int | list | Counter):
+                own += more
+            elif own is None:
+                own = more
+            elif more is not None:
+                own.merge(more)
+            setattr(self, each.name, own)
+
+    def summary(self, seconds: float, *notices: str) -> Summary:
+        if self.rows and not self.words:
+            notices += ("No text was scanned: check the choice of columns.",)
+        return Summary(
+            files=self.files,
+            rows=self.rows,
+            rows_with_identifiers=self.rows_found,
+            rows_changed=self.rows_changed,
+            kinds=dict(sorted(self.kinds.items())),
+            names=self.kinds[PERSON],
+            distinct_names=len(self.distinct_names),
+            clashes=self.counts[CLASHES],
+            words=self.words,
+            languages=self.languages(),
+            seconds=seconds,
+            name_columns=tuple(self.name_columns),
+            notices=(*self.all_notices(), *notices),
         )
-    return notices + label_notices(tally.suspects)
 
+    def all_notices(self) -> list[str]:
+        """Say what was left out, dropped or copied unscanned."""
+        notices = [
+            notice if self.files < 2 else f"In {files:,} of the {self.files:,} files: {notice}"
+            for notice, files in self.notices.items()
+        ]
+        removed = "Encoded blocks that could not be scanned, and were removed"
+        totals = {**self.totals, removed: self.counts[REMOVED_BLOCKS]}
+        notices += [f"{what}: {count:,}." for what, count in totals.items() if count]
+        if others := [code for code in self.languages() if code not in VOUCHED]:
+            notices.append(
+                f"Some text seems to be in a language that fairveil was not trained on "
+                f"({', '.join(others)}): more names may be missed there, so review it."
+            )
+        return notices + label_notices(self.suspects)
 
-def languages_of(tally: Tally) -> dict[str, float]:
-    """Return the share of each language that is more than noise, from most to least."""
-    counts = {
-        name.removeprefix(LANGUAGE): count
-        for name, count in tally.counts.most_common()
-        if name.startswith(LANGUAGE)
-    }
-    shares = {code: count / sum(counts.values()) for code, count in counts.items()}
-    return {code: round(share, 2) for code, share in shares.items() if share >= _LEAST_SHARE}
-
-
-def locale_notices(tally: Tally, settings: Mapping[str, Any]) -> list[str]:
-    """Suggest ``--locale auto`` if names were made up for text in another language than theirs."""
-    locale, strategy = settings["locale"], settings["strategy"]
-    others = [code for code in languages_of(tally) if code in VOUCHED and code != locale]
-    entries = [strategy] if isinstance(strategy, str) else strategy
-    by_kind = dict(entry.rpartition("=")[::2] for entry in entries)
-    makes_names = by_kind.get(PERSON, by_kind.get("")) in ("pseudonym", "random")
-    if locale == "auto" or not (others and makes_names and tally.kinds[PERSON]):
-        return []
-    return [
-        f"The stand-ins are for the locale {locale}, but some text is in {', '.join(others)}: "
-        "--locale auto follows each record's language."
-    ]
+    def languages(self) -> dict[str, float]:
+        """Return the share of each language that is more than noise, from most to least."""
+        counts = {
+            name.removeprefix(LANGUAGE): count
+            for name, count in self.counts.most_common()
+            if name.startswith(LANGUAGE) and count
+        }
+        shares = {code: count / sum(counts.values()) for code, count in counts.items()}
+        return {code: round(share, 2) for code, share in shares.items() if share >= _LEAST_SHARE}

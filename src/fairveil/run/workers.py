@@ -1,4 +1,4 @@
-"""How any worker replies, and a pool of workers on this machine."""
+"""Where the work is done: in this process, in several, or on Ray."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from fairveil.errors import (
     WorkerError,
     is_out_of_memory,
 )
+from fairveil.run.config import Placement
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -34,7 +35,42 @@ _ITEMS_AHEAD = 3
 # loky restarts a worker that grows by 300 MB after its first item, as one that loads a model does.
 _NEVER_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
-_task: object = None
+_job: object = None
+
+
+class Engine:
+    """Workers that each hold a copy of one job. This class has only the present process."""
+
+    is_remote = False
+
+    def __init__(self, job: object, workers: int = 1) -> None:
+        self.job, self.workers = job, workers
+
+    def map(
+        self, function: Callable[[Any, Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        """Yield ``function(job, item)`` for each item, in order."""
+        return (function(self.job, item) for item in items)
+
+
+@contextmanager
+def start_engine(placement: Placement, job: object) -> Iterator[Engine]:
+    if placement.is_in_process:
+        yield Engine(job)
+        return
+    _refuse_unpicklable(job)
+    if placement.engine == "local":
+        with worker_pool(job, placement.workers) as pool:
+            yield pool
+        return
+    from fairveil.run.cluster import ray_cluster
+
+    with ray_cluster(placement.ray_address, placement.workers) as cpus:
+        from fairveil.run.ray_data import RayData
+
+        engine = RayData(job, placement.workers or cpus)
+        with engine.maps:
+            yield engine
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,11 +104,11 @@ def thread_limits(threads: int) -> dict[str, str]:
     return {name: os.environ.get(name, str(threads)) for name in names}
 
 
-def refuse_unpicklable(task: object) -> None:
+def _refuse_unpicklable(job: object) -> None:
     from loky.backend.reduction import dumps
 
     try:
-        dumps(task)
+        dumps(job)
     except (pickle.PicklingError, TypeError) as error:
         raise FairveilError(
             f"Workers need recognizers that pickle ({error}): "
@@ -80,12 +116,9 @@ def refuse_unpicklable(task: object) -> None:
         ) from None
 
 
-class WorkerPool:
-    is_remote = False
-
+class WorkerPool(Engine):
     def __init__(self, executor: Executor, workers: int) -> None:
-        self.executor = executor
-        self.workers = workers
+        self.executor, self.workers = executor, workers
 
     def map(
         self, function: Callable[[Any, Item], Result], items: Iterable[Item]
@@ -100,7 +133,7 @@ class WorkerPool:
 
 
 @contextmanager
-def worker_pool(task: object, workers: int | None) -> Iterator[WorkerPool]:
+def worker_pool(job: object, workers: int | None) -> Iterator[WorkerPool]:
     """Start ``workers`` processes, or one for each core. A death raises `InterruptedRunError`."""
     from concurrent.futures import BrokenExecutor
 
@@ -113,7 +146,7 @@ def worker_pool(task: object, workers: int | None) -> Iterator[WorkerPool]:
     executor = ProcessPoolExecutor(
         workers,
         initializer=_start,
-        initargs=(task, os.getpid()),
+        initargs=(job, os.getpid()),
         env=thread_limits(max(1, cores // workers)) | _NEVER_RESTART,
     )
     is_done = False
@@ -128,9 +161,9 @@ def worker_pool(task: object, workers: int | None) -> Iterator[WorkerPool]:
         executor.shutdown(kill_workers=not is_done)
 
 
-def _start(task: object, parent: int) -> None:
-    global _task
-    _task = task
+def _start(job: object, parent: int) -> None:
+    global _job
+    _job = job
     # Ctrl-C reaches the whole group, and is the parent's to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
@@ -144,4 +177,4 @@ def _end_with(parent: int) -> None:
 
 
 def _work(function: Callable[[Any, Any], Any], item: object) -> Reply:
-    return Reply.of(function, _task, item)
+    return Reply.of(function, _job, item)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,16 +25,35 @@ from fairveil.io.storage.paths import Place, name_of
 from fairveil.keys import resolve_key
 from fairveil.models.datasets.professions import load_professions
 from fairveil.run.config import RunOptions
-from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_shared_paths
+from fairveil.run.destinations import refuse_shared_paths
 from fairveil.run.estimate import Estimate, estimate
-from fairveil.run.rewrite_files import Data, rewrite_files, rewrite_object
-from fairveil.run.rewriting import Rewrite
+from fairveil.run.job import Data, Job
 from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
-from fairveil.run.summary import CorpusSummary, SwapSummary, notices_of, summarise
-from fairveil.run.tally import Tally
-from fairveil.run.task import Task
-from fairveil.text.spans import PERSON
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SwapSummary:
+    """``swapped_words`` counts pronouns, nouns and titles, and ``words`` all that were read."""
+
+    rows: int
+    rows_changed: int
+    swapped_words: int
+    swapped_names: int
+    words: int
+    seconds: float
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CorpusSummary:
+    """Twins are not counted. ``professions`` has each one's sentences, from most to none."""
+
+    rows: int
+    sentences: int
+    sentences_changed: int
+    professions: dict[str, int]
+    notices: tuple[str, ...]
 
 
 class Swapper:
@@ -45,38 +65,33 @@ class Swapper:
 
     def __init__(self, **options: Any) -> None:
         self._config = config = SwapConfig.parse(options)
-        self._scanner = scanner = Scanner(config)
+        scanner = Scanner(config)
         step = partial(swap_chunk, keep_names=config.keep_names)
         key = resolve_key(config.key, config.key_file)
-        self._task = Rewrite(scanner, step, scanner.selection, key=key)
+        self._job = Job(scanner, step, scanner.selection, key)
 
     def __call__(self, data: Data, *, batched: bool = False) -> Data:
         """Return a swapped copy of whatever a `Deidentifier` takes: strings, records, tables."""
-        return rewrite_object(data, self._task, batched=batched)
+        return self._job.rewrite_object(data, batched=batched)
 
     def file(self, source: Sources, output: Place, **options: Any) -> SwapSummary:
         """Stream a dataset into ``output``, as `Deidentifier.file` does."""
-        run = Run(source, output, RunOptions.parse(options))
-        self._refuse_destination(run, output)
-        settings = self._scanner.settings()
-        totals = rewrite_files(self._task, run, output, settings)
-        summary = summarise(totals.tally, totals.seconds, *run.notices)
+        run = Run(self._job, source, output, RunOptions.parse(options))
+        run.rewrite(self._job.scanner.settings())
+        summary, counts = run.summary(), run.tally.counts
         return SwapSummary(
             rows=summary.rows,
             rows_changed=summary.rows_changed,
-            swapped_words=totals.tally.counts[SWAPPED_WORDS],
-            swapped_names=totals.tally.counts[SWAPPED_NAMES],
+            swapped_words=counts[SWAPPED_WORDS],
+            swapped_names=counts[SWAPPED_NAMES],
             words=summary.words,
-            seconds=totals.seconds,
-            notices=(*summary.notices, *_names_left(totals.tally.counts[NAMES_LEFT])),
+            seconds=summary.seconds,
+            notices=(*summary.notices, *_names_left(counts[NAMES_LEFT])),
         )
 
     def estimate(self, source: Sources, output: Place | None = None, **options: Any) -> Estimate:
         """Say from a sample how long `file` would take, as `Deidentifier.estimate` does."""
-        run = Run(source, output or "-", RunOptions.parse(options))
-        if output is not None:
-            self._refuse_destination(run, output)
-        return estimate(self._task, run, [PERSON])
+        return estimate(Run(self._job, source, output, RunOptions.parse(options)))
 
     def corpus(
         self,
@@ -92,22 +107,20 @@ class Swapper:
         one, it raises `FairveilError` and leaves no file.
         """
         _refuse_table(output)
-        run = Run(source, "-", RunOptions.parse(options))
-        refuse_clashes(run.sources, self._config.key_file, output=output)
         refuse_shared_paths({"list of professions": professions}, {"output": output})
         listed = load_professions(professions)
         wanted = ProfessionFinder(listed)
         step = partial(corpus_chunk, professions=wanted, keep_names=self._config.keep_names)
-        task = run.reading(Task(self._scanner, step, self._task.selection))
-        counts, tally = Counter(dict.fromkeys(listed, 0)), Tally()
+        job = replace(self._job, step=step)
+        run = Run(job, source, output, RunOptions.parse(options), has_one_output=True)
+        counts = Counter(dict.fromkeys(listed, 0))
         rows = sentences = changed = 0
-        settings = {**self._scanner.settings(), "corpus": listed}
         with (
-            run.journal(self._task, output, settings) as journal,
-            run.start(task) as engine,
+            run.journal(job.scanner.settings() | {"corpus": listed}) as journal,
+            run.start() as engine,
             packed_output(output) as stream,
         ):
-            for _, _, chunk, pairs in run.read(task, output, engine, journal, tally):
+            for _, _, chunk, pairs in run.results(engine, journal):
                 stream.write(_lines(pairs))
                 rows += len(chunk)
                 sentences += len(pairs)
@@ -123,13 +136,8 @@ class Swapper:
             sentences=sentences,
             sentences_changed=changed,
             professions=dict(counts.most_common()),
-            notices=(*notices_of(tally), *run.notices, *_lacking(counts)),
+            notices=(*run.tally.all_notices(), *run.notices, *_lacking(counts)),
         )
-
-    def _refuse_destination(self, run: Run, output: Place) -> None:
-        refuse_clashes(run.sources, self._config.key_file, output=output)
-        if run.collection:
-            refuse_for_folder(run.collection, output)
 
 
 def swap(data: Data, **options: Any) -> Data:

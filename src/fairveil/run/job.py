@@ -1,0 +1,216 @@
+"""Carry the documents of one file, or of a Python object, through a step."""
+
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeVar, cast
+
+from fairveil.detect.finder import Finder
+from fairveil.io.columns.selection import Selection
+from fairveil.io.objects.memory import open_object
+from fairveil.io.source import Source, open_sink, open_source
+from fairveil.io.storage.atomic import atomic_output
+from fairveil.io.storage.paths import Place, is_stream
+from fairveil.keys import Key
+from fairveil.progress import ignore
+from fairveil.run.chunks import Chunk, chunks, digest_of
+from fairveil.run.journal import Journal
+from fairveil.run.scanner import Scanner
+from fairveil.run.steps import Group
+from fairveil.run.summary import Tally
+from fairveil.run.unscanned import count_suspect
+from fairveil.run.workers import Engine
+from fairveil.text.document import Document
+
+Data = TypeVar("Data")
+Step = Callable[[Chunk, Finder], Any]
+"""A pure function that pickles. To write files or to group rows, it gives a list of `Outcome`."""
+Results = Generator[tuple[Chunk, Any], None, None]
+OnRows = Callable[[int, float | None], None]
+"""Takes how many rows of a file are done, and their share if that is known."""
+
+
+class FilePaths(NamedTuple):
+    """``name`` is the file's path within a folder, and ``files`` counts those of the run."""
+
+    source: Place
+    output: Place
+    vault: Place | None = None
+    name: str | None = None
+    files: int = 1
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs.
+
+    ``checks_labels`` looks for identifiers in the headings, keys and file names, which are copied.
+    ``review_key`` draws the sample of a review, if one is wanted.
+    """
+
+    scanner: Scanner
+    step: Step
+    selection: Selection
+    key: Key
+    is_file_scope: bool = False
+    checks_labels: bool = False
+    format: str | None = None
+    encoding: str | None = None
+    review_key: Key | None = None
+    is_hashed: bool = False
+
+    def open(self, place: Place) -> AbstractContextManager[Source]:
+        return open_source(place, self.selection, format=self.format, encoding=self.encoding)
+
+    def apply(self, chunk: Chunk | None, step: Step | None = None) -> Any:
+        return None if chunk is None else (step or self.step)(chunk, self.scanner.finder)
+
+    def rewrite_object(self, data: Data, *, batched: bool) -> Data:
+        source, tally = open_object(data, self.selection, batched=batched), Tally()
+        documents, edits = list(source.documents()), []
+        for _, outcomes in self._results(documents, documents, Engine(self), Journal(), ignore):
+            for outcome in outcomes:
+                edits.append(outcome.edits)
+                tally.counts.update(outcome.counts)
+        result = source.rebuild(edits)
+        self.check_labels(source.take_labels(), tally)
+        for notice in (*source.notices, *tally.all_notices()):
+            warnings.warn(notice, stacklevel=3)
+        return cast(Data, result)
+
+    def rewrite_file(
+        self,
+        paths: FilePaths,
+        tally: Tally,
+        engine: Engine,
+        journal: Journal,
+        on_rows: OnRows = ignore,
+        before_publishing: Callable[[], None] = ignore,
+    ) -> None:
+        """Add to ``tally``. The output appears only whole, and then its vault."""
+        first_row, written, vault = tally.rows, sha256(), None
+        if self.review_key and not tally.review:
+            from fairveil.run.review import Review
+
+            tally.review = Review(self.review_key)
+
+        def finish() -> None:
+            if vault:
+                vault.close()
+            self.check_labels(source.take_labels(), tally)
+            is_plain = source.layout.get("format") == "text"
+            if is_plain and paths.name and ".txt" not in paths.name.lower():
+                source.notices.append("Files of no known format that were read as plain text: 1.")
+            tally.add_file(source)
+            if self.is_hashed:
+                tally.digests.append((source.sha256(), written.hexdigest()))
+            before_publishing()
+
+        with ExitStack() as stack:
+            source, results = stack.enter_context(self.read(paths.source, engine, journal, on_rows))
+            if paths.vault is not None:
+                from fairveil.replace.vault.contents import VaultWriter
+
+                vault = VaultWriter(
+                    stack.enter_context(atomic_output(paths.vault, private=True)),
+                    self.key,
+                    selection=self.selection,
+                    layout=source.layout,
+                    name=paths.name,
+                    files=paths.files,
+                )
+            observe = written.update if self.is_hashed else None
+            sink = stack.enter_context(
+                open_sink(source, paths.output, observe=observe, before_publishing=finish)
+            )
+            for chunk, outcomes in results:
+                for document, outcome in zip(chunk, outcomes, strict=True):
+                    sink.write(document, outcome.edits)
+                    if vault:
+                        vault.add(document, outcome.edits)
+                    tally.add(document.segments, outcome, paths.name, tally.rows - first_row)
+                self.check_labels(source.take_labels(), tally)
+
+    def check_labels(self, labels: list[tuple[str, str]], tally: Tally) -> None:
+        if self.checks_labels and labels:
+            tally.suspects.update(count_suspect(labels, self.scanner.fast_finder))
+
+    @contextmanager
+    def read(
+        self, place: Place, engine: Engine, journal: Journal, on_rows: OnRows
+    ) -> Iterator[tuple[Source, Results]]:
+        """Open ``place``, and give it with an iterator over its chunks and their results."""
+        with ExitStack() as stack:
+            again = place
+            if self._is_grouped and is_stream(place):
+                from fairveil.io.storage.scratch import encrypted_copy
+
+                reopen = stack.enter_context(encrypted_copy(place))
+                place, again = reopen(), reopen()
+            source = stack.enter_context(self.open(place))
+            first_pass = stack.enter_context(closing(self._documents(again)))
+
+            def report(rows: int, share: float | None) -> None:
+                on_rows(rows, source.progress() if share is None else share)
+
+            results = self._results(first_pass, source.documents(), engine, journal, report)
+            yield source, stack.enter_context(closing(results))
+
+    @property
+    def _is_grouped(self) -> bool:
+        return bool(self.selection.group) or self.is_file_scope
+
+    def _documents(self, place: Place) -> Generator[Document, None, None]:
+        with self.open(place) as source:
+            yield from source.documents()
+
+    def _results(
+        self,
+        first_pass: Iterable[Document],
+        documents: Iterable[Document],
+        engine: Engine,
+        journal: Journal,
+        on_rows: OnRows,
+    ) -> Results:
+        """Only groups need a ``first_pass`` over the same documents."""
+        map_chunks, selection = partial(_map_chunks, engine, journal), self.selection
+        if self._is_grouped:
+            from fairveil.run.groups import Grouping, outcomes_by_group
+
+            grouping = Grouping(bool(selection.group), self.is_file_scope, selection.is_one_of_many)
+            yield from outcomes_by_group(first_pass, documents, grouping, map_chunks, on_rows)
+            return
+        rows = 0
+        for chunk, result in map_chunks(None, chunks(documents)):
+            yield chunk, result
+            on_rows(rows := rows + len(chunk), None)
+
+
+def _map_chunks(
+    engine: Engine, journal: Journal, step: Step | None, items: Iterable[Chunk]
+) -> Results:
+    """Yield each chunk with its result: the journal's, or else that of ``step`` or of the job's."""
+    sent: deque[tuple[Chunk, bytes, Any]] = deque()
+    journal = journal.within(step.__name__) if step else journal
+
+    def undone() -> Iterator[Chunk | None]:
+        for number, chunk in enumerate(items):
+            digest = digest_of(chunk) if journal.key else b""
+            kept = journal.get(number, digest)
+            sent.append((chunk, digest, kept))
+            yield list(map(_bare, chunk)) if kept is None else None
+
+    for number, fresh in enumerate(engine.map(partial(Job.apply, step=step), undone())):
+        chunk, digest, kept = sent.popleft()
+        if kept is None:
+            journal.put(number, fresh, digest)
+        yield chunk, fresh if kept is None else kept
+
+
+def _bare(document: Document) -> Document:
+    """A format's own documents hold more than a worker needs."""
+    return document if isinstance(document, Group) else Document(document.segments)
