@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from fairveil.study.statistics.bootstrap import Bootstrap
+from fairveil.study.bootstrap import Bootstrap
 
 ROWS, TRIALS = 300, 200
 

@@ -8,7 +8,7 @@ from huggingface_hub import constants
 
 from fairveil.detect.transformer.hub import model_folder
 from fairveil.errors import DataUnavailableError, FairveilError
-from fairveil.study.learners.encoder import locate_encoder
+from fairveil.study.learners import locate_encoder
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 

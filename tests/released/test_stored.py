@@ -116,7 +116,7 @@ def test_an_experiment_goes_on_from_its_corpus():
 @pytest.mark.usefixtures("_in_a_copy")
 def test_a_study_reads_its_runs_and_keeps_every_figure(monkeypatch):
     # Another release may find other names, so it does not look for this one's runs.
-    monkeypatch.setattr("fairveil.study.running.prepared.version", lambda package: "0.2.0")
+    monkeypatch.setattr("fairveil.study.trial.version", lambda package: "0.2.0")
     results = fairveil.run_study("study/study.toml", "study/out")
     assert (results["effort"]["runs"], results["effort"]["reused"]) == (0, 6)
     stored, found = dict(leaves(read("study/out/results.json"))), dict(leaves(results))

@@ -19,8 +19,8 @@ from fairveil.run.cluster import ray_cluster
 from fairveil.run.config import Placement
 from fairveil.run.job import Job
 from fairveil.run.workers import start_engine
-from fairveil.study.running.engines import open_executor
-from fairveil.study.running.run import Run
+from fairveil.study.config import StudyOptions
+from fairveil.study.runs import TrainingRun, open_executor
 
 # Each worker takes seconds to start, so a test has two only if it is about their order.
 ONE_WORKER = Placement(workers=1, engine="ray")
@@ -126,9 +126,9 @@ def test_a_study_runs_there_and_its_faults_quote_no_data():
 
     def run(label, word):
         rows = {"texts": [("yes",)], "labels": np.array([label]), "tests": {"all": [(word,)]}}
-        return Run(key=str(label), learner=Lookup(), seed=0, classes=3, **rows)
+        return TrainingRun(key=str(label), learner=Lookup(), seed=0, classes=3, **rows)
 
-    with open_executor(ONE_WORKER, "cpu") as executor:
+    with open_executor(StudyOptions(engine="ray", workers=1)) as executor:
         outcomes = executor(run(label, "yes") for label in range(3))
         assert {each.key: each.predictions["all"][0] for each in outcomes} == {
             "0": 0,

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from fairveil.study.api import run_study
+from fairveil import run_study
 
 PEOPLE = {
     "zebrafish": ["Maria Okafor", "Daniel Whitaker", "Susan Lindqvist"],

@@ -1,14 +1,12 @@
 import numpy as np
 import pytest
 
-from fairveil.errors import FairveilError
-from fairveil.replace.record import Marked
-from fairveil.study.data.labels import encode_labels
-from fairveil.study.data.splits import make_splits
-from fairveil.study.data.task import load_task
-from fairveil.study.data.variants import Variants
+from fairveil import FairveilError
+from fairveil.study.config import StudyOptions
+from fairveil.study.rows import encode_labels
 from fairveil.study.study_file import make_study
-from fairveil.text.spans import Span
+from fairveil.study.task import load_task, make_splits
+from fairveil.study.variants import Variants
 
 
 @pytest.fixture
@@ -16,7 +14,7 @@ def load(tmp_path, write):
     def run(rows, *, test=None, **options):
         options["test"] = test and write(tmp_path / "test.csv", test)
         study = make_study(write(tmp_path / "rows.csv", rows), {"label": "bucket"} | options)
-        return load_task(study.tasks[0], lambda message: None)
+        return load_task(study.tasks[0])
 
     return run
 
@@ -103,8 +101,7 @@ def test_doubtful_measures_are_refused(cells, message):
 
 
 def test_each_seed_has_its_own_stand_ins():
-    records = [[Marked("She met Maria Okafor.", [Span(8, 20)])]]
-    variants = Variants(records, scope="record", locale="en")
+    variants = Variants([("She met Maria Okafor.",)], np.array([[0, 0, 8, 20]]), StudyOptions())
     first, second, again = (variants.texts("pseudonym", seed, [0])[0] for seed in (0, 1, 0))
     assert first == again != second
     assert "Okafor" not in first[0]
@@ -120,7 +117,7 @@ def test_each_seed_has_its_own_stand_ins():
         (lambda rows: rows, {"columns": "bucket"}, "label cannot also be a text"),
         (lambda rows: rows, {"metric": "pearson"}, "needs a number"),
         (lambda rows: rows, {"group": "bucket"}, "too few distinct texts or groups"),
-        (lambda rows: rows, {"seeds": 0}, "whole number above 0 as seeds"),
+        (lambda rows: rows, {"seeds": 0}, "seeds must be a whole number above 0"),
         (lambda rows: rows, {"epochs": 2}, "add --model"),
         (lambda rows: rows[:8], {}, "too few rows"),
         (lambda rows: [row | {"bucket": "a"} for row in rows], {}, "only one class"),
@@ -134,3 +131,15 @@ def test_bad_input_stops_the_study_before_any_work(
     with pytest.raises(FairveilError, match=message):
         study(change(tickets(40)), **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_name_that_an_encoding_splits_is_found_and_replaced_whole(study, tickets):
+    rows = [
+        row | {"grievance": f"Write to Maria Oka=\r\nfor=2C please=2E {n}"}
+        for n, row in enumerate(tickets(30))
+    ]
+    counts = study(rows)["tasks"][0]["parts"]["train"]
+    assert (counts["names"], counts["distinct_names"]) == (30, 1)
+    variants = Variants([(rows[0]["grievance"],)], np.array([[0, 0, 9, 21]]), StudyOptions())
+    assert variants.texts("token", 0, [0]) == [("Write to ENTNAME, please. 0",)]
+    assert variants.texts("original", 0, [0]) == [("Write to Maria Okafor, please. 0",)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fairveil.errors import FairveilError
-from fairveil.study.learners.encoder import Encoder
+from fairveil.study.learners import Encoder
 
 FAST = {"weigh_classes": False, "batch_size": 16, "epochs": 5, "learning_rate": 1e-2}
 

@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 from fairveil.errors import FairveilError
+from fairveil.study.bootstrap import SeedMean, judge
 from fairveil.study.fairness import debiasing_caution
-from fairveil.study.report.text import study_text
-from fairveil.study.statistics.bootstrap import Estimate
-from fairveil.study.statistics.comparisons import judge
-from fairveil.study.statistics.metrics import GAP, score
+from fairveil.study.metrics import GAP, score
+from fairveil.study.report import study_text
 
 WORK = {"ward": ["patients", "bandages"], "site": ["bridges", "concrete"]}
 FILLERS = "lately often gladly quietly seldom abroad nightly locally early happily".split()
@@ -77,5 +76,5 @@ def test_a_model_debiased_on_words_that_the_task_lacks_earns_a_caution(tmp_path,
 
 def test_holm_is_named_only_where_it_turned_the_verdict():
     errors = np.random.default_rng(0).normal(size=4000)
-    lines = judge([(Estimate(mean, errors), np.ones(1)) for mean in (-5, -2.15, 0.1, 0.2)])
+    lines = judge([SeedMean(np.array([mean]), errors) for mean in (-5, -2.15, 0.1, 0.2)])
     assert [line["turned_by_holm"] for line in lines] == [False, True, False, False]

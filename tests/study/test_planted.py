@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from fairveil.study.api import run_study
-from fairveil.study.settings import STRATEGIES
+from fairveil import run_study
+from fairveil.study.config import STRATEGIES
 
 
 @pytest.fixture(scope="module")

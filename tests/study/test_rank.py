@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from fairveil import rank_scores
 from fairveil.errors import FairveilError
-from fairveil.study.rank import rank_scores
 
 # BERT's scores in Lothritz et al. (2023).
 PAPER = """\

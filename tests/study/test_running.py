@@ -1,12 +1,8 @@
-import numpy as np
+import shutil
+
 import pytest
 
-from fairveil.errors import FairveilError
-from fairveil.run.config import Placement
-from fairveil.study.api import plan_study
-from fairveil.study.learners.linear import Linear
-from fairveil.study.running.engines import open_executor
-from fairveil.study.running.run import Run, execute
+from fairveil import FairveilError, plan_study
 
 
 def effort(results):
@@ -44,20 +40,7 @@ def test_other_results_are_not_overwritten(study, tickets, tmp_path):
         study(tickets(40))
 
 
-def test_a_worker_on_each_core_gives_the_same_predictions(tickets):
-    rows = tickets(60)
-    texts = [(row["grievance"],) for row in rows]
-    labels = np.array([row["bucket"] == "quokka" for row in rows], int)
-    shared = {
-        "learner": Linear(weigh_classes=True),
-        "seed": 0,
-        "classes": 2,
-        "tests": {"all": texts},
-    }
-    runs = [Run(key=str(n), texts=texts[:n], labels=labels[:n], **shared) for n in (6, 12, 50)]
-
-    def answers(outcomes):
-        return {outcome.key: outcome.predictions["all"].tolist() for outcome in outcomes}
-
-    with open_executor(Placement(workers=0), "cpu") as executor:
-        assert answers(executor(runs)) == answers(map(execute, runs))
+def test_a_worker_on_each_core_gives_the_same_scores(study, tickets, tmp_path):
+    here = study(tickets(60), strategies="random")
+    shutil.rmtree(tmp_path / "out")
+    assert study(tickets(60), strategies="random", workers=0)["scores"] == here["scores"]

@@ -5,9 +5,8 @@ import pytest
 from scipy.stats import pearsonr
 from sklearn import metrics
 
-from fairveil.study.statistics.bootstrap import Bootstrap
-from fairveil.study.statistics.comparisons import holm, judge, signed_rank
-from fairveil.study.statistics.metrics import score
+from fairveil.study.bootstrap import Bootstrap, holm, judge, signed_rank
+from fairveil.study.metrics import score
 
 REFERENCES = {
     "accuracy": metrics.accuracy_score,
@@ -80,6 +79,5 @@ def test_three_seeds_that_disagree_widely_prove_nothing():
 def test_a_difference_that_is_significant_only_alone_is_noise_in_its_family():
     rows = np.arange(200)
     slight, none = gap([rows >= 7], [rows >= 0]), gap([rows >= 0], [rows >= 0])
-    seeds = np.zeros(1)
-    assert judge([(slight, seeds)])[0]["verdict"] == "loss"
-    assert judge([(slight, seeds), *[(none, seeds)] * 5])[0]["verdict"] == "within noise"
+    assert judge([slight])[0]["verdict"] == "loss"
+    assert judge([slight, *[none] * 5])[0]["verdict"] == "within noise"

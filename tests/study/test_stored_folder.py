@@ -7,13 +7,12 @@ from pathlib import Path
 import pytest
 
 from fairveil import plan_study, run_study
-from fairveil.study.running import prepared
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     # Another release may find other names, so it does not look for this one's runs.
-    monkeypatch.setattr(prepared, "version", lambda package: "0.1.0")
+    monkeypatch.setattr("fairveil.study.trial.version", lambda package: "0.1.0")
     return shutil.copytree(Path(__file__).with_name("v1"), tmp_path / "v1")
 
 

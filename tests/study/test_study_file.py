@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from fairveil import plan_study
 from fairveil.errors import FairveilError
-from fairveil.study.api import plan_study
-from fairveil.study.report.text import plan_text
-from fairveil.study.settings import Grid
+from fairveil.study.report import plan_text
 from fairveil.study.study_file import make_study
 
 SHIPPED = Path(__file__).parents[2] / "studies"
@@ -34,16 +33,14 @@ def test_the_nearest_setting_wins_and_options_outrank_all(parse, tmp_path):
         per_task.sst2 = { epochs = 2 }
     """
     study = parse(text)
-    tasks = [(task.name, task.max_rows, task.detection.locale) for task in study.tasks]
+    tasks = [(task.name, task.options.max_rows, task.options.locale) for task in study.tasks]
     assert tasks == [("sst2", 50, "en"), ("massive-fr", 70, "fr")]
-    assert study.strategies == ("token", "pseudonym", "pseudonym-published")
+    assert study.options.strategies == ("token", "pseudonym", "pseudonym-published")
     assert study.models[0].path == str(tmp_path / "fair")
-    assert study.models[0].grids == {
-        "sst2": Grid(batch_size=(8, 16), epochs=(2,)),
-        "massive-fr": Grid(batch_size=(8, 16), epochs=(1,)),
-    }
+    grids = {task: (grid.batch_size, grid.epochs) for task, grid in study.models[0].grids.items()}
+    assert grids == {"sst2": ((8, 16), (2,)), "massive-fr": ((8, 16), (1,))}
     changed = parse(text, max_rows=30, epochs=4)
-    assert (changed.tasks[1].max_rows, changed.models[0].grids["sst2"].epochs) == (30, (4,))
+    assert (changed.tasks[1].options.max_rows, changed.models[0].grids["sst2"].epochs) == (30, (4,))
 
 
 @pytest.mark.parametrize(
@@ -58,9 +55,12 @@ def test_the_nearest_setting_wins_and_options_outrank_all(parse, tmp_path):
         ('tasks = ["cola", "CoLA"]', "named twice"),
         ('tasks = ["cola"]\nmodels = [{ name = "m", tasks = ["rte"] }]', "no task of this study"),
         ("format_version = 3", "upgrade fairveil"),
-        ('tasks = ["cola"]\nmargin = -1', "from 0 to 1 as margin"),
-        ('tasks = ["cola"]\naugment = "age"', "needs gender as augment"),
+        ('tasks = ["cola"]\nmargin = -1', "margin must be a number from 0 to 1"),
+        ('tasks = ["cola"]\naugment = "age"', "augment must be one of gender"),
         ('tasks = ["massive-fr"]\naugment = "gender"', "English only"),
+        ("tasks = [3]", "A task must be a table"),
+        ('tasks = ["cola"]\nepochs = []', "at least one"),
+        ('tasks = ["cola"]\nmodels = [{ name = "m", per_task = 3 }]', "per_task must be a table"),
         ("tasks = [", "not valid TOML"),
         ("", "names no task"),
     ],
@@ -73,7 +73,7 @@ def test_a_faulty_file_is_explained(parse, text, message):
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.toml")), ids=lambda path: path.name)
 def test_the_shipped_studies_are_valid(path):
     study = make_study(path, {})
-    assert study.strategies
+    assert study.options.strategies
     assert all(model.grids for model in study.models)
 
 

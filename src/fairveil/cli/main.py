@@ -23,7 +23,7 @@ _COMMANDS = {
     "debias": "debias:debias",
     "audit": "audit:audit",
     "study": "study:study",
-    "geep": "geep:geep",
+    "geep": "study:geep",
     "rank": "study:rank",
     "detector": "detector:app",
 }

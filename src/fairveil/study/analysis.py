@@ -1,7 +1,7 @@
-"""The figures of one model on one task."""
+"""The figures of each model on each task, and those that span tasks or models."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, product
 from typing import Any
@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.study.running.run import Predictions
-from fairveil.study.running.trial import Trial
-from fairveil.study.settings import AUGMENTED, ORIGINAL, PUBLISHED
-from fairveil.study.statistics.bootstrap import Bootstrap, Draws
-from fairveil.study.statistics.comparisons import Difference, judge
+from fairveil.study.bootstrap import Bootstrap, Draws, SeedMean, judge
+from fairveil.study.config import AUGMENTED, ORIGINAL, PUBLISHED, Line, cost_question
+from fairveil.study.rank import rank
+from fairveil.study.runs import Predictions
+from fairveil.study.trial import Trial
 
-Line = dict[str, Any]
 Cell = tuple[str, str]
 """The variant trained on, and the one tested on."""
-Family = dict[tuple[str, str], Difference]
+Family = dict[tuple[str, str], SeedMean]
 """Differences that are corrected together, by the two variants that each compares."""
 
 UNTOUCHED = ORIGINAL, ORIGINAL
@@ -32,7 +31,7 @@ class Analysis:
         self.trial = trial
         self.task = trial.prepared.task
         self.bootstrap = Bootstrap(self.task, trial.prepared.splits.test)
-        self._study = trial.prepared.study
+        self._study = trial.prepared.options
         self.names = {"task": self.task.name, "model": trial.model}
         self.runs: dict[str, list[Predictions]] = defaultdict(list)
         guesses = []
@@ -79,14 +78,11 @@ class Analysis:
         }
         return {
             question: {
-                (variant, against): self.difference(self.draws[cell] - self.draws[other])
+                (variant, against): self.bootstrap.estimate(self.draws[cell] - self.draws[other])
                 for variant, against, cell, other in family
             }
             for question, family in compared.items()
         }
-
-    def difference(self, draws: Draws) -> Difference:
-        return self.bootstrap.estimate(draws), draws.observed
 
     def differences(self) -> Iterator[Line]:
         for question, family in self.families.items():
@@ -108,3 +104,62 @@ class Analysis:
 def judged(question: str, family: Family) -> Iterator[Line]:
     for (variant, against), line in zip(family, judge(list(family.values())), strict=True):
         yield {"question": question, "variant": variant, "against": against, **line}
+
+
+def mean_differences(analyses: Sequence[Analysis], train_on: str) -> Iterator[Line]:
+    """Compare the strategies on their mean over several tasks or models.
+
+    Among many tasks some difference will pass by chance, so a recommendation rests on these lines.
+    """
+    for question in (cost_question(train_on), "between") if len(analyses) > 1 else ():
+        families = [analysis.families[question] for analysis in analyses]
+        means = {pair: _mean([family[pair] for family in families]) for pair in families[0]}
+        yield from ({"task": None, "model": None, **line} for line in judged(question, means))
+
+
+def model_differences(analyses: Sequence[Analysis]) -> Iterator[Line]:
+    """Compare each model with the first of its task, on the original text.
+
+    A line whose task is None has the mean over the tasks that the two models share.
+    """
+    gaps: dict[tuple[str | None, str, str], SeedMean] = {}
+    shared = defaultdict(list)
+    firsts: dict[str, Analysis] = {}
+    for analysis in analyses:
+        first = firsts.setdefault(analysis.task.name, analysis)
+        if analysis is not first:
+            gap = analysis.draws[UNTOUCHED] - first.draws[UNTOUCHED]
+            pair = analysis.trial.model, first.trial.model
+            gaps[analysis.task.name, *pair] = analysis.bootstrap.estimate(gap)
+            shared[pair].append(gaps[analysis.task.name, *pair])
+    means: dict[tuple[str | None, str, str], SeedMean] = {
+        (None, *pair): _mean(listed) for pair, listed in shared.items() if len(listed) > 1
+    }
+    for family in (gaps, means):
+        for (task, model, against), line in zip(family, judge(list(family.values())), strict=True):
+            about = {"question": "model", "variant": model, "against": against}
+            yield {"task": task, "model": model, **about, **line}
+
+
+def ranks(scores: Sequence[Line], train_on: str) -> Iterator[Line]:
+    """Rank the strategies under each model, and the models on the tasks that all of them ran."""
+    strategies: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    models: dict[str, dict[str, float]] = defaultdict(dict)
+    for line in scores:
+        # Equal scores can differ in their last bit, which would break a tie.
+        mean = round(line["mean"], 12)
+        if line["train"] == line["test"] == ORIGINAL:
+            models[line["task"]][line["model"]] = mean
+        elif line["train"] == (ORIGINAL if train_on == ORIGINAL else line["test"]):
+            strategies[line["model"]][line["task"]][line["test"]] = mean
+    for model, table in strategies.items():
+        yield {"of": "strategies", "model": model, "tasks": len(table), **rank(table)}
+    count = len({line["model"] for line in scores})
+    complete = {task: row for task, row in models.items() if len(row) == count}
+    if count > 1 and complete:
+        yield {"of": "models", "model": None, "tasks": len(complete), **rank(complete)}
+
+
+def _mean(gaps: Sequence[SeedMean]) -> SeedMean:
+    by_seed = np.mean([gap.by_seed for gap in gaps], axis=0)
+    return SeedMean(by_seed, np.mean([gap.errors for gap in gaps], axis=0))

@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from fairveil.fairness.swap.professions import ProfessionFinder
-from fairveil.study.analysis import Analysis, Line
-from fairveil.study.data.variants import FLIPS
-from fairveil.study.running.trial import Trial
-from fairveil.study.settings import ORIGINAL
-from fairveil.study.statistics.bootstrap import Bootstrap, Draws
-from fairveil.study.statistics.comparisons import GAIN, LOSS, Difference, judge
-from fairveil.study.statistics.metrics import GAP, SHARE, score
+from fairveil.study.analysis import Analysis
+from fairveil.study.bootstrap import GAIN, LOSS, Bootstrap, Draws, SeedMean, judge
+from fairveil.study.config import ORIGINAL, Line
+from fairveil.study.metrics import GAP, SHARE, score
+from fairveil.study.trial import Trial
+from fairveil.study.variants import FLIPS
 
 # A predicted value flips if it moves by this share of the labels' standard deviation.
 _FLIP_DISTANCE = 0.25
@@ -36,7 +35,7 @@ def fairness_results(analyses: Sequence[Analysis]) -> dict[str, list[Line]]:
         names, estimate = analysis.names, analysis.bootstrap.estimate
         draws = _flips(analysis) | _gaps(analysis)
         first, first_draws = firsts.setdefault(names["task"], (names["model"], draws))
-        families: dict[str, dict[tuple[str, str], Difference]] = defaultdict(dict)
+        families: dict[str, dict[tuple[str, str], SeedMean]] = defaultdict(dict)
         for (train, measure), own in draws.items():
             line = {**names, "train": train, **estimate(own).interval(0, 1)}
             if measure == GAP:
@@ -45,10 +44,10 @@ def fairness_results(analyses: Sequence[Analysis]) -> dict[str, list[Line]]:
                 results["flips"].append({**line, "change": measure})
             if train != ORIGINAL:
                 other = draws[ORIGINAL, measure]
-                families[measure][train, ORIGINAL] = analysis.difference(own - other)
+                families[measure][train, ORIGINAL] = estimate(own - other)
             elif draws is not first_draws:
                 other = first_draws[ORIGINAL, measure]
-                families[measure][train, first] = analysis.difference(own - other)
+                families[measure][train, first] = estimate(own - other)
         for measure, family in families.items():
             for (train, against), line in zip(family, judge(list(family.values())), strict=True):
                 line["verdict"] = _DIRECTIONS.get(line["verdict"], line["verdict"])
@@ -93,7 +92,7 @@ def debiasing_caution(trial: Trial) -> str | None:
 
 def _flips(analysis: Analysis) -> dict[tuple[str, str], Draws]:
     """Give each model the original test rows, and the same with only one thing changed."""
-    task, locale = analysis.task, analysis.trial.prepared.detection.locale
+    task, locale = analysis.task, analysis.trial.prepared.options.locale
     # The words that are swapped are English.
     changes = [change for change in FLIPS if change == "names" or locale == "en"]
     distance = 0 if task.classes else _FLIP_DISTANCE * task.labels.std()

@@ -1,7 +1,6 @@
 """Repeat the whole experiment of Fatemi et al. (2023), stage by stage, in one folder."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,8 +13,8 @@ from fairveil.fairness.swap.api import Swapper
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.datasets.professions import load_professions
-from fairveil.progress import OnProgress, ignore
 from fairveil.study.api import plan_study, run_study
+from fairveil.study.config import GeepOptions
 
 FORMAT_VERSION = 1
 METHODS = ("geep", "sppa", "balance")
@@ -72,18 +71,7 @@ _REDUCED = _Scale(
 )
 
 
-def run_geep(
-    source: str | Path,
-    output: str | Path,
-    *,
-    model: str | Path | None = None,
-    professions: str | Path | None = None,
-    reduced: bool = False,
-    device: str = "cpu",
-    dry_run: bool = False,
-    on_progress: OnProgress | None = None,
-    on_notice: Callable[[str], None] | None = None,
-) -> dict[str, Any]:
+def run_geep(source: str | Path, output: str | Path, **options: Any) -> dict[str, Any]:
     """Make a corpus of ``source``, debias by three methods, audit, and study what is forgotten.
 
     The settings are the paper's, or ``reduced`` ones for a CPU. The same call resumes a killed run.
@@ -91,20 +79,15 @@ def run_geep(
     and returns the "estimated_seconds" of each stage that is due.
     """
     require_extra("train", "GEEP's pipeline", "torch", "transformers", "accelerate")
-    scale = _REDUCED if reduced else _PAPER
+    given = GeepOptions.parse(options)
+    scale = _REDUCED if given.reduced else _PAPER
     if not Path(source).exists():
         raise FairveilError(f"{source} does not exist; name a file or a folder of English text.")
-    pipeline = _Pipeline(
-        Path(source),
-        Path(output),
-        replace(scale, model=str(model or scale.model)),
-        _professions(professions, reduced),
-        device,
-        on_progress or ignore,
-        on_notice or ignore,
-    )
+    scale = replace(scale, model=given.model or scale.model)
+    professions = _professions(given.professions, given.reduced)
+    pipeline = _Pipeline(Path(source), Path(output), scale, professions, given)
     pipeline.check_folder()
-    return {"estimated_seconds": pipeline.estimate()} if dry_run else pipeline.run()
+    return {"estimated_seconds": pipeline.estimate()} if given.dry_run else pipeline.run()
 
 
 def _professions(given: str | Path | None, reduced: bool) -> list[str]:
@@ -123,9 +106,7 @@ class _Pipeline:
     folder: Path
     scale: _Scale
     professions: list[str]
-    device: str
-    report: OnProgress
-    notify: Callable[[str], None]
+    options: GeepOptions
 
     @property
     def _settings(self) -> dict[str, Any]:
@@ -134,7 +115,7 @@ class _Pipeline:
             "source": self.source.name,
             "model": self.scale.model,
             "professions": self.professions,
-            "reduced": self.scale.study is _REDUCED.study,
+            "reduced": self.options.reduced,
         }
 
     @property
@@ -163,22 +144,24 @@ class _Pipeline:
     def run(self) -> dict[str, Any]:
         self._write_settings()
         if not self._corpus.exists():
-            self.notify("Making the corpus.")
-            swapper = Swapper(detector=self.scale.detector, device=self.device)
+            self.options.on_notice("Making the corpus.")
+            swapper = Swapper(detector=self.scale.detector, device=self.options.device)
             summary = swapper.corpus(self.source, self._corpus, professions=self._list)
             for notice in summary.notices:
-                self.notify(notice)
+                self.options.on_notice(notice)
         for method in self._untrained():
-            self.notify(f"Debiasing by {method}.")
+            self.options.on_notice(f"Debiasing by {method}.")
             self._debias(method, self._corpus)
         audit = self._audit("audit", list(self._models.values()))
         # One by one, since each takes an epoch of training that a kill would lose.
         for result, (name, model) in zip(audit, self._models.items(), strict=True):
             [alone] = self._audit(f"coreference/{name}", [model], [_COREFERENCE])
             result[_COREFERENCE] = alone[_COREFERENCE]
-        self.notify("Studying what each method forgets.")
+        self.options.on_notice("Studying what each method forgets.")
         study = run_study(
-            self._study_file(self._models), self.folder / "study", on_progress=self.report
+            self._study_file(self._models),
+            self.folder / "study",
+            on_progress=self.options.on_progress,
         )
         results = {"format_version": FORMAT_VERSION, "audit": audit, "study": study}
         _write(self.folder / _RESULTS, json.dumps(results, indent=2) + "\n")
@@ -188,10 +171,12 @@ class _Pipeline:
         """Time the start of each stage in a temporary folder, with the original for all models."""
         stages = {}
         with TemporaryDirectory() as name:
-            trial = replace(self, folder=Path(name), report=ignore, notify=ignore)
+            trial = replace(
+                self, folder=Path(name), options=GeepOptions(device=self.options.device)
+            )
             trial._write_settings()
             if not self._corpus.exists():
-                swapper = Swapper(detector=self.scale.detector, device=self.device)
+                swapper = Swapper(detector=self.scale.detector, device=self.options.device)
                 stages["corpus"] = swapper.estimate(self.source).seconds or 0.0
             corpus = trial.folder / "corpus.txt"
             _write(corpus, "".join(map(_TIMED_SENTENCE.format, self.professions)))
@@ -231,24 +216,24 @@ class _Pipeline:
             self.folder / method,
             method=method,
             professions=self._list,
-            device=self.device,
+            device=self.options.device,
             audit=False,
             dry_run=dry_run,
-            on_progress=self.report,
-            on_notice=self.notify,
+            on_progress=self.options.on_progress,
+            on_notice=self.options.on_notice,
             **options,
         ).estimated_seconds
 
     def _audit(self, stage: str, models: list[str], probes: list[str] | None = None) -> Any:
         if self._is_due(stage):
-            self.notify(f"Measuring {stage}.")
+            self.options.on_notice(f"Measuring {stage}.")
             audit_models(
                 models,
                 probes=probes,
                 professions=self._list,
                 output=self.folder / stage,
-                device=self.device,
-                on_progress=self.report,
+                device=self.options.device,
+                on_progress=self.options.on_progress,
             )
         return _read(self.folder / stage / _RESULTS)
 
@@ -257,14 +242,18 @@ class _Pipeline:
             self.scale.model,
             probes=[_COREFERENCE] if stage == "coreference" else None,
             professions=self._list,
-            device=self.device,
+            device=self.options.device,
             dry_run=True,
         )
         return float(result["estimated_seconds"])
 
     def _study_file(self, models: dict[str, str]) -> Path:
         """JSON's strings, numbers and lists are valid TOML."""
-        top = {"strategies": [], "detector": "fast", "device": self.device} | self.scale.study
+        top = {
+            "strategies": [],
+            "detector": "fast",
+            "device": self.options.device,
+        } | self.scale.study
         lines = [f"{key} = {json.dumps(value)}" for key, value in top.items()]
         for name, model in models.items():
             path = json.dumps(name if name in METHODS else model, ensure_ascii=False)

@@ -2,21 +2,19 @@
 
 import platform
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from fairveil.study.analysis import Analysis, Line
-from fairveil.study.data.names import count_names
+from fairveil.study.analysis import Analysis, mean_differences, model_differences, ranks
+from fairveil.study.bootstrap import LOSS, RESAMPLES
+from fairveil.study.config import Line
 from fairveil.study.fairness import debiasing_caution, fairness_cautions, fairness_results
-from fairveil.study.overview import mean_differences, model_differences, ranks
-from fairveil.study.running.prepared import PreparedTask
-from fairveil.study.running.runner import Runner
-from fairveil.study.statistics.bootstrap import RESAMPLES
-from fairveil.study.statistics.comparisons import LOSS
+from fairveil.study.runner import Runner
+from fairveil.study.trial import PreparedTask
+from fairveil.study.variants import count_names
 from fairveil.study.verdict import recommend
 
 FORMAT_VERSION = 2
@@ -30,7 +28,7 @@ _LEFT_OUT = {
 
 
 def gather_results(runner: Runner) -> dict[str, Any]:
-    study, analyses = runner.study, [Analysis(trial) for trial in runner.trials]
+    study, analyses = runner.options, [Analysis(trial) for trial in runner.trials]
     scores = [line for analysis in analyses for line in analysis.scores()]
     differences = [line for analysis in analyses for line in analysis.differences()]
     baselines = [analysis.baseline() for analysis in analyses]
@@ -38,7 +36,7 @@ def gather_results(runner: Runner) -> dict[str, Any]:
     differences += mean_differences(useful, study.train_on)
     metrics = {prepared.task.name: prepared.task.metric for prepared in runner.prepared_tasks}
     libraries = ["fairveil", "numpy", "scipy", "scikit-learn"]
-    if not all(trial.is_proxy for trial in runner.trials):
+    if any(trial.path for trial in runner.trials):
         libraries += ["torch", "transformers"]
     results: dict[str, Any] = {
         "scores": scores,
@@ -102,7 +100,7 @@ def _describe(prepared: PreparedTask) -> Line:
             for part in dict.fromkeys(task.parts.tolist())
         },
         "left_out": task.left_out,
-        **asdict(prepared.detection),
+        **prepared.options.detection,
     }
 
 

@@ -1,39 +1,65 @@
 """Make a study from a study file, or from a data file and options. Options outrank the file."""
 
 import tomllib
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from fairveil.detect.detectors import PRESETS
 from fairveil.errors import FairveilError
 from fairveil.io.storage.decoding import TextInput
 from fairveil.io.storage.inputs import open_input
 from fairveil.models.datasets.tasks import TASKS, built_in_name
-from fairveil.replace.options import Scope
-from fairveil.study import schema
-from fairveil.study.schema import Table, checked, only
-from fairveil.study.settings import (
-    LINEAR,
-    PUBLISHED,
-    STRATEGIES,
-    Detection,
-    Grid,
-    ModelSettings,
-    Study,
-    TaskSettings,
-    parse_metric,
-    parse_strategy,
-)
+from fairveil.options import Option, listed, suggestion
+from fairveil.study.config import DETECTION, LINEAR, StudyOptions
 
 FORMAT_VERSIONS = (1, 2)
 
+_Table = dict[str, Any]
+# The keys that each part of a study file may hold.
+_DATA = ("train", "dev", "test", "label", "columns", "group", "attribute")
+_GRID = ("batch_size", "learning_rate", "epochs", "max_length", "weigh_classes")
+_TASK = ("name", *_DATA, *DETECTION, "metric", "max_rows")
+_MODEL = ("name", "path", "tasks", "per_task", *_GRID)
+_TOP = (
+    *("format_version", "tasks", "models", "strategies", "as_published", "scope", "seeds"),
+    *("device", "train_on", "augment", "margin", *DETECTION, "metric", "max_rows", *_GRID),
+)
+_NESTED = ("format_version", "tasks", "models", "per_task")
+_STRING = Option(None, "", annotation=str)
 
-def make_study(source: str | Path, options: Mapping[str, object]) -> Study:
+
+@dataclass(frozen=True, slots=True)
+class TaskSettings:
+    """A task without ``files`` is built in. Otherwise they are its train, dev and test parts."""
+
+    name: str
+    files: Mapping[str, Path]
+    options: StudyOptions
+
+
+@dataclass(frozen=True, slots=True)
+class ModelSettings:
+    """``path`` is a folder, a hub model or `LINEAR`. It runs on the tasks that ``grids`` names."""
+
+    name: str
+    path: str
+    grids: Mapping[str, StudyOptions]
+
+
+@dataclass(frozen=True, slots=True)
+class Study:
+    options: StudyOptions
+    tasks: list[TaskSettings]
+    models: list[ModelSettings]
+
+
+def make_study(source: str | Path, given: Mapping[str, Any]) -> Study:
     """``source`` is a study file, a data file or a built-in task."""
-    given = {key: value for key, value in options.items() if value is not None}
-    flags = checked(given, (*schema.STUDY_KEYS, *schema.DATA_KEYS), "The study")
-    path, data = Path(source), only(flags, schema.DATA_KEYS)
+    parsed, path = StudyOptions.parse(given), Path(source)
+    flags = {key: getattr(parsed, key) for key, value in given.items() if value is not None}
+    data = _only(flags, _DATA)
     if path.suffix.lower() == ".toml":
         if data:
             raise FairveilError(f"With a study file, set {next(iter(data))} in its [[tasks]].")
@@ -43,7 +69,7 @@ def make_study(source: str | Path, options: Mapping[str, object]) -> Study:
     return _study({"tasks": [task | data]}, flags, Path())
 
 
-def _read(path: Path) -> Table:
+def _read(path: Path) -> _Table:
     with open_input(path) as opened:
         try:
             table = tomllib.loads("".join(TextInput(opened).chunks()))
@@ -51,73 +77,58 @@ def _read(path: Path) -> Table:
             raise FairveilError(f"{path} is not valid TOML: {error}.") from None
     if table.get("format_version", 1) not in FORMAT_VERSIONS:
         raise FairveilError(f"{path} is of a later format version; upgrade fairveil.")
-    return checked(table, schema.STUDY_KEYS, str(path))
+    return _checked(table, _TOP, str(path))
 
 
-def _study(top: Table, flags: Table, folder: Path) -> Study:
-    merged = top | flags
-    if "tasks" not in merged:
+def _study(top: _Table, flags: _Table, folder: Path) -> Study:
+    if not top.get("tasks"):
         raise FairveilError('The study file names no task: add a line such as tasks = ["cola"].')
-    tasks = [_task(entry, top, flags, folder) for entry in merged["tasks"]]
+    options = StudyOptions(**StudyOptions.own(top | {"models": ()}) | flags)
+    tasks = [_task(entry, top | flags, flags, folder, options) for entry in listed(top["tasks"])]
     names = [task.name for task in tasks]
-    models = [_model(entry, top, flags, folder, names) for entry in merged.get("models", [LINEAR])]
-    for kind, listed in (("task", names), ("model", [model.name for model in models])):
-        name, count = Counter(listed).most_common(1)[0]
-        if count > 1:
-            raise FairveilError(f"The {kind} {name} is named twice: give each a name of its own.")
+    entries = options.models or listed(top.get("models", LINEAR))
+    models = [_model(entry, flags, folder, options, names) for entry in entries]
+    for kind, called in (("task", names), ("model", [model.name for model in models])):
+        if twice := [name for name in called if called.count(name) > 1]:
+            raise FairveilError(f"The {kind} {twice[0]} is named twice: give each its own name.")
     if idle := [name for name in names if not any(name in model.grids for model in models)]:
         raise FairveilError(f"No model runs on {idle[0]}: add it to a model's tasks, or remove it.")
-    if (grid := only(flags, schema.GRID_KEYS)) and all(model.path == LINEAR for model in models):
+    if (grid := _only(flags, _GRID)) and all(model.path == LINEAR for model in models):
         raise FairveilError(f"Only fine-tuning takes {next(iter(grid))}: add --model.")
-    if "augment" in merged and any(task.detection.locale != "en" for task in tasks):
+    if options.augment and any(task.options.locale != "en" for task in tasks):
         raise FairveilError("Genders can be swapped in English only: leave out --augment.")
-    strategies = [parse_strategy(name) for name in merged.get("strategies", STRATEGIES)]
-    if merged.get("as_published"):
-        strategies += ["pseudonym", f"pseudonym{PUBLISHED}"]
-    return Study(
-        tasks=tuple(tasks),
-        models=tuple(models),
-        strategies=tuple(dict.fromkeys(strategies)),
-        scope=Scope.parse(merged.get("scope", "record")).value,
-        **only(merged, schema.PLAIN_KEYS),
-    )
+    return Study(options, tasks, models)
 
 
-def _task(entry: str | Table, top: Table, flags: Table, folder: Path) -> TaskSettings:
-    own = checked({"name": entry} if isinstance(entry, str) else entry, schema.TASK_KEYS, "A task")
-    table = only(top, schema.TASK_DEFAULTS) | own | only(flags, schema.TASK_DEFAULTS)
-    files = {part: Path(_near(own[part], folder)) for part in schema.FILE_KEYS if part in own}
-    detection = only(table, schema.DETECTION_KEYS)
-    for key in detection.keys() & {"detector", "transformer"} - flags.keys():
-        if detection[key] not in PRESETS:
-            detection[key] = _near(detection[key], folder)
+def _task(
+    entry: object, shared: _Table, flags: _Table, folder: Path, options: StudyOptions
+) -> TaskSettings:
+    own = _checked(entry, _TASK, "A task")
+    table = _only(shared | own | flags, _TASK)
+    files = {part: Path(_near(own[part], folder)) for part in _DATA[:3] if part in own}
+    for key in table.keys() & {"detector", "transformer"} - flags.keys():
+        if table[key] not in PRESETS:
+            table[key] = _near(table[key], folder)
     if "train" in files:
         name = own.get("name") or files["train"].name.lstrip(".").split(".")[0]
-        if "label" not in own:
+        if not own.get("label"):
             raise FairveilError(f"Name the label column of {own['train']}, as in --label topic.")
     elif not (name := built_in_name(own.get("name", ""))):
         raise FairveilError(
             f"The task {own.get('name', 'without a name')} needs a train file, "
             f"or a built-in name: {', '.join(TASKS)}."
         )
-    elif data := only(own, schema.DATA_KEYS):
+    elif data := _only(own, _DATA):
         raise FairveilError(f"The task {name} is built in: leave out its {next(iter(data))}.")
     else:
-        detection.setdefault("locale", TASKS[name].locale)
-    return TaskSettings(
-        name=name,
-        files=files,
-        metric=parse_metric(table["metric"]) if "metric" in table else None,
-        detection=Detection(**detection),
-        **only(table, ("label", "columns", "group", "attribute", "max_rows")),
-    )
+        table.setdefault("locale", TASKS[name].locale)
+    return TaskSettings(name, files, replace(options, **StudyOptions.own(table)))
 
 
 def _model(
-    entry: str | Table, top: Table, flags: Table, folder: Path, tasks: list[str]
+    entry: object, flags: _Table, folder: Path, options: StudyOptions, tasks: list[str]
 ) -> ModelSettings:
-    table = {"name": entry} if isinstance(entry, str) else entry
-    own = checked(table, schema.MODEL_KEYS, "A model")
+    own = _checked(entry, _MODEL, "A model")
     if not (name := own.get("name") or own.get("path")):
         raise FairveilError("A model needs a name: linear, a hub model or a folder.")
 
@@ -127,16 +138,40 @@ def _model(
         return str(found)
 
     per_task = {
-        task_called(task): checked(grid, schema.GRID_KEYS, f"per_task.{task}")
-        for task, grid in own.get("per_task", {}).items()
+        task_called(task): _checked(grid, _GRID, f"per_task.{task}")
+        for task, grid in _table(own.get("per_task", {}), "per_task").items()
     }
     grids = {
-        task: Grid(**only(top | own | per_task.get(task, {}) | flags, schema.GRID_KEYS))
-        for task in map(task_called, own.get("tasks", tasks))
+        task: replace(options, **_only(own | per_task.get(task, {}) | flags, _GRID))
+        for task in map(task_called, listed(own.get("tasks", tasks)))
     }
     path = str(own.get("path", name))
     is_as_given = path == LINEAR or "models" in flags
-    return ModelSettings(name=name, path=path if is_as_given else _near(path, folder), grids=grids)
+    return ModelSettings(name, path if is_as_given else _near(path, folder), grids)
+
+
+def _checked(entry: object, keys: Collection[str], where: str) -> _Table:
+    """Return a table with its values converted. A string stands for a table with that name."""
+    table = {"name": entry} if isinstance(entry, str) and "name" in keys else _table(entry, where)
+    if unknown := [key for key in table if key not in keys]:
+        cure = suggestion(unknown[0], keys)
+        raise FairveilError(f"{where} has an unknown key {unknown[0]!r}: {cure}")
+    declared = StudyOptions.declared()
+    return table | {
+        key: declared.get(key, _STRING).convert(value, f"{where}: {key}")
+        for key, value in table.items()
+        if key not in _NESTED
+    }
+
+
+def _table(value: object, where: str) -> _Table:
+    if not isinstance(value, dict):
+        raise FairveilError(f"{where} must be a table, such as {{ epochs = 3 }}.")
+    return value
+
+
+def _only(table: _Table, keys: Collection[str]) -> _Table:
+    return {key: value for key, value in table.items() if key in keys}
 
 
 def _near(path: str, folder: Path) -> str:

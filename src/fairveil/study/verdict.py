@@ -1,13 +1,10 @@
 """Say what a study found, and no more than it found."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from fairveil.study.analysis import Line
-from fairveil.study.settings import AUGMENTED, METRICS, ORIGINAL, PUBLISHED, cost_question
-from fairveil.study.statistics.comparisons import LOSS, NOISE
-
-Results = Mapping[str, Any]
+from fairveil.study.bootstrap import LOSS, NOISE
+from fairveil.study.config import AUGMENTED, METRICS, ORIGINAL, PUBLISHED, Line, cost_question
 
 # The most private first, each with the reason to prefer it to those after it.
 _PRIVACY = {
@@ -27,7 +24,7 @@ class Verdict(NamedTuple):
     cheapest: str | None = None
 
 
-def recommend(results: Results) -> Verdict:
+def recommend(results: Line) -> Verdict:
     """Recommend the most private strategy whose loss is within the margin.
 
     With several tasks or models, their mean decides. A learner that does no better than the
@@ -38,7 +35,7 @@ def recommend(results: Results) -> Verdict:
     return verdict._replace(text=" ".join(sentences) or _on_score(results["scores"]))
 
 
-def _on_strategies(results: Results) -> Verdict:
+def _on_strategies(results: Line) -> Verdict:
     settings = results["settings"]
     strategies, margin = sorted(settings["strategies"], key=_privacy_order), settings["margin"]
     useful = {(line["task"], line["model"]) for line in results["baselines"] if line["beaten"]}
@@ -116,7 +113,7 @@ def _change(line: Line) -> str:
     return f"{verb} by {abs(mean):.3f} (95% interval {least:.3f} to {most:.3f})"
 
 
-def _on_augmenting(results: Results) -> Iterator[str]:
+def _on_augmenting(results: Line) -> Iterator[str]:
     lines = [line for line in results["differences"] if line["question"] == "augmenting"]
     flips = {
         (line["task"], line["model"], line["train"]): line["mean"]
@@ -132,7 +129,7 @@ def _on_augmenting(results: Results) -> Iterator[str]:
         )
 
 
-def _on_models(results: Results) -> str:
+def _on_models(results: Line) -> str:
     # The mean over tasks comes last, and so takes the place of a pair's other lines.
     lines = {
         (line["model"], line["against"]): line

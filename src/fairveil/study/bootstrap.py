@@ -1,4 +1,4 @@
-"""A paired bootstrap over test rows and seeds.
+"""A paired bootstrap over test rows and seeds, and the tests of its differences.
 
 Every figure of a task is computed on the same resamples, so a difference is paired. Rows are drawn
 by cluster, and a row that several seeds test on counts for all of them or for none.
@@ -12,16 +12,18 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.stats import wilcoxon
 
-from fairveil.study.data.splits import Indices
-from fairveil.study.data.task import Task
-from fairveil.study.statistics.metrics import GAP, Floats, from_sums, tallies
+from fairveil.study.metrics import GAP, Floats, from_sums, tallies
+from fairveil.study.task import Indices, TaskRows
 
 RESAMPLES = 4000
 _AT_ONCE = 200
 _DENSE_CLASSES = 5
 _ROUNDING = 1e-12
 _Key = TypeVar("_Key")
+LOSS, GAIN, NOISE = "loss", "gain", "within noise"
+_LEVEL = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +38,15 @@ class Draws:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class SeedMean:
     """A mean over seeds, and how far chance could have moved it in each resample."""
 
-    mean: float
+    by_seed: Floats
     errors: Floats
+
+    @property
+    def mean(self) -> float:
+        return float(self.by_seed.mean())
 
     def interval(self, lowest: float = -np.inf, highest: float = np.inf) -> dict[str, float]:
         low, high = np.clip(self.mean + np.quantile(self.errors, [0.025, 0.975]), lowest, highest)
@@ -65,7 +71,7 @@ class Estimate:
 class Bootstrap:
     """``tests`` has each seed's rows of ``task``."""
 
-    def __init__(self, task: Task, tests: Sequence[Indices]) -> None:
+    def __init__(self, task: TaskRows, tests: Sequence[Indices]) -> None:
         self._task = task
         self._tests = tests
         self._clusters = np.unique(task.clusters[np.concatenate(tests)])
@@ -102,7 +108,7 @@ class Bootstrap:
         observed, resampled = scores(np.ones((self.units, 1))), np.concatenate(pieces, axis=2)
         return {key: Draws(observed[at, :, 0], resampled[at]) for at, key in enumerate(predictions)}
 
-    def estimate(self, draws: Draws) -> Estimate:
+    def estimate(self, draws: Draws) -> SeedMean:
         """Combine the variance over rows and over seeds.
 
         Seeds also disagree because of the rows that they were tested on. That part is counted
@@ -115,7 +121,7 @@ class Bootstrap:
             own_share = max(0.0, 1 - by_rows.var(axis=0).mean() / variance)
             by_seeds = self._seed_weights @ (draws.observed - mean)
             errors = errors + np.sqrt(own_share) * by_seeds * self._seed_widening
-        return Estimate(mean, errors)
+        return SeedMean(draws.observed, errors)
 
     def _cluster_sums(self, metric: str, rows: Indices, predictions: Sequence[NDArray[Any]]) -> Any:
         """Return the clusters of ``rows``, and their tallies: (keys × tallies, clusters)."""
@@ -133,3 +139,38 @@ class Bootstrap:
 def _widening(count: int, random: np.random.Generator) -> Floats:
     """Resampling a few things understates their spread. These factors give it Student's tails."""
     return np.sqrt(count / random.chisquare(count - 1, RESAMPLES)) if count > 1 else np.ones(1)
+
+
+def judge(family: Sequence[SeedMean]) -> list[dict[str, Any]]:
+    """Return each difference's interval, tests and verdict, which rests on the bootstrap."""
+    plain = [estimate.p for estimate in family]
+    ranked = [signed_rank(estimate.by_seed) for estimate in family]
+    return [
+        {
+            **estimate.interval(),
+            "p": p,
+            "p_holm": corrected,
+            "wilcoxon": rank_p,
+            "wilcoxon_holm": rank_corrected,
+            "turned_by_holm": p < _LEVEL <= corrected,
+            "verdict": NOISE if corrected >= _LEVEL else LOSS if estimate.mean < 0 else GAIN,
+        }
+        for estimate, p, corrected, rank_p, rank_corrected in zip(
+            family, plain, holm(plain), ranked, holm(ranked), strict=True
+        )
+    ]
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Return Holm's adjusted p-values, in the order given."""
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values)[order] * np.arange(len(p_values), 0, -1)
+    adjusted = np.empty(len(p_values))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    return [float(p) for p in adjusted]
+
+
+def signed_rank(differences: Floats) -> float:
+    """Return the two-sided p of Wilcoxon's test, which ignores differences of zero."""
+    nonzero = differences[np.round(differences, 12) != 0]
+    return float(wilcoxon(nonzero).pvalue) if len(nonzero) > 1 else 1.0

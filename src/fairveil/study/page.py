@@ -1,4 +1,4 @@
-"""A study's plots, each as a data URL."""
+"""A study as one HTML page that needs no other file, and holds no text from the data."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,12 +7,43 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from fairveil.models.figures import COLOURS, embed
+from fairveil.run.pages import render
 from fairveil.run.wording import shorten
-from fairveil.study.report.tables import Line, Panel
+from fairveil.study.config import METRICS, ORIGINAL, Line, cost_question
+from fairveil.study.report import (
+    Panel,
+    asking,
+    by_points,
+    interval,
+    panels,
+    strategy_heading,
+    verdict_of,
+)
 
 # Differences smaller than this never fill the scale, so that noise does not look dramatic.
 _LEAST_REACH = 0.05
 _SERIES_GAP = 0.3
+
+
+def study_page(results: Line) -> str:
+    costs = asking(results["differences"], cost_question(results["settings"]["train_on"]))
+    return render(
+        "study/study.html",
+        results=results,
+        panels=panels(results),
+        variants=[ORIGINAL, *results["settings"]["strategies"]],
+        between_models=asking(results["differences"], "model"),
+        means=[line for line in costs if not line["task"]],
+        heading=strategy_heading(results),
+        verdict_of=verdict_of,
+        metrics=METRICS,
+        by_points=by_points,
+        heat=heat,
+        interval=interval,
+        means_plot=means_plot,
+        models_plot=models_plot,
+        strategies_plot=strategies_plot,
+    )
 
 
 def strategies_plot(panel: Panel) -> str:

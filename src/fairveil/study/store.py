@@ -1,5 +1,7 @@
 """Store the offsets of names, and predictions, in a study's folder: numbers only."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
@@ -51,3 +53,21 @@ class Store:
         np.savez_compressed(packed, format_version=FORMAT_VERSION, **arrays)
         with atomic_output(self._runs / f"{key}.npz") as file:
             file.write(packed.getvalue())
+
+
+def digest(*values: object) -> str:
+    """Return a short, stable name for values that JSON can hold."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def folder_digest(folder: Path) -> str:
+    """Digest a model's files, but not the notes and checkpoints beside them."""
+    contents = {}
+    try:
+        for path in folder.iterdir():
+            if path.is_file() and path.suffix not in (".md", ".html"):
+                with path.open("rb") as file:
+                    contents[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise FairveilError(f"Cannot read {folder} ({error.strerror}): check its files.") from None
+    return digest(contents)

@@ -1,20 +1,56 @@
 """One model on one task: the runs that it needs, and what they predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
 from itertools import product
+from pathlib import Path
 from typing import Any
 
-from fairveil.study.data.splits import Indices
-from fairveil.study.data.variants import FLIPS
-from fairveil.study.digests import digest
-from fairveil.study.learners.encoder import Encoder
-from fairveil.study.learners.learner import Learner
-from fairveil.study.learners.linear import Linear
-from fairveil.study.running.prepared import PreparedTask
-from fairveil.study.running.run import Predictions, Run
-from fairveil.study.settings import LINEAR, ORIGINAL, PUBLISHED, STRATEGIES, Grid
-from fairveil.study.statistics.metrics import score
+from fairveil.detect.detectors import PRESETS
+from fairveil.run.scanner import Scanner
+from fairveil.study.config import LINEAR, ORIGINAL, PUBLISHED, STRATEGIES, StudyOptions
+from fairveil.study.learners import Encoder, Learner, Linear
+from fairveil.study.metrics import score
+from fairveil.study.runs import Predictions, TrainingRun
+from fairveil.study.store import Store, digest, folder_digest
+from fairveil.study.study_file import TaskSettings
+from fairveil.study.task import Indices, load_task, make_splits
+from fairveil.study.variants import FLIPS, Variants, find_names
+
+
+class PreparedTask:
+    """A task with its splits and names: what all runs on it share."""
+
+    def __init__(self, settings: TaskSettings, store: Store) -> None:
+        self.options, self.store = settings.options, store
+        detection = self.options.detection
+        self._scanner = Scanner.of(kinds="person", device=self.options.device, **detection)
+        self.task = task = load_task(settings)
+        self.splits = make_splits(task.labels, task.clusters, task.parts, self.options.seeds)
+        for key in ("detector", "transformer"):
+            if (name := detection[key]) and name not in PRESETS and Path(name).is_dir():
+                detection[key] = folder_digest(Path(name))
+        self._names_key = digest("names", version("fairveil"), task.texts, detection)
+        self.offsets = store.load(self._names_key).get("offsets")
+        arrays = [array.tolist() for array in (task.labels, task.clusters, task.parts)]
+        self.key = digest(self._names_key, self.options.scope, arrays)
+
+    def find_names(self, on_rows: Callable[[int, int], None]) -> None:
+        if self.offsets is None:
+            self.offsets = find_names(self.task.texts, self._scanner.finder, on_rows)
+            self.store.save(self._names_key, {"offsets": self.offsets})
+
+    @cached_property
+    def variants(self) -> Variants:
+        assert self.offsets is not None
+        return Variants(self.task.texts, self.offsets, self.options)
+
+    def sample(self, rows: Sequence[Any]) -> Variants:
+        """Return the variants of some rows, whose names are found anew."""
+        texts = [self.task.texts[row] for row in rows]
+        return Variants(texts, find_names(texts, self._scanner.finder), self.options)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +74,16 @@ class PlannedRun:
         rows = self.train.tolist(), self.test.tolist()
         return digest(self.prepared.key, settings, self.variant, self.seed, rows)
 
-    def stored(self) -> Predictions | None:
-        predictions = self.prepared.store.load(self.key)
-        return predictions if predictions.keys() >= set(self.needed) else None
+    def is_stored(self) -> bool:
+        return self.predictions().keys() >= set(self.needed)
 
     def predictions(self) -> Predictions:
         return self.prepared.store.load(self.key)
 
-    def with_data(self) -> Run:
+    def with_data(self) -> TrainingRun:
         task, variants = self.prepared.task, self.prepared.variants
         texts, rows = variants.training_set(self.variant, self.seed, self.train.tolist())
-        return Run(
+        return TrainingRun(
             key=self.key,
             learner=self.learner,
             seed=self.seed,
@@ -66,13 +101,21 @@ class Trial:
     """``location`` is an encoder's path and revision, or None for the linear learner."""
 
     def __init__(
-        self, prepared: PreparedTask, model: str, location: tuple[str, str] | None, grid: Grid
+        self,
+        prepared: PreparedTask,
+        model: str,
+        location: tuple[str, str] | None,
+        grid: StudyOptions,
     ) -> None:
-        self.prepared = prepared
-        self.model = model
-        self.is_proxy = location is None
+        self.prepared, self.model, self.grid = prepared, model, grid
         self.path = location and location[0]
-        self.learners = _learners(prepared, location, grid)
+        self.learners: list[Learner] = [Linear(prepared.task.metric in ("f1-macro", "mcc"))]
+        if location:
+            points = dict.fromkeys(product(grid.batch_size, grid.learning_rate, grid.epochs))
+            self.learners = [
+                Encoder(*location, size, rate, n, grid.max_length, grid.weigh_classes, grid.device)
+                for size, rate, n in points
+            ]
 
     def tuning(self) -> list[PlannedRun]:
         """One run for each point of the grid, on the original text, scored on the dev rows."""
@@ -96,7 +139,7 @@ class Trial:
         return self.learners[scores.index(max(scores)) if scores else 0]
 
     def runs(self, learner: Learner) -> list[PlannedRun]:
-        study, splits = self.prepared.study, self.prepared.splits
+        study, splits = self.prepared.options, self.prepared.splits
         needed = [*study.variants, *FLIPS.values()]
         spare = [*STRATEGIES, f"pseudonym{PUBLISHED}"] if study.strategies else []
         runs = []
@@ -113,28 +156,7 @@ class Trial:
         return {
             "task": self.prepared.task.name,
             "model": self.model,
-            "learner": LINEAR if self.is_proxy else "encoder",
+            "learner": "encoder" if self.path else LINEAR,
             "settings": dict(self.chosen().settings),
             "grid": [{**learner.settings, "dev": dev} for learner, dev in tried],
         }
-
-
-def _learners(
-    prepared: PreparedTask, location: tuple[str, str] | None, grid: Grid
-) -> list[Learner]:
-    if location is None:
-        return [Linear(weigh_classes=prepared.task.metric in ("f1-macro", "mcc"))]
-    points = product(grid.batch_size, grid.learning_rate, grid.epochs)
-    return [
-        Encoder(
-            path=location[0],
-            revision=location[1],
-            batch_size=batch_size,
-            learning_rate=rate,
-            epochs=epochs,
-            max_length=grid.max_length,
-            weigh_classes=grid.weigh_classes,
-            device=prepared.study.device,
-        )
-        for batch_size, rate, epochs in dict.fromkeys(points)
-    ]

@@ -1,1 +1,0 @@
-"""From files to labelled rows, their splits and their variants."""

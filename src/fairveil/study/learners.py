@@ -1,0 +1,198 @@
+"""What is trained: a fine-tuned Hugging Face encoder, or a linear model on TF-IDF as a proxy."""
+
+import re
+import warnings
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import Ridge
+from sklearn.svm import LinearSVC
+
+from fairveil.detect.transformer.hub import model_folder
+from fairveil.errors import require_extra
+from fairveil.study.store import folder_digest
+from fairveil.study.task import Texts
+
+# Each mark is a token, and so is each character of a script that has no spaces.
+_TOKEN = re.compile(r"[^\W\u3040-\u9fff]+|\S")
+_BEGINNING = "<s>"
+_WORD_BITS = 32
+# For pairs, the many features of words would otherwise drown the few of overlap.
+_PAIR_WORD_WEIGHT = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Encoder:
+    """``revision`` tells the weights apart, wherever they are kept."""
+
+    path: str
+    revision: str
+    batch_size: int
+    learning_rate: float
+    epochs: int
+    max_length: int
+    weigh_classes: bool
+    device: str
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key not in ("path", "device")}
+
+    def start(self, classes: int, seed: int) -> "EncoderModel":
+        return EncoderModel(self, classes, seed)
+
+
+class EncoderModel:
+    def __init__(self, encoder: Encoder, classes: int, seed: int) -> None:
+        # Imported late: torch takes seconds, and the linear learner does without it.
+        from fairveil.models.training.classifier import Classifier
+
+        self._encoder = encoder
+        self._is_regression = not classes
+        self._centre, self._spread = 0.0, 1.0
+        self._classifier = Classifier(
+            encoder.path,
+            classes or 1,
+            max_length=encoder.max_length,
+            seed=seed,
+            device=encoder.device,
+        )
+
+    def fit(self, texts: Texts, labels: NDArray[Any]) -> None:
+        # A new head predicts small numbers, and would spend its few steps on reaching a price.
+        if self._is_regression:
+            self._centre, self._spread = float(np.mean(labels)), float(np.std(labels)) or 1.0
+        self._classifier.fit(
+            texts,
+            (labels - self._centre) / self._spread,
+            batch_size=self._encoder.batch_size,
+            rate=self._encoder.learning_rate,
+            epochs=self._encoder.epochs,
+            weigh_classes=self._encoder.weigh_classes,
+        )
+
+    def predict(self, texts: Texts) -> NDArray[Any]:
+        predicted = self._classifier.predict(texts)
+        if not self._is_regression:
+            return predicted
+        return predicted.astype(np.float64) * self._spread + self._centre
+
+
+def locate_encoder(name: str) -> tuple[str, str]:
+    """Return a model's path and revision, or raise `DataUnavailableError`."""
+    require_extra("train", "Fine-tuning", "torch", "transformers")
+    folder = model_folder(name)
+    if Path(name).is_dir():
+        return str(folder.absolute()), folder_digest(folder)
+    # By its commit, every run gets the same weights, on any node and without asking the hub again.
+    return f"{name.partition('@')[0]}@{folder.name}", folder.name
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """``counts`` has a row for each text of each row, and a column for each of ``codes``."""
+
+    codes: NDArray[np.int64]
+    counts: Any
+
+    @property
+    def is_word(self) -> NDArray[np.bool_]:
+        return self.codes < 1 << _WORD_BITS
+
+    def counts_of(self, codes: NDArray[np.int64]) -> Any:
+        """Return the counts with a column for each of other ``codes``."""
+        _, own, other = np.intersect1d(self.codes, codes, assume_unique=True, return_indices=True)
+        shape = len(self.codes), len(codes)
+        return self.counts @ sparse.csr_matrix((np.ones(len(own)), (own, other)), shape=shape)
+
+
+class TermCounter:
+    """Counts words and word pairs, and gives a term the same code in every call.
+
+    scikit-learn's vectorisers build a string for every pair, which would take most of the time.
+    """
+
+    def __init__(self) -> None:
+        self._numbers = defaultdict(count(1).__next__, {_BEGINNING: 0})
+
+    def count(self, texts: Texts) -> Terms:
+        segments = [[_BEGINNING, *_TOKEN.findall(text.lower())] for row in texts for text in row]
+        words = np.fromiter(map(self._numbers.__getitem__, chain.from_iterable(segments)), np.int64)
+        rows = np.cumsum(words == 0) - 1
+        follows = np.flatnonzero(words)
+        pairs = (words[follows - 1] + 1) << _WORD_BITS | words[follows]
+        codes, columns = np.unique(np.concatenate([words, pairs]), return_inverse=True)
+        places = np.concatenate([rows, rows[follows]]), columns
+        return Terms(codes, sparse.csr_matrix((np.ones(len(columns)), places)))
+
+
+@dataclass(frozen=True, slots=True)
+class Linear:
+    """``weigh_classes`` weighs all classes alike, as macro F1 and MCC do."""
+
+    weigh_classes: bool
+    penalty: float = 2.0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def start(self, classes: int, seed: int) -> "LinearModel":
+        if not classes:
+            return LinearModel(Ridge(alpha=self.penalty / 2))
+        weights = "balanced" if self.weigh_classes else None
+        return LinearModel(LinearSVC(C=1 / self.penalty, class_weight=weights, random_state=seed))
+
+
+Learner = Encoder | Linear
+"""A picklable recipe for a model. Its ``settings`` are all that decides the result, apart from the
+data and the seed, and ``start`` gives an untrained model, with 0 classes for regression."""
+
+
+class LinearModel:
+    def __init__(self, estimator: Any) -> None:
+        self._estimator = estimator
+        self._counter = TermCounter()
+        self._weighting = TfidfTransformer(sublinear_tf=True)
+
+    def fit(self, texts: Texts, labels: NDArray[Any]) -> None:
+        terms = self._counter.count(texts)
+        self._known = terms.codes
+        features = _features(self._weighting.fit_transform(terms.counts), terms, len(texts[0]))
+        with warnings.catch_warnings():
+            # A fit that stops a little short of the optimum serves a comparison as well.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            self._estimator.fit(features, labels)
+
+    def predict(self, texts: Texts) -> NDArray[Any]:
+        terms = self._counter.count(texts)
+        vectors = self._weighting.transform(terms.counts_of(self._known))
+        return np.asarray(self._estimator.predict(_features(vectors, terms, len(texts[0]))))
+
+
+def _features(vectors: Any, terms: Terms, segments: int) -> Any:
+    if segments == 1:
+        return vectors
+    first, second = vectors[::2], vectors[1::2]
+    words = sparse.hstack([first, second, first.minimum(second)]) * _PAIR_WORD_WEIGHT
+    cosines = first.multiply(second).sum(axis=1)
+    return sparse.hstack([words, _overlaps(terms), cosines], format="csr")
+
+
+def _overlaps(terms: Terms) -> NDArray[np.float64]:
+    """Count unseen words too: whether two texts name one person is what linking preserves."""
+    present = terms.counts.sign()
+    kinds = np.column_stack([terms.is_word, ~terms.is_word]).astype(float)
+    first, second = present[::2] @ kinds, present[1::2] @ kinds
+    both = present[::2].multiply(present[1::2]) @ kinds
+    shares = [both / np.maximum(1, whole) for whole in (first, second, first + second - both)]
+    lengths = (terms.counts @ kinds[:, 0]).reshape(-1, 2)
+    return np.column_stack([*shares, both == second, lengths.min(axis=1) / lengths.max(axis=1)])

@@ -1,1 +1,0 @@
-"""What is trained: a linear proxy, or a fine-tuned encoder."""

@@ -1,1 +1,0 @@
-"""Which runs a study needs, where they run, and where they are kept."""
