@@ -8,7 +8,6 @@ import pytest
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Selection
-from fairveil.io.mail import parsing
 from fairveil.io.source import open_source
 
 HEAD = b"From: a@example.org\nSubject: Hello\n"
@@ -369,7 +368,7 @@ def test_nesting_is_read_up_to_the_limit(rewrite, hide, nested):
     [
         (b"\xd0\xcf\x11\xe0 Maria", "neither a mail header"),
         (HEAD.decode().encode("utf-16"), "UTF-16"),
-        (multipart(*[b"\n"] * parsing.MOST_PARTS), "10,000 parts"),
+        (multipart(*[b"\n"] * 10_000), "10,000 parts"),
         (b'Content-Type: multipart/mixed; a="' + b";" * 20_000, "16,000 bytes"),
     ],
     ids=["msg", "utf-16", "parts", "header"],
@@ -381,18 +380,19 @@ def test_refusals_name_the_cause(rewrite, content, cause):
 
 
 @pytest.mark.parametrize(
-    ("table", "cell", "is_reported"),
+    "table",
     [
-        ("Post code,Home fax\n75001,1\n", {"attachment.Post code": "75001"}, False),
-        ("Post code,Colour\n75001,red\n", {"attachment.table": "Post code"}, True),
-        ("May\nzip\n75001\n", {"attachment.table": "May"}, True),
-        ("Peter Pan\nTom Voss\n", {"attachment.table": "Peter Pan"}, True),
+        "Post code,Home fax\n75001,1\n",
+        'Sent by Maria\nid;surname;note\n1;Okafor;"one; two"\n',
+        "Peter Pan\nTom Voss\n",
     ],
 )
-def test_an_attached_table_gives_its_cues_or_is_reported(rewrite, table, cell, is_reported):
-    result = rewrite("a.eml", multipart(attached("text/csv", "a.csv", table.encode())))
-    assert cell.items() <= result.cells[0].items()
-    assert any("were no cues" in notice for notice in result.notices) == is_reported
+def test_an_attached_table_is_read_and_written_like_its_file(rewrite, table):
+    alone = rewrite("a.csv", table, str.upper)
+    result = rewrite("a.eml", multipart(attached("text/csv", "a.csv", table.encode())), str.upper)
+    cells = [(each.text, each.role, each.label) for row in alone.rows for each in row]
+    assert [(each.text, each.role, each.label) for each in result.rows[0][-len(cells) :]] == cells
+    assert next(parsed(result.data).iter_parts()).get_content() == alone.text
 
 
 def test_a_forwarding_banner_is_not_taken_for_a_signature(rewrite):

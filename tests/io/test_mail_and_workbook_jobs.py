@@ -121,3 +121,22 @@ def test_attached_tables_of_version_1_are_restored_whatever_now_passes_for_a_hea
         "username,password,name\nmok,hunter2,Maria Okafor\n",
         "surname;note\nOkafor;a, b, Tom Voss, d\n",
     ]
+
+
+@pytest.mark.parametrize("strategy", ["pseudonym", "token", "remove"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        'first_name;phone\nMaria;+33 6 12 34 56 78\n\nTom;"x"\n',
+        "Maria Okafor,Tom Voss\nAnn Whitlock,4\n",
+        "name,note\nMaria Okafor,one,too many\n",
+    ],
+)
+def test_an_attached_table_is_restored(tmp_path, table, strategy):
+    (path := tmp_path / "a.eml").write_text(f"Content-Type: text/csv\n\n{table}")
+    key, vault = "a secret of 16 bytes", tmp_path / "vault"
+    deidentify = fairveil.Deidentifier(detector="fast", key=key, strategy=strategy)
+    deidentify.file(path, tmp_path / "b.eml", vault=vault)
+    assert "Maria" not in (tmp_path / "b.eml").read_text()
+    fairveil.restore_file(tmp_path / "b.eml", tmp_path / "c.eml", vault=vault, key=key)
+    assert message_from_bytes((tmp_path / "c.eml").read_bytes()).get_payload() == table

@@ -39,10 +39,13 @@ HEADERS = [
     "Return-Path: <>",
     "X-Note:",
 ]
-ATTACHMENTS = {
+# A table reads back only with its vault's layout, so `test_mail_and_workbook_jobs` restores those.
+TABLES = {
     "csv": "first_name;note\nMaria;+33 Maria\n\nMaria\n",
-    "vcard": 'BEGIN:VCARD\nFN;X-BY="Maria":Maria\nNOTE:Maria\\nMaria\nMaria\nEND:VCARD\n',
     "tab-separated-values": "Maria\nMaria\n",
+}
+ATTACHMENTS = {
+    "vcard": 'BEGIN:VCARD\nFN;X-BY="Maria":Maria\nNOTE:Maria\\nMaria\nMaria\nEND:VCARD\n',
     "html": "<p>Maria</p>",
     "plain": "Maria",
 }
@@ -52,7 +55,7 @@ def hostile(rng):
     return "".join(rng.choices(PIECES, k=rng.randrange(5)))
 
 
-def message(rng, depth=0):
+def message(rng, depth=0, attachments=ATTACHMENTS):
     built = EmailMessage()
     built["From"] = Address(rng.choice(["Maria Okafor", "Okafor, Maria é", ""]), "Maria", "x.org")
     built["Subject"] = rng.choice(["Maria", "é Maria " * 12])
@@ -60,13 +63,13 @@ def message(rng, depth=0):
     charset = rng.choice(["utf-8", "iso-8859-1"])
     built.set_content(text, charset=charset, cte=rng.choice(["8bit", "base64", "quoted-printable"]))
     for _ in range(rng.randrange(4 - depth)):
-        kind, name = rng.choice([*ATTACHMENTS, "pdf", "message"]), rng.choice(["Maria", "Maria é"])
+        kind, name = rng.choice([*attachments, "pdf", "message"]), rng.choice(["Maria", "Maria é"])
         if kind == "message":
-            built.add_attachment(message(rng, depth + 1))
+            built.add_attachment(message(rng, depth + 1, attachments))
         elif kind == "pdf":
             built.add_attachment(b"%PDF-1 Maria", "application", "pdf", filename=name)
         else:
-            built.add_attachment(ATTACHMENTS[kind], kind, filename=name)
+            built.add_attachment(attachments[kind], kind, filename=name)
         built.preamble, built.epilogue = rng.choices(["Maria", None], k=2)
         built.set_boundary(f"Maria{depth}")
     return built
@@ -146,7 +149,7 @@ def test_damaged_mail_is_refused_or_reads_back(rewrite, seed):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_an_independent_reader_finds_no_name_left(rewrite, hide, seed):
-    data = message(random.Random(seed)).as_bytes()
+    data = message(random.Random(seed), attachments=ATTACHMENTS | TABLES).as_bytes()
 
     def decoded(data):
         texts = []

@@ -8,8 +8,7 @@ from itertools import starmap
 from typing import BinaryIO
 
 from fairveil.errors import FairveilError
-from fairveil.io.storage.charsets import spellable
-from fairveil.io.storage.decoding import TextInput
+from fairveil.io.storage.decoding import TextInput, spellable
 from fairveil.text.document import Document, Edits, Layout, Reader, Writer
 from fairveil.text.spans import Edit, apply_edits
 

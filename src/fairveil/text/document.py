@@ -141,8 +141,12 @@ class Document:
             for segment, text in zip(self.segments, texts, strict=True)
         ]
 
-    def with_columns(self, columns: Iterable[str]) -> "Document":
-        """Return the reading of this record that has ``columns``, if it allows several."""
+    def layout(self) -> Layout:
+        """Return the guesses made in reading the files inside this document, for its vault."""
+        return {}
+
+    def as_stored(self, layout: Layout, columns: Iterable[str]) -> "Document":
+        """Return this document as read with the ``layout`` and the ``columns`` of its original."""
         return self
 
 

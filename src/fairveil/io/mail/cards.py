@@ -1,11 +1,13 @@
 """Contact cards and calendars (vCard and iCalendar), whose folding and escapes cut into names."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 
+from fairveil.io.compound import Collector, Value
 from fairveil.io.mail.addresses import name_role
 from fairveil.io.mail.encodings import decode_body, decode_text
-from fairveil.io.mail.fields import Collector, MailValue
+from fairveil.io.mail.headers import note_name
+from fairveil.io.mail.media import DROPPED
 from fairveil.io.mail.syntax import encode_word
 from fairveil.text.document import NameRole
 from fairveil.text.encoded.header_words import decode_words
@@ -24,41 +26,17 @@ _KEYWORDS = frozenset(
 _FOLD = re.compile(r"[ -~]{1,74}(?![ -~])|[ -~]{74}|.{1,18}", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class _Property:
-    name: str
-    parameters: list[tuple[str, MailValue]]
-    value: MailValue
-
-    def serialise(self) -> str:
-        line = self.name
-        for name, parameter in self.parameters:
-            text = _escaped(parameter.new, r'["\n]')
-            is_list = name.upper() == "TYPE" and re.fullmatch(r"[\w,-]+", text)
-            line += f";{name}=" + (
-                f'"{text}"' if re.search("[,:;]", text) and not is_list else text
-            )
-        value = re.sub(r"\\(?![,;])", r"\\\\", self.value.new).replace("\n", r"\n")
-        return "\n ".join(_FOLD.findall(f"{line}:{_escaped(value)}")) + "\n"
+def read_card(text: str, collector: Collector) -> Callable[[], str]:
+    """Read a card or a calendar as columns such as "attachment.fn" and "attachment.attendee.cn"."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = re.sub(r"\r\n?", "\n", text)
+    text = _QUOTED_PRINTABLE.sub(lambda line: line[0].replace("=\n", ""), text)
+    lines = filter(str.strip, re.sub(r"\n[ \t]", "", text).split("\n"))
+    properties = [_read_property(line, collector) for line in lines]
+    return lambda: "".join(build() for build in properties).replace("\n", newline)
 
 
-class Card:
-    """A card or a calendar, as columns such as "attachment.fn" and "attachment.attendee.cn"."""
-
-    def __init__(self, text: str, collector: Collector, *, newline: str) -> None:
-        self._newline = newline
-        text = re.sub(r"\r\n?", "\n", text)
-        text = _QUOTED_PRINTABLE.sub(lambda line: line[0].replace("=\n", ""), text)
-        self._properties = []
-        for line in re.sub(r"\n[ \t]", "", text).split("\n"):
-            if line.strip() and (read := _read_property(line, collector)):
-                self._properties.append(read)
-
-    def serialise(self) -> str:
-        return "".join(each.serialise() for each in self._properties).replace("\n", self._newline)
-
-
-def _read_property(line: str, collector: Collector) -> _Property | None:
+def _read_property(line: str, collector: Collector) -> Callable[[], str]:
     parsed = _LINE.fullmatch(line)
     name, raw_parameters, value = parsed.groups() if parsed else ("X-TEXT", "", line)
     parameters, storage = [], {}
@@ -70,35 +48,41 @@ def _read_property(line: str, collector: Collector) -> _Property | None:
         else:
             parameters.append((key, decode_words(text.replace('"', ""))))
     if storage.get("encoding") in ("b", "base64") or re.match(r"data:[\w/+.-]*;base64", value):
-        collector.omissions.attachments["embedded in a card or calendar"] += 1
-        return None
+        collector.removed[DROPPED.format("embedded in a card or calendar")] += 1
+        return lambda: ""
     if storage.get("encoding") == "quoted-printable":
         data = decode_body(value.encode(), "quoted-printable")
         value = decode_text(data, storage.get("charset", "")).replace("\r\n", "\n")
     value = re.sub(r"\\([\\nN])", lambda e: "\\" if e[1] == "\\" else "\n", decode_words(value))
 
-    def add(column: str, text: str, role: NameRole | None) -> MailValue:
-        key = column.rpartition(".")[2]
-        is_inert = key in _KEYWORDS and bool(_INERT.fullmatch(text))
+    def add(column: str, text: str, role: NameRole | None) -> Value:
+        is_inert = column.rpartition(".")[2] in _KEYWORDS and bool(_INERT.fullmatch(text))
         return collector.add(f"attachment.{column}", text, role, is_inert=is_inert)
 
-    for label in (name, *(key for key, _ in parameters)):
-        collector.note_name("names of card and calendar properties", label)
     # Apple puts a group before the name: "item1.TEL".
     column = name.lower().rpartition(".")[2]
-    column = _HEADINGS.get(column, column)
-    filled = [
-        (
-            key,
-            add(f"{column}.{key.lower()}", t, name_role(t, value) if key.lower() == "cn" else None),
-        )
-        for key, t in parameters
-    ]
-    return _Property(name, filled, add(column, value, "full" if column in _NAMES else None))
+    column, added = _HEADINGS.get(column, column), []
+    for label in (name, *dict(parameters)):
+        note_name(collector, "names of card and calendar properties", label)
+    for key, text in parameters:
+        role = name_role(text, value) if key.lower() == "cn" else None
+        added.append((key, add(f"{column}.{key.lower()}", text, role)))
+    main = add(column, value, "full" if column in _NAMES else None)
+
+    def build() -> str:
+        line = name
+        for key, parameter in added:
+            text = _escaped(parameter.new, r'["\n]')
+            is_list = key.upper() == "TYPE" and re.fullmatch(r"[\w,-]+", text)
+            line += (
+                f';{key}="{text}"' if re.search("[,:;]", text) and not is_list else f";{key}={text}"
+            )
+        text = re.sub(r"\\(?![,;])", r"\\\\", main.new).replace("\n", r"\n")
+        return "\n ".join(_FOLD.findall(f"{line}:{_escaped(text)}")) + "\n"
+
+    return build
 
 
 def _escaped(text: str, unsafe: str = r"\n") -> str:
     """These formats have no escape for some characters, so mail's own is used."""
-    if re.search(rf"{unsafe}|\r|=\?|\Adata:", text):
-        return encode_word(text)
-    return text
+    return encode_word(text) if re.search(rf"{unsafe}|\r|=\?|\Adata:", text) else text

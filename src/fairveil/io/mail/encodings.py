@@ -1,13 +1,13 @@
 """The charsets and transfer encodings of bodies, whose labels may be wrong."""
 
 import base64
-import binascii
 import codecs
 import re
 from contextlib import suppress
 
-from fairveil.io.storage.charsets import guess_encoding
+from fairveil.io.storage.decoding import guess_encoding
 from fairveil.text.charsets import as_labelled, as_mixed, codec_called
+from fairveil.text.encoded.header_words import decode_base64, decode_escapes
 
 TRANSFER_ENCODINGS = frozenset(
     ["", *"7bit 8bit binary 7-bit 8-bit 7bits 8bits none base64 quoted-printable".split()]
@@ -16,7 +16,6 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LONGEST_LINE = 998
 _BASE64_LINES = re.compile(rb"(?>[ \t]*+(?>[A-Za-z0-9+/]++=*+)*+[ \t]*+(?:\n|\Z))*+")
 _SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\n|\Z)")
-_ESCAPE = re.compile(rb"=([0-9A-Fa-f]{2})")
 _UNPRINTABLE = re.compile(rb"[^ -<>-~]| \Z")
 _QUOTED_PIECE = re.compile(rb".{1,75}(?<!=)(?<!=.)")
 
@@ -63,19 +62,7 @@ def decode_body(data: bytes, encoding: str) -> bytes:
     # The `email` package would decode prose too, and encoding the result would spell it again.
     block = _BASE64_LINES.match(data)
     end = block.end() if block else 0
-    return _decode_base64(data[:end]) + (b"\n" if 0 < end < len(data) else b"") + data[end:]
-
-
-def _decode_base64(data: bytes) -> bytes:
-    """Decode base64 that may be cut short, lack its padding or have some in the middle."""
-    runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", data).split(b"=")
-    whole = (run[:-1] if len(run) % 4 == 1 else run for run in runs)
-    return b"".join(binascii.a2b_base64(run + b"==") for run in whole if run)
-
-
-def decode_escapes(data: bytes) -> bytes:
-    """Turn each "=E9" into its byte."""
-    return _ESCAPE.sub(lambda escape: bytes([int(escape[1], 16)]), data)
+    return decode_base64(data[:end]) + (b"\n" if 0 < end < len(data) else b"") + data[end:]
 
 
 def encode_body(data: bytes, encoding: str, *, must_end_line: bool) -> tuple[bytes, str]:

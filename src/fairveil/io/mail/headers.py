@@ -1,19 +1,11 @@
 """The headers of a message or a part, other than those that say how its body is stored."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from fairveil.io.mail.addresses import AddressList
-from fairveil.io.mail.fields import Collector, MailValue
-from fairveil.io.mail.syntax import (
-    ESCAPED_DOMAIN,
-    encode_word,
-    escape_token,
-    header_line,
-    is_plain,
-    unescape_token,
-    unfold,
-)
+from fairveil.io.compound import Build, Collector
+from fairveil.io.mail import syntax
+from fairveil.io.mail.addresses import read_addresses
 from fairveil.text.encoded.header_words import decode_words
 
 _ADDRESS_HEADERS = re.compile(
@@ -51,85 +43,84 @@ _MAILERS_WORDS = re.compile(
     r"(?i)[a-f]+|alpine|camel|e?mail|git|id|javamail|lnx|message|msg|part|pine|qmail|reply|root"
     r"|send|smtp|thread"
 )
+# Out of context, the detector could take these for names.
+_EVERYDAY = frozenset(
+    """accept address adr agent alternative antispam application attach attendee auth auto bcc bday
+    been begin by calendar cc class client cn content correlator created csv date delivered
+    delivery description disposition dtend dtstamp dtstart email end envelope errors exchange
+    filename fn folder forwarded from gm gmail google has help html id importance in index ip
+    keywords labels language list location mail mailer mailman message method microsoft mime
+    mixed mozilla ms multipart n name note org organization organizer origin original originating
+    partstat path plain post precedence priority prodid received references related reply report
+    resent return rfc822 role rsvp scanned score sender sequence spam spf status subject
+    submitted subscribe summary tel text thread thrid title tnef to topic type tzid uid
+    unsubscribe url user vcard version virus x""".split()
+)
 
 
-class _Text:
-    """Free text. Dates are kept from the detector, which could take "Jan" for a name."""
+def read_header(name: str, raw: str, collector: Collector) -> Build:
+    """Take apart the header ``name``, whose value ``raw`` is still folded and encoded."""
+    column, value = name.lower(), syntax.unfold(raw)
+    note_name(collector, "header names", name)
+    first = len(collector.values)
+    if _ADDRESS_HEADERS.fullmatch(column):
+        build_value = read_addresses(column, value, collector)
+    elif _ID_HEADERS.fullmatch(column) and _ID_LIST.fullmatch(value):
+        ids = [_read_id(column, token, collector) for token in re.findall("<([^>]*)>", value)]
+        build_value = lambda: " ".join(build() for build in ids)  # noqa: E731
+    else:
+        build_value = _read_text(column, value, collector)
+    values = collector.values[first:]
 
-    def __init__(self, column: str, value: str, collector: Collector) -> None:
-        self._column = column
-        value, self._date = _split_date(value)
-        text = decode_words(value)
-        self._value = collector.add(column, text, is_inert=bool(_DATE.fullmatch(text)))
+    def build() -> bytes:
+        # The old folding stays, if it hides nothing from the scan.
+        if syntax.is_plain(value) and all(each.new == each.text for each in values):
+            return f"{name}: {raw}\n".encode()
+        return syntax.header_line(name, build_value())
 
-    def serialise(self) -> str:
-        text = self._value.new
-        reads_otherwise = (
-            text != text.strip(" \t")
-            or _split_date(text + self._date) != (text, self._date)
-            or (_ID_HEADERS.fullmatch(self._column) and _ID_LIST.fullmatch(text + self._date))
-        )
-        if is_plain(text) and not reads_otherwise:
-            return text + self._date
-        return encode_word(text) + self._date
+    return build
 
 
-class _MessageIds:
-    """A list of IDs, as the columns "references" and "references.host".
+def note_name(collector: Collector, place: str, name: str) -> None:
+    """Have the name of a header or the like scanned, apart from mail's everyday words."""
+    words = [word for word in re.findall("[A-Za-z0-9]+", name) if word.lower() not in _EVERYDAY]
+    collector.columns.note_label(place, " ".join(words))
+
+
+def _read_text(column: str, stored: str, collector: Collector) -> Callable[[], str]:
+    """Dates are kept from the detector, which could take "Jan" for a name."""
+    stored, date = _split_date(stored)
+    text = decode_words(stored)
+    value = collector.add(column, text, is_inert=bool(_DATE.fullmatch(text)))
+
+    def build() -> str:
+        new = value.new
+        is_like_ids = _ID_HEADERS.fullmatch(column) and _ID_LIST.fullmatch(new + date)
+        reads_back = new == new.strip(" \t") and _split_date(new + date) == (new, date)
+        is_plain = syntax.is_plain(new) and reads_back and not is_like_ids
+        return (new if is_plain else syntax.encode_word(new)) + date
+
+    return build
+
+
+def _read_id(column: str, token: str, collector: Collector) -> Callable[[], str]:
+    """Read an ID as the columns "references" and "references.host".
 
     An ID looks like an e-mail address. Scanned whole, it would be replaced differently in each
     record and break its thread, so one that a machine made up is scanned in two halves.
     """
+    first, host = map(collector.add, (column, f"{column}.host"), _split_id(token))
 
-    def __init__(self, column: str, value: str, collector: Collector) -> None:
-        halves = map(_split_id, re.findall("<([^>]*)>", value))
-        self._ids = [
-            (collector.add(column, a), collector.add(f"{column}.host", b)) for a, b in halves
-        ]
+    def build() -> str:
+        halves = (first.new, host.new) if host.new else (first.new,)
+        token = "@".join(halves)
+        # An ID that was malformed to begin with may stay so.
+        is_fit = re.fullmatch(_ID if host.text or _ID.fullmatch(first.text) else _ANY_ID, token)
+        is_plain = is_fit and not token.endswith(syntax.ESCAPED_DOMAIN)
+        reads_back = is_plain and _split_id(token) == (first.new, host.new)
+        return f"<{token if reads_back else syntax.escape_token(*halves)}>"
 
-    def serialise(self) -> str:
-        tokens = []
-        for first, host in self._ids:
-            halves = first.new, host.new
-            token = "@".join(halves) if halves[1] else halves[0]
-            # An ID that was malformed to begin with may stay so.
-            was_fit = host.text or _ID.fullmatch(first.text)
-            is_fit = re.fullmatch(_ID if was_fit else _ANY_ID, token)
-            if not is_fit or token.endswith(ESCAPED_DOMAIN) or _split_id(token) != halves:
-                token = escape_token(*halves) if halves[1] else escape_token(halves[0])
-            tokens.append(f"<{token}>")
-        return " ".join(tokens)
-
-
-@dataclass(frozen=True, slots=True)
-class Header:
-    """A header. ``raw`` is its value as it was folded, if that hides nothing from the scan."""
-
-    name: str
-    value: AddressList | _MessageIds | _Text
-    values: list[MailValue]
-    raw: str | None
-
-    def serialise(self) -> bytes:
-        """Return the header's lines."""
-        if self.raw is not None and all(value.new == value.text for value in self.values):
-            return f"{self.name}: {self.raw}\n".encode()
-        return header_line(self.name, self.value.serialise())
-
-
-def read_header(name: str, raw: str, collector: Collector) -> Header:
-    """Take apart the header ``name``, whose value ``raw`` is still folded and encoded."""
-    column, value = name.lower(), unfold(raw)
-    collector.note_name("header names", name)
-    first = len(collector.values)
-    parsed: AddressList | _MessageIds | _Text
-    if _ADDRESS_HEADERS.fullmatch(column):
-        parsed = AddressList(column, value, collector)
-    elif _ID_HEADERS.fullmatch(column) and _ID_LIST.fullmatch(value):
-        parsed = _MessageIds(column, value, collector)
-    else:
-        parsed = _Text(column, value, collector)
-    return Header(name, parsed, collector.values[first:], raw if is_plain(value) else None)
+    return build
 
 
 def _split_date(value: str) -> tuple[str, str]:
@@ -140,7 +131,7 @@ def _split_date(value: str) -> tuple[str, str]:
 
 
 def _split_id(token: str) -> tuple[str, str]:
-    if escaped := unescape_token(token):
+    if escaped := syntax.unescape_token(token):
         return escaped[0], ".".join(escaped[1:])
     first, _, host = token.rpartition("@")
     return (first, host) if host and _is_made_up(first) else (token, "")

@@ -1,24 +1,24 @@
-"""Read a message or a mailbox, and write it back. A record is a message."""
+"""Read a message, or a mailbox of messages that each stand under a "From " line."""
 
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, product
-from typing import BinaryIO
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns
-from fairveil.io.mail.fields import Collector, MailValue, Omissions
-from fairveil.io.mail.mbox import Envelope, split_messages
-from fairveil.io.mail.parsing import Parser
-from fairveil.io.mail.parts import MimePart, read_part
-from fairveil.io.storage.charsets import codec_named
+from fairveil.io.compound import Build, Collector, CompoundReader
+from fairveil.io.mail.addresses import read_address, serialise_address
+from fairveil.io.mail.encodings import decode_text
+from fairveil.io.mail.headers import ENVELOPE_DATE
+from fairveil.io.mail.media import Parsed
+from fairveil.io.mail.parts import read_part
+from fairveil.io.mail.syntax import escape_token
+from fairveil.io.storage.decoding import codec_named
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import Document, Edits, Reader, Writer
 
 # An option may name these even if no message has them.
 _USUAL_COLUMNS = (
@@ -30,50 +30,29 @@ _USUAL_COLUMNS = (
         for piece in ("name", "remark", "email")
     ]
 )
-_TABLES_TRIED = 4
-_MARK = codecs.BOM_UTF8.decode("latin-1")
-_HEADER = re.compile(r"[!-9;-~]+:")
+# Some programs leave "From " unquoted in a body, so a sentence must not pass for a separator.
+_SEPARATOR = re.compile(
+    rb"From (?:(?:-|MAILER-DAEMON|[^\s@]++@\S++)\s*+$"
+    rb"|.*? [A-Z][a-z]{2},? {1,2}(?:\w{3} {1,2}\d\d?|\d\d? \w{3} \d{4}) {1,2}\d\d?:\d\d)"
+)
+_DATED = re.compile(rf"(?as)(.*) ({ENVELOPE_DATE})\s*")
 
 
-@dataclass(slots=True)
-class _Message(Document):
-    envelope: Envelope | None
-    part: MimePart
-    scanned: list[MailValue]
-    characters: int
-    read_again: Callable[[Iterable[bool]], "_Message"] | None = None
-    """Kept for restoring. It takes `Collector.has_headers`."""
-
-    def with_columns(self, columns: Iterable[str]) -> Document:
-        """What passes for a table's header depends on the languages of the release."""
-        wanted, choices = set(columns), product((True, False), repeat=_TABLES_TRIED)
-        readings = chain([self], map(self.read_again, choices) if self.read_again else ())
-        return next(
-            (each for each in readings if wanted <= {f.column for f in each.segments}), self
-        )
-
-    def size(self) -> int:
-        return self.characters
-
-
-class MailReader(Reader):
+class MailReader(CompoundReader):
     """Reads an mbox file, which begins with a "From " line, or else one message."""
 
     def __init__(self, source: Input, columns: Columns) -> None:
-        self._source = source
-        self._columns = columns
+        super().__init__(source, columns)
         self._charset = codec_named(source.encoding) if source.encoding else ""
-        self._omissions = Omissions()
         # Latin-1 keeps every byte, and the wrapper turns each kind of line end into LF.
-        self._text = io.TextIOWrapper(source.stream, "latin-1", newline=None)
-        first = self._text.readline(RECORD_SIZE + 1).removeprefix(_MARK)
-        while first.isspace():
-            first = self._text.readline(RECORD_SIZE + 1)
-        self._first = first.encode("latin-1")
-        self._newline = b"\r\n" if self._text.newlines == "\r\n" else b"\n"
-        self._is_mailbox = first.startswith("From ")
+        text = io.TextIOWrapper(source.stream, "latin-1", newline=None)
+        self._lines = iter(lambda: text.readline(RECORD_SIZE + 1).encode("latin-1"), b"")
+        lines = (line.removeprefix(codecs.BOM_UTF8) for line in self._lines)
+        self._first = next(filter(bytes.strip, lines), b"")
+        self._newline = b"\r\n" if text.newlines == "\r\n" else b"\n"
+        self._is_mailbox = self._first.startswith(b"From ")
         self.formats = frozenset(["mbox" if self._is_mailbox else "eml"])
-        if first and not self._is_mailbox and not _HEADER.match(first):
+        if not re.match(rb"From |[!-9;-~]+:|\Z", self._first):
             raise FairveilError(
                 f"The input, {source.name}, begins with neither a mail header nor a 'From ' "
                 "line: save it as .eml or mbox (not .msg, .pst or UTF-16), or correct --format."
@@ -81,60 +60,52 @@ class MailReader(Reader):
         for column in _USUAL_COLUMNS:
             columns.choose(tuple(column.split(".")))
 
-    def documents(self) -> Iterator[Document]:
-        yield from self._columns.checked(self._messages())
-        self._columns.notices.extend(self._omissions.notices())
+    def pieces(self) -> Iterator[tuple[Callable[[Collector], Build], int]]:
+        message, number = bytearray(self._first), 1
+        for line in self._lines:
+            if self._is_mailbox and line.startswith(b"From ") and _SEPARATOR.match(line):
+                yield partial(self._read, bytes(message), number), len(message)
+                message, number = bytearray(), number + 1
+            message += line
+            if len(message) > RECORD_SIZE:
+                raise record_too_large(self._where(number), "remove its attachments")
+        if message:
+            yield partial(self._read, bytes(message), number), len(message)
 
-    def progress(self) -> float | None:
-        return self._source.progress()
+    def _where(self, number: int) -> str:
+        which = f"Message {number:,} of" if self._is_mailbox else "The message in"
+        return f"{which} {self.source.name}"
 
-    def writer(self, stream: BinaryIO) -> Writer:
-        return _MailWriter(stream, self._newline)
-
-    def _messages(self) -> Iterator[Document]:
-        name = self._source.name
+    def _read(self, data: bytes, number: int, collector: Collector) -> Build:
+        enclose: Callable[[bytes], bytes] = bytes
         if self._is_mailbox:
-            others = iter(lambda: self._text.readline(RECORD_SIZE + 1).encode("latin-1"), b"")
-            messages = split_messages(chain([self._first], others), name)
-            for number, (envelope, data) in enumerate(messages, 1):
-                yield self._read(envelope, data, f"Message {number:,} of {name}")
-        elif self._first:
-            data = self._first + self._text.read(RECORD_SIZE).encode("latin-1")
-            if len(data) > RECORD_SIZE:
-                raise record_too_large(f"The message in {name}", "remove its attachments")
-            yield self._read(None, data, f"The message in {name}")
-
-    def _read(
-        self, line: bytes | None, data: bytes, where: str, has_headers: Iterable[bool] = ()
-    ) -> _Message:
-        collector, parser = (
-            Collector(self._columns, self._omissions, self._charset, iter(has_headers)),
-            Parser(where),
+            line, _, data = data.partition(b"\n")
+            enclose = _read_envelope(line, collector)
+            data = re.sub(rb"(?m)^>(>*+From )", rb"\1", data[:-1] if data[-2:] == b"\n\n" else data)
+        parsed = Parsed(self._where(number), Counter()).parse(data)
+        build = read_part(
+            parsed, collector, self._charset, is_message=True, ends_line=self._is_mailbox
         )
-        envelope = Envelope.read(line, collector) if line else None
-        part = read_part(parser.parse(data, 0), parser, collector, is_message=True)
-        assert part is not None
-        size = sum(len(value.text) + 1 for value in collector.values)
-        segments = collector.segments
-        message = _Message(list(segments.values()), envelope, part, list(segments), size)
-        if self._columns.selection.every_value:
-            message.read_again = partial(self._read, line, data, where)
-        return message
+        assert build is not None
+        return lambda: enclose(build()).replace(b"\n", self._newline)
 
 
-class _MailWriter:
-    def __init__(self, stream: BinaryIO, newline: bytes) -> None:
-        self._stream = stream
-        self._newline = newline
+def _read_envelope(line: bytes, collector: Collector) -> Callable[[bytes], bytes]:
+    """Read a "From " line. Return what puts a message under it, quoted as in mboxrd."""
+    text = decode_text(line).removeprefix("From ")
+    dated = _DATED.fullmatch(text)
+    address, date = dated.groups() if dated else (text, "Thu Jan  1 00:00:00 1970")
+    address = read_address(address.strip())
+    is_nobody = address.lower() in ("mailer-daemon", "nobody", "-")
+    value = collector.add("envelope", address, is_inert=is_nobody)
 
-    def write(self, document: Document, edits: Edits) -> None:
-        assert isinstance(document, _Message)
-        for value, text in zip(document.scanned, document.texts(edits), strict=True):
-            value.new = text
-        data = document.part.serialise(must_end_line=document.envelope is not None)
-        if document.envelope:
-            data = document.envelope.enclose(data)
-        self._stream.write(data.replace(b"\n", self._newline))
+    def enclose(message: bytes) -> bytes:
+        sender = serialise_address(value)
+        # Programs read this line as ASCII, and end the sender at a space.
+        has_new_space = " " in sender and " " not in address
+        if not sender or sender != sender.strip() or not sender.isascii() or has_new_space:
+            sender = escape_token(value.new)
+        quoted = re.sub(rb"(?m)^(>*+From )", rb">\1", message)
+        return f"From {sender} {date}\n".encode() + quoted + b"\n"
 
-    def close(self, *, complete: bool) -> None:
-        """Mail has no ending."""
+    return enclose

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from email import quoprimime
+from email.utils import quote
 from urllib.parse import quote as percent_encode
 from urllib.parse import unquote_to_bytes
 
-from fairveil.io.mail.encodings import decode_escapes, decode_text
-from fairveil.text.encoded.header_words import decode_words
+from fairveil.io.mail.encodings import decode_text
+from fairveil.text.encoded.header_words import decode_escapes, decode_words
 
 ESCAPED_DOMAIN = "@fairveil.invalid"
 """Ends an address or an ID that only carries a text, such as a placeholder, in its first half."""
@@ -39,11 +40,6 @@ def is_plain(text: str) -> bool:
     if "=?" in text or not _PRINTABLE.fullmatch(text):
         return False
     return all(len(line) <= _LONGEST_LINE for line in _FOLD.findall(text))
-
-
-def quote(text: str) -> str:
-    """Return plain ``text`` as a quoted string."""
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def unquote(token: str, closing: str = '"') -> str:
@@ -108,7 +104,7 @@ def read_parameters(value: str) -> dict[str, str]:
 def serialise_parameter(name: str, text: str) -> str:
     """Return "; name=text", in a form that carries any text."""
     if is_plain(text):
-        return f"; {name}={quote(text)}"
+        return f'; {name}="{quote(text)}"'
     mark = "\ufeff" * text.startswith("\ufeff")
     sections = list(_pieces(percent_encode(mark + text, safe=""), _SECTION_WIDTH, _SECTION_WIDTH))
     sections[0] = "utf-8''" + sections[0]

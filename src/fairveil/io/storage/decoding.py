@@ -3,15 +3,21 @@
 import codecs
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from fairveil.errors import FairveilError
-from fairveil.io.storage.charsets import byte_order_mark, codec_named, guess_encoding
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
 from fairveil.text.document import notify
 
 CHUNK_BYTES = 1 << 18
+_UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
+# With a second Latin code page to choose from, chardet misreads short Windows-1252 tables.
+_LEGACY = ("cp1252", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "euc-jp", "cp949")
+# These codecs would write a byte-order mark before each record.
+_UNMARKED = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
+_UNACCENTED = str.maketrans("ßæÆøØðþđıłŁœŒ‘’“”–—", "saAoOdtdilLoO''\"\"--")
 _NARROW_TEXT = re.compile(rb"[a-z ,.]{24}")
 _WIDE_TEXT = re.compile(rb"(?:[^\0][\0-\6]{1,3}){6}|\A\0?(?:[^\0]\0){2}")
 _UTF8_WORDS = re.compile(rb"[A-Za-z]\xc3[\xa0-\xbf]|\xc3[\x80-\xbf][a-z]{2}")
@@ -30,7 +36,8 @@ class TextInput:
         self._stream = source.stream
         self._notices = source.notices
         given = source.encoding and codec_named(source.encoding)
-        self.mark, marked = byte_order_mark(source.head)
+        marked = next((e for e in _UNICODE if source.head.startswith("\ufeff".encode(e))), None)
+        self.mark = "\ufeff".encode(marked) if marked else b""
         self._stream.read(len(self.mark))
         first = self._stream.read(CHUNK_BYTES)
         self.encoding = marked or given or self._guessed_encoding(source, first)
@@ -128,6 +135,41 @@ class TextInput:
             return chunk
         # Raised out here so that the decoder's error, which holds the data, is not chained.
         raise self._invalid_line(f"Line {self._line + count_lines(before):,}", self.encoding)
+
+
+def guess_encoding(data: bytes) -> str | None:
+    """Return Python's name for the likeliest encoding of ``data``, or None if it is no text."""
+    # Imported late because ASCII files do without it.
+    import chardet
+
+    candidates = (*_UNICODE, *_UNMARKED, *_LEGACY)
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates)
+    return found["encoding"] and codecs.lookup(found["encoding"]).name
+
+
+def codec_named(name: str) -> str:
+    """Return the codec for an encoding that the user gave, or raise `FairveilError`."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise FairveilError(
+            f"There is no encoding {name!r}: give one of Python's, such as cp1252 or utf-16."
+        ) from None
+    codec = codecs.lookup(name).name
+    return _UNMARKED.get(codec, codec)
+
+
+def spellable(text: str, encoding: str) -> str:
+    """Return ``text`` with each character that ``encoding`` lacks as its base letter, or "?"."""
+    if text.isascii() or encoding.startswith("utf"):
+        return text
+    lacking = [char for char in set(text) if not char.encode(encoding, "ignore")]
+    return text.translate({ord(char): _base_letter(char) for char in lacking})
+
+
+def _base_letter(char: str) -> str:
+    letter = unicodedata.normalize("NFKD", char.translate(_UNACCENTED))[0]
+    return letter if letter.isascii() else "?"
 
 
 def split_lines(text: str) -> list[str]:

@@ -7,7 +7,6 @@ from datetime import datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
-from xml.etree.ElementTree import Element
 
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel, to_excel
@@ -38,7 +37,8 @@ class Style:
 class SheetCell:
     """A cell. ``value`` is how it is stored, and ``text`` what is scanned."""
 
-    kind: Literal["text", "number", "boolean", "error"]
+    kind: Literal["text", "n", "b", "e"]
+    """Text, or Excel's letter for a number, a boolean or an error."""
     value: str
     text: str
     style: Style
@@ -51,17 +51,13 @@ def read_text(stored: str) -> str:
     return unescape(stored).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def read_string(item: Element) -> str:
-    """Return a string's text, with its formatted runs joined and without its phonetic guide."""
-    pieces = (
-        child if child.tag == "t" else child.find("t") for child in item if child.tag != "rPh"
-    )
-    return read_text("".join(piece.text or "" for piece in pieces if piece is not None))
+def escape_controls(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def escape_text(text: str) -> str:
     """Return ``text`` as it stands in an element or in an attribute."""
-    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text).translate(_ENTITIES)
+    return escape_controls(text).translate(_ENTITIES)
 
 
 def number_cell(value: str, style: Style, epoch: datetime) -> SheetCell:
@@ -72,10 +68,10 @@ def number_cell(value: str, style: Style, epoch: datetime) -> SheetCell:
             moment = from_excel(float(number), epoch)
             if isinstance(moment, datetime):
                 text = moment.isoformat(" ") if moment.time() != time() else str(moment.date())
-                return SheetCell("number", value, text, style)
+                return SheetCell("n", value, text, style)
     if number != number.to_integral_value() or not 0 <= number < 10**40:
-        return SheetCell("number", value, repr(float(number)).removesuffix(".0"), style)
-    return SheetCell("number", value, _shown(int(number), style.code), style)
+        return SheetCell("n", value, repr(float(number)).removesuffix(".0"), style)
+    return SheetCell("n", value, _shown(int(number), style.code), style)
 
 
 def with_text(cell: SheetCell, text: str, epoch: datetime) -> SheetCell:

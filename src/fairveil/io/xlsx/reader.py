@@ -1,20 +1,24 @@
-"""Read a workbook sheet by sheet. A record is a row."""
+"""Read each sheet of a workbook as a table, whose header is found as in CSV. A record is a row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import BinaryIO
 
+from fairveil.io.archive import Archive
+from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.columns.selection import Columns
+from fairveil.io.csv.dialect import SAMPLE_LINES
+from fairveil.io.csv.header import find_header, is_doubtful
+from fairveil.io.csv.rows import Row
 from fairveil.io.storage.inputs import Input
-from fairveil.io.xlsx.archive import Archive
-from fairveil.io.xlsx.book import Book
-from fairveil.io.xlsx.rows import read_rows
-from fairveil.io.xlsx.tables import SheetTable
+from fairveil.io.xlsx.book import Book, SheetRow
 from fairveil.io.xlsx.writer import SheetRecord, WorkbookWriter
 from fairveil.limits import check_record_size, check_unpacked_size
-from fairveil.text.document import Document, Layout, Reader, Writer
+from fairveil.text.document import Document, Layout, Reader, Writer, notify
 
 _LITERAL = re.compile(r'"([^"]*)"|((?:\\.)+)|\[\$([^]-]*)')
+_WIDEST_SAMPLE = 1000
 
 
 class WorkbookReader(Reader):
@@ -23,9 +27,12 @@ class WorkbookReader(Reader):
     formats = frozenset(["xlsx"])
 
     def __init__(self, source: Input, columns: Columns) -> None:
-        self._book = book = Book(Archive(source))
+        self._book = book = Book(Archive(source, "an .xlsx workbook"))
         self._notices = columns.notices
+        dropped = book.dropped.copy()
         self._tables = [SheetTable(book, index, columns) for index in range(len(book.sheets))]
+        # The rows that were sampled will be read, and counted, again.
+        book.dropped = dropped
         self._sizes = [book.archive.parts[sheet.part].file_size for sheet in book.sheets]
         self._bytes_read = 0
         if any(table.header for table in self._tables):
@@ -48,20 +55,16 @@ class WorkbookReader(Reader):
         archive, characters = self._book.archive, 0
         for index, table in enumerate(self._tables):
             before = sum(self._sizes[:index])
-            for row in read_rows(self._book, table.sheet, self._book.dropped, []):
+            for row in self._book.rows(table.sheet):
                 self._bytes_read = before + archive.position
-                if row.number == table.header_row:
-                    continue
-                found = table.segments(row)
-                record = SheetRecord(list(found.values()), index, row, list(found))
-                record.group = table.group(row)
-                # Cells that share one long string unpack to far more than the archive shows.
-                characters += (size := record.size())
-                check_record_size(
-                    size, f"Row {row.number:,} of sheet {index + 1} of {archive.name}"
-                )
-                check_unpacked_size(characters, archive.stored, archive.name)
-                yield record
+                if row.number != table.header_row:
+                    record = table.record(row)
+                    # Cells that share one long string unpack to far more than the archive shows.
+                    characters += (size := record.size())
+                    where = f"Row {row.number:,} of sheet {index + 1} of {archive.name}"
+                    check_record_size(size, where)
+                    check_unpacked_size(characters, archive.stored, archive.name)
+                    yield record
         self._bytes_read = sum(self._sizes)
         dropped = "; ".join(f"{kind}: {n:,}" for kind, n in sorted((+self._book.dropped).items()))
         self._notices.append(
@@ -73,4 +76,79 @@ class WorkbookReader(Reader):
         return self._bytes_read / max(1, sum(self._sizes))
 
     def writer(self, stream: BinaryIO) -> Writer:
-        return WorkbookWriter(self._book, self._tables, stream, self._notices)
+        headers = [table.header for table in self._tables]
+        return WorkbookWriter(self._book, headers, stream, self._notices)
+
+
+class SheetTable:
+    """The sheet at ``index``. Columns without a heading are called "1", "2" and so on."""
+
+    def __init__(self, book: Book, index: int, columns: Columns) -> None:
+        self.sheet, self._index, self._columns = book.sheets[index], index, columns
+        sample = list(islice(book.rows(self.sheet), SAMPLE_LINES))
+        rows = _as_csv(sample)
+        self.is_empty = not rows
+        found = rows and find_header(rows, len(rows[0].cells), columns.selection.mentioned)
+        known = columns.layout.get("header_rows", ())
+        line = known[index] if index < len(known) else found.line if found else 0
+        self.header = next((row for row in sample if row.number == line), None)
+        self.header_row = self.header.number if self.header else 0
+        cells = self.header.cells if self.header else {}
+        self.headings = {at: cell.text.strip() for at, cell in cells.items() if cell.text.strip()}
+        for heading in self.headings.values():
+            columns.note_label("column headings", heading)
+        earlier = columns.layout.get("used_columns", ())[index : index + 1]
+        self.used = sorted({at for row in sample for at in row.cells}.union(*earlier))
+        names = list(map(self.column, self.used))
+        self._labels, self._form = RowLabels(names if self.header else ()), RowLabels(())
+        self._group = [at for at in self.used if columns.is_group((self.column(at),))]
+        is_skipped = [columns.choose((name,)) is False for name in names]
+        if rows:
+            self._report(f"sheet {index + 1}", rows, is_skipped=all(is_skipped))
+
+    def record(self, row: SheetRow) -> SheetRecord:
+        is_title, columns = row.number < self.header_row, self._columns
+        # A spreadsheet that saves the file again leaves out the cells that were emptied.
+        positions = sorted({*row.cells, *(self.used if columns.selection.every_value else ())})
+        cells: list[Cell] = []
+        for position in positions:
+            cell = row.cells.get(position)
+            column = "title" if is_title else self.column(position)
+            choice = None if is_title else columns.choose((column,))
+            is_value = cell is None or cell.kind in ("text", "n")
+            cells.append((column, cell.text if cell else "", choice if is_value else False))
+        found = dict((self._form if is_title else self._labels).segments(columns, cells))
+        keys = (row.cells[at].text for at in self._group if at in row.cells and not is_title)
+        own = [positions[at] for at in found]
+        return SheetRecord([*found.values()], self._index, row, own, group=columns.group_of(keys))
+
+    def column(self, position: int) -> str:
+        return self.headings.get(position) or str(position)
+
+    def _report(self, sheet: str, rows: Sequence[Row], *, is_skipped: bool) -> None:
+        notices = self._columns.notices
+        if self._columns.selection.columns and is_skipped:
+            notify(notices, f"No selected column is on {sheet}, so its rows were not scanned.")
+        header = next((row for row in rows if row.line == self.header_row), None)
+        if header is None:
+            notify(notices, f"No header was found on {sheet}, so its first row was scanned too.")
+            return
+        if header is not rows[0]:
+            notify(notices, "The rows above the header were scanned as rows of their own.")
+        if is_doubtful(header):
+            notify(
+                notices,
+                f"Row {header.line} of {sheet} was taken as the header, which is not rewritten: "
+                "check that it holds no names.",
+            )
+
+
+def _as_csv(sample: list[SheetRow]) -> list[Row]:
+    """Return the rows that hold something, without the empty columns around a table."""
+    used = {at for row in sample for at, cell in row.cells.items() if cell.text.strip()}
+    positions = sorted(used)[:_WIDEST_SAMPLE]
+    rows = []
+    for row in sample:
+        values = [row.cells[at].text if at in row.cells else "" for at in positions]
+        rows.append(Row(row.number, values[0] if values else "", values, values))
+    return [row for row in rows if not row.is_blank()]

@@ -1,21 +1,22 @@
-"""Write rows straight into a new zip archive, with no temporary file and no time of day."""
+"""Write rows straight into a new workbook, with no temporary file and no time of day."""
 
-import zipfile
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import IO, BinaryIO, cast
+from typing import IO, Any, BinaryIO
 
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment
+from openpyxl.styles.stylesheet import write_stylesheet
 from openpyxl.utils.cell import get_column_letter
 from openpyxl.utils.datetime import MAC_EPOCH
-from openpyxl.xml.constants import SHEET_MAIN_NS
+from openpyxl.xml import constants as names
+from openpyxl.xml.functions import tostring
 
 from fairveil.errors import FairveilError
-from fairveil.io.xlsx.book import Book
-from fairveil.io.xlsx.cells import SheetCell, Style, escape_text, with_text
-from fairveil.io.xlsx.fixed_parts import DECLARATION, opening_parts, sheet_part, styles_part
-from fairveil.io.xlsx.rows import ColumnRange, SheetRow
-from fairveil.io.xlsx.tables import SheetTable
+from fairveil.io.archive import ArchiveWriter
+from fairveil.io.xlsx.book import Book, SheetRow
+from fairveil.io.xlsx.cells import SheetCell, Style, escape_controls, escape_text, with_text
 from fairveil.text.document import Document, Edits, notify
 from fairveil.text.formulas import becomes_formula
 
@@ -23,12 +24,13 @@ LONGEST_CELL = 32_767
 # Past this a sheet needs Zip64, which has to be chosen before its size is known.
 LARGEST_SHEET = 2_000_000_000
 _EMPTY = SheetCell("text", "", "", Style())
-_TYPES = {"number": "n", "boolean": "b", "error": "e"}
+_RELATIONSHIPS = "application/vnd.openxmlformats-package.relationships+xml"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 
 
 @dataclass(slots=True)
 class SheetRecord(Document):
-    """A row of the sheet at ``index``. Its fields lie in the columns ``positions``."""
+    """A row of the sheet at ``index``. Its segments lie in the columns ``positions``."""
 
     index: int
     row: SheetRow
@@ -42,24 +44,21 @@ class WorkbookWriter:
     """Writes each sheet as its rows come, and the styles that they used at the end."""
 
     def __init__(
-        self, book: Book, tables: Sequence[SheetTable], stream: BinaryIO, notices: list[str]
+        self, book: Book, headers: Sequence[SheetRow | None], stream: BinaryIO, notices: list[str]
     ):
-        self._book, self._tables, self._notices = book, tables, notices
-        self._output = _Output(stream)
-        self._zip = zipfile.ZipFile(cast(IO[bytes], self._output), "w")
-        self._styles = {(Style(), False): 0}
-        self._index = -1
+        self._book, self._headers, self._notices = book, list(headers), notices
+        self._archive = ArchiveWriter(stream)
+        self._stylebook = Workbook()
+        self._styles: dict[tuple[Style, bool], int] = {}
+        self._index, self._size = -1, 0
         self._sheet: IO[bytes] | None = None
-        self._header: SheetRow | None = None
-        self._size = 0
-        for name, xml in opening_parts(book.sheets, is_1904=book.epoch == MAC_EPOCH):
-            self._zip.writestr(_member(name), DECLARATION + xml)
+        for name, xml in _opening_parts(book):
+            self._archive.begin(name).write((_DECLARATION + xml).encode())
 
     def write(self, document: Document, edits: Edits) -> None:
         assert isinstance(document, SheetRecord)
         self._advance_to(document.index)
-        if self._header and self._header.number < document.row.number:
-            self._write_header()
+        self._write_header(before=document.row.number)
         cells = dict(document.row.cells)
         for position, text in zip(document.positions, document.texts(edits), strict=True):
             if text or position in cells:
@@ -68,35 +67,26 @@ class WorkbookWriter:
 
     def close(self, *, complete: bool) -> None:
         if complete:
-            self._advance_to(len(self._tables))
-            name, xml = styles_part(list(self._styles))
-            self._zip.writestr(_member(name), DECLARATION + xml)
-            self._zip.close()
-            return
-        # Without its directory, half a workbook cannot be taken for a whole one.
-        self._output.is_abandoned = True
-        with suppress(RuntimeError):
-            if self._sheet:
-                self._sheet.close()
-            self._zip.close()
+            self._advance_to(len(self._headers))
+            self._archive.begin(names.ARC_STYLE).write(tostring(write_stylesheet(self._stylebook)))
+        self._archive.close(complete=complete)
 
     def _advance_to(self, index: int) -> None:
         while self._index < index:
             if self._sheet:
-                self._write_header()
+                self._write_header(before=float("inf"))
                 self._put("</sheetData></worksheet>")
-                self._sheet.close()
-            self._index, self._sheet, self._size = self._index + 1, None, 0
-            if self._index < len(self._tables):
-                self._sheet = self._zip.open(_member(sheet_part(self._index)), "w")
-                self._header = self._tables[self._index].header
-                columns = _columns_xml(self._tables[self._index].ranges)
-                self._put(f'{DECLARATION}<worksheet xmlns="{SHEET_MAIN_NS}">{columns}<sheetData>')
+            self._index, self._size = self._index + 1, 0
+            for sheet in self._book.sheets[self._index : self._index + 1]:
+                self._sheet = self._archive.begin(f"xl/worksheets/sheet{self._index + 1}.xml")
+                widths = f"<cols>{''.join(sheet.widths.values())}</cols>" * bool(sheet.widths)
+                self._put(f'{_DECLARATION}<worksheet xmlns="{names.SHEET_MAIN_NS}">{widths}')
+                self._put("<sheetData>")
 
-    def _write_header(self) -> None:
-        if self._header:
-            self._write_row(self._header)
-        self._header = None
+    def _write_header(self, before: float) -> None:
+        if (header := self._headers[self._index]) and header.number < before:
+            self._write_row(header)
+            self._headers[self._index] = None
 
     def _write_row(self, row: SheetRow) -> None:
         cells = "".join(
@@ -108,11 +98,12 @@ class WorkbookWriter:
 
     def _cell_xml(self, cell: SheetCell, reference: str) -> str:
         # A string is never run. The mark keeps it a string when someone edits the cell.
-        is_guarded = cell.kind == "text" and becomes_formula("", cell.text)
-        style = self._styles.setdefault((cell.style, is_guarded), len(self._styles))
-        opening = f'<c r="{reference}" s="{style}"'
+        key = cell.style, cell.kind == "text" and becomes_formula("", cell.text)
+        if key not in self._styles:
+            self._styles[key] = self._new_style(*key)
+        opening = f'<c r="{reference}" s="{self._styles[key]}"'
         if cell.kind != "text":
-            return f'{opening} t="{_TYPES[cell.kind]}"><v>{cell.value}</v></c>'
+            return f'{opening} t="{cell.kind}"><v>{cell.value}</v></c>'
         if len(cell.text) > LONGEST_CELL:
             notify(
                 self._notices,
@@ -121,6 +112,15 @@ class WorkbookWriter:
             )
         text = f'<t xml:space="preserve">{escape_text(cell.text)}</t>'
         return f'{opening} t="inlineStr"><is>{text}</is></c>'
+
+    def _new_style(self, style: Style, is_guarded: bool) -> int:
+        cell: Any = WriteOnlyCell(self._stylebook.worksheets[0])
+        cell.quotePrefix, cell.number_format = is_guarded, escape_controls(style.code)
+        if isinstance(style.number_format, int):
+            cell._style.numFmtId = style.number_format
+        if style.was_typed:
+            cell.alignment = Alignment(horizontal="right", shrinkToFit=True)
+        return int(cell.style_id)
 
     def _put(self, xml: str) -> None:
         assert self._sheet is not None
@@ -132,32 +132,36 @@ class WorkbookWriter:
             )
 
 
-class _Output:
-    """Hides whether the stream can seek, so that a file and a pipe get the same bytes."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-        self.is_abandoned = False
-
-    def write(self, data: bytes) -> int:
-        return len(data) if self.is_abandoned else self._stream.write(data)
-
-    def flush(self) -> None:
-        """Whoever opened the stream flushes it."""
-
-
-def _member(name: str) -> zipfile.ZipInfo:
-    member = zipfile.ZipInfo(name)
-    member.compress_type, member.create_system = zipfile.ZIP_DEFLATED, 0
-    return member
-
-
-def _columns_xml(ranges: Sequence[ColumnRange]) -> str:
+def _opening_parts(book: Book) -> Iterator[tuple[str, str]]:
+    """Yield the name and the XML of each part that is known before the first row."""
+    sheets = [f"worksheets/sheet{at + 1}.xml" for at in range(len(book.sheets))]
+    types = {"workbook.xml": names.XLSX, "styles.xml": names.STYLES_TYPE}
+    types |= dict.fromkeys(sheets, names.WORKSHEET_TYPE)
+    entries = "".join(f'<Override PartName="/xl/{p}" ContentType="{t}"/>' for p, t in types.items())
+    entries = f'<Default Extension="rels" ContentType="{_RELATIONSHIPS}"/>{entries}'
+    yield names.ARC_CONTENT_TYPES, f'<Types xmlns="{names.CONTYPES_NS}">{entries}</Types>'
+    yield names.ARC_ROOT_RELS, _links({names.ARC_WORKBOOK: "officeDocument"})
+    kinds = dict.fromkeys(sheets, "worksheet") | {"styles.xml": "styles"}
+    yield names.ARC_WORKBOOK_RELS, _links(kinds)
+    # Excel needs a visible sheet, and the only one may have been a chart.
+    active = next((at for at, sheet in enumerate(book.sheets) if sheet.state == "visible"), 0)
     entries = "".join(
-        f'<col min="{each.first}" max="{each.last}"'
-        + (f' width="{each.width}" customWidth="1"' if each.width is not None else "")
-        + ' hidden="1"' * each.is_hidden
-        + "/>"
-        for each in ranges
+        f'<sheet name="{escape_text(sheet.name)}" sheetId="{at + 1}" '
+        f'state="{"visible" if at == active else sheet.state}" r:id="rId{at + 1}"/>'
+        for at, sheet in enumerate(book.sheets)
     )
-    return f"<cols>{entries}</cols>" if entries else ""
+    workbook = (
+        f'<workbook xmlns="{names.SHEET_MAIN_NS}" xmlns:r="{names.REL_NS}">'
+        f'<workbookPr date1904="{int(book.epoch == MAC_EPOCH)}"/>'
+        f'<bookViews><workbookView activeTab="{active}"/></bookViews>'
+        f"<sheets>{entries}</sheets></workbook>"
+    )
+    yield names.ARC_WORKBOOK, workbook
+
+
+def _links(kinds: dict[str, str]) -> str:
+    entries = "".join(
+        f'<Relationship Id="rId{number}" Type="{names.REL_NS}/{kind}" Target="{target}"/>'
+        for number, (target, kind) in enumerate(kinds.items(), 1)
+    )
+    return f'<Relationships xmlns="{names.PKG_REL_NS}">{entries}</Relationships>'

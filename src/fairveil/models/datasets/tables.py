@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import chain, islice, zip_longest
@@ -86,12 +85,11 @@ def _csv_rows(reader: CsvReader, expected: Sequence[str]) -> Iterator[Row]:
 
 
 def _sheet_rows(opened: Input, columns: Columns) -> Iterator[Row]:
-    from fairveil.io.xlsx.archive import Archive
+    from fairveil.io.archive import Archive
     from fairveil.io.xlsx.book import Book
-    from fairveil.io.xlsx.rows import read_rows
-    from fairveil.io.xlsx.tables import SheetTable
+    from fairveil.io.xlsx.reader import SheetTable
 
-    book, expected = Book(Archive(opened)), columns.selection.mentioned
+    book, expected = Book(Archive(opened, "an .xlsx workbook")), columns.selection.mentioned
     wanted = set(map(str.casefold, expected))
 
     def fit(table: SheetTable) -> tuple[int, bool]:
@@ -106,8 +104,8 @@ def _sheet_rows(opened: Input, columns: Columns) -> Iterator[Row]:
         number = book.sheets.index(table.sheet) + 1
         opened.notices.append(f"Of the sheets in {opened.name}, only sheet {number} was read.")
     _refuse_repeated(list(table.headings.values()), expected, opened.name)
-    for row in read_rows(book, table.sheet, Counter(), []):
-        texts = {at: cell.text for at, cell in row.cells.items() if cell.kind != "error"}
+    for row in book.rows(table.sheet):
+        texts = {at: cell.text for at, cell in row.cells.items() if cell.kind != "e"}
         is_data = row.number > table.header_row and texts != table.headings
         if is_data and "".join(texts.values()).strip():
             yield {table.column(at): texts.get(at) for at in sorted({*table.headings, *texts})}

@@ -12,8 +12,7 @@ from typing import Any, BinaryIO, NotRequired, TypedDict
 
 from fairveil.io.columns.selection import Selection
 from fairveil.io.splicing import TextRecord
-from fairveil.io.storage.charsets import spellable
-from fairveil.io.storage.decoding import split_lines
+from fairveil.io.storage.decoding import spellable, split_lines
 from fairveil.io.storage.inputs import open_input
 from fairveil.io.storage.paths import Place
 from fairveil.keys import Key
@@ -32,6 +31,7 @@ class VaultEntry(TypedDict):
     text_so_far: NotRequired[str]
     spelling: NotRequired[str]
     lines: NotRequired[int]
+    layout: NotRequired[Layout]
 
 
 class RunningDigest:
@@ -81,6 +81,8 @@ class VaultWriter:
             self._write(_paragraph(record, [edit for _, own in pairs for edit in own]))
             return
         entry = VaultEntry(values=[store(each.column, each.text, own) for each, own in pairs])
+        if layout := record.layout():
+            entry["layout"] = layout
         # Values alone do not tell whether a cell had quotes, or JSON wrote "é" with an escape.
         if isinstance(record, TextRecord):
             raw = record.spelled(edits, self._encoding)

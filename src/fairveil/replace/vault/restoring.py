@@ -92,7 +92,7 @@ class Restorer:
         digest = entry.get("text_so_far")
         if isinstance(record, TextRecord) and self._text.add(record.lead, record.raw) == digest:
             return RawRecord((), record.lead, original_spelling(entry, record.raw)), ()
-        record = record.with_columns(value["column"] for value in values)
+        record = record.as_stored(entry.get("layout", {}), (value["column"] for value in values))
         texts, others, is_whole, _ = self._match(values, record.segments)
         if not is_whole:
             raise self._missing_value()

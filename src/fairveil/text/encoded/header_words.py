@@ -73,12 +73,19 @@ def _decode_run(run: re.Match[str]) -> str:
     return _NOT_TEXT.sub("", "".join(texts))
 
 
-def _payload(how: str, word: bytes) -> bytes:
-    if how in "Qq":
-        return _ESCAPE.sub(lambda escape: binascii.a2b_hex(escape[1]), word.replace(b"_", b" "))
-    # It may be cut short, lack its padding or have some in the middle.
-    runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", word).split(b"=")
+def decode_escapes(data: bytes) -> bytes:
+    """Turn each "=E9" into its byte."""
+    return _ESCAPE.sub(lambda escape: binascii.a2b_hex(escape[1]), data)
+
+
+def decode_base64(data: bytes) -> bytes:
+    """Decode base64 that may be cut short, lack its padding or have some in the middle."""
+    runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", data).split(b"=")
     return b"".join(binascii.a2b_base64(r[: len(r) - (len(r) % 4 == 1)] + b"==") for r in runs)
+
+
+def _payload(how: str, word: bytes) -> bytes:
+    return decode_escapes(word.replace(b"_", b" ")) if how in "Qq" else decode_base64(word)
 
 
 def _decode(data: bytes, label: str) -> str:
