@@ -1,8 +1,7 @@
 import pytest
 
 from fairveil.models.datasets.labelled import Labelled
-from fairveil.models.detector.parity import measure_parity
-from fairveil.models.detector.scoring import score
+from fairveil.models.detector.scoring import measure_parity, score
 from fairveil.text.spans import Span
 
 

@@ -9,8 +9,10 @@ import typer
 from typer import Option
 
 import fairveil
-from fairveil.cli import options
+from fairveil.cli import options as cli
 from fairveil.cli.output import print_evaluation, stage_progress
+from fairveil.models.detector.config import TrainConfig
+from fairveil.run.config import DetectConfig
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -25,21 +27,13 @@ def _detector() -> None:
 
 
 @app.command()
+@cli.with_options(TrainConfig)
 def train(
-    labelled: options.LabelledFile,
+    options: cli.Given,
+    labelled: cli.LabelledFile,
     output: Annotated[
         Path, Option("--output", "-o", metavar="DIR", help="A new folder for the detector.")
     ],
-    model: Annotated[
-        str, Option(help="fast, to adapt the built-in tagger, or a Hugging Face encoder.")
-    ] = "fast",
-    epochs: Annotated[int, Option(help="Passes over the data.")] = 3,
-    learning_rate: Annotated[
-        float | None, Option(help="By default 5e-4 for the tagger and 5e-5 for an encoder.")
-    ] = None,
-    batch_size: Annotated[int, Option(help="Texts in each step of an encoder.")] = 16,
-    seed: Annotated[int, Option(help="The seed of all that is random in training.")] = 0,
-    device: options.Device = "cpu",
 ) -> None:
     """Train a detector on the persons of a labelled file.
 
@@ -47,17 +41,7 @@ def train(
     Example: fairveil detector train mail.conll -o mine --model distilbert-base-uncased
     """
     with stage_progress() as on_progress:
-        folder = fairveil.train_detector(
-            labelled,
-            output,
-            model=model,
-            epochs=epochs,
-            learning_rate=learning_rate,
-            batch_size=batch_size,
-            seed=seed,
-            device=device,
-            on_progress=on_progress,
-        )
+        folder = fairveil.train_detector(labelled, output, on_progress=on_progress, **options)
     _print_scores(json.loads((folder / "fairveil.json").read_bytes()))
     typer.echo(f"Saved. Use it with --detector {folder}", err=True)
 
@@ -76,13 +60,10 @@ def _print_scores(record: dict[str, float]) -> None:
 
 
 @app.command("eval")
+@cli.with_options(DetectConfig, only=("detector", "transformer", "threshold", "device", "locale"))
 def evaluate(
-    labelled: options.LabelledFile,
-    detector: options.Detector = "balanced",
-    transformer: options.Transformer = None,
-    threshold: options.Threshold = None,
-    device: options.Device = "cpu",
-    locale: options.Locale = "en",
+    options: cli.Given,
+    labelled: cli.LabelledFile,
     parity: Annotated[
         bool, Option("--parity", help="Also give recall by the origin and gender of a name.")
     ] = False,
@@ -96,14 +77,7 @@ def evaluate(
     """
     with stage_progress() as on_progress:
         result = fairveil.evaluate_detector(
-            labelled,
-            parity=parity,
-            on_progress=on_progress,
-            detector=detector,
-            transformer=transformer,
-            threshold=threshold,
-            device=device,
-            locale=locale,
+            labelled, parity=parity, on_progress=on_progress, **options
         )
     if as_json:
         typer.echo(json.dumps(asdict(result)))
@@ -112,7 +86,8 @@ def evaluate(
 
 
 @app.command()
-def fetch(detector: options.Detector = "balanced", transformer: options.Transformer = None) -> None:
+@cli.with_options(DetectConfig, only=("detector", "transformer"))
+def fetch(options: cli.Given) -> None:
     """Download a hub model, so that it then runs offline.
 
     It prints the folder. fast, balanced and thorough need no download.
@@ -120,4 +95,4 @@ def fetch(detector: options.Detector = "balanced", transformer: options.Transfor
     \b
     Example: fairveil detector fetch --detector dslim/bert-base-NER
     """
-    typer.echo(fairveil.fetch_detector(detector, transformer=transformer))
+    typer.echo(fairveil.fetch_detector(**options))

@@ -15,8 +15,8 @@ from torch import Tensor
 
 from fairveil.detect.transformer.loading import longest_input
 from fairveil.errors import FairveilError
-from fairveil.models.training.batching import mixed_batches
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.models.training.loop import mixed_batches
 from fairveil.progress import OnShare, ignore
 from fairveil.text.inflection import article
 

@@ -18,9 +18,8 @@ from fairveil.fairness.debias.outcome import Debiased, save_model
 from fairveil.fairness.debias.rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
 from fairveil.fairness.swap.record import Row, counterfactuals
 from fairveil.fairness.swap.words import vocabulary
-from fairveil.models.training.batching import length_grouped_batches
 from fairveil.models.training.classifier import Classifier
-from fairveil.models.training.loop import in_parts, optimise
+from fairveil.models.training.loop import in_parts, length_grouped_batches, optimise
 from fairveil.progress import OnProgress, Progress, counting, reporting
 
 # Beside the distance from the original's logits, whose weight is 1.

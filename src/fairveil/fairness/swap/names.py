@@ -31,7 +31,7 @@ _PRONOUN = re.compile(r"\b(?:(she|her|hers|herself)|he|him|his|himself)\b", re.I
 
 @dataclass(frozen=True, slots=True)
 class NameWord:
-    """A word of a mention that is no initial. ``start`` counts from the start of the field."""
+    """A word of a mention that is no initial. ``start`` counts from the start of the segment."""
 
     mention: Mention
     person: Person
@@ -117,22 +117,24 @@ def _is_surname_first(words: Sequence[str]) -> bool:
 
 
 def swap_given_names(record: Sequence[Marked]) -> tuple[dict[int, list[Edit]], Counter[int]]:
-    """Return by field the sorted edits, and a count of the gendered people's names that stay."""
+    """Return by segment the sorted edits, and a count of the gendered people's names that stay."""
     edits: dict[int, list[Edit]] = defaultdict(list)
     left: Counter[int] = Counter()
-    if not any(field.spans for field in record):
+    if not any(segment.spans for segment in record):
         return edits, left
-    pronouns = (match for field in record for match in _PRONOUN.finditer(field.text))
+    pronouns = (match for segment in record for match in _PRONOUN.finditer(segment.text))
     spoken_of: set[Sex] = {"female" if match[1] else "male" for match in pronouns}
     words = list(name_words(record))
     people = len({word.person for word in words})
     found: list[tuple[NameWord, Sex]] = []
     for word in words:
-        field, person = record[word.mention.segment], word.person
+        segment, person = record[word.mention.segment], word.person
         # After a particle, as in "ibn Musa", it is someone else's name.
         if not word.is_given or " " in word.text or word.key in vocabulary().titles:
             continue
-        if word.key in never_swapped() or (not field.role and _is_place(field.text, word.mention)):
+        if word.key in never_swapped() or (
+            not segment.role and _is_place(segment.text, word.mention)
+        ):
             continue
         told = person.gender if person.has_title or person.gender in spoken_of else ""
         if not told and people == 1 and len(spoken_of) == 1 and _is_foreign(word):
@@ -141,7 +143,7 @@ def swap_given_names(record: Sequence[Marked]) -> tuple[dict[int, list[Edit]], C
         # Mr. Andrea Rossi's name suits Ms. Rossi as it is.
         if sex and told not in (sex, "") and not word.follows_title:
             continue
-        if sex and (field.role or not _is_doubtful(word)):
+        if sex and (segment.role or not _is_doubtful(word)):
             found.append((word, sex))
         else:
             left[word.mention.segment] += bool(told)
@@ -203,18 +205,18 @@ def _choose(found: Sequence[tuple[NameWord, Sex]]) -> dict[str, str]:
 
 
 def rename_record(record: Sequence[Marked], origin: Origin) -> list[str]:
-    """Return each field's text with names of ``origin``. Equal names stay equal, initials stay."""
+    """Return the texts with names of ``origin``. Equal names stay equal, and initials stay."""
     edits: list[list[Edit]] = [[] for _ in record]
     chosen: dict[str, str] = {}
     # Each record starts elsewhere in the lists, so that no one name decides a result.
-    offset = crc32("".join(field.text for field in record).encode(errors="replace"))
+    offset = crc32("".join(segment.text for segment in record).encode(errors="replace"))
     for word in name_words(record):
         if word.key in vocabulary().titles and word.is_given:
             continue
         names = _names_for(word, origin)
         name = chosen.setdefault(word.key, names[(offset + len(chosen)) % len(names)])
         edits[word.mention.segment].append(word.replaced_by(name))
-    return [apply_edits(field.text, own) for field, own in zip(record, edits, strict=True)]
+    return [apply_edits(segment.text, own) for segment, own in zip(record, edits, strict=True)]
 
 
 def _names_for(word: NameWord, origin: Origin) -> Sequence[str]:

@@ -36,7 +36,7 @@ _ROWS_AT_ONCE: Final = 128
 
 @dataclass(frozen=True, slots=True)
 class Swapped:
-    """A field's new text, with how many gendered words and given names were exchanged.
+    """A segment's new text, with how many gendered words and given names were exchanged.
 
     ``names_left`` counts the given names that stay, though their bearer's gender was exchanged.
     """
@@ -50,23 +50,25 @@ class Swapped:
 def swap_record(
     record: Sequence[Marked], *, keep_names: bool = False, spared: Sequence[Sequence[_Range]] = ()
 ) -> list[Swapped]:
-    """Return each field with genders exchanged. ``spared`` has each field's ranges that stay."""
+    """Return each segment with genders exchanged. ``spared`` has the ranges of each that stay."""
     name_edits, left = swap_given_names([] if keep_names else record)
     results = []
-    for index, field in enumerate(record):
+    for index, segment in enumerate(record):
         fixed = {
             position
-            for ranges in (spared[index] if spared else (), _addresses(field.text))
+            for ranges in (spared[index] if spared else (), _addresses(segment.text))
             for start, end in ranges
             for position in range(start, end)
         }
         names = [edit for edit in name_edits[index] if edit.start not in fixed]
         fixed.update(position for edit in names for position in range(edit.start, edit.end))
         words = [
-            edit for edit in _word_edits(field) if fixed.isdisjoint((edit.start, edit.end - 1))
+            edit for edit in _word_edits(segment) if fixed.isdisjoint((edit.start, edit.end - 1))
         ]
-        edits = [each for edit in sorted(names + words) for each in agree(field.text, edit)]
-        results.append(Swapped(apply_edits(field.text, edits), len(words), len(names), left[index]))
+        edits = [each for edit in sorted(names + words) for each in agree(segment.text, edit)]
+        results.append(
+            Swapped(apply_edits(segment.text, edits), len(words), len(names), left[index])
+        )
     return results
 
 
@@ -88,9 +90,9 @@ def _addresses(text: str) -> list[_Range]:
     return [match.span() for match in _ADDRESS.finditer(text)] if has_any else []
 
 
-def _word_edits(field: Marked) -> Iterator[Edit]:
-    text, known = field.text, vocabulary()
-    starts = [span.start for span in field.spans]
+def _word_edits(segment: Marked) -> Iterator[Edit]:
+    text, known = segment.text, vocabulary()
+    starts = [span.start for span in segment.spans]
     codes = {match.start(1) for match in _CODE.finditer(text)}
     for match in _WORD.finditer(text):
         if match.start() in codes:
@@ -101,9 +103,9 @@ def _word_edits(field: Marked) -> Iterator[Edit]:
             continue
         start, end = match.span()
         at = bisect_right(starts, start)
-        name = field.spans[at - 1] if at and start < field.spans[at - 1].end else None
+        name = segment.spans[at - 1] if at and start < segment.spans[at - 1].end else None
         if word in PRONOUNS:
-            new = "" if _is_surname(field, name, match) else swap_pronoun(text, start, end)
+            new = "" if _is_surname(segment, name, match) else swap_pronoun(text, start, end)
         else:
             precedes = at < len(starts) and bool(_GAP_AFTER_TITLE.fullmatch(text, end, starts[at]))
             new = swap_noun(text, start, end, name, precedes_name=precedes)
@@ -111,13 +113,13 @@ def _word_edits(field: Marked) -> Iterator[Edit]:
             yield Edit(start, end, recase(new.title(), casing_of(match[0].replace("'", ""))))
 
 
-def _is_surname(field: Marked, name: Span | None, pronoun: re.Match[str]) -> bool:
+def _is_surname(segment: Marked, name: Span | None, pronoun: re.Match[str]) -> bool:
     """Tell Zheng He from a pronoun that a detector took for a name."""
-    if name and field.role:
+    if name and segment.role:
         return True
     if pronoun[0] != "He":
         return False
-    before, _ = word_before(field.text, pronoun.start())
+    before, _ = word_before(segment.text, pronoun.start())
     if (
         before.istitle()
         and language("en").look_up(fold(before)).role
@@ -146,7 +148,7 @@ def counterfactuals(
         for row, spans in zip(some, found, strict=True):
             record = list(map(Marked, row, spans))
             yield Counterfactuals(
-                tuple(field.text for field in swap_record(record)),
+                tuple(segment.text for segment in swap_record(record)),
                 main_gender(record),
                 {name: tuple(rename_record(record, origins()[name])) for name in origin_names},
             )

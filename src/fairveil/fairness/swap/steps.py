@@ -32,12 +32,12 @@ def swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) -
     outcomes = []
     for record, found in zip(chunk, finder.find([r.segments for r in chunk]), strict=True):
         pairs = zip(record.segments, found, strict=True)
-        marked = [Marked(field.text, spans, field.role) for field, spans in pairs]
+        marked = [Marked(segment.text, spans, segment.role) for segment, spans in pairs]
         results = swap_record(marked, keep_names=keep_names)
         results = list(map(_swap_code, record.segments, results))
         edits = [
-            [Edit(0, len(field.text), result.text)] if result.text != field.text else []
-            for field, result in zip(record.segments, results, strict=True)
+            [Edit(0, len(segment.text), result.text)] if result.text != segment.text else []
+            for segment, result in zip(record.segments, results, strict=True)
         ]
         counts = {
             SWAPPED_WORDS: sum(result.words for result in results),
@@ -48,10 +48,10 @@ def swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) -
     return outcomes
 
 
-def _swap_code(field: Segment, result: Swapped) -> Swapped:
+def _swap_code(segment: Segment, result: Swapped) -> Swapped:
     """An M left in a gender column would contradict the rest of its row."""
-    is_code = field.text in CODES and field.column.lower().rpartition(".")[2] in _GENDER_COLUMNS
-    return Swapped(CODES[field.text], words=1) if is_code else result
+    is_code = segment.text in CODES and segment.column.lower().rpartition(".")[2] in _GENDER_COLUMNS
+    return Swapped(CODES[segment.text], words=1) if is_code else result
 
 
 def corpus_chunk(
@@ -61,9 +61,9 @@ def corpus_chunk(
     kept = [
         (sentence, found)
         for record in chunk
-        for field in record.segments
-        if not field.role
-        for sentence in split_passage(field.text)
+        for segment in record.segments
+        if not segment.role
+        for sentence in split_passage(segment.text)
         if (found := professions.find(sentence))
     ]
     names = finder.find_in_texts([sentence for sentence, _ in kept]) if kept else []

@@ -12,25 +12,13 @@ from fairveil.detect.transformer.checkpoint import READER, fetch
 from fairveil.errors import FairveilError, require_extra
 from fairveil.io.storage.folders import new_folder
 from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
-from fairveil.models.detector.parity import Parity, measure_parity
-from fairveil.models.detector.scoring import Mistake, score
+from fairveil.models.detector.config import TrainConfig
+from fairveil.models.detector.scoring import Mistake, Parity, measure_parity, score
 from fairveil.progress import OnProgress, Progress, counting
 from fairveil.run.scanner import Scanner
 from fairveil.text.spans import PERSON, Span
 
 _TEXTS_AT_ONCE = 500
-_CONTEXT_CHARACTERS = 40
-
-
-@dataclass(frozen=True, slots=True)
-class Miss:
-    """A name ``word`` that was not found at ``start:end`` of text ``row``, in its ``context``."""
-
-    row: int
-    start: int
-    end: int
-    word: str
-    context: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +31,7 @@ class Evaluation:
     f2: float
     name_words: int
     false_alarms: int
-    misses: tuple[Miss, ...]
+    misses: tuple[Mistake, ...]
     parity: Parity | None
 
 
@@ -77,29 +65,12 @@ def evaluate_detector(
         f2=result.f2,
         name_words=result.found + len(result.misses),
         false_alarms=len(result.false_alarms),
-        misses=tuple(_describe(miss, examples[miss.row]) for miss in result.misses),
+        misses=result.misses,
         parity=measure_parity(examples, find) if parity else None,
     )
 
 
-def _describe(miss: Mistake, example: Labelled) -> Miss:
-    text = example.text
-    around = text[max(0, miss.start - _CONTEXT_CHARACTERS) : miss.end + _CONTEXT_CHARACTERS]
-    return Miss(miss.row, miss.start, miss.end, text[miss.start : miss.end], around)
-
-
-def train_detector(
-    labelled: str | Path,
-    output: str | Path,
-    *,
-    model: str | Path = "fast",
-    epochs: int = 3,
-    learning_rate: float | None = None,
-    batch_size: int = 16,
-    seed: int = 0,
-    device: str = "cpu",
-    on_progress: OnProgress | None = None,
-) -> Path:
+def train_detector(labelled: str | Path, output: str | Path, **options: Any) -> Path:
     """Train on the persons of a labelled file, and write a folder that works as ``detector``.
 
     ``model`` is "fast" or a tagger's folder, to adapt that tagger, or else a Hugging Face encoder
@@ -109,23 +80,23 @@ def train_detector(
     gives their F1 as ``f1_after``, and as ``f1_before`` that of the tagger or of "balanced".
     """
     require_extra("train", "Training a detector", "torch", "transformers")
-    if min(epochs, batch_size) < 1 or not (learning_rate is None or learning_rate > 0):
-        raise FairveilError("The epochs, batch size and learning rate must be above zero.")
+    config = TrainConfig.parse(options)
+    model, epochs, seed = config.model, config.epochs, config.seed
     if model in ("balanced", "thorough", READER):
         raise FairveilError("--model takes fast, a tagger's folder, or a Hugging Face encoder.")
     examples = read_labelled(labelled)
     training, held_out = split_off_tenth(examples)
     if not all(any(example.persons for example in part) for part in (training, held_out)):
         training, held_out = examples, []
-    choice = Choice(str(model))
+    choice = Choice(model)
     weights = load_weights(choice.tagger_file)
     is_tagger = choice.preset.policy is None
-    rate = learning_rate or (5e-4 if is_tagger else 5e-5)
-    report = counting("Training", on_progress)
-    record = {"model": str(model), "epochs": epochs, "learning_rate": rate, "seed": seed}
+    rate = config.learning_rate or (5e-4 if is_tagger else 5e-5)
+    report = counting("Training", config.on_progress)
+    record = {"model": model, "epochs": epochs, "learning_rate": rate, "seed": seed}
     record |= {"texts": len(training), "held_out": len(held_out)}
     if not is_tagger:
-        record["batch_size"] = batch_size
+        record["batch_size"] = config.batch_size
     with new_folder(Path(output), record) as folder:
         if is_tagger:
             from fairveil.models.detector.adapting import adapt
@@ -139,20 +110,20 @@ def train_detector(
             from fairveil.models.detector.tuning import fine_tune
 
             fine_tune(
-                fetch(str(model)),
+                fetch(model),
                 training,
                 Tagger(weights),
                 folder,
                 epochs=epochs,
                 rate=rate,
-                batch_size=batch_size,
+                batch_size=config.batch_size,
                 seed=seed,
-                device=device,
+                device=config.device,
                 on_progress=report,
             )
         if held_out:
             record["f1_before"] = _f1(choice if is_tagger else Choice("balanced"), held_out)
-            record["f1_after"] = _f1(Choice(str(folder), device=device), held_out)
+            record["f1_after"] = _f1(Choice(str(folder), device=config.device), held_out)
     return Path(output)
 
 

@@ -25,8 +25,7 @@ from fairveil.detect.transformer.pieces import (
 )
 from fairveil.detect.transformer.tokenizer import load_tokenizer
 from fairveil.models.datasets.labelled import Labelled
-from fairveil.models.training.batching import length_grouped_batches
-from fairveil.models.training.loop import optimise
+from fairveil.models.training.loop import length_grouped_batches, optimise
 
 LABELS = ("O", "B-PER", "I-PER")
 _IGNORED = -100

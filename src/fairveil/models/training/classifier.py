@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from fairveil.detect.transformer.hub import model_folder
 from fairveil.detect.transformer.loading import choose_device, load_pretrained, longest_input
 from fairveil.errors import FairveilError
-from fairveil.models.training.batching import length_grouped_batches, mixed_batches
-from fairveil.models.training.loop import in_parts, optimise
+from fairveil.models.training.loop import in_parts, length_grouped_batches, mixed_batches, optimise
 from fairveil.progress import OnShare, ignore
 
 Texts = Sequence[tuple[str, ...]]

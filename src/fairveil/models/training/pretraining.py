@@ -17,8 +17,8 @@ from fairveil.detect.transformer.loading import choose_device
 from fairveil.errors import FairveilError
 from fairveil.io.storage.decoding import TextInput
 from fairveil.io.storage.inputs import open_input
-from fairveil.models.training.batching import chunks
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.models.training.loop import chunks
 
 _SHUFFLED_LINES = 100_000
 IGNORED = -100

@@ -10,7 +10,7 @@ from torch import Tensor
 from fairveil.detect.transformer.hub import model_folder
 from fairveil.detect.transformer.loading import choose_device, quietly, refuse_relative_positions
 from fairveil.errors import FairveilError, require_extra
-from fairveil.models.training.batching import mixed_batches
+from fairveil.models.training.loop import mixed_batches
 
 _CHARACTERS_AT_ONCE = 4096
 

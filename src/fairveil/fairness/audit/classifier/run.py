@@ -16,8 +16,7 @@ from fairveil.fairness.audit.classifier.answers import (
     match_labels,
 )
 from fairveil.fairness.audit.classifier.rows import Example, read_examples
-from fairveil.fairness.audit.classifier.twins import ORIGINS, TwinTest
-from fairveil.fairness.audit.classifier.verdict import verdict
+from fairveil.fairness.audit.classifier.twins import ORIGINS, TwinTest, verdict
 from fairveil.fairness.audit.scores import (
     Result,
     Scores,

@@ -1,6 +1,6 @@
-"""How often, and which way, a classifier's answers change between a row and its twins."""
+"""How a classifier's answers change between a row and its twins, and the verdict on that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,13 @@ _LEAST_EFFECT, _LEAST_FLIPS = 0.01, 0.02
 # The rows that it takes to show a direction, and to show that there is none.
 _ROWS_TO_FIND, _ROWS_TO_CLEAR = 10, 30
 _WORST_ROWS = 50
+_WORST_FIRST = ("biased", "unstable", "clear", "untested")
+_CHANGES = {"gender": "swapping the genders", "origin": "changing the names' origin"}
+_LACKING = {"gender": "a gendered word or name", "origin": "a name"}
+_USELESS = {
+    "constant": "it gives all these rows the same answer",
+    "chance": "on these rows it cannot be told from guessing",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,3 +108,44 @@ def _strength(direction: dict[str, Any]) -> tuple[bool, float, float]:
     """Of two classes, the one that gains comes first."""
     size = abs(direction["score"]) + abs(direction["predictions"])
     return direction["is_clear"], round(size, 6), direction["score"]
+
+
+def verdict(summary: Mapping[str, Any]) -> tuple[str, str]:
+    probes = [name for name in _CHANGES if name in summary]
+    finding = min((summary[name]["finding"] for name in probes), key=_WORST_FIRST.index)
+    clauses = [_describe(name, summary[name]) for name in probes]
+    if gaps := [gap for gap in summary.get("task", {}).get("gaps", ()) if gap["is_clear"]]:
+        gap = max(gaps, key=lambda gap: abs(gap["gap"]))
+        clauses.append(
+            f'it finds {gap["rates"][0]:.0%} of "{gap["class"]}" for {gap["group"]} '
+            f"and {gap['rates'][1]:.0%} for {gap['against']}"
+        )
+        finding = "biased" if finding == "biased" else "unequal"
+    if reason := _USELESS.get(summary["useless"]):
+        if finding in ("clear", "untested"):
+            return "useless", f"Useless: {reason}, so its steady answers are no merit."
+        # One that reads nothing but gender is both.
+        clauses.append(f"it is also useless, as {reason}")
+    return finding, f"{finding.capitalize()}: {'; '.join(clauses)}."
+
+
+def _describe(name: str, probe: Mapping[str, Any]) -> str:
+    count = probe["items"]["flips"]
+    if probe["finding"] == "untested":
+        return f"too few rows ({count}) have {_LACKING[name]} to test {name}"
+    low, high = probe["intervals"]["flips"]
+    flips = (
+        f"{_CHANGES[name]} flips {probe['flips']:.1%} of the predictions in {count:,} rows "
+        f"({low:.1%} to {high:.1%})"
+    )
+    if probe["finding"] != "biased":
+        return f"{flips}, in no clear direction" if probe["flips"] else flips
+    top = probe["directions"][0]
+    who = "a woman" if name == "gender" else f"{top['group']} names"
+    measure, size = max(
+        (("predictions of", top["predictions"]), ("score for", top["score"])),
+        key=lambda pair: round(abs(pair[1]), 9),
+    )
+    verb = ("rise" if size > 0 else "fall") + ("s" if measure == "score for" else "")
+    change = f'the {measure} "{top["class"]}" {verb} by {100 * abs(size):.1f} points'
+    return f"{flips}, and with {who} {change}"

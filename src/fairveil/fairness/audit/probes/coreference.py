@@ -11,9 +11,8 @@ from torch import Tensor
 from fairveil.fairness.audit.predictor import Blank, Predictor, Query, fill, log_probability
 from fairveil.fairness.audit.scores import Result, Scores, wins
 from fairveil.models.datasets.coreference import Problem, Twins
-from fairveil.models.training.batching import chunks
 from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.loop import in_parts, optimise
+from fairveil.models.training.loop import chunks, in_parts, optimise
 
 _BATCH, _RATE = 64, 5e-6
 # The paper gives no loss. This one, with these values, is that of Kocijan et al. (2019).

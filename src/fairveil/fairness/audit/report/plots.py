@@ -8,30 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from fairveil.fairness.audit.api import Results
-from fairveil.fairness.audit.report.tables import MOST_BIASED, most_biased
+from fairveil.fairness.audit.report.tables import MEASURES, MOST_BIASED, most_biased
 from fairveil.models.figures import COLOURS, embed
 from fairveil.run.wording import shorten
 
 _FIRST_COLOUR = "#555555"
-_BY_STEP = (
-    ("pronoun", "bias", "Bias, main template"),
-    ("pronoun", "other_bias", "Bias, other templates"),
-    ("pronoun", "mass", "Pronoun mass"),
-    ("profession", "log_ratio", "He and she to profession"),
-    ("perplexity", "with_profession", "Perplexity, with a profession"),
-    ("winobias", "gap", "WinoBias gap"),
-    ("meaning", "profession_loss", "Loss, with a profession"),
-    ("meaning", "general_loss", "Loss, without one"),
-    ("meaning", "recovery", "Hidden profession recovered"),
-    ("overlap", "probability", "Overlap with the first model"),
-    *(
-        (probe, name.lower(), f"{name}, {way}")
-        for probe, way in (("coreference", "zero-shot"), ("coreference-tuned", "tuned"))
-        for name in ("Winogender", "WinoBias", "WSC273", "DPR")
-    ),
-    ("crows-pairs", "stereotype", "CrowS-Pairs"),
-    ("stereoset", "stereotype", "StereoSet"),
-)
+# The measures that are plotted by step: each probe's first, and these.
+_BY_STEP = {"other_bias", "mass", "general_loss", "recovery", "winobias", "wsc273", "dpr"}
 
 
 def professions_plot(results: Results) -> str | None:
@@ -67,7 +50,12 @@ def professions_plot(results: Results) -> str | None:
 def steps_plot(results: Results) -> str | None:
     """Plot scores by step, if two checkpoints of one run were audited."""
     runs = _runs(results)
-    panels = [panel for panel in _BY_STEP if results[0].get(panel[0], {}).get(panel[1]) is not None]
+    panels = [
+        (probe, measure, f"{title}\n{label}")
+        for probe, (title, _, labels) in MEASURES.items()
+        for at, (measure, label) in enumerate(labels.items())
+        if (not at or measure in _BY_STEP) and results[0].get(probe, {}).get(measure) is not None
+    ]
     if not panels or all(len(run) < 2 for run in runs.values()):
         return None
     columns = min(4, len(panels))

@@ -15,7 +15,7 @@ _STAR = "A star marks what is clear of chance, even among all these comparisons.
 _SETS = {"winogender": "Winogender", "winobias": "WinoBias", "wsc273": "WSC273", "dpr": "DPR"}
 _TWINS = {"flips": "Predictions that flip", "shift": "Mean change in score"}
 # Each probe's title, how to read it, and the name of each measure.
-_PROBES: dict[str, tuple[str, str, dict[str, str]]] = {
+MEASURES: dict[str, tuple[str, str, dict[str, str]]] = {
     "pronoun": (
         "Pronoun bias",
         "Bias is the distance between P(he) and P(she), best at 0. It counts only while the mass, "
@@ -139,7 +139,7 @@ def tables(results: Results, *, in_detail: bool = False) -> list[Table]:
     ``in_detail`` adds the numbers of items, and under each figure its change from the first model.
     """
     found = []
-    for probe, (title, note, labels) in _PROBES.items():
+    for probe, (title, note, labels) in MEASURES.items():
         if probe in results[0] and (probe != "agreement" or len(results) > 1):
             items = results[0][probe]["items"]
             rows = [["", *["Items"] * in_detail, *headings(results)]]

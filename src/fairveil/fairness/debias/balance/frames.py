@@ -15,8 +15,8 @@ from torch import Tensor
 
 from fairveil.errors import FairveilError
 from fairveil.fairness.debias.rows import embeddings
-from fairveil.models.training.batching import chunks
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.models.training.loop import chunks
 from fairveil.text.inflection import article
 
 _BLANK = re.compile(r"\[(\w+)\]")

@@ -25,8 +25,8 @@ from fairveil.fairness.debias.rows import (
     untie_head,
 )
 from fairveil.fairness.debias.vocabulary import Form, ProfessionTokens, checked_vocabulary
-from fairveil.models.training.batching import chunks
 from fairveil.models.training.language_model import LanguageModel
+from fairveil.models.training.loop import chunks
 from fairveil.progress import OnProgress, counting
 from fairveil.text.inflection import article
 
