@@ -6,17 +6,19 @@ is all three, and its annotation is checked. Any other field is a keyword alone,
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
+from inspect import signature
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
 from fairveil.errors import FairveilError
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Count = Annotated[int, msgspec.Meta(gt=0, description="a whole number above 0")]
 Rate = Annotated[float, msgspec.Meta(gt=0, lt=1e308, description="a number above 0")]
 
@@ -155,6 +157,21 @@ class Options:
         """Return the declared options as JSON holds them."""
         values = {name: getattr(self, name) for name in self.declared()}
         return dict(json.loads(json.dumps(values, default=str)))
+
+
+def takes(*schemas: type[Options]) -> Callable[[Function], Function]:
+    """Show a function's ``**options`` as the keywords of ``schemas``, for `help` and the like."""
+
+    def decorate(function: Function) -> Function:
+        own = signature(function)
+        named = {name: p for name, p in own.parameters.items() if p.kind is not p.VAR_KEYWORD}
+        for schema in schemas:
+            for name, parameter in signature(schema).parameters.items():
+                named.setdefault(name, parameter)
+        function.__signature__ = own.replace(parameters=list(named.values()))  # type: ignore[attr-defined]
+        return function
+
+    return decorate
 
 
 def listed(value: Any) -> list[Any]:

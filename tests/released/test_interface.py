@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import typing
 from pathlib import Path
 
 import pytest
@@ -17,10 +16,6 @@ RELEASED = Path(__file__).with_name("interface.json")
 def arguments(function):
     """Positional arguments count with their place."""
     for place, each in enumerate(inspect.signature(function).parameters.values()):
-        if each.kind is each.VAR_KEYWORD:
-            for options in typing.get_args(each.annotation):
-                yield from options.__annotations__
-            continue
         yield each.name
         if each.kind is each.POSITIONAL_OR_KEYWORD:
             yield f"{place}: {each.name}"

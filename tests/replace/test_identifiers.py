@@ -12,9 +12,9 @@ from stdnum import get_cc_module, iban, luhn
 
 from fairveil.keys import resolve_key
 from fairveil.kinds import KINDS, normalize, placeholder
-from fairveil.replace.options import PUBLISHED
 from fairveil.replace.record import Marked
 from fairveil.replace.rewriter import Rewriter
+from fairveil.replace.strategies import PUBLISHED
 from fairveil.text.spans import Span
 
 SPELLINGS = {

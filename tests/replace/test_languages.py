@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from fairveil import Deidentifier
 from fairveil.errors import FairveilError
 from fairveil.languages import language
 from fairveil.replace.grammar import all_forms, inflect
@@ -38,9 +39,9 @@ def test_a_name_keeps_its_script(bench, locale, scope):
         assert names[2].isascii()
 
 
-def test_an_unknown_locale_names_the_choices(bench):
+def test_an_unknown_locale_names_the_choices():
     with pytest.raises(FairveilError, match="en, de, es, fr, it, nl, pt, ru, zh, auto"):
-        bench.rewrite("text", locale="xx")
+        Deidentifier(locale="xx")
 
 
 @pytest.mark.parametrize(

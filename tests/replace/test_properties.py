@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from fairveil.keys import resolve_key
 from fairveil.languages import LOCALES, language
 from fairveil.replace.names import parse_name
-from fairveil.replace.options import Strategy
 from fairveil.replace.record import Marked
 from fairveil.replace.rewriter import Rewriter
+from fairveil.replace.strategies import Strategy
 from fairveil.text.spans import Span, apply_edits
 from fairveil.text.words import fold
 

@@ -2,10 +2,11 @@ import pickle
 
 import pytest
 
+from fairveil import Deidentifier
 from fairveil.errors import FairveilError
 from fairveil.keys import resolve_key
-from fairveil.replace.options import Strategy
 from fairveil.replace.rewriter import Rewriter
+from fairveil.replace.strategies import Strategy
 
 RECORD = ("[Ada] phoned [Ben].", "[Cy] told [Ben] to wait.")
 
@@ -66,9 +67,9 @@ def test_a_placeholder_in_another_field_counts(bench):
 
 
 @pytest.mark.parametrize("option", ["strategy", "scope", "gender"])
-def test_an_unknown_option_names_the_choices(bench, option):
-    with pytest.raises(FairveilError, match=f"The {option} must be one of"):
-        bench.rewrite("text", **{option: "as7"})
+def test_an_unknown_option_names_the_choices(option):
+    with pytest.raises(FairveilError, match=f"{option} must be one of"):
+        Deidentifier(**{option: "as7"})
 
 
 @pytest.mark.parametrize("strategy", Strategy)

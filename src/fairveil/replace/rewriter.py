@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fairveil.detect.language import identify
-from fairveil.errors import FairveilError
 from fairveil.keys import Key
 from fairveil.kinds import KINDS, resolve_regions
-from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, LOCALES, Language, language
-from fairveil.replace.options import GenderPolicy, Scope, Strategies, Strategy
+from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, Language, language
 from fairveil.replace.placeholders import PLACEHOLDERS
 from fairveil.replace.record import History, Marked, RewriteContext, Rewritten
 from fairveil.replace.stand_ins import add_stand_ins
+from fairveil.replace.strategies import Strategies, Strategy
 
 
 class Rewriter:
@@ -20,7 +19,7 @@ class Rewriter:
     ``strategy`` is a name, or a list such as ``["pseudonym", "card=token"]`` that may name any of
     ``kinds``. ``scope`` matters to ``linked`` and ``pseudonym`` only. ``as_published`` links
     mentions by equal strings and gives each a single given name, as Lothritz et al. (2023) do.
-    ``regions`` and ``patterns`` are the finder's. An unknown option raises `FairveilError`.
+    ``regions`` and ``patterns`` are the finder's. An unknown strategy raises `FairveilError`.
     """
 
     def __init__(
@@ -36,12 +35,10 @@ class Rewriter:
         regions: Sequence[str] = (),
         patterns: Mapping[str, str] | None = None,
     ) -> None:
-        if locale not in LOCALES:
-            raise FairveilError(f"The locale must be one of {', '.join(LOCALES)}.")
         self._patterns = dict(patterns or {})
         self.strategies = Strategies.parse(strategy, kinds or [*KINDS, *self._patterns])
-        self.scope = Scope.parse(scope)
-        self.gender = GenderPolicy.parse(gender)
+        self.scope = scope
+        self.gender = gender
         self.locale = locale
         self.regions = tuple(regions) or resolve_regions(None, locale)
         self.as_published = as_published
@@ -51,7 +48,7 @@ class Rewriter:
     def settings(self) -> dict[str, Any]:
         """The one spelling of each choice, for the manifest."""
         strategy = self.strategies.settings()
-        return {"strategy": strategy, "scope": self.scope.value, "gender": self.gender.value}
+        return {"strategy": strategy, "scope": self.scope, "gender": self.gender}
 
     def rewrite(
         self,
@@ -71,7 +68,7 @@ class Rewriter:
             by_strategy.setdefault(self.strategies.of(kind), []).append(kind)
         for strategy, kinds in by_strategy.items():
             is_fresh = strategy is Strategy.RANDOM
-            is_shared = (self.scope is Scope.DATASET or is_part) and not is_fresh
+            is_shared = (self.scope == "dataset" or is_part) and not is_fresh
             salt: tuple[str, list[str]] = "record", [segment.text for segment in record]
             if group is not None and not is_fresh:
                 salt = "group", [group]
@@ -80,12 +77,12 @@ class Rewriter:
                 result=result,
                 name_key=self._name_key,
                 value_key=self._value_key,
-                salt=None if is_shared and self.scope is Scope.DATASET else salt,
+                salt=None if is_shared and self.scope == "dataset" else salt,
                 languages=self.languages(record, is_shared=is_shared),
                 regions=self.regions,
                 patterns=self._patterns,
                 as_published=self.as_published,
-                keeps_gender=self.gender is GenderPolicy.KEEP,
+                keeps_gender=self.gender == "keep",
                 is_shared=is_shared,
                 is_fresh=is_fresh,
                 history=history,

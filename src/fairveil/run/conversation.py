@@ -19,11 +19,11 @@ from fairveil.io.columns.labels import labelled
 from fairveil.keys import KEY_VARIABLE, Key
 from fairveil.replace.famous import spare_famous
 from fairveil.replace.mentions import TITLE_REACH, Mention, read_mentions
-from fairveil.replace.options import Strategy
 from fairveil.replace.record import History, Marked
 from fairveil.replace.replacements import StandInTable
 from fairveil.replace.rewriter import Rewriter
 from fairveil.replace.sampler import folded_words
+from fairveil.replace.strategies import Strategy
 from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
 from fairveil.text.words import fold

@@ -12,6 +12,7 @@ from fairveil.io.storage.paths import Place, as_path
 from fairveil.keys import resolve_key
 from fairveil.kinds import KINDS
 from fairveil.languages import AUTO
+from fairveil.options import takes
 from fairveil.replace.rewriter import Rewriter
 from fairveil.run.config import Config, DeidentifyRunOptions
 from fairveil.run.destinations import is_inside
@@ -39,6 +40,7 @@ class Deidentifier:
     options or data raise `FairveilError`.
     """
 
+    @takes(Config)
     def __init__(self, **options: Any) -> None:
         self._config = config = Config.parse(options)
         key, kinds = resolve_key(config.key, config.key_file), config.kinds_sought
@@ -82,6 +84,7 @@ class Deidentifier:
             finder, self._rewriter, self._job.key, keep_famous=keep_famous, state=state
         )
 
+    @takes(DeidentifyRunOptions)
     def file(self, source: Sources, output: Place, **options: Any) -> Summary:
         """Stream a dataset into ``output``, which appears only whole.
 
@@ -112,6 +115,7 @@ class Deidentifier:
         run.rewrite(settings, write_reports)
         return self._summary(run)
 
+    @takes(DeidentifyRunOptions)
     def estimate(self, source: Sources, output: Place | None = None, **options: Any) -> Estimate:
         """Say from a sample what `file` would treat and how long it would take. Write nothing.
 
@@ -133,6 +137,7 @@ class Deidentifier:
         return run.summary(*notices)
 
 
+@takes(Config)
 def deidentify(data: Data, **options: Any) -> Data:
     """Return a copy of ``data`` with its identifiers replaced. The options are `Deidentifier`'s.
 

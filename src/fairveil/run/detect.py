@@ -11,6 +11,7 @@ from fairveil.io.listing import Sources
 from fairveil.io.storage.atomic import packed_output
 from fairveil.io.storage.paths import Place
 from fairveil.keys import Key
+from fairveil.options import takes
 from fairveil.run.config import DetectConfig, RunOptions
 from fairveil.run.job import Job
 from fairveil.run.journal import Journal
@@ -22,6 +23,7 @@ from fairveil.text.document import Document, Segment
 from fairveil.text.spans import Span
 
 
+@takes(DetectConfig)
 def detect_text(text: str, **options: Any) -> list[Span]:
     """Return the identifiers in ``text``, in order."""
     if not isinstance(text, str):
@@ -31,6 +33,7 @@ def detect_text(text: str, **options: Any) -> list[Span]:
     return outcome.spans[0]
 
 
+@takes(DetectConfig, RunOptions)
 def detect_file(source: Sources, output: Place, **options: Any) -> Summary:
     """Write one JSON line of spans for each record of a dataset. "-" is stdin or stdout."""
     run_options = RunOptions.own(options)

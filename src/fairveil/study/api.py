@@ -7,10 +7,13 @@ from typing import Any
 
 from fairveil.errors import FairveilError, require_extra
 from fairveil.io.storage.atomic import atomic_output
+from fairveil.options import takes
+from fairveil.study.config import StudyOptions
 from fairveil.study.store import REPORT, RESULTS, Store
 from fairveil.study.study_file import make_study
 
 
+@takes(StudyOptions)
 def run_study(source: str | Path, output: str | Path, **options: Any) -> dict[str, Any]:
     """Return the content of results.json, which is left in ``output`` with report.html.
 
@@ -38,6 +41,7 @@ def run_study(source: str | Path, output: str | Path, **options: Any) -> dict[st
     return results
 
 
+@takes(StudyOptions)
 def plan_study(source: str | Path, output: str | Path, **options: Any) -> dict[str, Any]:
     """Check a study as `run_study` would, and write nothing.
 

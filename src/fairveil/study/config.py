@@ -9,7 +9,7 @@ from msgspec import Meta
 from fairveil.errors import FairveilError
 from fairveil.options import Count, Options, Rate, option
 from fairveil.progress import OnProgress, ignore
-from fairveil.replace.options import Strategy
+from fairveil.replace.strategies import Strategy
 from fairveil.run.config import MODELS, SCALE, Config, Placement
 
 ORIGINAL = "original"

@@ -13,6 +13,7 @@ from fairveil.fairness.swap.api import Swapper
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.datasets.professions import load_professions
+from fairveil.options import takes
 from fairveil.study.api import plan_study, run_study
 from fairveil.study.config import GeepOptions
 
@@ -71,6 +72,7 @@ _REDUCED = _Scale(
 )
 
 
+@takes(GeepOptions)
 def run_geep(source: str | Path, output: str | Path, **options: Any) -> dict[str, Any]:
     """Make a corpus of ``source``, debias by three methods, audit, and study what is forgotten.
 

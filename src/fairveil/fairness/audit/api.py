@@ -11,6 +11,7 @@ from fairveil.fairness.config import PROBES, AuditConfig
 from fairveil.io.storage.atomic import atomic_output, write_errors
 from fairveil.io.storage.folders import refuse_unwritable
 from fairveil.models.model_type import ModelType, model_type
+from fairveil.options import takes
 
 Model = str | Path | Callable[..., Any]
 Results = list[dict[str, Any]]
@@ -20,6 +21,7 @@ FORMAT_VERSION = 2
 WORST_ROWS = "worst_rows.jsonl"
 
 
+@takes(AuditConfig)
 def audit_models(models: Model | Sequence[Model], **options: Any) -> Results:
     """Return one JSON-ready object for each model. The others are compared with the first.
 

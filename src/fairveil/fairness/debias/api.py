@@ -15,6 +15,7 @@ from fairveil.fairness.debias.outcome import Debiased, write_card
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.datasets.professions import load_professions
 from fairveil.models.model_type import ModelType, model_type
+from fairveil.options import takes
 from fairveil.progress import OnShare, Progress, estimate_seconds
 
 # The first is the default.
@@ -30,6 +31,7 @@ _OPTIONS = {"geep": _CORPUS_OPTIONS, "sppa": _CORPUS_OPTIONS, "consistency": _FI
 _FIT_STEPS, _STEPS_TIMED, _SECONDS_TIMED = 60, 3, 8.0
 
 
+@takes(DebiasConfig)
 def debias_model(model: str | Path, output: str | Path, **options: Any) -> Debiased:
     """Debias a language model, a sentence encoder or a classifier into the folder ``output``.
 

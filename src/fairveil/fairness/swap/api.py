@@ -24,6 +24,7 @@ from fairveil.io.storage.atomic import packed_output
 from fairveil.io.storage.paths import Place, name_of
 from fairveil.keys import resolve_key
 from fairveil.models.datasets.professions import load_professions
+from fairveil.options import takes
 from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_shared_paths
 from fairveil.run.estimate import Estimate, estimate
@@ -63,6 +64,7 @@ class Swapper:
     Bad options or data raise `FairveilError`.
     """
 
+    @takes(SwapConfig)
     def __init__(self, **options: Any) -> None:
         self._config = config = SwapConfig.parse(options)
         scanner = Scanner(config)
@@ -74,6 +76,7 @@ class Swapper:
         """Return a swapped copy of whatever a `Deidentifier` takes: strings, records, tables."""
         return self._job.rewrite_object(data, batched=batched)
 
+    @takes(RunOptions)
     def file(self, source: Sources, output: Place, **options: Any) -> SwapSummary:
         """Stream a dataset into ``output``, as `Deidentifier.file` does."""
         run = Run(self._job, source, output, RunOptions.parse(options))
@@ -89,10 +92,12 @@ class Swapper:
             notices=(*summary.notices, *_names_left(counts[NAMES_LEFT])),
         )
 
+    @takes(RunOptions)
     def estimate(self, source: Sources, output: Place | None = None, **options: Any) -> Estimate:
         """Say from a sample how long `file` would take, as `Deidentifier.estimate` does."""
         return estimate(Run(self._job, source, output, RunOptions.parse(options)))
 
+    @takes(RunOptions)
     def corpus(
         self,
         source: Sources,
@@ -140,6 +145,7 @@ class Swapper:
         )
 
 
+@takes(SwapConfig)
 def swap(data: Data, **options: Any) -> Data:
     """Return a copy of ``data`` with genders exchanged. See `Swapper`."""
     return Swapper(**options)(data)

@@ -14,7 +14,9 @@ from fairveil.io.storage.folders import new_folder
 from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
 from fairveil.models.detector.config import TrainConfig
 from fairveil.models.detector.scoring import Mistake, Parity, measure_parity, score
+from fairveil.options import takes
 from fairveil.progress import OnProgress, Progress, counting
+from fairveil.run.config import DetectConfig
 from fairveil.run.scanner import Scanner
 from fairveil.text.spans import PERSON, Span
 
@@ -35,6 +37,7 @@ class Evaluation:
     parity: Parity | None
 
 
+@takes(DetectConfig)
 def evaluate_detector(
     labelled: str | Path,
     *,
@@ -70,6 +73,7 @@ def evaluate_detector(
     )
 
 
+@takes(TrainConfig)
 def train_detector(labelled: str | Path, output: str | Path, **options: Any) -> Path:
     """Train on the persons of a labelled file, and write a folder that works as ``detector``.
 

@@ -1,4 +1,4 @@
-"""The choices that shape a rewrite."""
+"""The strategies, and which one each kind of identifier has."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,23 +8,7 @@ from typing import Self
 from fairveil.errors import FairveilError
 
 
-class _Choice(StrEnum):
-    @classmethod
-    def parse(cls, name: str) -> Self:
-        """Return the member called ``name``, in any case, or raise `FairveilError`."""
-        spellings = cls._spellings()
-        try:
-            return spellings[str(name).strip().lower()]
-        except KeyError:
-            option = cls.__name__.removesuffix("Policy").lower()
-            raise FairveilError(f"The {option} must be one of {', '.join(spellings)}.") from None
-
-    @classmethod
-    def _spellings(cls) -> dict[str, Self]:
-        return {member.value: member for member in cls}
-
-
-class Strategy(_Choice):
+class Strategy(StrEnum):
     """What takes an identifier's place."""
 
     TOKEN = "token"
@@ -36,8 +20,13 @@ class Strategy(_Choice):
     MASK = "mask"
 
     @classmethod
-    def _spellings(cls) -> dict[str, Self]:
-        return super()._spellings() | {f"as{n}": cls(each) for n, each in enumerate(PUBLISHED, 1)}
+    def parse(cls, name: str) -> "Strategy":
+        """Return the strategy called ``name``, in any case, or raise `FairveilError`."""
+        known = {each.value: each for each in cls}
+        known |= {f"as{number}": each for number, each in enumerate(PUBLISHED, 1)}
+        if (spelled := str(name).strip().lower()) not in known:
+            raise FairveilError(f"The strategy must be one of {', '.join(known)}.")
+        return known[spelled]
 
 
 PUBLISHED = tuple(Strategy)[:6]
@@ -83,18 +72,3 @@ class Strategies:
 
 def _spelled(kind: str) -> str:
     return kind.strip().lower().replace("-", "_")
-
-
-class Scope(_Choice):
-    """How far one name keeps one stand-in."""
-
-    RECORD = "record"
-    FILE = "file"
-    DATASET = "dataset"
-
-
-class GenderPolicy(_Choice):
-    """Whether a new given name has the gender of the old one."""
-
-    KEEP = "keep"
-    RANDOM = "random"
