@@ -2,15 +2,18 @@
 
 import hmac
 import os
+import pickle
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from fairveil.errors import FairveilError
 
 KEY_VARIABLE = "FAIRVEIL_KEY"
 MIN_KEY_BYTES = 16
+_NONCE_BYTES = 12
 # Stand-ins are a stored format: whatever changes them under the same key needs a new scheme.
 SCHEME = "fairveil/stand-ins/v1"
 
@@ -36,6 +39,24 @@ class Key:
     def draw(self, label: str) -> int:
         """Return the 256-bit number that this key gives ``label``."""
         return int.from_bytes(self._digest(label))
+
+    def seal(self, value: object, context: bytes = b"") -> bytes:
+        """Encrypt a value that only this run or its resumption reads. The key is a derived one."""
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + AESGCM(self.secret).encrypt(nonce, pickle.dumps(value), context)
+
+    def unseal(self, sealed: bytes, context: bytes = b"") -> Any:
+        """Raise `ValueError` if anything differs. Only what the key's holder wrote is unpickled."""
+        from cryptography.exceptions import InvalidTag
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+        nonce, rest = sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:]
+        try:
+            return pickle.loads(AESGCM(self.secret).decrypt(nonce, rest, context))
+        except InvalidTag:
+            raise ValueError("The sealed value is damaged, or is another's.") from None
 
     def _digest(self, message: str) -> bytes:
         return hmac.digest(self.secret, message.encode("utf-8", "surrogatepass"), "sha256")

@@ -60,7 +60,7 @@ def deidentify(
     print_summary(summary, "Replaced", "changed", quiet=quiet)
 
 
-@cli.with_options(DetectConfig, RunOptions, omit=("engine", "ray_address", "restart"))
+@cli.with_options(DetectConfig, RunOptions, omit=("restart",))
 def detect(
     options: cli.Given,
     sources: cli.Sources,

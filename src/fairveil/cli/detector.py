@@ -10,6 +10,7 @@ from typer import Option
 
 import fairveil
 from fairveil.cli import options as cli
+from fairveil.cli.main import GroupedHelp
 from fairveil.cli.output import print_evaluation, stage_progress
 from fairveil.models.detector.config import TrainConfig
 from fairveil.run.config import DetectConfig
@@ -26,7 +27,7 @@ def _detector() -> None:
     """
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 @cli.with_options(TrainConfig)
 def train(
     options: cli.Given,
@@ -59,7 +60,7 @@ def _print_scores(record: dict[str, float]) -> None:
         )
 
 
-@app.command("eval")
+@app.command("eval", cls=GroupedHelp)
 @cli.with_options(DetectConfig, only=("detector", "transformer", "threshold", "device", "locale"))
 def evaluate(
     options: cli.Given,
@@ -85,7 +86,7 @@ def evaluate(
         print_evaluation(result, misses)
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 @cli.with_options(DetectConfig, only=("detector", "transformer"))
 def fetch(options: cli.Given) -> None:
     """Download a hub model, so that it then runs offline.

@@ -10,24 +10,18 @@ from typer import Argument, Context, Option
 
 from fairveil import options as library
 from fairveil.errors import FairveilError
-from fairveil.run.config import PHRASE_LISTS, Placement
-from fairveil.run.config import Config as _Config
+from fairveil.run.config import PHRASE_LISTS
 
 Command = Callable[..., None]
 Given = dict[str, Any]
 """The options that were typed, as the library's keywords."""
 
 
-def repeated(flag: str, metavar: str | None, text: str) -> Any:
-    return Option(flag, metavar=metavar, help=f"{text} May be repeated.")
-
-
 def file(text: str) -> Any:
     return Option(metavar="FILE", help=text)
 
 
-def flag(name: str, declared: library.Option | None = None) -> Any:
-    declared = declared or (_Config.declared() | Placement.declared())[name]
+def flag(name: str, declared: library.Option) -> Any:
     spelling = declared.flag or f"--{name.replace('_', '-')}"
     if declared.default is True:
         spelling += f"/--no-{spelling[2:]}"
@@ -54,14 +48,6 @@ Output = Annotated[
 LabelledFile = Annotated[
     Path, Argument(metavar="LABELLED", help="CoNLL-style tokens and tags, or span JSON Lines.")
 ]
-Detector = Annotated[str, flag("detector")]
-Transformer = Annotated[str | None, flag("transformer")]
-Threshold = Annotated[float | None, flag("threshold")]
-Device = Annotated[str, flag("device")]
-Locale = Annotated[str, flag("locale")]
-Workers = Annotated[int | None, flag("workers")]
-Engine = Annotated[str, flag("engine")]
-RayAddress = Annotated[str | None, flag("ray_address")]
 SettingsFile = Annotated[Path | None, file("A TOML file of settings, which flags override.")]
 Professions = Annotated[
     str | None, file("One on each line, or bolukbasi for the paper's 303. By default our own list.")

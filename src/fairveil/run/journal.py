@@ -37,20 +37,16 @@ class Journal:
         """Return the value kept with this ``context``, or None if it is absent or torn."""
         if self.key is None or not self.is_resumed:
             return None
-        from fairveil.run.encryption import unseal
-
         try:
-            return unseal(self._path(name).read_bytes(), self._key_for(name), context)
+            return self._key_for(name).unseal(self._path(name).read_bytes(), context)
         except (OSError, ValueError):
             return None
 
     def put(self, name: object, value: object, context: bytes = b"") -> None:
         if self.key is None:
             return
-        from fairveil.run.encryption import seal
-
         with write_errors(self.folder):
-            self._path(name).write_bytes(seal(value, self._key_for(name), context))
+            self._path(name).write_bytes(self._key_for(name).seal(value, context))
 
     def _path(self, name: object) -> Path:
         return self.folder / _ENTRIES / f"{self.prefix}{name}"

@@ -14,7 +14,6 @@ import ray.data
 from loky.backend.reduction import dumps
 
 from fairveil.keys import Key
-from fairveil.run.encryption import seal, unseal
 from fairveil.run.workers import Engine, Item, Reply, Result, thread_limits
 
 # Each block costs the driver a few milliseconds before any work starts.
@@ -45,7 +44,7 @@ class RayData(Engine):
     ) -> Generator[Result, None, None]:
         key = Key(os.urandom(32))
         at_once = None if isinstance(items, Sized) else _ITEMS_PER_WORKER * self.workers
-        sealed = ({"sealed": seal(item, key)} for item in items)
+        sealed = ({"sealed": key.seal(item)} for item in items)
         while rows := list(islice(sealed, at_once)):
             with _ordered_and_quiet():
                 blocks = ray.data.from_items(rows, override_num_blocks=min(len(rows), _MOST_BLOCKS))
@@ -60,7 +59,7 @@ class RayData(Engine):
                         max_retries=RETRIES,
                     )
                 for row in replies.iter_rows():
-                    yield unseal(row["sealed"], key).unwrap()
+                    yield key.unseal(row["sealed"]).unwrap()
 
 
 @lru_cache(maxsize=1)
@@ -72,7 +71,7 @@ def _loaded(job: bytes) -> object:
 def _work(
     function: Callable[..., Any], job: bytes, key: Key, row: dict[str, Any]
 ) -> dict[str, Any]:
-    return {"sealed": seal(Reply.of(function, _loaded(job), unseal(row["sealed"], key)), key)}
+    return {"sealed": key.seal(Reply.of(function, _loaded(job), key.unseal(row["sealed"])))}
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import hmac
 import io
 import os
-import pickle
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
@@ -12,13 +11,12 @@ from tempfile import TemporaryFile, gettempdir
 from typing import IO, Any
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from fairveil.errors import InterruptedRunError
 from fairveil.io.storage.atomic import write_errors
 from fairveil.io.storage.paths import Place, as_path, is_open_file, name_of, path_errors
+from fairveil.keys import Key
 
-_NONCE_BYTES = 12
 _BLOCK_BYTES = 16
 _PIECE_BYTES = 1 << 18
 
@@ -28,17 +26,8 @@ class Scratch:
 
     def __init__(self, sql: sqlite3.Connection) -> None:
         self.sql = sql
-        self._cipher, self._digest_key = AESGCM(os.urandom(32)), os.urandom(32)
-        self._encrypted = 0
-
-    def encrypt(self, value: object) -> bytes:
-        self._encrypted += 1
-        nonce = self._encrypted.to_bytes(_NONCE_BYTES)
-        return nonce + self._cipher.encrypt(nonce, pickle.dumps(value), None)
-
-    def decrypt(self, stored: bytes) -> Any:
-        nonce, rest = stored[:_NONCE_BYTES], stored[_NONCE_BYTES:]
-        return pickle.loads(self._cipher.decrypt(nonce, rest, None))
+        key, self._digest_key = Key(os.urandom(32)), os.urandom(32)
+        self.encrypt, self.decrypt = key.seal, key.unseal
 
     def digest(self, value: object) -> bytes:
         """Return the same bytes for equal strings, or tuples of them."""
