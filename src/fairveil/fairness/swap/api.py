@@ -7,17 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fairveil.detect.finder import Finder
 from fairveil.errors import FairveilError
 from fairveil.fairness.swap.config import SwapConfig
 from fairveil.fairness.swap.professions import ProfessionFinder
-from fairveil.fairness.swap.steps import (
-    NAMES_LEFT,
-    SWAPPED_NAMES,
-    SWAPPED_WORDS,
-    Twins,
-    corpus_chunk,
-    swap_chunk,
-)
+from fairveil.fairness.swap.record import CODES, Swapped, swap_record
 from fairveil.io.listing import Sources
 from fairveil.io.registry import FORMATS
 from fairveil.io.storage.atomic import packed_output
@@ -25,12 +19,19 @@ from fairveil.io.storage.paths import Place, name_of
 from fairveil.keys import resolve_key
 from fairveil.models.datasets.professions import load_professions
 from fairveil.options import takes
+from fairveil.replace.record import Marked
 from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_shared_paths
 from fairveil.run.estimate import Estimate, estimate
 from fairveil.run.job import Data, Job
 from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
+from fairveil.run.steps import Outcome
+from fairveil.text.document import Document, Segment
+from fairveil.text.sentences import split_passage
+from fairveil.text.spans import Edit
+
+_GENDER_COLUMNS = ("gender", "sex")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +58,15 @@ class CorpusSummary:
     notices: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _SentencePair:
+    """A sentence of the corpus, its twin, and the distinct professions in it."""
+
+    sentence: str
+    twin: str
+    professions: frozenset[str]
+
+
 class Swapper:
     """Exchanges male and female in English text: pronouns, nouns, titles and given names.
 
@@ -68,7 +78,7 @@ class Swapper:
     def __init__(self, **options: Any) -> None:
         self._config = config = SwapConfig.parse(options)
         scanner = Scanner(config)
-        step = partial(swap_chunk, keep_names=config.keep_names)
+        step = partial(_swap_chunk, keep_names=config.keep_names)
         key = resolve_key(config.key, config.key_file)
         self._job = Job(scanner, step, scanner.selection, key)
 
@@ -85,11 +95,11 @@ class Swapper:
         return SwapSummary(
             rows=summary.rows,
             rows_changed=summary.rows_changed,
-            swapped_words=counts[SWAPPED_WORDS],
-            swapped_names=counts[SWAPPED_NAMES],
+            swapped_words=counts["swapped_words"],
+            swapped_names=counts["swapped_names"],
             words=summary.words,
             seconds=summary.seconds,
-            notices=(*summary.notices, *_names_left(counts[NAMES_LEFT])),
+            notices=(*summary.notices, *_names_left(counts["names_left"])),
         )
 
     @takes(RunOptions)
@@ -115,7 +125,7 @@ class Swapper:
         refuse_shared_paths({"list of professions": professions}, {"output": output})
         listed = load_professions(professions)
         wanted = ProfessionFinder(listed)
-        step = partial(corpus_chunk, professions=wanted, keep_names=self._config.keep_names)
+        step = partial(_corpus_chunk, professions=wanted, keep_names=self._config.keep_names)
         job = replace(self._job, step=step)
         run = Run(job, source, output, RunOptions.parse(options), has_one_output=True)
         counts = Counter(dict.fromkeys(listed, 0))
@@ -166,7 +176,7 @@ def _refuse_table(output: Place) -> None:
         raise FairveilError("A corpus is plain text: give the output a name that ends in .txt.")
 
 
-def _lines(pairs: Sequence[Twins]) -> bytes:
+def _lines(pairs: Sequence[_SentencePair]) -> bytes:
     # A lone surrogate, which JSON allows, must not make the corpus unreadable.
     return "".join(f"{pair.sentence}\n{pair.twin}\n" for pair in pairs).encode(errors="replace")
 
@@ -179,3 +189,53 @@ def _lacking(counts: Counter[str]) -> list[str]:
         f"The corpus lacks {len(lacking)} of the {len(counts)} professions, so it can teach "
         f"nothing about them: {', '.join(lacking)}."
     ]
+
+
+def _swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) -> list[Outcome]:
+    outcomes = []
+    for record, found in zip(chunk, finder.find([r.segments for r in chunk]), strict=True):
+        pairs = zip(record.segments, found, strict=True)
+        marked = [Marked(segment.text, spans, segment.role) for segment, spans in pairs]
+        results = swap_record(marked, keep_names=keep_names)
+        results = list(map(_swap_code, record.segments, results))
+        edits = [
+            [Edit(0, len(segment.text), result.text)] if result.text != segment.text else []
+            for segment, result in zip(record.segments, results, strict=True)
+        ]
+        counts = {
+            "swapped_words": sum(result.words for result in results),
+            "swapped_names": sum(result.names for result in results),
+            "names_left": sum(result.names_left for result in results),
+        }
+        outcomes.append(Outcome(found, edits, counts))
+    return outcomes
+
+
+def _swap_code(segment: Segment, result: Swapped) -> Swapped:
+    """An M left in a gender column would contradict the rest of its row."""
+    is_code = segment.text in CODES and segment.column.lower().rpartition(".")[2] in _GENDER_COLUMNS
+    return Swapped(CODES[segment.text], words=1) if is_code else result
+
+
+def _corpus_chunk(
+    chunk: Sequence[Document], finder: Finder, professions: ProfessionFinder, *, keep_names: bool
+) -> list[_SentencePair]:
+    """Return the sentences that have a profession. Only they reach the detector."""
+    kept = [
+        (sentence, found)
+        for record in chunk
+        for segment in record.segments
+        if not segment.role
+        for sentence in split_passage(segment.text)
+        if (found := professions.find(sentence))
+    ]
+    names = finder.find_in_texts([sentence for sentence, _ in kept]) if kept else []
+    twins = []
+    for (sentence, found), spans in zip(kept, names, strict=True):
+        # Were "actor" to become "actress", it would never be seen beside "she".
+        spared = [[(start, end) for start, end, _ in found]]
+        [twin] = swap_record([Marked(sentence, spans)], keep_names=keep_names, spared=spared)
+        twins.append(
+            _SentencePair(sentence, twin.text, frozenset(each.profession for each in found))
+        )
+    return twins
