@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from fairveil.detect.detectors import Choice
-from fairveil.detect.finder import Finder
+import fairveil
 from fairveil.errors import FairveilError
+from fairveil.run.scanner import Scanner
 from fairveil.text.document import Segment
 from fairveil.text.spans import Span
 
@@ -34,15 +34,11 @@ class Returns:
         return self.result
 
 
-@pytest.fixture(scope="module")
-def detector():
-    return Choice("fast").load()
-
-
 @pytest.fixture
-def found(detector):
-    def find(*texts, kinds="default", **options):
-        [spans] = Finder(detector, kinds=kinds, **options).find([[Segment("a", t) for t in texts]])
+def found():
+    def find(*texts, **options):
+        finder = Scanner.of(detector="fast", **options).finder
+        [spans] = finder.find([[Segment("a", t) for t in texts]])
         pairs = zip(texts, spans, strict=True)
         return [(span.kind, text[span.start : span.end]) for text, own in pairs for span in own]
 
@@ -89,9 +85,9 @@ def test_places_are_found_on_request(found):
     ]
 
 
-def test_offsets_may_be_numpys(detector):
+def test_offsets_may_be_numpys():
     own = Returns([[Span(np.int64(0), np.int64(2), "badge", np.float32(0.5))]])
-    [[span]] = Finder(detector, recognizers=[own]).find_in_texts(["xx"])
+    [span] = fairveil.detect_text("xx", detector="fast", recognizers=[own])
     assert repr(span) == "Span(start=0, end=2, kind='badge', score=0.5)"
 
 
@@ -110,7 +106,6 @@ def test_offsets_may_be_numpys(detector):
         ([Returns([[]], kinds=("a b",))], "tuple of kinds"),
         ([Returns([[]], kinds=("EMAIL",))], "unlike"),
         ([Returns], "an object with a method"),
-        (Returns([[]]), "as a list"),
     ],
 )
 def test_a_broken_contract_is_named_without_the_text(found, recognizers, message):

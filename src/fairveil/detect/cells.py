@@ -1,7 +1,9 @@
 """Read a cell of a column that holds names. It needs no model: all of it is a name."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
 from fairveil.languages import Language
@@ -58,42 +60,30 @@ def mark_cell(doc: TaggedText, language: Language) -> None:
         elif at == words[-1] or not opens_name or not is_title:
             opens_name = False
             doc.add(at, 1.0)
-    _split_at_commas(doc, language)
 
 
-def _split_at_commas(doc: TaggedText, language: Language) -> None:
-    """Tell "Maria Okafor, Tom Voss", who are two, from "Okafor, Maria J., Jr.", who is one."""
+def gather_cell(doc: TaggedText, language: Language) -> Iterator[tuple[int, int]]:
+    """Yield the first and the last token of each person in a name cell.
+
+    "Maria Okafor, Tom Voss" are two, and "Okafor, Maria J., Jr." is one.
+    """
     lists: list[list[list[int]]] = []
-    for first, last in gather_cell(doc):
-        lists.append([[]])
-        for at in range(first, last + 1):
-            if doc.folded[at] == "," and doc.folded[at + 1] not in SUFFIXES:
-                lists[-1].append([])
-            elif at in doc.names:
-                lists[-1][-1].append(at)
-    for parts in (list(filter(None, parts)) for parts in lists):
+    for before, at in pairwise([None, *sorted(doc.names)]):
+        if before is None or not _INSIDE_NAME.issuperset(doc.folded[before + 1 : at]):
+            lists.append([[]])
+        elif "," in doc.folded[before + 1 : at] and doc.folded[at] not in SUFFIXES:
+            lists[-1].append([])
+        lists[-1][-1].append(at)
+    for parts in lists:
         # Spanish has two family names before the comma: "García López, María José".
-        are_whole = not language.has_two_surnames and all(
-            _is_whole_name(doc, part) for part in parts
-        )
+        are_whole = not language.has_two_surnames and all(_is_whole(doc, part) for part in parts)
         step = 1 if are_whole or len(parts) % 2 else 2
-        doc.boundaries.update(part[0] for part in parts[::step])
+        for first in range(0, len(parts), step):
+            yield parts[first][0], parts[first + step - 1][-1]
 
 
-def _is_whole_name(doc: TaggedText, words: list[int]) -> bool:
-    """It has two parts, of which the last is no initial."""
+def _is_whole(doc: TaggedText, words: list[int]) -> bool:
+    """Tell whether a name has two parts, of which the last is no initial."""
     words = [at for at in words if doc.folded[at] not in PARTICLES | SUFFIXES]
     starts = [at for at in words if not doc.tokens.touches_previous(at) or at == words[0]]
     return len(starts) > 1 and len(doc.folded[words[-1]]) > 1
-
-
-def gather_cell(doc: TaggedText) -> list[tuple[int, int]]:
-    """Join a cell's words into one mention for each person, "Okafor, Maria" too."""
-    mentions: list[tuple[int, int]] = []
-    for at in sorted(doc.names):
-        is_open = mentions and at not in doc.boundaries
-        if is_open and _INSIDE_NAME.issuperset(doc.folded[mentions[-1][1] + 1 : at]):
-            mentions[-1] = (mentions[-1][0], at)
-        else:
-            mentions.append((at, at))
-    return mentions

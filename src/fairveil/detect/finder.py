@@ -5,11 +5,11 @@ from itertools import accumulate, pairwise
 
 from fairveil.detect.detectors import Detector
 from fairveil.detect.names import ModelRecognizer
-from fairveil.detect.recognizers import CheckedRecognizer, PhraseList, Recognizer, kinds_of
+from fairveil.detect.recognizers import CheckedRecognizer, PhraseList, Recognizer
 from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
 from fairveil.io.columns.labels import labelled
-from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
+from fairveil.kinds import resolve_regions
 from fairveil.kinds.lists import AllowedValues
 from fairveil.kinds.search import KindRecognizer
 from fairveil.kinds.user_patterns import UserPatterns
@@ -32,7 +32,7 @@ class Finder:
         detector: Detector,
         *,
         locale: str = "en",
-        kinds: str | Iterable[str] = PERSON,
+        kinds: Sequence[str] = (PERSON,),
         regions: Iterable[str] = (),
         patterns: Mapping[str, str] | None = None,
         recognizers: Sequence[Recognizer] = (),
@@ -41,18 +41,16 @@ class Finder:
     ) -> None:
         allow, deny = tuple(allow), tuple(deny)
         regions = tuple(regions) or resolve_regions(None, locale)
-        own, declared = UserPatterns(patterns or {}), kinds_of(recognizers)
-        new = [kind for kind in declared if kind not in KINDS and kind not in own.kinds]
-        chosen = resolve_kinds(kinds, [*own.kinds, *new])
-        self.kinds = tuple(dict.fromkeys([*chosen, *declared]))
-
-        built_in = [kind for kind in chosen if kind not in own.kinds]
+        own, checked = UserPatterns(patterns or {}), list(map(CheckedRecognizer, recognizers))
+        declared = [kind for each in checked for kind in each.kinds]
+        self.kinds = tuple(dict.fromkeys([*kinds, *own.kinds, *declared]))
+        built_in = [kind for kind in kinds if kind not in own.kinds]
         self._rules = KindRecognizer(built_in, regions, deny=deny)
         self._secrets = KindRecognizer({SECRET}.intersection(built_in), regions)
         self._model = ModelRecognizer(detector, built_in, language(locale))
         self._recognizers: list[Recognizer] = [own] if own.kinds else []
         self._recognizers += [PhraseList(deny)] if deny else []
-        self._recognizers += map(CheckedRecognizer, recognizers)
+        self._recognizers += checked
         self._resolver = Resolver(
             self._rules,
             {*declared, *self._model.kinds} - {PERSON}.intersection(built_in),

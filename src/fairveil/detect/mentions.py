@@ -44,13 +44,7 @@ def gather(doc: TaggedText) -> list[Mention]:
     """Join neighbouring name words, in order."""
     mentions: list[Mention] = []
     for at in sorted(doc.names):
-        before = doc.neighbour(at, -1)
-        if (
-            mentions
-            and before
-            and before[0] == mentions[-1][1]
-            and _joins(doc, mentions[-1], at, before[1])
-        ):
+        if mentions and _joins(doc, mentions[-1], at):
             mentions[-1] = (mentions[-1][0], at)
         else:
             mentions.append((at, at))
@@ -90,10 +84,10 @@ def _given_names(doc: TaggedText, parts: list[int]) -> Iterator[int]:
             yield parts[index]
 
 
-def name_spans(doc: TaggedText) -> list[Span]:
+def name_spans(doc: TaggedText, language: Language) -> list[Span]:
     """Return one span for each mention of a person."""
     if doc.is_name_cell:
-        return [_to_span(doc, mention) for mention in gather_cell(doc)]
+        return [_to_span(doc, mention) for mention in gather_cell(doc, language)]
     return [_to_span(doc, one) for run in gather(doc) for one in _split_people(doc, run)]
 
 
@@ -104,14 +98,16 @@ def _to_span(doc: TaggedText, mention: Mention) -> Span:
     return Span(start, end, score=round(max(doc.scores[first], doc.scores[last]), 4))
 
 
-def _joins(doc: TaggedText, mention: Mention, at: int, link: Link) -> bool:
+def _joins(doc: TaggedText, mention: Mention, at: int) -> bool:
     first, last = mention
-    tokens = doc.tokens
+    tokens, before = doc.tokens, doc.neighbour(at, -1)
+    if not before or before[0] != last:
+        return False
     if doc.cuts.get(last, (0, tokens.ends[last]))[1] < tokens.ends[last]:
         return False
     if doc.cuts.get(at, (tokens.starts[at], 0))[0] > tokens.starts[at]:
         return False
-    if link is not Link.LINE_BREAK:
+    if before[1] is not Link.LINE_BREAK:
         return True
     # A wrapped line may part a name. A list has its names at the start of each line.
     return first == last and first > 0 and doc.folded[first - 1] != "\n"

@@ -117,11 +117,3 @@ class CheckedRecognizer:
             end = start + len(written.strip())
             return Span(start, end, span.kind, float(span.score)) if start < end else None
         raise FairveilError(f"{self._name} returned {fault}.")
-
-
-def kinds_of(recognizers: Iterable[Recognizer]) -> tuple[str, ...]:
-    """Return the kinds that users' recognizers declare. Raise `FairveilError` if one is none."""
-    if not isinstance(recognizers, Iterable):
-        raise FairveilError("Give the recognizers as a list, even if there is only one.")
-    kinds = (kind for each in recognizers for kind in CheckedRecognizer(each).kinds)
-    return tuple(dict.fromkeys(kinds))

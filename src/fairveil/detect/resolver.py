@@ -98,13 +98,14 @@ class Resolver:
             for doc, segment, spans in zip(names, record, proposed, strict=True):
                 self._weigh_spans(doc, segment.text, spans)
             self._repeat_names(names)
-            proposed = [spans + name_spans(doc) for spans, doc in zip(proposed, names, strict=True)]
+            for spans, doc in zip(proposed, names, strict=True):
+                spans += name_spans(doc, self.language)
         pairs = zip(record, proposed, strict=True)
         return [self._settle(segment.text, spans) if spans else spans for segment, spans in pairs]
 
     def _repeat_spellings(self, record: Sequence[Segment], proposed: list[list[Span]]) -> None:
         values: dict[str, list[str]] = defaultdict(list)
-        taken = [_joined([s for s in spans if s.kind in self.rules.kinds]) for spans in proposed]
+        taken = [joined([s for s in spans if s.kind in self.rules.kinds]) for spans in proposed]
         for segment, spans in zip(record, taken, strict=True):
             for span in spans:
                 values[span.kind].append(segment.text[span.start : span.end])
@@ -187,7 +188,7 @@ class Resolver:
         """Join the values that overlap. A name keeps what lies outside a stronger span."""
         settled: list[Span] = []
         for _, group in groupby(sorted(spans, key=_tier, reverse=True), key=_tier):
-            kept = [span for span in _joined(list(group)) if not self._is_allowed(text, span)]
+            kept = [span for span in joined(list(group)) if not self._is_allowed(text, span)]
             if settled:
                 ends = [span.end for span in settled]
                 kept = sorted(settled + [p for s in kept for p in outside(text, s, settled, ends)])
@@ -205,16 +206,16 @@ def _tier(span: Span) -> int:
     return min(priority_of(span.kind), priority_of(PERSON) + 1)
 
 
-def _joined(spans: list[Span]) -> list[Span]:
+def joined(spans: list[Span]) -> list[Span]:
     """A span that holds another gives its kind to both. Otherwise the higher priority does."""
-    joined: list[Span] = []
+    kept: list[Span] = []
     for span in sorted(spans, key=lambda s: (s.start, -s.end, -priority_of(s.kind), -s.score)):
-        if not joined or span.start >= joined[-1].end:
-            joined.append(span)
-        elif span.end > (last := joined[-1]).end:
+        if not kept or span.start >= kept[-1].end:
+            kept.append(span)
+        elif span.end > (last := kept[-1]).end:
             stronger = max(last, span, key=lambda each: priority_of(each.kind))
-            joined[-1] = replace(stronger, start=last.start, end=span.end)
-    return joined
+            kept[-1] = replace(stronger, start=last.start, end=span.end)
+    return kept
 
 
 def outside(text: str, name: Span, others: list[Span], ends: list[int]) -> Iterator[Span]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fairveil.detect.resolver import joined
 from fairveil.io.columns.labels import beside, is_all_label, is_name_word
 from fairveil.text.code import Stretch
 from fairveil.text.document import Label, Segment
@@ -35,18 +36,8 @@ class SplitRecord:
         own = found[: -len(self._origins)]
         for (number, shift), spans in zip(self._origins, found[len(own) :], strict=True):
             own[number] += [replace(s, start=s.start + shift, end=s.end + shift) for s in spans]
-        return [_apart(sorted(spans)) for spans in own]
-
-
-def _apart(spans: list[Span]) -> list[Span]:
-    """A span of the table's own text may reach over a blanked cell, and so hold its spans."""
-    kept: list[Span] = []
-    for span in spans:
-        if not kept or span.start >= kept[-1].end:
-            kept.append(span)
-        elif span.end > kept[-1].end:
-            kept[-1] = replace(kept[-1], end=span.end)
-    return kept
+        # A span of the table's own text may reach over a blanked cell, and so hold its spans.
+        return list(map(joined, own))
 
 
 def _cells(text: str, table: Table) -> Iterator[tuple[Stretch, Segment | None]]:

@@ -71,8 +71,7 @@ class TaggedText:
     """A text's tokens with their scores. ``names`` holds those that are taken for names.
 
     ``cuts`` has offsets for a token of which only a part is a name. Whatever their scores,
-    ``spared`` tokens are no names, and those ``given`` by a list or another recognizer are. In a
-    name cell, a new person begins at each of ``boundaries``.
+    ``spared`` tokens are no names, and those ``given`` by a list or another recognizer are.
     """
 
     tokens: Tokens
@@ -84,7 +83,6 @@ class TaggedText:
     cuts: dict[int, tuple[int, int]] = field(default_factory=dict)
     spared: set[int] = field(default_factory=set)
     given: set[int] = field(default_factory=set)
-    boundaries: set[int] = field(default_factory=set)
     is_name_cell: bool = False
 
     def word(self, at: int) -> Word:

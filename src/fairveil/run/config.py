@@ -123,9 +123,10 @@ class DetectConfig(Options):
 
     @property
     def _recognized(self) -> tuple[str, ...]:
-        from fairveil.detect.recognizers import kinds_of
+        from fairveil.detect.recognizers import CheckedRecognizer
 
-        return kinds_of(self.recognizers)
+        checked = map(CheckedRecognizer, self.recognizers)
+        return tuple(dict.fromkeys(kind for each in checked for kind in each.kinds))
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)

@@ -9,9 +9,9 @@ import regex
 from fairveil import languages
 from fairveil.text.words import fold
 
-Senses = frozenset[str]
+Meanings = frozenset[str]
 """The names of the lists, and of their sections, that hold a word or phrase."""
-NO_SENSES: Senses = frozenset()
+NO_MEANINGS: Meanings = frozenset()
 LONGEST_PHRASE = 6
 LONGEST_LABEL = 400
 """Of a longer text, only this many last characters are read."""
@@ -29,28 +29,28 @@ def label_words(label: str) -> list[str]:
     return list(map(fold, words))
 
 
-def senses_of(word: str) -> Senses:
+def meanings_of(word: str) -> Meanings:
     """Return the lists that hold a folded word, or a phrase that is run together."""
     known = _vocabulary()
-    senses = known.get(word, NO_SENSES)
+    meanings = known.get(word, NO_MEANINGS)
     if len(word) > 2 and word[-1] == "s" and word[:-1] in known:
         # "num_clients" is a count.
-        return senses | known[word[:-1]] - {"holding", "number", "filler"}
-    return senses
+        return meanings | known[word[:-1]] - {"holding", "number", "filler"}
+    return meanings
 
 
 @cache
-def _vocabulary() -> dict[str, Senses]:
-    senses: dict[str, set[str]] = defaultdict(set)
+def _vocabulary() -> dict[str, Meanings]:
+    meanings: dict[str, set[str]] = defaultdict(set)
     for language in languages.topic("labels").values():
         for section, lists in language.items():
             for name, listed in lists.items():
                 found = {f"alone {name}"} if section == "alone" else {section, name}
                 for phrase in fold(listed).split():
-                    senses[phrase.replace("_", "")] |= (
+                    meanings[phrase.replace("_", "")] |= (
                         found | {"phrase"} if "_" in phrase else found
                     )
-    return {phrase: frozenset(each) for phrase, each in senses.items()}
+    return {phrase: frozenset(each) for phrase, each in meanings.items()}
 
 
 @cache
@@ -65,26 +65,28 @@ def _unspaced_words() -> "regex.Pattern[str]":
     return regex.compile("|".join([*sorted(listed, key=len, reverse=True), r"\p{Han}", ".+"]))
 
 
-def terms_of(label: str) -> list[Senses]:
-    """Divide ``label`` into the longest listed phrases. An unknown word has no senses."""
+def terms_of(label: str) -> list[Meanings]:
+    """Divide ``label`` into the longest listed phrases. An unknown word has no meanings."""
     words, terms, at = label_words(label), [], 0
     while at < len(words):
-        senses, stop, joined = NO_SENSES, at + 1, ""
+        meanings, stop, joined = NO_MEANINGS, at + 1, ""
         for end, word in enumerate(words[at : at + LONGEST_PHRASE], at + 1):
             joined += word
-            found = senses_of(joined)
+            found = meanings_of(joined)
             # "D.O.B." is "dob", but "it in" is not "itin".
             if found and ("phrase" in found or end - at in (1, len(joined)) or len(joined) > 4):
-                senses, stop = found, end
+                meanings, stop = found, end
             if joined not in _beginnings():
                 break
-        terms.append(senses or _compound(words[at]))
+        terms.append(meanings or _compound(words[at]))
         at = stop
     return terms
 
 
 @lru_cache(maxsize=4096)
-def _compound(word: str) -> Senses:
+def _compound(word: str) -> Meanings:
     """Read "Rechnungsadresse" by its end. Shorter ends mislead, as in "microphone"."""
     ends = (word[at:] for at in range(2, min(len(word) - _SHORTEST_COMPOUND_END, 20) + 1))
-    return next((senses for end in ends if "kinds" in (senses := senses_of(end))), NO_SENSES)
+    return next(
+        (meanings for end in ends if "kinds" in (meanings := meanings_of(end))), NO_MEANINGS
+    )

@@ -8,10 +8,10 @@ from functools import lru_cache
 from fairveil.io.columns.label_words import (
     LONGEST_LABEL,
     LONGEST_PHRASE,
-    NO_SENSES,
-    Senses,
+    NO_MEANINGS,
+    Meanings,
     label_words,
-    senses_of,
+    meanings_of,
     terms_of,
 )
 from fairveil.io.columns.places import names_and_values, place_of, telling_keys
@@ -54,12 +54,12 @@ _CLAUSE_END = re.compile(r"[,;/()，、；]")
 
 
 def labelled(segments: Sequence[Segment]) -> list[Segment]:
-    """Return the fields of a record, or of a group's rows, each with what announces it.
+    """Return the segments of a record, or of a group's rows, each with what announces it.
 
     That is the name or heading beside it, or else the question before it, or else its column.
     A label that a format has set stays, and so a second call changes nothing.
     """
-    places = [place_of(field.column) for field in segments]
+    places = [place_of(segment.column) for segment in segments]
     new = list(segments)
     pairs = names_and_values(
         places, lambda numbers: are_headings(segments[n].text for n in numbers)
@@ -71,32 +71,32 @@ def labelled(segments: Sequence[Segment]) -> list[Segment]:
             if is_all_label(segments[name].text):
                 new[name] = replace(new[name], is_label=True)
     before: dict[str, str] = {}
-    for at, (field, place) in enumerate(zip(new, places, strict=True)):
-        question, before[place.series] = before.get(place.series), field.text
-        if place.heads and is_all_label(field.text):
-            new[at] = replace(field, is_label=True)
-        elif not (field.label.kinds or field.is_label):
-            label = (question and _reply(question, field.text)) or classify_column(place.path)
+    for at, (segment, place) in enumerate(zip(new, places, strict=True)):
+        question, before[place.series] = before.get(place.series), segment.text
+        if place.heads and is_all_label(segment.text):
+            new[at] = replace(segment, is_label=True)
+        elif not (segment.label.kinds or segment.is_label):
+            label = (question and _reply(question, segment.text)) or classify_column(place.path)
             if label.kinds:
-                new[at] = replace(field, label=label)
+                new[at] = replace(segment, label=label)
     return new
 
 
-def beside(label: str, field: Segment) -> Segment:
-    """Return ``field`` as announced by a text beside it, such as the cell to its left."""
+def beside(label: str, segment: Segment) -> Segment:
+    """Return ``segment`` as announced by a text beside it, such as the cell to its left."""
     # "user" says who speaks in {"type": "user", "value": "Hello"}.
-    if not label or len(label) > LONGEST_LABEL or "speaker" in senses_of(fold(label)):
-        return field
+    if not label or len(label) > LONGEST_LABEL or "speaker" in meanings_of(fold(label)):
+        return segment
     if len(label.split()) > _MOST_WORDS_IN_LABEL or label.rstrip().endswith(("?", "？")):
-        return replace(field, label=_reply(label, field.text) or field.label)
+        return replace(segment, label=_reply(label, segment.text) or segment.label)
     found = classify_column(label)
-    if not found.kinds or (found.kind == OTHER and classify_column(field.column).kinds):
-        return field
+    if not found.kinds or (found.kind == OTHER and classify_column(segment.column).kinds):
+        return segment
     # A role replaces the whole value, so neither it nor the label may be a sentence.
     is_sure = len(label.split()) <= 3 or is_all_label(label)
-    is_short = len(field.text.split(maxsplit=_MOST_WORDS_IN_NAME)) <= _MOST_WORDS_IN_NAME
+    is_short = len(segment.text.split(maxsplit=_MOST_WORDS_IN_NAME)) <= _MOST_WORDS_IN_NAME
     role = name_role(label) if is_sure and is_short else None
-    return replace(field, label=found, role=field.role or role)
+    return replace(segment, label=found, role=segment.role or role)
 
 
 @lru_cache(maxsize=4096)
@@ -116,7 +116,7 @@ def classify(label: str) -> Label:
 def classify_column(column: str) -> Label:
     """Like `classify`, for a path. The key above counts in "phone.home" and "dob.$date"."""
     *above, last = telling_keys(_BETWEEN_KEYS.split(column[-LONGEST_LABEL:])) or [""]
-    first = senses_of("".join(label_words(last)[:1]))
+    first = meanings_of("".join(label_words(last)[:1]))
     if above and first & {"number", "part", "date"} and not name_role(last):
         return classify(f"{above[-1]} {last}")
     return classify(last)
@@ -128,21 +128,21 @@ def ask(message: str) -> Label:
     labels = []
     for sentence in _SENTENCE.findall(message[-LONGEST_LABEL:]):
         clauses = [terms_of(clause) for clause in _CLAUSE_END.split(sentence)]
-        senses = NO_SENSES.union(*(term for clause in clauses for term in clause))
+        meanings = NO_MEANINGS.union(*(term for clause in clauses for term in clause))
         # People also ask with no more than "Account number and PIN".
         is_terse = sentence == message and 1 <= sentence.count(" ") < _MOST_WORDS_IN_TERSE
         has_mark = sentence.rstrip().endswith(tuple("?？:："))
-        if not (is_terse or has_mark or senses & {"request", "your", "who"}):
+        if not (is_terse or has_mark or meanings & {"request", "your", "who"}):
             continue
         for phrase in (phrase for clause in clauses for phrase in _phrases(clause)):
             if len(clauses[0]) > 1 and all(term & {"ambiguous", "filler"} for term in phrase):
                 continue
             label = _asked_for(phrase)
-            if "last" in senses and label.kind in _LONG_NUMBERS:
+            if "last" in meanings and label.kind in _LONG_NUMBERS:
                 label = label._replace(is_partial=True)
             # "How much is on your account?" asks for an amount.
             holds_money = label.kind in (spans.ACCOUNT, spans.CARD) and not label.is_partial
-            if not (holds_money and "measure" in senses and len(phrase) <= 2):
+            if not (holds_money and "measure" in meanings and len(phrase) <= 2):
                 labels.append(label)
     kinds = tuple(dict.fromkeys(k for label in labels for k in label.kinds if k != OTHER))
     is_partial = any(label.is_partial for label in labels)
@@ -160,14 +160,14 @@ def name_heading(path: tuple[str, ...]) -> tuple[str, NameRole] | None:
     keys = telling_keys(path)
     for heading in (".".join(keys[-1:]), ".".join(keys[-2:])):
         if role := name_role(heading):
-            is_thing = len(keys) > 1 and "things" in senses_of("".join(label_words(keys[-2])))
+            is_thing = len(keys) > 1 and "things" in meanings_of("".join(label_words(keys[-2])))
             return None if is_thing and role == "full" else (heading, role)
     return None
 
 
 def is_name_word(word: str) -> bool:
     """Tell whether ``word`` is a bare "name", which may be a person's or a product's."""
-    return "name" in senses_of(fold(word))
+    return "name" in meanings_of(fold(word))
 
 
 @lru_cache(maxsize=4096)
@@ -191,11 +191,11 @@ def announces_number(path: tuple[str, ...]) -> bool:
     """
     words = [word for key in telling_keys(path)[-2:] for word in label_words(key)]
     label = classify_column(".".join(path))
-    if label.is_partial or (label.kind == spans.ACCOUNT and "number" in senses_of(words[-1])):
+    if label.is_partial or (label.kind == spans.ACCOUNT and "number" in meanings_of(words[-1])):
         return True
     sizes = range(1, LONGEST_PHRASE + 1)
-    while not any(senses_of("".join(words[-size:])) & _NUMERIC for size in sizes):
-        if not words or not senses_of(words.pop()) & _ENDINGS:
+    while not any(meanings_of("".join(words[-size:])) & _NUMERIC for size in sizes):
+        if not words or not meanings_of(words.pop()) & _ENDINGS:
             return False
     return True
 
@@ -208,8 +208,8 @@ def are_headings(texts: Iterable[str]) -> bool:
 def names_conversation(heading: str) -> bool:
     """Tell whether a heading is like "conversation_id"."""
     terms = [term for term in terms_of(heading) if "filler" not in term]
-    senses = NO_SENSES.union(*terms)
-    return len(terms) == 2 and "conversation" in senses and bool(senses & {"id", "number"})
+    meanings = NO_MEANINGS.union(*terms)
+    return len(terms) == 2 and "conversation" in meanings and bool(meanings & {"id", "number"})
 
 
 def _reply(question: str, text: str) -> Label | None:
@@ -217,24 +217,24 @@ def _reply(question: str, text: str) -> Label | None:
     return label if label.kinds else None
 
 
-def _kind_alone(term: Senses) -> str:
+def _kind_alone(term: Meanings) -> str:
     return next((name for name in _KINDS if f"alone {name}" in term), "")
 
 
-def _label(name: str, senses: Senses) -> Label:
-    is_end = _KINDS[name] in _LONG_NUMBERS and bool(senses & {"last", "last_digits"})
+def _label(name: str, meanings: Meanings) -> Label:
+    is_end = _KINDS[name] in _LONG_NUMBERS and bool(meanings & {"last", "last_digits"})
     return Label((_KINDS[name],), is_partial=is_end or name in ("postcode", "security_code"))
 
 
-def _classify(terms: Sequence[Senses]) -> Label:
-    senses = NO_SENSES.union(*terms)
-    name = next((name for name in _KINDS if name in senses), "")
-    if not name and {"holding", "number"} <= senses:
+def _classify(terms: Sequence[Meanings]) -> Label:
+    meanings = NO_MEANINGS.union(*terms)
+    name = next((name for name in _KINDS if name in meanings), "")
+    if not name and {"holding", "number"} <= meanings:
         name = "account"
-    if "measure" in senses or ("date" in senses and name != "birth_date"):
+    if "measure" in meanings or ("date" in meanings and name != "birth_date"):
         return Label((OTHER,))
     if not name:
-        return Label((OTHER,)) if "machine" in senses else NO_LABEL
+        return Label((OTHER,)) if "machine" in meanings else NO_LABEL
     # "card_id" is a key into a table of cards.
     if name in ("address", "phone", "card") and any({"id", "machine"} <= t for t in terms[-1:]):
         return Label((OTHER,))
@@ -243,13 +243,13 @@ def _classify(terms: Sequence[Senses]) -> Label:
         after = terms[max(at for at, term in enumerate(terms) if name in term) + 1 :]
         if not all(term & {"filler", "number", "people", *_KINDS} for term in after):
             return NO_LABEL
-    return NO_LABEL if "aspect" in senses else _label(name, senses)
+    return NO_LABEL if "aspect" in meanings else _label(name, meanings)
 
 
-def _phrases(terms: Sequence[Senses]) -> Iterator[list[Senses]]:
+def _phrases(terms: Sequence[Meanings]) -> Iterator[list[Meanings]]:
     """Yield the runs of known words in a clause. "Your" opens a new one."""
-    phrase: list[Senses] = []
-    for term in [*terms, NO_SENSES]:
+    phrase: list[Meanings] = []
+    for term in [*terms, NO_MEANINGS]:
         if phrase and (not term or term & {"your", "request", "who"}):
             yield phrase
             phrase = []
@@ -257,32 +257,32 @@ def _phrases(terms: Sequence[Senses]) -> Iterator[list[Senses]]:
             phrase.append(term)
 
 
-def _asked_for(phrase: Sequence[Senses]) -> Label:
-    senses = NO_SENSES.union(*phrase)
+def _asked_for(phrase: Sequence[Meanings]) -> Label:
+    meanings = NO_MEANINGS.union(*phrase)
     label = _classify(phrase)
     if label.kind not in ("", OTHER):
         return label
     is_yours = "your" in phrase[0] and len(phrase) > 1
-    if senses & {"who", *_ROLES} or (is_yours and "name" in phrase[1]):
+    if meanings & {"who", *_ROLES} or (is_yours and "name" in phrase[1]):
         return Label((spans.PERSON,))
     # In a table, "member_id" is a key that joins rely on. Asked for, it is an account.
-    if {"holding", "id"} <= senses:
+    if {"holding", "id"} <= meanings:
         return Label((spans.ACCOUNT,))
     if is_yours and (name := _kind_alone(phrase[1])):
-        return _label(name, senses)
+        return _label(name, meanings)
     return Label((spans.PHONE,)) if is_yours and "number" in phrase[1] and not phrase[2:] else label
 
 
 @lru_cache(maxsize=4096)
 def _role(words: tuple[str, ...]) -> NameRole | None:
-    meaningful = tuple(word for word in words if "filler" not in senses_of(word))
+    meaningful = tuple(word for word in words if "filler" not in meanings_of(word))
     for each in (words, meaningful):
         # The longest ending decides: "nom et prénom" is more than "prénom".
         for start in range(max(0, len(each) - 4), len(each)):
-            if role := _role_in(senses_of("".join(each[start:]))):
-                return None if start and "things" in senses_of(each[start - 1]) else role
+            if role := _role_in(meanings_of("".join(each[start:]))):
+                return None if start and "things" in meanings_of(each[start - 1]) else role
     if len(meaningful) > 1 and _is_owner(meaningful[-1]):
-        # In French, "nombre de clients" is a count; such cells are numbers and never fields.
+        # In French, "nombre de clients" is a count; such cells are numbers and never segments.
         return _owned_role("".join(meaningful[:-1]))
     # As in "customer_name", "Kundenname" or "CUSTOMERFIRSTNAME".
     for joined in ("".join(meaningful[-1:]), "".join(meaningful[-2:])):
@@ -292,14 +292,14 @@ def _role(words: tuple[str, ...]) -> NameRole | None:
     return None
 
 
-def _role_in(senses: Senses) -> NameRole | None:
-    return next((role for role in _ROLES if role in senses), None)
+def _role_in(meanings: Meanings) -> NameRole | None:
+    return next((role for role in _ROLES if role in meanings), None)
 
 
 def _is_owner(word: str) -> bool:
-    return bool(senses_of(word) & {"people", "owners"})
+    return bool(meanings_of(word) & {"people", "owners"})
 
 
 def _owned_role(word: str) -> NameRole | None:
-    senses = senses_of(word)
-    return "full" if "name" in senses else _role_in(senses)
+    meanings = meanings_of(word)
+    return "full" if "name" in meanings else _role_in(meanings)

@@ -1,4 +1,4 @@
-"""Tell from their columns which fields of a record belong together, as a name and its value do."""
+"""Tell from their columns which segments belong together, as a name and its value do."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from fairveil.io.columns.label_words import label_words, senses_of
+from fairveil.io.columns.label_words import label_words, meanings_of
 
 # How MongoDB, DynamoDB, Firestore, Avro and XML converters wrap a value in its type.
 _TYPE_KEY = re.compile(
@@ -47,13 +47,13 @@ def place_of(column: str) -> Place:
     if at and is_header(key):
         return place._replace(heads=(parent, at))
     words = label_words(key)
-    senses = senses_of("".join(words))
+    meanings = meanings_of("".join(words))
     # "field_name" and "field_value" are a pair, but "first_name" and "order_value" are none.
-    if len(words) == 2 and "pair_name" in senses_of(words[0]):
-        senses |= senses_of(words[1]) & {"pair_name", "pair_value"}
-    if "speaker" in senses:
+    if len(words) == 2 and "pair_name" in meanings_of(words[0]):
+        meanings |= meanings_of(words[1]) & {"pair_name", "pair_value"}
+    if "speaker" in meanings:
         place = place._replace(series=_POSITION.sub("", parent) + ".speaker")
-    return place._replace(is_name="pair_name" in senses, is_value="pair_value" in senses)
+    return place._replace(is_name="pair_name" in meanings, is_value="pair_value" in meanings)
 
 
 def telling_keys(path: Sequence[str]) -> list[str]:
@@ -64,21 +64,21 @@ def telling_keys(path: Sequence[str]) -> list[str]:
 
 def is_header(key: str) -> bool:
     """Tell whether a list under ``key`` may be the headings of the rows beside it."""
-    return "header" in senses_of("".join(label_words(key)))
+    return "header" in meanings_of("".join(label_words(key)))
 
 
 def is_chat(keys: Iterable[str]) -> bool:
     """Tell from the key above a list, and those in an element, whether it is a chat's messages."""
     words = (word for key in keys for word in label_words(key)[-1:])
-    return any(senses_of(word) & {"chat", "conversation"} for word in words)
+    return any(meanings_of(word) & {"chat", "conversation"} for word in words)
 
 
 def names_and_values(
     places: Sequence[Place], are_headings: Callable[[Iterable[int]], bool]
 ) -> Iterator[tuple[int, int]]:
-    """Yield the number of each field that may be a label, with that of a value that it labels.
+    """Yield the number of each segment that may be a label, with that of a value that it labels.
 
-    ``are_headings`` tells whether the fields with the given numbers are a table's header.
+    ``are_headings`` tells whether the segments with the given numbers are a table's header.
     """
     if not any(place.is_value or place.cell for place in places):
         return

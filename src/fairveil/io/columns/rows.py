@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fairveil.io.columns.label_words import label_words, senses_of
+from fairveil.io.columns.label_words import label_words, meanings_of
 from fairveil.io.columns.labels import beside, classify_column, is_all_label
 from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Choice, Columns, is_short_number
@@ -85,5 +85,5 @@ def under_row_label(label: object, segments: Sequence[Segment]) -> list[Segment]
 
 def _says_nothing(heading: str) -> bool:
     """Tell "Details" or "Applicant 2" from "Phone", and from "text" beside a class's name."""
-    is_prose = any("prose" in senses_of(word) for word in label_words(heading))
+    is_prose = any("prose" in meanings_of(word) for word in label_words(heading))
     return not is_prose and classify_column(heading).kind in ("", PERSON)

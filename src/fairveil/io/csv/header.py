@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from fairveil.io.columns.label_words import label_words, senses_of
+from fairveil.io.columns.label_words import label_words, meanings_of
 from fairveil.io.columns.labels import classify, is_all_label, name_role
 from fairveil.io.csv.rows import Row
 
@@ -28,7 +28,7 @@ def is_familiar_heading(cell: str) -> bool:
     if len(cell) > 40 or any(mark in cell for mark in ",;|\t"):
         return False
     words = label_words(cell)
-    if words and all("heading" in senses_of(word) for word in words):
+    if words and all("heading" in meanings_of(word) for word in words):
         return True
     is_telling = is_all_label(cell) and classify(cell).is_identifier
     return len(words) <= 4 and bool(is_telling or name_role(cell))
