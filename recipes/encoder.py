@@ -11,8 +11,7 @@ import wordfreq
 from safetensors.numpy import save_file
 from tokenizers import Regex, Tokenizer, normalizers
 
-from fairveil.detect.transformer.checkpoint import fetch
-from fairveil.detect.transformer.tokenizer import load_tokenizer
+from fairveil.detect.transformer.checkpoint import fetch, load_tokenizer
 from recipes.name_lists import NameLists
 
 _BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -13,8 +13,8 @@ from tokenizers import Tokenizer
 from transformers import BertForTokenClassification
 
 from fairveil.detect.entity_types import ENTITY_TYPES
-from fairveil.detect.transformer.checkpoint import READER_FOLDER
-from fairveil.detect.transformer.pieces import length_sorted_batches, pad
+from fairveil.detect.transformer.checkpoint import ENCODER_FOLDER
+from fairveil.detect.transformer.classifier import length_sorted_batches, pad
 from fairveil.text.words import tokenize
 from recipes import corpora, encoder
 from recipes.mixture import Mixture
@@ -61,7 +61,7 @@ class Row(NamedTuple):
 def retrain(
     data: Path,
     work: Path,
-    output: Path = READER_FOLDER,
+    output: Path = ENCODER_FOLDER,
     pieces: int = 4_200_000,
     bfloat16: bool = False,
     seed: int = 0,

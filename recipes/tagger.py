@@ -20,7 +20,7 @@ from fairveil.detect.tagger.lexicon import WordTable, code_points, word_keys
 from fairveil.detect.tagger.network import Network
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, Weights, load_weights, save_weights
-from fairveil.detect.transformer.checkpoint import READER
+from fairveil.detect.transformer import ENCODER
 from fairveil.models.detector.examples import UNKNOWN, Example, LabelledToken, make_token
 from fairveil.models.detector.fitting import fit
 from fairveil.models.detector.noise import roughen
@@ -106,7 +106,7 @@ def rehearsed(data: Path, work: Path, start: Weights) -> dict[str, list[Sample]]
 
 
 def taught(data: Path, work: Path) -> dict[str, list[Sample]]:
-    reader = teacher.transformer(READER)
+    reader = teacher.transformer(ENCODER)
     found: dict[str, list[Sample]] = {}
     for language, files in _TAUGHT.items():
         for name, count in files.items():

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from fairveil.detect.cascade import Cascade
+from fairveil.detect.cascade import Cascade, foreign_tokens, passages
 from fairveil.detect.detectors import PRESETS
-from fairveil.detect.passages import foreign_tokens, passages
 from fairveil.detect.tagging import tag_texts
 from fairveil.detect.transformer.classifier import TokenClassifier
 

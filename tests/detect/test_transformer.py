@@ -17,11 +17,9 @@ from tokenizers import Tokenizer
 
 import fairveil
 from fairveil import FairveilError
-from fairveil.detect.transformer.checkpoint import fetch
-from fairveil.detect.transformer.classifier import TokenClassifier
-from fairveil.detect.transformer.pieces import length_sorted_batches, windows
+from fairveil.detect.transformer.checkpoint import fetch, load_tokenizer
+from fairveil.detect.transformer.classifier import TokenClassifier, length_sorted_batches, windows
 from fairveil.detect.transformer.runtimes import OnnxRuntime, TorchRuntime
-from fairveil.detect.transformer.tokenizer import load_tokenizer
 from fairveil.text.words import tokenize
 
 SENTENCES = [

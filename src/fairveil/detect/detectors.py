@@ -9,7 +9,7 @@ from fairveil.detect.cascade import Cascade, Policy
 from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
 from fairveil.detect.tagging import TaggedBatch
-from fairveil.detect.transformer.checkpoint import READER
+from fairveil.detect.transformer import ENCODER
 from fairveil.errors import FairveilError
 from fairveil.io.storage.folders import check_version
 from fairveil.text.spans import PERSON
@@ -19,7 +19,7 @@ from fairveil.text.spans import PERSON
 class Preset:
     threshold: float
     policy: Policy | None = None
-    transformer: str = READER
+    transformer: str = ENCODER
 
 
 # Chosen by the mean F2 of benchmarks/tune.py. `thorough` gives a little of that for more recall.

@@ -1,7 +1,6 @@
 """Build the ONNX graph of a BERT-family token classifier straight from its weights."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,45 +9,26 @@ from onnx import NodeProto, TensorProto, helper
 
 Weights = Mapping[str, NDArray[Any]]
 _FUSED = "com.microsoft"
+# DistilBERT is BERT under other names.
+_DISTILBERT_NAMES = {
+    "transformer.layer": "encoder.layer",
+    "q_lin": "self.query",
+    "k_lin": "self.key",
+    "v_lin": "self.value",
+    "out_lin": "output.dense",
+    "sa_layer_norm": "attention.output.LayerNorm",
+    "ffn.lin1": "intermediate.dense",
+    "ffn.lin2": "output.dense",
+    "output_layer_norm": "output.LayerNorm",
+}
+_OTHER_NAMES = {**_DISTILBERT_NAMES, ".gamma": ".weight", ".beta": ".bias"}
 
 
-@dataclass(frozen=True, slots=True)
-class LayerNames:
-    """What a family calls the parts of an encoder layer in its checkpoints."""
-
-    layer: str
-    query: str
-    key: str
-    value: str
-    attention_out: str
-    attention_norm: str
-    expand: str
-    contract: str
-    output_norm: str
-
-
-BERT_NAMES = LayerNames(
-    "encoder.layer",
-    "attention.self.query",
-    "attention.self.key",
-    "attention.self.value",
-    "attention.output.dense",
-    "attention.output.LayerNorm",
-    "intermediate.dense",
-    "output.dense",
-    "output.LayerNorm",
-)
-DISTILBERT_NAMES = LayerNames(
-    "transformer.layer",
-    "attention.q_lin",
-    "attention.k_lin",
-    "attention.v_lin",
-    "attention.out_lin",
-    "sa_layer_norm",
-    "ffn.lin1",
-    "ffn.lin2",
-    "output_layer_norm",
-)
+def bert_name(name: str) -> str:
+    """Return a tensor's name as it is for every family and vintage."""
+    for other, usual in _OTHER_NAMES.items():
+        name = name.replace(other, usual)
+    return name if name.startswith("classifier.") else name.partition(".")[2]
 
 
 class Graph:
@@ -58,9 +38,7 @@ class Graph:
     2 GB. They stay in fp32: int8 changes about one label in a hundred for little speed.
     """
 
-    def __init__(
-        self, weights: Weights, names: LayerNames, *, layers: int, heads: int, epsilon: float
-    ) -> None:
+    def __init__(self, weights: Weights, *, layers: int, heads: int, epsilon: float) -> None:
         self.constants: dict[str, NDArray[np.float32]] = {}
         self._weights = weights
         self._epsilon = epsilon
@@ -69,7 +47,7 @@ class Graph:
             "LayerNormalization", "embedded", *self._norm("embeddings.LayerNorm"), epsilon=epsilon
         )
         for index in range(layers):
-            hidden = self._layer(hidden, f"{names.layer}.{index}.", names, heads)
+            hidden = self._layer(hidden, f"encoder.layer.{index}.", heads)
         self._logits = self._dense(hidden, "classifier")
 
     def serialise(self) -> bytes:
@@ -97,20 +75,19 @@ class Graph:
         )
         return bytes(model.SerializeToString())
 
-    def _layer(self, hidden: str, at: str, names: LayerNames, heads: int) -> str:
-        projected = [self._dense(hidden, at + n) for n in (names.query, names.key, names.value)]
+    def _layer(self, hidden: str, at: str, heads: int) -> str:
+        parts = [self._dense(hidden, f"{at}attention.self.{n}") for n in ("query", "key", "value")]
         attended = self._node(
-            "MultiHeadAttention", *projected, "", "mask", num_heads=heads, domain=_FUSED
+            "MultiHeadAttention", *parts, "", "mask", num_heads=heads, domain=_FUSED
         )
-        hidden = self._residual(
-            attended, hidden, at + names.attention_out, at + names.attention_norm
-        )
-        expanded = self._node("BiasGelu", *self._product(hidden, at + names.expand), domain=_FUSED)
-        return self._residual(expanded, hidden, at + names.contract, at + names.output_norm)
+        hidden = self._residual(attended, hidden, at + "attention.output")
+        expanded = self._product(hidden, at + "intermediate.dense")
+        activated = self._node("BiasGelu", *expanded, domain=_FUSED)
+        return self._residual(activated, hidden, at + "output")
 
-    def _residual(self, source: str, skip: str, dense: str, norm: str) -> str:
-        product, bias = self._product(source, dense)
-        inputs = (product, skip, *self._norm(norm), bias)
+    def _residual(self, source: str, skip: str, at: str) -> str:
+        product, bias = self._product(source, f"{at}.dense")
+        inputs = (product, skip, *self._norm(f"{at}.LayerNorm"), bias)
         return self._node("SkipLayerNormalization", *inputs, epsilon=self._epsilon, domain=_FUSED)
 
     def _dense(self, source: str, name: str) -> str:

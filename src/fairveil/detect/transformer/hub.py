@@ -93,7 +93,7 @@ def _snapshot(repository: str, revision: str, *, offline: bool) -> Path | None:
 def _whole_copy(repository: str, revision: str) -> Path | None:
     with suppress(OSError, ValueError):
         folder = _snapshot(repository, revision, offline=True)
-        if folder and _holds(folder, _VOCABULARIES):
+        if folder and has_tokenizer(folder):
             return folder
     return None
 
@@ -104,10 +104,11 @@ def _usable_copy(repository: str, revision: str) -> Path | None:
 
     with suppress(ValueError):
         config = try_to_load_from_cache(repository, "config.json", revision=revision)
-        if isinstance(config, str) and _holds(Path(config).parent, _WEIGHT_FORMATS):
-            return Path(config).parent
+        folder = Path(config).parent if isinstance(config, str) else None
+        if folder and any(any(folder.glob(pattern)) for pattern in _WEIGHT_FORMATS):
+            return folder
     return None
 
 
-def _holds(folder: Path, patterns: tuple[str, ...]) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in patterns)
+def has_tokenizer(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)

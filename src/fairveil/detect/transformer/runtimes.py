@@ -1,17 +1,17 @@
 """Run a token classifier on ONNX Runtime where we can, and through transformers otherwise."""
 
 import os
-from typing import Any, Protocol
+from typing import Any
 from weakref import WeakSet
 
 import numpy as np
 from loky import cpu_count
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
-from fairveil.detect.transformer.checkpoint import READER, Checkpoint
-from fairveil.detect.transformer.graph import BERT_NAMES, DISTILBERT_NAMES, Graph
+from fairveil.detect.transformer import ENCODER
+from fairveil.detect.transformer.checkpoint import Checkpoint
+from fairveil.detect.transformer.graph import Graph, bert_name
 from fairveil.errors import FairveilError, require_extra
 
 # ONNX Runtime's official builds report their use to Microsoft. The variable must be set before it
@@ -25,7 +25,7 @@ onnxruntime.disable_telemetry_events()
 _ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 _ONNX_FAMILIES = ("bert", "distilbert", *_ROBERTA_FAMILY)
 _WORDS = "embeddings.word_embeddings.weight"
-# The built-in reader stores each matrix in 8 bits, and under this suffix a scale for each row.
+# The built-in encoder stores each matrix in 8 bits, and under this suffix a scale for each row.
 _SCALE = ".scale"
 
 # A session's threads stay behind in a fork. Freeing it in the child would wait for them for ever,
@@ -36,14 +36,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: _inherited.extend(_sessions))
 
 
-class Runtime(Protocol):
-    def logits(self, ids: NDArray[np.int64], mask: NDArray[np.int32]) -> NDArray[np.float32]:
-        """Map ids and mask, (batch, tokens) and padded on the right, to (batch, tokens, labels)."""
-        ...
+def load_runtime(checkpoint: Checkpoint, device: str) -> "OnnxRuntime | TorchRuntime":
+    """Return the lightest runtime that computes this model exactly on ``device``.
 
-
-def load_runtime(checkpoint: Checkpoint, device: str) -> Runtime:
-    """Return the lightest runtime that computes this model exactly on ``device``."""
+    Its ``logits`` takes ids and a mask, (texts, longest) and padded on the right.
+    """
     config = checkpoint.settings("config.json")
     fits_graph = (
         config.get("model_type") in _ONNX_FAMILIES
@@ -69,12 +66,11 @@ class OnnxRuntime:
         config = checkpoint.settings("config.json")
         is_distilled = config["model_type"] == "distilbert"
         try:
-            weights = _read_weights(checkpoint)
+            weights = {bert_name(name): each for name, each in checkpoint.weights().items()}
             self._words = weights.pop(_WORDS)
             self._word_scales = weights.pop(_WORDS + _SCALE, np.ones((len(self._words), 1), "f4"))
             graph = Graph(
                 _dequantised(weights),
-                DISTILBERT_NAMES if is_distilled else BERT_NAMES,
                 layers=config["n_layers" if is_distilled else "num_hidden_layers"],
                 heads=config["n_heads" if is_distilled else "num_attention_heads"],
                 epsilon=config.get("layer_norm_eps", 1e-12),
@@ -110,16 +106,6 @@ class OnnxRuntime:
         words = self._words[ids].astype(np.float32) * self._word_scales[ids]
         embedded = words + self._positions[: ids.shape[1]]
         return np.asarray(self._session.run(None, {"embedded": embedded, "mask": mask})[0])
-
-
-def _read_weights(checkpoint: Checkpoint) -> dict[str, NDArray[Any]]:
-    """Return the tensors under names that are the same for every family and vintage."""
-    weights = {}
-    for file in checkpoint.safetensors_files():
-        for name, tensor in load_file(file).items():
-            local = name if name.startswith("classifier.") else name.partition(".")[2]
-            weights[local.replace(".gamma", ".weight").replace(".beta", ".bias")] = tensor
-    return weights
 
 
 def _dequantised(weights: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
@@ -158,10 +144,9 @@ def _torch_model(checkpoint: Checkpoint) -> Any:
     from fairveil.detect.transformer.loading import load_pretrained
 
     kind: Any = AutoModelForTokenClassification
-    if checkpoint.name == READER:
+    if checkpoint.name == ENCODER:
         model = kind.from_config(AutoConfig.from_pretrained(checkpoint.folder))
-        files = checkpoint.safetensors_files()
-        weights = _dequantised({n: array for f in files for n, array in load_file(f).items()})
+        weights = _dequantised(checkpoint.weights())
         model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         return model
     model, _, report = load_pretrained(kind, checkpoint.folder, checkpoint.name)

@@ -8,7 +8,8 @@ from fairveil.detect.detectors import Choice
 from fairveil.detect.finder import Finder
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import FILE_NAME, load_weights, save_weights
-from fairveil.detect.transformer.checkpoint import READER, fetch
+from fairveil.detect.transformer import ENCODER
+from fairveil.detect.transformer.checkpoint import fetch
 from fairveil.errors import FairveilError, require_extra
 from fairveil.io.storage.folders import new_folder
 from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
@@ -86,7 +87,7 @@ def train_detector(labelled: str | Path, output: str | Path, **options: Any) -> 
     require_extra("train", "Training a detector", "torch", "transformers")
     config = TrainConfig.parse(options)
     model, epochs, seed = config.model, config.epochs, config.seed
-    if model in ("balanced", "thorough", READER):
+    if model in ("balanced", "thorough", ENCODER):
         raise FairveilError("--model takes fast, a tagger's folder, or a Hugging Face encoder.")
     examples = read_labelled(labelled)
     training, held_out = split_off_tenth(examples)

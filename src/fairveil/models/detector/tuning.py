@@ -11,19 +11,18 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModelForTokenClassification
 
-from fairveil.detect.passages import foreign_tokens, passages
+from fairveil.detect.cascade import foreign_tokens, passages
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagging import tag_texts
-from fairveil.detect.transformer.checkpoint import Checkpoint
-from fairveil.detect.transformer.loading import choose_device, load_pretrained, quietly
-from fairveil.detect.transformer.pieces import (
+from fairveil.detect.transformer.checkpoint import Checkpoint, load_tokenizer
+from fairveil.detect.transformer.classifier import (
     pad,
     special_ids,
     split_into_pieces,
     window_size,
     windows,
 )
-from fairveil.detect.transformer.tokenizer import load_tokenizer
+from fairveil.detect.transformer.loading import choose_device, load_pretrained, quietly
 from fairveil.models.datasets.labelled import Labelled
 from fairveil.models.training.loop import length_grouped_batches, optimise
 
