@@ -38,7 +38,10 @@ class Archive:
             raise self.error(f"is not {kind}: save it as one, or give its format with --format")
         file = source.random_access()
         self.stored = file.seek(0, io.SEEK_END)
-        self._zip = self._opened(file)
+        try:
+            self._zip = zipfile.ZipFile(file)
+        except _DAMAGE:
+            raise self.damaged() from None
         members = [member for member in self._zip.infolist() if not member.is_dir()]
         if any(member.flag_bits & 1 for member in members):
             raise self.error("is encrypted: remove its password")
@@ -104,11 +107,6 @@ class Archive:
                 f"decompresses past the limit of {ELEMENTS_PER_BYTE} XML elements for each of its "
                 "bytes: if you trust it, save it as CSV or text"
             )
-
-    def _opened(self, file: IO[bytes]) -> zipfile.ZipFile:
-        with suppress(*_DAMAGE):
-            return zipfile.ZipFile(file)
-        raise self.damaged()
 
 
 class ArchiveWriter:

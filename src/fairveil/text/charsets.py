@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 WESTERN = "cp1252"
@@ -16,6 +17,7 @@ _SUPERSETS = {
     "shift_jis": "cp932",
 }
 _NOT_CHARSETS = frozenset(["ascii", "idna", "punycode", "raw-unicode-escape", "unicode-escape"])
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PROBE = "Az09 @<>\n"
 _AS_WESTERN = {0xDC00 + b: bytes([b]).decode(WESTERN, "ignore") or chr(b) for b in range(128, 256)}
 
@@ -31,8 +33,10 @@ def codec_called(label: str) -> str | None:
     return None
 
 
-def as_labelled(data: bytes, label: str) -> str | None:
-    """Return ``data`` read as UTF-8 or as its label says, or None if it is neither."""
+def decode_labelled(
+    data: bytes, label: str, guess: Callable[[bytes], str | None] | None = None
+) -> str:
+    """Read ``data`` as UTF-8, or as its label says, or else as well as ``guess`` allows."""
     codec = codec_called(label)
     if data.isascii():
         candidates = [codec or ("iso2022_jp" if b"\x1b$B" in data else "ascii")]
@@ -41,8 +45,11 @@ def as_labelled(data: bytes, label: str) -> str | None:
         candidates = ["utf-8", codec or "utf-8"]
     for candidate in candidates:
         with suppress(UnicodeError):
-            return data.decode(candidate)
-    return None
+            return _NOT_TEXT.sub("", data.decode(candidate))
+    codec = codec or (guess and guess(data)) or "utf-8"
+    # A gateway may have added a footer in its own charset.
+    text = as_mixed(data) if codec in ("utf-8", WESTERN) else data.decode(codec, "replace")
+    return _NOT_TEXT.sub("", text)
 
 
 def as_mixed(data: bytes) -> str:

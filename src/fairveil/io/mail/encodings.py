@@ -6,13 +6,12 @@ import re
 from contextlib import suppress
 
 from fairveil.io.storage.decoding import guess_encoding
-from fairveil.text.charsets import as_labelled, as_mixed, codec_called
+from fairveil.text.charsets import codec_called, decode_labelled
 from fairveil.text.encoded.header_words import decode_base64, decode_escapes
 
 TRANSFER_ENCODINGS = frozenset(
     ["", *"7bit 8bit binary 7-bit 8-bit 7bits 8bits none base64 quoted-printable".split()]
 )
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LONGEST_LINE = 998
 _BASE64_LINES = re.compile(rb"(?>[ \t]*+(?>[A-Za-z0-9+/]++=*+)*+[ \t]*+(?:\n|\Z))*+")
 _SOFT_BREAK = re.compile(rb"=[ \t]*+(?:\n|\Z)")
@@ -23,14 +22,8 @@ _QUOTED_PIECE = re.compile(rb".{1,75}(?<!=)(?<!=.)")
 def decode_text(data: bytes, label: str = "") -> str:
     """Return the text of ``data``, whose charset is said to be ``label``."""
     if wide := wide_encoding(data):
-        text = data.decode(wide, "replace").removeprefix("\ufeff")
-    elif (read := as_labelled(data := data.removeprefix(codecs.BOM_UTF8), label)) is not None:
-        text = read
-    else:
-        codec = codec_called(label) or guess_encoding(data) or "utf-8"
-        # A gateway may have added a footer in its own charset.
-        text = as_mixed(data) if codec in ("utf-8", "cp1252") else data.decode(codec, "replace")
-    return _NOT_TEXT.sub("", text)
+        return data.decode(wide, "replace").removeprefix("\ufeff").replace("\0", "")
+    return decode_labelled(data.removeprefix(codecs.BOM_UTF8), label, guess_encoding)
 
 
 def encode_text(text: str, label: str, *, has_mark: bool) -> tuple[bytes, str]:

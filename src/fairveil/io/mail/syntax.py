@@ -86,19 +86,12 @@ def unescape_token(token: str) -> list[str] | None:
 
 def read_parameters(value: str) -> dict[str, str]:
     """Return the decoded parameters of a header, with those in sections (RFC 2231) joined."""
-    plain: dict[str, str] = {}
-    sections: dict[str, dict[int, tuple[bool, str]]] = defaultdict(dict)
+    sections: dict[str, dict[int, tuple[str, str]]] = defaultdict(dict)
     for name, number, star, raw in _PARAMETER.findall(value):
         text = unquote(raw) if raw.startswith('"') else raw.strip()
-        if number or star:
-            sections[name.lower()][int(number or 0)] = bool(star), text
-        plain.setdefault(name.lower(), text)
-    return {
-        name: _join_sections([section for _, section in sorted(sections[name].items())])
-        if name in sections
-        else decode_words(text)
-        for name, text in plain.items()
-    }
+        # A plain value is only for the mailers that know no sections.
+        sections[name.lower()].setdefault(int(number or 0) if number or star else -1, (star, text))
+    return {name: _joined(found) for name, found in sections.items()}
 
 
 def serialise_parameter(name: str, text: str) -> str:
@@ -113,16 +106,14 @@ def serialise_parameter(name: str, text: str) -> str:
     return "".join(f"; {name}*{number}*={section}" for number, section in enumerate(sections))
 
 
-def _join_sections(sections: list[tuple[bool, str]]) -> str:
-    label = ""
-    is_encoded, first = sections[0]
-    if is_encoded and first.count("'") >= 2:
-        label, _, first = first.split("'", 2)
-        sections[0] = True, first
-    if not any(is_encoded for is_encoded, _ in sections):
+def _joined(found: dict[int, tuple[str, str]]) -> str:
+    sections = [found[number] for number in sorted(found) if number >= 0 or len(found) == 1]
+    if not any(star for star, _ in sections):
         return decode_words("".join(text for _, text in sections))
-    pieces = (unquote_to_bytes(t) if is_encoded else t.encode() for is_encoded, t in sections)
-    return decode_text(b"".join(pieces), label.lower())
+    data = b"".join(unquote_to_bytes(text) if star else text.encode() for star, text in sections)
+    if labelled := sections[0][0] and re.match(r"([^']*)'[^']*'", sections[0][1]):
+        return decode_text(data.split(b"'", 2)[2], labelled[1].lower())
+    return decode_text(data)
 
 
 def _pieces(encoded: str, room: int, later_room: int) -> Iterator[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fairveil.errors import FairveilError
 from fairveil.io.storage.atomic import partial_path, write_errors
-from fairveil.io.storage.paths import cause_of, is_remote, move, name_of, remove_tree
+from fairveil.io.storage.paths import is_remote, move, name_of, remove_tree
 
 FORMAT_VERSION = 1
 MARKER = "UNFINISHED"
@@ -49,7 +49,7 @@ def new_folder(path: Path, settings: Mapping[str, object]) -> Iterator[Path]:
 def draft_folder(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Give a folder to fill, which takes the place of ``path`` only if the block ends well."""
     refuse_if_taken(path)
-    try:
+    with write_errors(path):
         path = path.resolve()
         draft = partial_path(path)
         draft.mkdir(0o700 if private else 0o777, parents=True)
@@ -61,8 +61,6 @@ def draft_folder(path: Path, *, private: bool = False) -> Iterator[Path]:
             publish({draft: path})
         finally:
             remove_tree(draft)
-    except OSError as error:
-        raise FairveilError(f"Cannot write {name_of(path)}: {cause_of(error)}.") from None
 
 
 def publish(drafts: Mapping[Path, Path]) -> None:

@@ -81,7 +81,7 @@ class Input:
         return min(1.0, self._stored.count / self.size) if self.size else 1.0
 
     @contextmanager
-    def _from_the_start(self) -> Iterator[tuple[BinaryIO, "_CountedInput"]]:
+    def _from_the_start(self) -> Iterator[tuple[BinaryIO, "CountedInput"]]:
         with ExitStack() as stack:
             stack.callback(self._file.seek, self._file.tell())
             self._file.seek(self._start)
@@ -103,27 +103,35 @@ def open_input(
     place: Place, legacy_encoding: str | None = None, *, encoding: str | None = None
 ) -> Iterator[Input]:
     """Open ``place``, or stdin for "-". Failures to open or read it raise `FairveilError`."""
-    name = "standard input" if str(place) == "-" else name_of(place)
-    place = sys.stdin.buffer if str(place) == "-" else place
     with ExitStack() as stack:
-        try:
-            file = place if is_open_file(place) else stack.enter_context(as_path(place).open("rb"))
-        except OSError as error:
-            raise FairveilError(_unreadable(name, error)) from None
+        file, name = open_stored(place, stack)
         opened = Input(file, name, stack)
-        opened.identity = None if opened.size is None else identity(place)
+        opened.identity = (
+            None if opened.size is None else identity(file if str(place) == "-" else place)
+        )
         opened.encoding = "utf-8" if isinstance(file, io.TextIOBase) else encoding
         opened.legacy_encoding = legacy_encoding
         yield opened
 
 
-class _CountedInput(io.RawIOBase):
+def open_stored(place: Place, stack: ExitStack) -> tuple[IO[Any], str]:
+    """Return the file of ``place`` as it is stored, and what a message calls it."""
+    if str(place) == "-":
+        return sys.stdin.buffer, "standard input"
+    try:
+        file = place if is_open_file(place) else stack.enter_context(as_path(place).open("rb"))
+    except OSError as error:
+        raise FairveilError(_unreadable(name_of(place), error)) from None
+    return file, name_of(place)
+
+
+class CountedInput(io.RawIOBase):
     """Reads from a pipe or a file, with a look at the first bytes and errors in plain words.
 
     ``stored`` is the input from which ``file`` unzips, if it does.
     """
 
-    def __init__(self, file: Any, name: str, stored: "_CountedInput | None" = None) -> None:
+    def __init__(self, file: Any, name: str, stored: "CountedInput | None" = None) -> None:
         self._stored = stored
         self._file = file
         self._name = name
@@ -160,14 +168,14 @@ class _CountedInput(io.RawIOBase):
             raise InterruptedRunError(_unreadable(self._name, error)) from None
 
 
-def _unzipped(file: IO[Any], name: str, stack: ExitStack) -> tuple[_CountedInput, _CountedInput]:
+def _unzipped(file: IO[Any], name: str, stack: ExitStack) -> tuple[CountedInput, CountedInput]:
     """Return the content of ``file``, and its bytes as they are stored."""
-    content = stored = _CountedInput(file, name)
+    content = stored = CountedInput(file, name)
     # A gzipped download of a .gz file has two layers.
     for _ in range(2):
         if content.head.startswith(b"\x1f\x8b"):
             unzipped = stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(content)))
-            content = _CountedInput(unzipped, name, stored)
+            content = CountedInput(unzipped, name, stored)
     return content, stored
 
 

@@ -4,20 +4,15 @@ import hmac
 import io
 import os
 import sqlite3
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from tempfile import TemporaryFile, gettempdir
 from typing import IO, Any
 
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-
 from fairveil.errors import InterruptedRunError
-from fairveil.io.storage.atomic import write_errors
-from fairveil.io.storage.paths import Place, as_path, is_open_file, name_of, path_errors
+from fairveil.io.storage.inputs import CountedInput, open_stored
+from fairveil.io.storage.paths import Place
 from fairveil.keys import Key
 
-_BLOCK_BYTES = 16
 _PIECE_BYTES = 1 << 18
 
 
@@ -38,7 +33,8 @@ class Scratch:
 def open_scratch(schema: str) -> Iterator[Scratch]:
     """SQLite keeps a database without a name in a file of TMPDIR that even a kill removes."""
     try:
-        with closing(sqlite3.connect("")) as sql:
+        # Arrow reads a file from threads of its own.
+        with closing(sqlite3.connect("", check_same_thread=False)) as sql:
             sql.executescript(f"PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; {schema}")
             yield Scratch(sql)
     except sqlite3.OperationalError as error:
@@ -50,30 +46,21 @@ def open_scratch(schema: str) -> Iterator[Scratch]:
 @contextmanager
 def encrypted_copy(stream: Place) -> Iterator[Callable[[], IO[bytes]]]:
     """Copy what can be read just once. Give a function that opens the copy at its start."""
-    name = "standard input" if str(stream) == "-" else name_of(stream)
-    stream = sys.stdin.buffer if str(stream) == "-" else stream
-    key, size = os.urandom(32), 0
-    with ExitStack() as stack:
-        with write_errors(gettempdir()):
-            copy = stack.enter_context(TemporaryFile())
-        with path_errors():
-            file = stream if is_open_file(stream) else as_path(stream).open("rb")
-            if file is not stream:
-                stack.enter_context(file)
-            while piece := file.read(_PIECE_BYTES):
-                data = piece.encode() if isinstance(piece, str) else piece
-                with write_errors(gettempdir()):
-                    size += copy.write(_counter_mode(key, size, data))
-                    copy.flush()
-        yield lambda: io.BufferedReader(_Decrypted(copy, key, size, name))
+    schema = "CREATE TABLE pieces (start INTEGER PRIMARY KEY, body BLOB)"
+    with open_scratch(schema) as scratch, ExitStack() as stack:
+        file, name = open_stored(stream, stack)
+        stored = CountedInput(file, name)
+        while piece := stored.read(_PIECE_BYTES):
+            row = stored.count - len(piece), scratch.encrypt(piece)
+            scratch.sql.execute("INSERT INTO pieces VALUES (?, ?)", row)
+        yield lambda: io.BufferedReader(_Decrypted(scratch, stored.count, name), _PIECE_BYTES)
 
 
 class _Decrypted(io.RawIOBase):
-    """Has a position of its own in a file that other readers share."""
+    """Has a position of its own in a copy that other readers share."""
 
-    def __init__(self, file: IO[bytes], key: bytes, size: int, name: str) -> None:
-        self._file, self._key, self._size, self._position = file, key, size, 0
-        self.name = name
+    def __init__(self, scratch: Scratch, size: int, name: str) -> None:
+        self._scratch, self._size, self._position, self.name = scratch, size, 0, name
 
     def readable(self) -> bool:
         return True
@@ -86,15 +73,10 @@ class _Decrypted(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        self._file.seek(self._position)
-        data = _counter_mode(self._key, self._position, self._file.read(len(buffer)))
+        query = "SELECT start, body FROM pieces WHERE start <= ? ORDER BY start DESC LIMIT 1"
+        data = b""
+        for start, body in self._scratch.sql.execute(query, [self._position]):
+            data = self._scratch.decrypt(body)[self._position - start :][: len(buffer)]
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
-
-
-def _counter_mode(key: bytes, position: int, data: bytes) -> bytes:
-    """Encrypt or decrypt the bytes that stand at ``position``."""
-    block, skipped = divmod(position, _BLOCK_BYTES)
-    cipher = Cipher(algorithms.AES(key), modes.CTR(block.to_bytes(_BLOCK_BYTES))).encryptor()
-    return cipher.update(bytes(skipped) + data)[skipped:]

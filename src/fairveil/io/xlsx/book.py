@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.cell import column_index_from_string
@@ -12,6 +12,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601
 
 from fairveil.io.archive import Archive, Element, is_true, name_of_tag
 from fairveil.io.xlsx.cells import NUMBER, SheetCell, Style, number_cell, read_text, stored_date
+from fairveil.text.document import Document
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 CALCULATED = "formulas, whose last results were kept"
@@ -59,13 +60,21 @@ class Sheet:
     """The XML of each range of columns that was read, without which dates show as ####."""
 
 
-@dataclass(frozen=True, slots=True)
-class SheetRow:
-    """A row that holds something, with its cells by column. Both are counted from 1."""
+@dataclass(slots=True)
+class SheetRow(Document):
+    """A row that holds something, with its cells by column. Both are counted from 1.
+
+    Its table adds the ``index`` of the sheet, and the segments with their columns' ``positions``.
+    """
 
     number: int
     cells: dict[int, SheetCell]
     is_hidden: bool
+    index: int = 0
+    positions: Sequence[int] = ()
+
+    def size(self) -> int:
+        return sum(len(cell.text) + 1 for cell in self.cells.values())
 
 
 class Book:
@@ -109,7 +118,7 @@ class Book:
                 if not previous < number <= LAST_ROW:
                     raise self.archive.damaged(f"has rows out of order or past row {LAST_ROW:,}")
                 if cells := dict(self._cells(element)):
-                    yield SheetRow(number, cells, is_true(element.get("hidden")))
+                    yield SheetRow((), number, cells, is_true(element.get("hidden")))
 
     def _read_sheets(self, main: str, links: dict[str, tuple[str, str]]) -> None:
         for element in self.archive.elements(main, ["workbookPr", "sheet", "definedName"]):
@@ -127,6 +136,9 @@ class Book:
         parts = {sheet.part for sheet in self.sheets} & self.archive.parts.keys()
         if not parts or len(parts) < len(self.sheets):
             raise self.archive.damaged()
+        # Excel needs a visible sheet, and the only one may have been a chart.
+        if all(sheet.state != "visible" for sheet in self.sheets):
+            self.sheets[0] = replace(self.sheets[0], state="visible")
 
     def _read_styles(self, part: str) -> Iterator[Style]:
         codes = {}

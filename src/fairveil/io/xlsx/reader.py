@@ -13,7 +13,7 @@ from fairveil.io.csv.header import find_header, is_doubtful
 from fairveil.io.csv.rows import Row
 from fairveil.io.storage.inputs import Input
 from fairveil.io.xlsx.book import Book, SheetRow
-from fairveil.io.xlsx.writer import SheetRecord, WorkbookWriter
+from fairveil.io.xlsx.writer import WorkbookWriter
 from fairveil.limits import check_record_size, check_unpacked_size
 from fairveil.text.document import Document, Layout, Reader, Writer, notify
 
@@ -106,7 +106,7 @@ class SheetTable:
         if rows:
             self._report(f"sheet {index + 1}", rows, is_skipped=all(is_skipped))
 
-    def record(self, row: SheetRow) -> SheetRecord:
+    def record(self, row: SheetRow) -> SheetRow:
         is_title, columns = row.number < self.header_row, self._columns
         # A spreadsheet that saves the file again leaves out the cells that were emptied.
         positions = sorted({*row.cells, *(self.used if columns.selection.every_value else ())})
@@ -119,8 +119,9 @@ class SheetTable:
             cells.append((column, cell.text if cell else "", choice if is_value else False))
         found = dict((self._form if is_title else self._labels).segments(columns, cells))
         keys = (row.cells[at].text for at in self._group if at in row.cells and not is_title)
-        own = [positions[at] for at in found]
-        return SheetRecord([*found.values()], self._index, row, own, group=columns.group_of(keys))
+        row.segments, row.group = list(found.values()), columns.group_of(keys)
+        row.index, row.positions = self._index, [positions[at] for at in found]
+        return row
 
     def column(self, position: int) -> str:
         return self.headings.get(position) or str(position)

@@ -1,17 +1,18 @@
 """Write rows straight into a new workbook, with no temporary file and no time of day."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import IO, Any, BinaryIO
+from zipfile import ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment
-from openpyxl.styles.stylesheet import write_stylesheet
 from openpyxl.utils.cell import get_column_letter
-from openpyxl.utils.datetime import MAC_EPOCH
-from openpyxl.xml import constants as names
-from openpyxl.xml.functions import tostring
+from openpyxl.writer.excel import ExcelWriter
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from fairveil.errors import FairveilError
 from fairveil.io.archive import ArchiveWriter
@@ -23,52 +24,47 @@ from fairveil.text.formulas import becomes_formula
 LONGEST_CELL = 32_767
 # Past this a sheet needs Zip64, which has to be chosen before its size is known.
 LARGEST_SHEET = 2_000_000_000
+_UNFIT_IN_TITLE = str.maketrans("\\*?:/[]", "_______")
 _EMPTY = SheetCell("text", "", "", Style())
-_RELATIONSHIPS = "application/vnd.openxmlformats-package.relationships+xml"
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-
-
-@dataclass(slots=True)
-class SheetRecord(Document):
-    """A row of the sheet at ``index``. Its segments lie in the columns ``positions``."""
-
-    index: int
-    row: SheetRow
-    positions: list[int]
-
-    def size(self) -> int:
-        return sum(len(cell.text) + 1 for cell in self.row.cells.values())
 
 
 class WorkbookWriter:
-    """Writes each sheet as its rows come, and the styles that they used at the end."""
+    """Writes each sheet as its rows come, and then the other parts of an empty workbook."""
 
     def __init__(
         self, book: Book, headers: Sequence[SheetRow | None], stream: BinaryIO, notices: list[str]
     ):
         self._book, self._headers, self._notices = book, list(headers), notices
         self._archive = ArchiveWriter(stream)
-        self._stylebook = Workbook()
+        self._empty = Workbook()
+        self._empty.remove(self._empty.worksheets[0])
+        self._empty.epoch = book.epoch
+        self._empty.properties.created = self._empty.properties.modified = datetime(1980, 1, 1)
+        for sheet in book.sheets:
+            title = escape_controls(sheet.name).translate(_UNFIT_IN_TITLE)
+            self._empty.create_sheet(title).sheet_state = sheet.state
         self._styles: dict[tuple[Style, bool], int] = {}
         self._index, self._size = -1, 0
         self._sheet: IO[bytes] | None = None
-        for name, xml in _opening_parts(book):
-            self._archive.begin(name).write((_DECLARATION + xml).encode())
 
     def write(self, document: Document, edits: Edits) -> None:
-        assert isinstance(document, SheetRecord)
+        assert isinstance(document, SheetRow)
         self._advance_to(document.index)
-        self._write_header(before=document.row.number)
-        cells = dict(document.row.cells)
+        self._write_header(before=document.number)
+        cells = dict(document.cells)
         for position, text in zip(document.positions, document.texts(edits), strict=True):
             if text or position in cells:
                 cells[position] = with_text(cells.get(position, _EMPTY), text, self._book.epoch)
-        self._write_row(replace(document.row, cells=cells))
+        self._write_row(replace(document, cells=cells))
 
     def close(self, *, complete: bool) -> None:
         if complete:
             self._advance_to(len(self._headers))
-            self._archive.begin(names.ARC_STYLE).write(tostring(write_stylesheet(self._stylebook)))
+            parts = ZipFile(io.BytesIO(), "w")
+            ExcelWriter(self._empty, parts).write_data()
+            for name in parts.namelist():
+                if not name.startswith("xl/worksheets/"):
+                    self._archive.begin(name).write(parts.read(name))
         self._archive.close(complete=complete)
 
     def _advance_to(self, index: int) -> None:
@@ -80,8 +76,7 @@ class WorkbookWriter:
             for sheet in self._book.sheets[self._index : self._index + 1]:
                 self._sheet = self._archive.begin(f"xl/worksheets/sheet{self._index + 1}.xml")
                 widths = f"<cols>{''.join(sheet.widths.values())}</cols>" * bool(sheet.widths)
-                self._put(f'{_DECLARATION}<worksheet xmlns="{names.SHEET_MAIN_NS}">{widths}')
-                self._put("<sheetData>")
+                self._put(f'<worksheet xmlns="{SHEET_MAIN_NS}">{widths}<sheetData>')
 
     def _write_header(self, before: float) -> None:
         if (header := self._headers[self._index]) and header.number < before:
@@ -114,7 +109,7 @@ class WorkbookWriter:
         return f'{opening} t="inlineStr"><is>{text}</is></c>'
 
     def _new_style(self, style: Style, is_guarded: bool) -> int:
-        cell: Any = WriteOnlyCell(self._stylebook.worksheets[0])
+        cell: Any = WriteOnlyCell(self._empty.worksheets[0])
         cell.quotePrefix, cell.number_format = is_guarded, escape_controls(style.code)
         if isinstance(style.number_format, int):
             cell._style.numFmtId = style.number_format
@@ -130,38 +125,3 @@ class WorkbookWriter:
                 f"Sheet {self._index + 1} would pass the limit of {LARGEST_SHEET:,} bytes: "
                 "split it, or save it as CSV."
             )
-
-
-def _opening_parts(book: Book) -> Iterator[tuple[str, str]]:
-    """Yield the name and the XML of each part that is known before the first row."""
-    sheets = [f"worksheets/sheet{at + 1}.xml" for at in range(len(book.sheets))]
-    types = {"workbook.xml": names.XLSX, "styles.xml": names.STYLES_TYPE}
-    types |= dict.fromkeys(sheets, names.WORKSHEET_TYPE)
-    entries = "".join(f'<Override PartName="/xl/{p}" ContentType="{t}"/>' for p, t in types.items())
-    entries = f'<Default Extension="rels" ContentType="{_RELATIONSHIPS}"/>{entries}'
-    yield names.ARC_CONTENT_TYPES, f'<Types xmlns="{names.CONTYPES_NS}">{entries}</Types>'
-    yield names.ARC_ROOT_RELS, _links({names.ARC_WORKBOOK: "officeDocument"})
-    kinds = dict.fromkeys(sheets, "worksheet") | {"styles.xml": "styles"}
-    yield names.ARC_WORKBOOK_RELS, _links(kinds)
-    # Excel needs a visible sheet, and the only one may have been a chart.
-    active = next((at for at, sheet in enumerate(book.sheets) if sheet.state == "visible"), 0)
-    entries = "".join(
-        f'<sheet name="{escape_text(sheet.name)}" sheetId="{at + 1}" '
-        f'state="{"visible" if at == active else sheet.state}" r:id="rId{at + 1}"/>'
-        for at, sheet in enumerate(book.sheets)
-    )
-    workbook = (
-        f'<workbook xmlns="{names.SHEET_MAIN_NS}" xmlns:r="{names.REL_NS}">'
-        f'<workbookPr date1904="{int(book.epoch == MAC_EPOCH)}"/>'
-        f'<bookViews><workbookView activeTab="{active}"/></bookViews>'
-        f"<sheets>{entries}</sheets></workbook>"
-    )
-    yield names.ARC_WORKBOOK, workbook
-
-
-def _links(kinds: dict[str, str]) -> str:
-    entries = "".join(
-        f'<Relationship Id="rId{number}" Type="{names.REL_NS}/{kind}" Target="{target}"/>'
-        for number, (target, kind) in enumerate(kinds.items(), 1)
-    )
-    return f'<Relationships xmlns="{names.PKG_REL_NS}">{entries}</Relationships>'

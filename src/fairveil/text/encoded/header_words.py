@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from email import base64mime, quoprimime
 from itertools import groupby
 
-from fairveil.text.charsets import as_labelled, as_mixed, codec_called
+from fairveil.text.charsets import codec_called, decode_labelled
 from fairveil.text.source_map import Encoded, OnEdit, SourceMap
 
 ENCODED_WORD = r"=\?([^?\s]*+)\?([bBqQ])\?([^?]*+)\?="
@@ -16,7 +16,6 @@ _WORD = re.compile(ENCODED_WORD)
 _RUN = re.compile(rf"{ENCODED_WORD}(?>(\s*+){ENCODED_WORD})*+")
 _NOT_BASE64 = re.compile(r"[^A-Za-z0-9+/=\s]")
 _ESCAPE = re.compile(rb"=([0-9A-Fa-f]{2})")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LONGEST_WORD = 75
 
 
@@ -70,7 +69,7 @@ def _decode_run(run: re.Match[str]) -> str:
         data = b"".join(_payload(how, word.encode(errors="replace")) for _, how, word in words)
         # A language may follow the charset: "utf-8*fr".
         texts.append(_decode(data, label.partition("*")[0]).removeprefix("\ufeff"))
-    return _NOT_TEXT.sub("", "".join(texts))
+    return "".join(texts)
 
 
 def decode_escapes(data: bytes) -> bytes:
@@ -92,8 +91,5 @@ def _decode(data: bytes, label: str) -> str:
     # ASCII that is only called UTF-16 would pass as Chinese, and hide its names.
     if label.startswith(("utf-16", "utf-32")) and (b"\0" in data or not data.isascii()):
         with suppress(LookupError, UnicodeError):
-            return data.decode(label)
-    if (text := as_labelled(data, label)) is not None:
-        return text
-    codec = codec_called(label)
-    return data.decode(codec, "replace") if codec and codec != "utf-8" else as_mixed(data)
+            return data.decode(label).replace("\0", "")
+    return decode_labelled(data, label)
