@@ -1,7 +1,6 @@
 """Plain text, in which a record is a paragraph."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from fairveil.io.columns.selection import Columns
 from fairveil.io.splicing import TextReader, TextRecord
@@ -10,12 +9,6 @@ from fairveil.text.document import Document, Layout, Segment
 
 # A corpus with one sentence a line and no blank lines must still stream.
 LONGEST_PARAGRAPH = 200_000
-
-
-@dataclass(slots=True)
-class _Paragraph(TextRecord):
-    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
-        yield 0, len(self.segments[0].text), changes[0]
 
 
 class PlainReader(TextReader):
@@ -57,4 +50,4 @@ class PlainReader(TextReader):
         segments = []
         if role is not False and self._columns.is_wanted(text, role):
             segments.append(Segment("text", text, role))
-        return _Paragraph(segments, "".join(blanks), raw)
+        return TextRecord(segments, "".join(blanks), raw)

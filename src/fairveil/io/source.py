@@ -10,7 +10,7 @@ from fairveil.io.registry import format_by_signature, open_reader, refuse_conver
 from fairveil.io.storage.atomic import packed_output, refuse_overwriting
 from fairveil.io.storage.inputs import Input, open_input
 from fairveil.io.storage.paths import Place
-from fairveil.text.document import Document, Edits, Layout, Sink
+from fairveil.text.document import Document, Edits, Layout, Writer
 
 
 class Source:
@@ -60,8 +60,8 @@ class Source:
         self._total = count
 
 
-class _CountingSink:
-    def __init__(self, sink: Sink) -> None:
+class Output:
+    def __init__(self, sink: Writer) -> None:
         self._sink = sink
         self.count = 0
 
@@ -93,7 +93,7 @@ def open_source(
 
 
 @contextmanager
-def open_sink(source: Source, path: Place, **options: Any) -> Iterator[Sink]:
+def open_sink(source: Source, path: Place, **options: Any) -> Iterator[Output]:
     """Open ``path``, or stdout for "-", to take every record of ``source`` in its format.
 
     A file appears only if the block ends without an exception. It is gzipped if named ``*.gz``.
@@ -103,7 +103,7 @@ def open_sink(source: Source, path: Place, **options: Any) -> Iterator[Sink]:
     source.refuse_conversion(path)
     with packed_output(path, **options) as stream:
         writer = source._reader.writer(stream)
-        sink = _CountingSink(writer)
+        sink = Output(writer)
         try:
             yield sink
             if sink.count != source._total:

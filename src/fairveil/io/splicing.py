@@ -1,6 +1,5 @@
 """What the text formats share: new strings are spliced into the text as it was read."""
 
-from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,13 +29,16 @@ class TextRecord(Document):
         changes = {at: spellable(text, encoding) for at, text in self.new_texts(edits).items()}
         return apply_edits(self.raw, starmap(Edit, self.splices(changes) if changes else ()))
 
-    @abstractmethod
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
-        """Given new texts by field number, yield ``(start, end, spelling)`` in ``raw``'s order."""
+        """Given new texts by segment number, yield ``(start, end, spelling)`` in ``raw``'s order.
+
+        Unless a format says otherwise, its one segment is how ``raw`` begins.
+        """
+        yield 0, len(self.segments[0].text), changes[0]
 
 
 class TextReader(Reader):
-    """A reader of `TextRecord`. It leaves what follows the last record in ``tail``."""
+    """Reads and writes `TextRecord`. It leaves what follows the last record in ``tail``."""
 
     def __init__(self, text: TextInput) -> None:
         self.text = text
@@ -50,30 +52,23 @@ class TextReader(Reader):
         return self.text.progress()
 
     def writer(self, stream: BinaryIO) -> Writer:
-        return _TextWriter(self, stream)
-
-
-class _TextWriter:
-    def __init__(self, reader: TextReader, stream: BinaryIO) -> None:
-        self._reader = reader
         self._stream = stream
-        self._encoding = reader.text.encoding
-        stream.write(reader.text.mark)
+        stream.write(self.text.mark)
+        return self
 
     def write(self, document: Document, edits: Edits) -> None:
         assert isinstance(document, TextRecord)
-        self._write(document.lead + document.spelled(edits, self._encoding))
+        self._write(document.lead + document.spelled(edits, self.encoding))
 
     def close(self, *, complete: bool) -> None:
         if complete:
-            self._write(self._reader.tail)
+            self._write(self.tail)
 
     def _write(self, text: str) -> None:
         # Python's own error would hold the text.
         with suppress(UnicodeEncodeError):
-            self._stream.write(text.encode(self._encoding))
+            self._stream.write(text.encode(self.encoding))
             return
         raise FairveilError(
-            f"The encoding of {self._reader.text.name} cannot spell a new value: "
-            "convert the file to UTF-8."
+            f"The encoding of {self.text.name} cannot spell a new value: convert the file to UTF-8."
         )

@@ -12,6 +12,7 @@ from fairveil.io.listing import naming_faults
 from fairveil.io.plain import PlainReader
 from fairveil.io.registry import format_by_extension, refuse_conversion
 from fairveil.io.source import open_sink, open_source
+from fairveil.io.splicing import TextRecord
 from fairveil.io.storage.atomic import packed_output, refuse_overwriting
 from fairveil.io.storage.decoding import TextInput
 from fairveil.io.storage.folders import draft_folder
@@ -30,7 +31,7 @@ from fairveil.keys import Key, resolve_key
 from fairveil.progress import OnProgress, ignore, rows_read
 from fairveil.replace.vault import SUFFIX
 from fairveil.replace.vault.contents import Vault, VaultEntry, open_vault
-from fairveil.replace.vault.restoring import SCHEMA, PartialRestorer, RawRecord, Restorer
+from fairveil.replace.vault.restoring import SCHEMA, PartialRestorer, Restorer
 from fairveil.run.destinations import refuse_shared_paths
 from fairveil.text.document import Layout
 
@@ -180,7 +181,7 @@ class RestoreJob:
             with packed_output(output, private=True) as stream:
                 writer = reader.writer(stream)
                 for piece in restorer.restore_lines(reader.text.lines()):
-                    writer.write(RawRecord((), "", piece), ())
+                    writer.write(TextRecord((), "", piece), ())
                     if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
                         self.on_progress(rows_read(restorer.rows, reader.progress()))
 

@@ -150,16 +150,12 @@ class Document:
         return self
 
 
-class Sink(Protocol):
+class Writer(Protocol):
     """The output of one source, in that source's format."""
 
     def write(self, document: Document, edits: Edits) -> None:
         """Write ``document`` with the edits made. Call it once for each document, in order."""
         ...
-
-
-class Writer(Sink, Protocol):
-    """A sink, as seen by the code that opens and closes it."""
 
     def close(self, *, complete: bool) -> None:
         """Let go of the stream. Only ``complete`` output gets the format's ending."""

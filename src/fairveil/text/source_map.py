@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import accumulate
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from fairveil.text.spans import Edit, apply_edits
 
@@ -18,14 +18,14 @@ APART = "\n\n"
 _BLANKS = re.compile(r"(\s+)")
 
 
-class Block(Protocol):
-    """A stretch that is encoded as a whole, and so is written anew when its text changes."""
+class Block(NamedTuple):
+    """A stretch that is encoded as a whole, so ``write`` spells it anew when its text changes.
 
-    def write(self, text: str) -> str: ...
+    ``locate`` gives the part of the block that spells ``start:end`` of its text.
+    """
 
-    def locate(self, start: int, end: int) -> tuple[int, int]:
-        """Return the part of the block that spells ``start:end`` of its text."""
-        ...
+    write: Callable[[str], str]
+    locate: Callable[[int, int], tuple[int, int]]
 
 
 class OnEdit(Enum):

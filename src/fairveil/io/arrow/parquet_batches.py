@@ -130,15 +130,11 @@ def _joined(pieces: Iterator[pa.RecordBatch], most_rows: int) -> Iterator[pa.Rec
     for piece in pieces:
         rows, size = rows + piece.num_rows, size + piece.get_total_buffer_size()
         if held and (rows > most_rows or size > _BATCH_BYTES):
-            yield from _concatenated(held)
+            yield pa.concat_batches(held)
             held, rows, size = [], piece.num_rows, piece.get_total_buffer_size()
         held.append(piece)
     if held:
-        yield from _concatenated(held)
-
-
-def _concatenated(pieces: list[pa.RecordBatch]) -> list[pa.RecordBatch]:
-    return list(pa.Table.from_batches(pieces).combine_chunks().to_batches())
+        yield pa.concat_batches(held)
 
 
 def _stored_columns(arrays: Iterable[pa.Array]) -> Iterator[pa.Array]:

@@ -56,13 +56,10 @@ def is_number(kind: pa.DataType) -> bool:
 
 def contains(kind: pa.DataType, test: Callable[[pa.DataType], bool]) -> bool:
     """Tell whether ``kind``, or any type nested in it, passes ``test``."""
-    if test(kind):
-        return True
-    if isinstance(kind, pa.BaseExtensionType):
-        return contains(kind.storage_type, test)
-    if pa.types.is_dictionary(kind):
-        return contains(kind.value_type, test)
-    return any(contains(kind.field(index).type, test) for index in range(kind.num_fields))
+    kind = getattr(kind, "storage_type", kind)
+    inner = [kind.field(index).type for index in range(kind.num_fields)]
+    inner += [kind.value_type] if pa.types.is_dictionary(kind) else []
+    return test(kind) or any(contains(each, test) for each in inner)
 
 
 def _leaves(kind: pa.DataType, path: KeyPath, depth: int = 0) -> Iterator[tuple[KeyPath, Any]]:

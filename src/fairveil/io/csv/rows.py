@@ -6,7 +6,6 @@ The `csv` module cannot do this: it forgets which cells were quoted and where th
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from fairveil.errors import FairveilError
 from fairveil.limits import RECORD_SIZE, record_too_large
@@ -58,8 +57,12 @@ class RowReader:
         self._lines = iter(lines)
         self._dialect = dialect
         self._name = name
-        self._opening = _opening_quote(dialect.separator, dialect.pads_cells)
-        self._cell = _well_formed_cell(dialect.separator)
+        self._padding, mark = " " * dialect.pads_cells, re.escape(dialect.separator)
+        opening = ' *+"' if dialect.pads_cells else '"'
+        self._opening = re.compile(f"(?:^|{mark}){opening}")
+        # It matches a cell and its separator, or else gives up the rest of the line.
+        cell = f'{opening}{_INSIDE_QUOTES.pattern}" *+|(?!{opening})[^{mark}]*+'
+        self._cell = re.compile(f"({cell}){mark}|(?s:.+)")
         self._unread: list[str] = []
 
     def __iter__(self) -> Iterator[Row]:
@@ -84,7 +87,7 @@ class RowReader:
         if literal_fits and not dialect.quotes_cells and not _EMPTIED.fullmatch(literal.raw):
             return literal, 0
         lines = [literal.raw]
-        quoted = self._read_well_formed(literal) or self._read_quoted(lines, literal.line)
+        quoted = self._read_quoted(lines, literal.line)
         # A short row such as "Okafor, Maria" is one cell, even where two would fill the table.
         if quoted and len(lines) == 1 and dialect.separator != "\t":
             return quoted, 0
@@ -98,50 +101,31 @@ class RowReader:
         self._unread += filter(None, reversed(lines[1:]))
         return literal, 0
 
-    def _read_well_formed(self, literal: Row) -> Row | None:
-        """Take a faultless row of one line apart in one search, which is much faster."""
-        if self._dialect.pads_cells:
-            return None
-        content = literal.raw.rstrip("\r\n") + self._dialect.separator
-        cells = self._cell.findall(content)
-        # The rest that was given up holds at least a quote and a separator, so it shows here.
-        if sum(map(len, cells)) + len(cells) != len(content):
-            return None
-        values = [cell[1:-1].replace('""', '"') if cell[:1] == '"' else cell for cell in cells]
-        return Row(literal.line, literal.raw, cells, values)
-
     def _read_quoted(self, lines: list[str], number: int) -> Row | None:
         """Read a row by RFC 4180, adding to ``lines`` as needed, and "" if the input ends."""
-        separator = self._dialect.separator
-        padding = " " if self._dialect.pads_cells else ""
-        line, position, size = lines[0], 0, len(lines[0])
         cells: list[str] = []
-        values: list[str] = []
+        rest, size = lines[0], len(lines[0])
         while True:
-            end = _end_of_cell(line, position, separator)
-            cell = value = line[position:end]
-            if cell.lstrip(padding).startswith('"'):
-                pieces, start = [], position
-                position = line.index('"', position) + 1
-                while (position := _closing_quote(line, position)) == len(line):
-                    pieces.append(line[start:])
-                    line, start, position = self._next_line(), 0, 0
-                    lines.append(line)
-                    if not line:
-                        return None
-                    if (size := size + len(line)) > RECORD_SIZE:
-                        row = f"The row on line {number:,} of {self._name}"
-                        raise record_too_large(row, "close its open quote, or split it")
-                end = _end_of_cell(line, position, separator)
-                if line[position + 1 : end].strip(" "):
-                    return None
-                cell = "".join([*pieces, line[start:end]])
-                value = cell.strip(" ")[1:-1].replace('""', '"')
-            cells.append(cell)
-            values.append(value)
-            if not line.startswith(separator, end):
+            content = rest.rstrip("\r\n") + self._dialect.separator
+            found = self._cell.findall(content)
+            # What was given up holds at least a quote and a separator, so it shows here.
+            if sum(map(len, found)) + len(found) == len(content):
+                cells += found
+                values = [_unquoted(cell, self._padding) for cell in cells]
                 return Row(number, "".join(lines), cells, values)
-            position = end + 1
+            cells += found[:-1]
+            pieces = [rest[sum(map(len, found)) + len(found) - 1 :]]
+            if not _INSIDE_QUOTES.fullmatch(pieces[0].partition('"')[2]):
+                return None
+            while len(pieces) == 1 or _INSIDE_QUOTES.fullmatch(pieces[-1]):
+                lines.append(line := self._next_line())
+                pieces.append(line)
+                if not line:
+                    return None
+                if (size := size + len(line)) > RECORD_SIZE:
+                    row = f"The row on line {number:,} of {self._name}"
+                    raise record_too_large(row, "close its open quote, or split it")
+            rest = "".join(pieces)
 
     def _error(self, line: int, fault: str) -> FairveilError:
         return FairveilError(
@@ -150,23 +134,5 @@ class RowReader:
         )
 
 
-@cache
-def _opening_quote(separator: str, pads_cells: bool) -> re.Pattern[str]:
-    return re.compile(f'(?:^|{re.escape(separator)}){" *" * pads_cells}"')
-
-
-@cache
-def _well_formed_cell(separator: str) -> re.Pattern[str]:
-    """Match a cell and its separator, or else give up the rest of the line."""
-    mark = re.escape(separator)
-    return re.compile(f'("(?>[^"]++|"")*+"|(?!")[^{mark}]*+){mark}|(?s:.+)')
-
-
-def _closing_quote(line: str, position: int) -> int:
-    match = _INSIDE_QUOTES.match(line, position)
-    return match.end() if match else position
-
-
-def _end_of_cell(line: str, position: int, separator: str) -> int:
-    end = line.find(separator, position)
-    return end if end >= 0 else len(line.rstrip("\r\n"))
+def _unquoted(cell: str, padding: str) -> str:
+    return cell.strip(" ")[1:-1].replace('""', '"') if cell.lstrip(padding)[:1] == '"' else cell

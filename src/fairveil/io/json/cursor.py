@@ -8,7 +8,7 @@ from fairveil.io.storage.decoding import TextInput, count_lines
 from fairveil.limits import nested_too_deeply, record_too_large
 
 # Files that were joined with `cat` have byte-order marks between their values.
-_BLANKS = re.compile(r"[ \t\r\n\ufeff]*")
+_MARKS = re.compile(r"([ \t\r\n\ufeff]*+)(.?[ \t\r\n\ufeff]*+)")
 # A value that ends or fails this near the buffer's end may only be cut off, as in "-Infinit".
 _MARGIN = 16
 _USUAL_FAULTS = (
@@ -39,9 +39,9 @@ class JsonCursor:
     def peek(self, skip: int = 0) -> str:
         """Return the next mark, or "" at the end. With ``skip=1``, the one after it."""
         while True:
-            self._position = ahead = self._after_blanks(self._position)
-            if skip:
-                ahead = self._after_blanks(ahead + skip)
+            marks = _MARKS.match(self._buffer, self._position)
+            assert marks is not None
+            self._position, ahead = marks.end(1), marks.end(1 + skip)
             if ahead < len(self._buffer) or not self._refill():
                 return self._buffer[ahead : ahead + 1]
 
@@ -108,10 +108,6 @@ class JsonCursor:
             f"The JSON from line {first:,} of {self._name} is broken{within} ({cause}{noticed}): "
             f"{cure}."
         )
-
-    def _after_blanks(self, position: int) -> int:
-        match = _BLANKS.match(self._buffer, position)
-        return max(position, match.end()) if match else position
 
     def _refill(self) -> bool:
         pieces = [self._buffer[self._taken :]]

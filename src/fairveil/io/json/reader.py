@@ -87,7 +87,9 @@ class JsonReader(TextReader):
             raise nested_too_deeply(cursor.place()) from None
         self.tail = cursor.take()
 
-    def _elements(self, within: KeyPath, headings: Sequence[str] = ()) -> Iterator[TextRecord]:
+    def _elements(
+        self, within: KeyPath, headings: Sequence[str] = (), lead: str = ""
+    ) -> Iterator[TextRecord]:
         """Stream an array. A list in it is a row under ``headings``, if there are any."""
         cursor, walker = self._cursor, Walker(self._columns, "JSON keys", within)
         for key in within:
@@ -109,7 +111,7 @@ class JsonReader(TextReader):
         cursor.expect("[")
         while cursor.peek() != "]":
             cursor.element += 1
-            lead, value = cursor.take(), cursor.value()
+            lead, value = lead + cursor.take(), cursor.value()
             if cursor.element == 1 and isinstance(value, Members):
                 keys = [*within, *(key for key, _ in value)]
                 are_messages = is_chat(keys) and not self._columns.selection.group
@@ -120,6 +122,7 @@ class JsonReader(TextReader):
                     replace(each, is_label=is_all_label(each.text)) for each in record.segments
                 ]
             yield record
+            lead = ""
             if not cursor.accept(","):
                 break
         cursor.expect("]")
@@ -142,7 +145,7 @@ class JsonReader(TextReader):
                 if members:
                     yield _record(self._walker, Members(members), lead, "".join(pieces))
                     members, pieces, lead = [], [], ""
-                yield from _led_by(lead, self._elements((key,), headings))
+                yield from self._elements((key,), headings, lead)
             else:
                 cursor.peek()
                 members.append((key, cursor.value()))
@@ -184,13 +187,6 @@ def _spell(text: str, old: str, is_ascii_only: bool) -> str:
 def _strings(value: object) -> list[str]:
     items = value if isinstance(value, list) else []
     return [item if type(item) is str else "" for item in items]
-
-
-def _led_by(lead: str, records: Iterator[TextRecord]) -> Iterator[TextRecord]:
-    first = next(records)
-    first.lead = lead + first.lead
-    yield first
-    yield from records
 
 
 def _is_series(sample: str, *, is_declared: bool) -> bool:

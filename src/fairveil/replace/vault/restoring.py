@@ -5,7 +5,7 @@ An untouched text file comes back byte for byte. Otherwise values are found by t
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
@@ -53,13 +53,6 @@ _TWIN_COLUMNS = (
 )
 
 
-class RawRecord(TextRecord):
-    """A record with no segments, which a sink writes as it stands."""
-
-    def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
-        return iter(())
-
-
 class _Match(NamedTuple):
     """The original of each segment of a row, and the segments for which the vault has no value.
 
@@ -91,7 +84,7 @@ class Restorer:
         values = entry["values"]
         digest = entry.get("text_so_far")
         if isinstance(record, TextRecord) and self._text.add(record.lead, record.raw) == digest:
-            return RawRecord((), record.lead, original_spelling(entry, record.raw)), ()
+            return TextRecord((), record.lead, original_spelling(entry, record.raw)), ()
         record = record.as_stored(entry.get("layout", {}), (value["column"] for value in values))
         texts, others, is_whole, _ = self._match(values, record.segments)
         if not is_whole:

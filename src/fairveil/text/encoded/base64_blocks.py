@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from fairveil.text.charsets import WESTERN
 from fairveil.text.encoded import may_hold_base64
-from fairveil.text.source_map import APART, Encoded, OnEdit, SourceMap
+from fairveil.text.source_map import APART, Block, Encoded, OnEdit, SourceMap
 
 Line = tuple[int, int]
 
@@ -198,7 +198,7 @@ def _codes(block: _Base64, *, is_declared: bool = False) -> list[Encoded]:
         return []
     return [
         Encoded(block.start, block.start, APART, OnEdit.KEEP),
-        Encoded(block.start, block.end, block.text, block=block),
+        Encoded(block.start, block.end, block.text, block=Block(block.write, block.locate)),
         Encoded(block.end, block.end, APART, OnEdit.KEEP),
     ]
 

@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from html.entities import html5
 from itertools import pairwise
@@ -17,7 +16,7 @@ from fairveil.text.encoded.header_words import read_header_words
 from fairveil.text.encoded.markup import read_markup
 from fairveil.text.encoded.percent import read_named_values, read_percent
 from fairveil.text.encoded.quoted_printable import read_quoted_printable
-from fairveil.text.source_map import APART, Encoded, OnEdit, Region, SourceMap
+from fairveil.text.source_map import APART, Block, Encoded, OnEdit, Region, SourceMap
 
 DEPTH = 4
 
@@ -148,20 +147,13 @@ def _as_proofpoint(char: str) -> str:
     return "_" if char == "/" else "".join(f"-{b:02X}" for b in char.encode(errors="replace"))
 
 
-@dataclass(frozen=True, slots=True)
-class _Letters:
-    gap: str
-    is_upper: bool
-
-    def locate(self, start: int, end: int) -> tuple[int, int]:
-        step = 1 + len(self.gap)
-        return start * step, (end - 1) * step + 1
-
-    def write(self, text: str) -> str:
+def _letters(gap: str, recase: Callable[[str], str]) -> Block:
+    step = 1 + len(gap)
+    return Block(
         # A stand-in has the title case of the word that was read. A placeholder has not.
-        if text.isupper():
-            return text
-        return self.gap.join(filter(str.isalpha, text.upper() if self.is_upper else text.lower()))
+        lambda text: text if text.isupper() else gap.join(filter(str.isalpha, recase(text))),
+        lambda start, end: (start * step, (end - 1) * step + 1),
+    )
 
 
 def read_spelled_words(text: str) -> SourceMap:
@@ -174,7 +166,11 @@ def read_spelled_words(text: str) -> SourceMap:
         fewest = 3 if gap == "-" else 4 if gap == " " and match[0].isupper() else 5
         if len(word) >= fewest and not is_alphabet and _VOWEL.search(word):
             codes.append(
-                Encoded(*match.span(), word.title(), block=_Letters(gap, match[0].isupper()))
+                Encoded(
+                    *match.span(),
+                    word.title(),
+                    block=_letters(gap, str.upper if match[0].isupper() else str.lower),
+                )
             )
     return SourceMap(text, codes)
 

@@ -3,12 +3,11 @@
 import binascii
 import re
 from contextlib import suppress
-from dataclasses import dataclass
-from email import base64mime, quoprimime
-from itertools import groupby
+from email.charset import BASE64, QP, Charset
+from itertools import groupby, repeat
 
 from fairveil.text.charsets import codec_called, decode_labelled
-from fairveil.text.source_map import Encoded, OnEdit, SourceMap
+from fairveil.text.source_map import Block, Encoded, OnEdit, SourceMap
 
 ENCODED_WORD = r"=\?([^?\s]*+)\?([bBqQ])\?([^?]*+)\?="
 
@@ -30,37 +29,25 @@ def read_header_words(text: str) -> SourceMap:
         if any(how in "Bb" and _NOT_BASE64.search(word) for _, how, word in _WORD.findall(run[0])):
             codes.append(Encoded(*run.span(), " ", OnEdit.REMOVE))
             continue
-        block = _Words(len(run[0]), run[1], run[2] in "Bb", run[4] or " ")
         plain = _decode_run(run)
-        codes.append(Encoded(*run.span(), plain, block=block if plain else None))
+        codes.append(Encoded(*run.span(), plain, block=_block(run) if plain else None))
     return SourceMap(text, codes)
 
 
-@dataclass(frozen=True, slots=True)
-class _Words:
-    size: int
-    label: str
-    is_base64: bool
-    gap: str
+def _block(run: re.Match[str]) -> Block:
+    """New text is written in the run's own encoding, and in its charset if that can spell it."""
 
-    def locate(self, start: int, end: int) -> tuple[int, int]:
-        return 0, self.size
-
-    def write(self, text: str) -> str:
-        label, codec = self.label, codec_called(self.label)
+    def write(text: str) -> str:
+        label, codec = run[1], codec_called(run[1])
         if not codec or text.encode(label, "replace").decode(codec, "replace") != text:
             label = "utf-8"
-        encode = base64mime.header_encode if self.is_base64 else quoprimime.header_encode
-        words: list[str] = []
-        held = ""
-        for char in text:
-            word = encode((held + char).encode(label, "replace"), label)
-            if held and len(word) <= _LONGEST_WORD:
-                words[-1], held = word, held + char
-            else:
-                words.append(encode(char.encode(label, "replace"), label))
-                held = char
-        return self.gap.join(words)
+        charset = Charset()
+        charset.output_charset = charset.output_codec = label
+        charset.header_encoding = BASE64 if run[2] in "Bb" else QP
+        text = text.encode(label, "replace").decode(label)
+        return (run[4] or " ").join(charset.header_encode_lines(text, repeat(_LONGEST_WORD)))
+
+    return Block(write, lambda start, end: (0, len(run[0])))
 
 
 def _decode_run(run: re.Match[str]) -> str:

@@ -10,7 +10,6 @@ after it, turned it into a space, or lost it.
 from collections.abc import Container
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import regex
 
@@ -100,18 +99,15 @@ def read_quoted_printable(text: str) -> SourceMap:
 
 def _read_part(text: str) -> tuple[list[Encoded], bool]:
     """Return the codes, and whether there are enough of them for new text to be encoded too."""
-    if "=" not in text:
-        return [], False
     escapes = list(_ESCAPE.finditer(text))
     taken = {at for match in escapes for at in range(*match.span())}
     has_escapes = bool(escapes and _EVIDENCE.search(text))
-    breaks = _soft_breaks(text, taken, is_encoded=has_escapes)
-    if not (has_escapes or breaks.is_wrapped):
-        return breaks.codes, False
-    codes = list(breaks.codes)
+    codes, is_wrapped, are_lost = _soft_breaks(text, taken, is_encoded=has_escapes)
+    if not (has_escapes or is_wrapped):
+        return codes, False
     for match in escapes:
         # "EDU=CATION" and "RA=DAL" are both possible. Where line ends are lost, the first is usual.
-        if match["doubtful"] is not None and breaks.are_lost:
+        if match["doubtful"] is not None and are_lost:
             codes.append(Encoded(match.start(), match.start() + 1, ""))
         else:
             codes.append(byte_code(*match.span(), match[0]))
@@ -125,14 +121,13 @@ def _escape(char: str, charset: str | None) -> str:
     return char
 
 
-class _SoftBreaks(NamedTuple):
-    codes: list[Encoded]
-    is_wrapped: bool
-    are_lost: bool
+def _soft_breaks(
+    text: str, escapes: Container[int], *, is_encoded: bool
+) -> tuple[list[Encoded], bool, bool]:
+    """Look at each "=" outside ``escapes``. ``is_encoded`` tells that those are surely escapes.
 
-
-def _soft_breaks(text: str, escapes: Container[int], *, is_encoded: bool) -> _SoftBreaks:
-    """Look at each "=" outside ``escapes``. ``is_encoded`` tells that those are surely escapes."""
+    Return the breaks, whether they wrap the lines, and whether the line ends after them are lost.
+    """
     found = [match for match in _CANDIDATE.finditer(text) if match.start() not in escapes]
     if not is_encoded:
         found = [match for match in found if not _PADDING.match(text, match.start())]
@@ -140,7 +135,7 @@ def _soft_breaks(text: str, escapes: Container[int], *, is_encoded: bool) -> _So
         is_wrapped = any(_ends_full_line(text, match.start()) for match in kept)
         if not (is_encoded or is_wrapped):
             kept = [match for match in kept if _is_in_word(text, match.start())]
-        return _SoftBreaks([Encoded(*match.span(), "") for match in kept], is_wrapped, False)
+        return [Encoded(*match.span(), "") for match in kept], is_wrapped, False
 
     places = [match.start() for match in found]
     lines = [(a, b) for a, b in pairwise(places) if b - a in _LINE_WIDTHS and "\n" not in text[a:b]]
@@ -152,7 +147,7 @@ def _soft_breaks(text: str, escapes: Container[int], *, is_encoded: bool) -> _So
         places = [at for at in places if _IN_ADDRESS_OR_NAME.match(text, at)]
     are_spaces = sum(text[at + 1] == " " for at in places) > 0.8 * len(places)
     codes = [Encoded(at, at + 1 + (are_spaces and text[at + 1] == " "), "") for at in places]
-    return _SoftBreaks(codes, is_wrapped, bool(codes) and not are_spaces)
+    return codes, is_wrapped, bool(codes) and not are_spaces
 
 
 def _ends_full_line(text: str, at: int) -> bool:
