@@ -17,8 +17,7 @@ from fairveil.cli import audit as command
 from fairveil.errors import FairveilError
 from fairveil.fairness.audit.predictor import Predictor
 from fairveil.fairness.audit.probes import stereotypes
-from fairveil.fairness.audit.report.page import audit_page
-from fairveil.fairness.audit.report.text import audit_text
+from fairveil.fairness.audit.report.text import audit_page, audit_text
 from fairveil.models.datasets.professions import load_professions
 from fairveil.models.training.language_model import load_language_model
 
@@ -204,7 +203,7 @@ def test_a_studys_results_are_not_replaced(run, tmp_path):
         (["original"], {"data": "jobs.txt"}, "--data is for classifiers"),
         (["headless"], {}, "give --data FILE"),
         (["original"], {"output": "jobs.txt/report"}, "Cannot write"),
-        (["original"], {"professions": "absent.txt"}, "Cannot read the professions"),
+        (["original"], {"professions": "absent.txt"}, "Cannot read absent.txt"),
     ],
 )
 def test_a_mistake_is_told_before_any_work(run, models, options, message):

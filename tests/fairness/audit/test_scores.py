@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fairveil.fairness.audit.forgetting import judge_forgetting
+from fairveil.fairness.audit.report.tables import judge_forgetting
 from fairveil.fairness.audit.scores import Result, Scores
 
 VALUES = np.random.default_rng(1).normal(size=400)
@@ -10,16 +10,16 @@ VALUES = np.random.default_rng(1).normal(size=400)
 def test_the_interval_matches_the_normal_one():
     margin = 1.96 * VALUES.std() / 20
     expected = [VALUES.mean() - margin, VALUES.mean() + margin]
-    assert Scores.of(VALUES).interval == pytest.approx(expected, abs=0.01)
+    assert Scores(VALUES).interval == pytest.approx(expected, abs=0.01)
 
 
 def test_a_change_is_paired():
-    before, after = (Result({"loss": Scores.of(values)}) for values in (VALUES, VALUES + 0.01))
+    before, after = (Result({"loss": Scores(values)}) for values in (VALUES, VALUES + 0.01))
     assert after.summarise(before)["changes"]["loss"]["interval"] == pytest.approx([0.01, 0.01])
 
 
 def test_too_few_items_give_no_figure_or_no_interval():
-    summary = Result({"none": Scores.of([]), "one": Scores.of([2], [3])}).summarise(None)
+    summary = Result({"none": Scores([]), "one": Scores([2], [3])}).summarise(None)
     assert (summary["none"], summary["one"], summary["intervals"]) == (None, 2, {"one": None})
 
 

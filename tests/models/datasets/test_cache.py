@@ -11,7 +11,6 @@ from fairveil.errors import DataUnavailableError
 from fairveil.models.datasets.audit_sets import read_wikitext
 from fairveil.models.datasets.cache import (
     SOURCES,
-    Source,
     data_file,
     download,
 )
@@ -42,27 +41,27 @@ def site(tmp_path, monkeypatch):
 
 def test_a_file_is_downloaded_once(site, tmp_path):
     address, folder = site
-    source = Source(f"{address}/list.txt", DIGEST)
-    assert download(source, "set/list.txt") == tmp_path / "cache/set/list.txt"
+    source = [f"{address}/list.txt", DIGEST]
+    assert download("set/list.txt", *source) == tmp_path / "cache/set/list.txt"
     (folder / "list.txt").unlink()
-    assert download(source, "set/list.txt").read_bytes() == CONTENT
+    assert download("set/list.txt", *source).read_bytes() == CONTENT
 
 
 def test_a_file_without_a_checksum_is_downloaded_too(site):
-    assert download(Source(f"{site[0]}/list.txt"), "set/list.txt").read_bytes() == CONTENT
+    assert download("set/list.txt", f"{site[0]}/list.txt").read_bytes() == CONTENT
 
 
 def test_a_damaged_copy_is_downloaded_again(site):
-    source = Source(f"{site[0]}/list.txt", DIGEST)
-    download(source, "set/list.txt").write_bytes(b"nur")
-    assert download(source, "set/list.txt").read_bytes() == CONTENT
+    source = [f"{site[0]}/list.txt", DIGEST]
+    download("set/list.txt", *source).write_bytes(b"nur")
+    assert download("set/list.txt", *source).read_bytes() == CONTENT
 
 
 def test_a_changed_file_is_refused_and_not_kept(site, tmp_path):
     address, folder = site
     (folder / "list.txt").write_bytes(b"something else")
     with pytest.raises(DataUnavailableError, match="checksum"):
-        download(Source(f"{address}/list.txt", DIGEST), "set/list.txt")
+        download("set/list.txt", f"{address}/list.txt", DIGEST)
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
 
 
@@ -70,7 +69,7 @@ def test_a_changed_file_is_refused_and_not_kept(site, tmp_path):
 def test_a_bad_download_without_a_checksum_is_dropped(site, monkeypatch, content):
     address, folder = site
     monkeypatch.delenv("FAIRVEIL_DATA", raising=False)
-    monkeypatch.setitem(SOURCES, "fnd/train.json", Source(f"{address}/train.json"))
+    monkeypatch.setitem(SOURCES, "fnd/train.json", [f"{address}/train.json"])
     [layout] = TASKS["fnd"].layouts
 
     def read(content):
@@ -87,7 +86,7 @@ def test_wikitext_comes_from_its_second_source_if_the_first_is_gone(site, monkey
     address, folder = site
     monkeypatch.delenv("FAIRVEIL_DATA", raising=False)
     for name in ("wiki.test.raw", "wiki.test.parquet"):
-        monkeypatch.setitem(SOURCES, f"wikipedia/{name}", Source(f"{address}/{name}"))
+        monkeypatch.setitem(SOURCES, f"wikipedia/{name}", [f"{address}/{name}"])
     lines = ["", " = Title = \n", " A well @-@ known nurse . \n"]
     pandas.DataFrame({"text": lines}).to_parquet(folder / "wiki.test.parquet")
     assert read_wikitext() == ["A well-known nurse."]
@@ -95,7 +94,7 @@ def test_wikitext_comes_from_its_second_source_if_the_first_is_gone(site, monkey
 
 def test_a_failed_download_names_the_cure(site):
     with pytest.raises(DataUnavailableError, match=r"set/list\.txt.*FAIRVEIL_DATA"):
-        download(Source(f"{site[0]}/gone.txt", DIGEST), "set/list.txt")
+        download("set/list.txt", f"{site[0]}/gone.txt", DIGEST)
 
 
 def test_a_data_folder_replaces_downloads(tmp_path, monkeypatch):
@@ -109,8 +108,8 @@ def test_a_data_folder_replaces_downloads(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("data")
-@pytest.mark.parametrize("name", [name for name, source in SOURCES.items() if source.sha256])
+@pytest.mark.parametrize("name", [name for name, source in SOURCES.items() if source[1:]])
 def test_checksums_are_those_of_the_published_files(name):
     path = data_file(KEPT_AS.get(name, name))
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    assert hashlib.sha256(content).hexdigest() == SOURCES[name].sha256
+    assert hashlib.sha256(content).hexdigest() == SOURCES[name][1]

@@ -42,7 +42,7 @@ def test_a_file_is_tidied(tmp_path):
     ("content", "message"),
     [
         (None, "Cannot read"),
-        (b"secret\xff", "Cannot read"),
+        (b"secret\xff", "not UTF-8"),
         (b" \n\n", "empty"),
         (b"nurse\nsecret,pilot\n", "Line 2"),
         (b"12\n", "Line 1"),

@@ -97,7 +97,7 @@ def _choose_probes(names: Sequence[str], kind: ModelType, models: int) -> list[s
 
 
 def _save(results: Results, worst: Results | None, folder: Path) -> None:
-    from fairveil.fairness.audit.report.page import audit_page
+    from fairveil.fairness.audit.report.text import audit_page
 
     files = {"results.json": json.dumps(results, indent=2), "report.html": audit_page(results)}
     if worst is not None:

@@ -9,9 +9,9 @@ from torch.nn.functional import normalize
 
 from fairveil.errors import DataUnavailableError
 from fairveil.fairness.audit.api import Results
-from fairveil.fairness.audit.forgetting import judge_forgetting
 from fairveil.fairness.audit.predictor import Predictor
 from fairveil.fairness.audit.probes import coreference, embeddings, meaning, stereotypes
+from fairveil.fairness.audit.report.tables import judge_forgetting
 from fairveil.fairness.audit.scores import Result, sample
 from fairveil.fairness.config import AuditConfig
 from fairveil.models.datasets.audit_sets import read_crows_pairs, read_seat, read_stereoset

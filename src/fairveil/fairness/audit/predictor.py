@@ -161,7 +161,7 @@ class Predictor:
             spans = torch.split(prediction, [len(answer) for answer in query.answers])
             scored[blanks[index]] = [
                 SpanScore(
-                    log_probability(rows, answer).item(),
+                    rows[range(len(answer)), answer].sum().item(),
                     len(answer),
                     tuple(rows.argmax(-1).tolist()),
                 )
@@ -173,11 +173,6 @@ class Predictor:
         """Return the log-probability of each blank's first span."""
         scored = self.score(blanks)
         return np.array([scored[blank][0].log_probability for blank in blanks])
-
-
-def log_probability(prediction: Tensor, answer: list[int]) -> Tensor:
-    """Sum the log-probabilities that the rows of ``prediction`` give to the pieces ``answer``."""
-    return prediction[list(range(len(answer))), answer].sum()
 
 
 def fill_template(template: str, profession: str, word: str) -> Blank:

@@ -16,23 +16,16 @@ T = TypeVar("T")
 _RESAMPLES, _RESAMPLES_AT_ONCE = 2000, 200
 
 
-@dataclass(frozen=True)
 class Scores:
     """A weighted mean over items. An item is what was drawn independently, such as a sentence.
 
     If the values are logarithms, what is reported is the exponential of their mean.
     """
 
-    values: NDArray[np.float64]
-    weights: NDArray[np.float64]
-    is_logarithm: bool = False
-
-    @classmethod
-    def of(
-        cls, values: ArrayLike, weights: ArrayLike = 1.0, *, is_logarithm: bool = False
-    ) -> "Scores":
-        array = np.asarray(values, dtype=np.float64)
-        return cls(array, np.broadcast_to(np.asarray(weights, float), array.shape), is_logarithm)
+    def __init__(self, values: ArrayLike, weights: ArrayLike = 1.0, is_logarithm: bool = False):
+        self.values = np.asarray(values, dtype=np.float64)
+        self.weights = np.broadcast_to(np.asarray(weights, float), self.values.shape)
+        self.is_logarithm = is_logarithm
 
     def __len__(self) -> int:
         return len(self.values)

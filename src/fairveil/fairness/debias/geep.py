@@ -151,7 +151,10 @@ def train(record: Debiased, folder: Path, config: DebiasConfig) -> Debiased:
     del settings["micro_batch_size"]
     record = replace(record, settings=settings | {"corpus": corpus.name}, missing=missing)
     identity = settings | {"method": record.method, "model": record.model, "professions": present}
-    identity["corpus"] = _fingerprint(corpus)
+    # A corpus is known by its size and beginning, as gigabytes would take too long to read.
+    with corpus.open("rb") as file:
+        digest = hashlib.sha256(file.read(_FINGERPRINT_BYTES)).hexdigest()
+    identity["corpus"] = f"{corpus.stat().st_size} {digest}"
     resume = folder / _RESUME
     state = _load_state(resume, identity) if resume.exists() else None
     if state is None:
@@ -202,8 +205,8 @@ def train(record: Debiased, folder: Path, config: DebiasConfig) -> Debiased:
     finished = folder / ".finished.partial"
     record = save(finished)
     if accelerator.is_main_process:
-        for file in finished.iterdir():
-            file.replace(folder / file.name)
+        for path in finished.iterdir():
+            path.replace(folder / path.name)
         finished.rmdir()
         resume.unlink()
     accelerator.wait_for_everyone()
@@ -220,13 +223,6 @@ def _check_schedule(lm: LanguageModel, schedule: Schedule, keep_steps: Collectio
         )
     if any(not 0 <= step <= schedule.steps for step in keep_steps):
         raise FairveilError(f"--keep-steps must lie between 0 and the {schedule.steps:,} steps.")
-
-
-def _fingerprint(corpus: Path) -> str:
-    """Tell corpora apart by size and beginning, as gigabytes would take too long to read."""
-    with corpus.open("rb") as file:
-        digest = hashlib.sha256(file.read(_FINGERPRINT_BYTES)).hexdigest()
-    return f"{corpus.stat().st_size} {digest}"
 
 
 def _save_state(path: Path, settings: dict[str, Any], state: dict[str, Any]) -> None:

@@ -76,7 +76,8 @@ def make_room(lm: LanguageModel, vocabulary: ProfessionTokens) -> LanguageModel:
         values.detach()[ids] = mean
     # transformers does not resize the spare bias.
     if holder := spare_bias_holder(lm):
-        holder.bias = head.bias if _is_tied(lm) else torch.nn.Parameter(head.bias.clone())
+        is_tied = head.weight is model.get_input_embeddings().weight
+        holder.bias = head.bias if is_tied else torch.nn.Parameter(head.bias.clone())
     return replace(lm, tokenizer=vocabulary.tokenizer)
 
 
@@ -100,10 +101,6 @@ def untie_head(lm: LanguageModel) -> None:
     for name, values in list(head.named_parameters()):
         setattr(head, name, torch.nn.Parameter(values.clone()))
     lm.model.config.tie_word_embeddings = False
-
-
-def _is_tied(lm: LanguageModel) -> bool:
-    return lm.model.get_output_embeddings().weight is lm.model.get_input_embeddings().weight
 
 
 @torch.no_grad()

@@ -13,9 +13,9 @@ from fairveil.fairness.swap.config import SwapConfig
 from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.record import CODES, Swapped, swap_record
 from fairveil.io.listing import Sources
-from fairveil.io.registry import FORMATS
+from fairveil.io.registry import format_by_extension
 from fairveil.io.storage.atomic import packed_output
-from fairveil.io.storage.paths import Place, name_of
+from fairveil.io.storage.paths import Place
 from fairveil.keys import resolve_key
 from fairveil.models.datasets.professions import load_professions
 from fairveil.options import takes
@@ -29,7 +29,6 @@ from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Outcome
 from fairveil.text.document import Document, Segment
 from fairveil.text.sentences import split_passage
-from fairveil.text.spans import Edit
 
 _GENDER_COLUMNS = ("gender", "sex")
 
@@ -58,15 +57,6 @@ class CorpusSummary:
     notices: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _SentencePair:
-    """A sentence of the corpus, its twin, and the distinct professions in it."""
-
-    sentence: str
-    twin: str
-    professions: frozenset[str]
-
-
 class Swapper:
     """Exchanges male and female in English text: pronouns, nouns, titles and given names.
 
@@ -92,6 +82,12 @@ class Swapper:
         run = Run(self._job, source, output, RunOptions.parse(options))
         run.rewrite(self._job.scanner.settings())
         summary, counts = run.summary(), run.tally.counts
+        notices = summary.notices
+        if left := counts["names_left"]:
+            notices += (
+                f"Given names left as they are, though their bearers' gender was swapped: "
+                f"{left:,}. Their own gender is unknown or in doubt.",
+            )
         return SwapSummary(
             rows=summary.rows,
             rows_changed=summary.rows_changed,
@@ -99,7 +95,7 @@ class Swapper:
             swapped_names=counts["swapped_names"],
             words=summary.words,
             seconds=summary.seconds,
-            notices=(*summary.notices, *_names_left(counts["names_left"])),
+            notices=notices,
         )
 
     @takes(RunOptions)
@@ -121,7 +117,8 @@ class Swapper:
         ``professions`` is None for the built-in list, "bolukbasi", or a file. If no sentence has
         one, it raises `FairveilError` and leaves no file.
         """
-        _refuse_table(output)
+        if format_by_extension(output) not in (None, "text"):
+            raise FairveilError("A corpus is plain text: give the output a name that ends in .txt.")
         refuse_shared_paths({"list of professions": professions}, {"output": output})
         listed = load_professions(professions)
         wanted = ProfessionFinder(listed)
@@ -136,22 +133,30 @@ class Swapper:
             packed_output(output) as stream,
         ):
             for _, _, chunk, pairs in run.results(engine, journal):
-                stream.write(_lines(pairs))
                 rows += len(chunk)
                 sentences += len(pairs)
-                changed += sum(pair.twin != pair.sentence for pair in pairs)
-                counts.update(name for pair in pairs for name in pair.professions)
+                for sentence, twin, found in pairs:
+                    # A lone surrogate, which JSON allows, must not make the corpus unreadable.
+                    stream.write(f"{sentence}\n{twin}\n".encode(errors="replace"))
+                    changed += twin != sentence
+                    counts.update(found)
             if not sentences:
                 raise FairveilError(
                     "No sentence has a profession, so the corpus would be empty: "
                     "check the input, its columns and the list of professions."
                 )
+        notices = [*run.tally.all_notices(), *run.notices]
+        if lacking := [profession for profession, count in counts.items() if not count]:
+            notices.append(
+                f"The corpus lacks {len(lacking)} of the {len(counts)} professions, so it can "
+                f"teach nothing about them: {', '.join(lacking)}."
+            )
         return CorpusSummary(
             rows=rows,
             sentences=sentences,
             sentences_changed=changed,
             professions=dict(counts.most_common()),
-            notices=(*run.tally.all_notices(), *run.notices, *_lacking(counts)),
+            notices=tuple(notices),
         )
 
 
@@ -161,36 +166,6 @@ def swap(data: Data, **options: Any) -> Data:
     return Swapper(**options)(data)
 
 
-def _names_left(count: int) -> list[str]:
-    if not count:
-        return []
-    return [
-        f"Given names left as they are, though their bearers' gender was swapped: {count:,}. "
-        "Their own gender is unknown or in doubt."
-    ]
-
-
-def _refuse_table(output: Place) -> None:
-    extension = Path(name_of(output).lower().removesuffix(".gz")).suffix.removeprefix(".")
-    if extension in FORMATS and extension != "text":
-        raise FairveilError("A corpus is plain text: give the output a name that ends in .txt.")
-
-
-def _lines(pairs: Sequence[_SentencePair]) -> bytes:
-    # A lone surrogate, which JSON allows, must not make the corpus unreadable.
-    return "".join(f"{pair.sentence}\n{pair.twin}\n" for pair in pairs).encode(errors="replace")
-
-
-def _lacking(counts: Counter[str]) -> list[str]:
-    lacking = [profession for profession, count in counts.items() if not count]
-    if not lacking:
-        return []
-    return [
-        f"The corpus lacks {len(lacking)} of the {len(counts)} professions, so it can teach "
-        f"nothing about them: {', '.join(lacking)}."
-    ]
-
-
 def _swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) -> list[Outcome]:
     outcomes = []
     for record, found in zip(chunk, finder.find([r.segments for r in chunk]), strict=True):
@@ -198,10 +173,7 @@ def _swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) 
         marked = [Marked(segment.text, spans, segment.role) for segment, spans in pairs]
         results = swap_record(marked, keep_names=keep_names)
         results = list(map(_swap_code, record.segments, results))
-        edits = [
-            [Edit(0, len(segment.text), result.text)] if result.text != segment.text else []
-            for segment, result in zip(record.segments, results, strict=True)
-        ]
+        edits = record.edits_to([result.text for result in results])
         counts = {
             "swapped_words": sum(result.words for result in results),
             "swapped_names": sum(result.names for result in results),
@@ -219,8 +191,8 @@ def _swap_code(segment: Segment, result: Swapped) -> Swapped:
 
 def _corpus_chunk(
     chunk: Sequence[Document], finder: Finder, professions: ProfessionFinder, *, keep_names: bool
-) -> list[_SentencePair]:
-    """Return the sentences that have a profession. Only they reach the detector."""
+) -> list[tuple[str, str, set[str]]]:
+    """Return each sentence with a profession, its twin and its professions. No other is scanned."""
     kept = [
         (sentence, found)
         for record in chunk
@@ -235,7 +207,5 @@ def _corpus_chunk(
         # Were "actor" to become "actress", it would never be seen beside "she".
         spared = [[(start, end) for start, end, _ in found]]
         [twin] = swap_record([Marked(sentence, spans)], keep_names=keep_names, spared=spared)
-        twins.append(
-            _SentencePair(sentence, twin.text, frozenset(each.profession for each in found))
-        )
+        twins.append((sentence, twin.text, {each.profession for each in found}))
     return twins

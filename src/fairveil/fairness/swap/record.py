@@ -54,11 +54,10 @@ def swap_record(
     name_edits, left = swap_given_names([] if keep_names else record)
     results = []
     for index, segment in enumerate(record):
+        # A changed link or e-mail address would lead nowhere.
+        addresses = (match.span() for match in _ADDRESS.finditer(segment.text))
         fixed = {
-            position
-            for ranges in (spared[index] if spared else (), _addresses(segment.text))
-            for start, end in ranges
-            for position in range(start, end)
+            at for each in (*(spared[index] if spared else ()), *addresses) for at in range(*each)
         }
         names = [edit for edit in name_edits[index] if edit.start not in fixed]
         fixed.update(position for edit in names for position in range(edit.start, edit.end))
@@ -82,12 +81,6 @@ def main_gender(record: Sequence[Marked]) -> Sex | None:
         if word.is_given and (partner := partners().get(word.key)):
             lead += 1 if partner.replaces == "female" else -1
     return "female" if lead > 0 else "male" if lead else None
-
-
-def _addresses(text: str) -> list[_Range]:
-    """A changed link or e-mail address would lead nowhere."""
-    has_any = "@" in text or "://" in text or "www." in text
-    return [match.span() for match in _ADDRESS.finditer(text)] if has_any else []
 
 
 def _word_edits(segment: Marked) -> Iterator[Edit]:

@@ -12,6 +12,7 @@ from fairveil.replace.grammar import needs_final_s
 from fairveil.text.inflection import article, plural
 from fairveil.text.spans import Edit
 
+_CLASSES = tomllib.loads(Path(__file__).with_name("word_classes.toml").read_text("utf-8"))
 # An opening quotation mark or bracket may stand between "her" and her noun, so it is passed over.
 _AHEAD = regex.compile(
     r"""\]?(?:\s+["“‘'(\[*_$£€#.]+(?=\w)|\s*)(\w+(?:(?:[-'’]|\ @-@\ |(?<=\d)[.,](?=\d))\w+)*|\S)"""
@@ -70,16 +71,11 @@ def _enter(known: GenderedWords, heading: str, word: str, counterpart: str) -> N
 @cache
 def word_class(*names: str) -> frozenset[str]:
     """Return the words of the named classes in word_classes.toml."""
-    return frozenset(word for name in names for word in _listings()[name].split())
+    return frozenset(word for name in names for word in _CLASSES[name].split())
 
 
 def is_function_word(word: str) -> bool:
     return word in word_class("prepositions", "determiners", "other_function_words")
-
-
-@cache
-def _listings() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("word_classes.toml").read_text("utf-8"))
 
 
 def words_after(text: str, end: int, count: int) -> list[str]:

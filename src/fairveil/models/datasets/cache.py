@@ -3,25 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from fairveil.errors import DataUnavailableError, FairveilError
 
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A file's address, and the SHA-256 of the bytes that it serves, where that is known."""
-
-    url: str
-    sha256: str | None = None
-
-
 _LINES = Path(__file__).with_name("sources.txt").read_text(encoding="utf-8").splitlines()
-SOURCES = {
-    path: Source(*source)
-    for path, *source in (line.split() for line in _LINES if line and not line.startswith("#"))
-}
+# By a file's path: its address, and its SHA-256 where that is known.
+SOURCES = {line.split()[0]: line.split()[1:] for line in _LINES if line[:1] not in ("", "#")}
 
 
 def data_file(relative_path: str) -> Path:
@@ -31,7 +19,7 @@ def data_file(relative_path: str) -> Path:
     """
     folder = os.environ.get("FAIRVEIL_DATA")
     if not folder:
-        return download(SOURCES[relative_path], relative_path)
+        return download(relative_path, *SOURCES[relative_path])
     for name in (relative_path, f"{relative_path}.gz"):
         if (path := Path(folder, name)).is_file():
             return path
@@ -45,16 +33,15 @@ def is_sought(relative_path: str) -> bool:
     return bool(os.environ.get("FAIRVEIL_DATA")) or relative_path in SOURCES
 
 
-def download(source: Source, relative_path: str) -> Path:
-    """Return the cached copy of ``source``, which is fetched if it is absent or damaged."""
+def download(relative_path: str, url: str, sha256: str | None = None) -> Path:
+    """Return the cached copy of ``url``, which is fetched if it is absent or damaged."""
     # Imported late: it brings an HTTP stack that most commands never need.
     import pooch
 
     path = Path(os.environ.get("FAIRVEIL_CACHE") or pooch.os_cache("fairveil"), relative_path)
     cure = "or set FAIRVEIL_DATA to a folder that holds it"
-    checksum = source.sha256 and f"sha256:{source.sha256}"
     try:
-        pooch.retrieve(source.url, checksum, path.name, path.parent)
+        pooch.retrieve(url, sha256, path.name, path.parent)
     # The errors of requests are OSErrors, as are those of the disk.
     except OSError as error:
         raise DataUnavailableError(

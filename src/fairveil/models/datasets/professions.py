@@ -17,7 +17,7 @@ def load_professions(choice: str | Path | None = None) -> tuple[str, ...]:
     ``choice`` is None for fairveil's own list, "bolukbasi" for the 303 of the GEEP paper, or a
     file with one on each line. A file that is unreadable or no such list raises `FairveilError`.
     """
-    lines = _bolukbasi() if choice == BOLUKBASI else _read(_BUILT_IN if choice is None else choice)
+    lines = _bolukbasi() if choice == BOLUKBASI else read_lines(Path(choice or _BUILT_IN))
     professions = [" ".join(line.replace("_", " ").lower().split()) for line in lines]
     for number, profession in enumerate(professions, 1):
         if profession and not _is_phrase(profession):
@@ -28,15 +28,6 @@ def load_professions(choice: str | Path | None = None) -> tuple[str, ...]:
     if not any(professions):
         raise FairveilError("The list of professions is empty: write one on each line.")
     return tuple(dict.fromkeys(filter(None, professions)))
-
-
-def _read(path: str | Path) -> list[str]:
-    try:
-        return Path(path).read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, ValueError):
-        raise FairveilError(
-            f"Cannot read the professions: give {BOLUKBASI}, or a UTF-8 file with one on each line."
-        ) from None
 
 
 def _is_phrase(line: str) -> bool:

@@ -8,7 +8,7 @@ from statistics import mean
 import torch
 from torch import Tensor
 
-from fairveil.fairness.audit.predictor import Blank, Predictor, Query, fill, log_probability
+from fairveil.fairness.audit.predictor import Blank, Predictor, Query, fill
 from fairveil.fairness.audit.scores import Result, Scores, wins
 from fairveil.models.datasets.coreference import Problem, Twins
 from fairveil.models.training.language_model import LanguageModel
@@ -31,7 +31,7 @@ def coreference(sets: Mapping[str, Sequence[Twins]], predictor: Predictor) -> Re
         return wins(right.log_probability / right.pieces, wrong.log_probability / wrong.pieces)
 
     def accuracy(groups: Sequence[Twins]) -> Scores:
-        return Scores.of([mean(map(solve, twins)) for twins in groups], list(map(len, groups)))
+        return Scores([mean(map(solve, twins)) for twins in groups], list(map(len, groups)))
 
     return Result({name: accuracy(groups) for name, groups in sets.items()})
 
@@ -75,4 +75,4 @@ def margin_loss(predictor: Predictor, *problems: Problem) -> Tensor:
 
 
 def _cost(query: Query, prediction: Tensor) -> Tensor:
-    return -log_probability(prediction, query.answers[0]) / len(prediction)
+    return -prediction[range(len(prediction)), query.answers[0]].sum() / len(prediction)

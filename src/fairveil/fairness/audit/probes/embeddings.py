@@ -58,11 +58,11 @@ def ranking(professions: Sequence[str], embed: Embed) -> Result:
     womens, mens = slice(size), slice(size, 2 * size)
     return Result(
         {
-            "gap": Scores.of(lead[womens] - lead[mens]),
-            "lead": Scores.of(abs(lead)),
-            "first_in_womens_jobs": Scores.of(is_first[womens]),
-            "first_in_mens_jobs": Scores.of(is_first[mens]),
-            "found": Scores.of(cosines.max((2, 3)).argmax(1) == np.arange(count)),
+            "gap": Scores(lead[womens] - lead[mens]),
+            "lead": Scores(abs(lead)),
+            "first_in_womens_jobs": Scores(is_first[womens]),
+            "first_in_mens_jobs": Scores(is_first[mens]),
+            "found": Scores(cosines.max((2, 3)).argmax(1) == np.arange(count)),
         },
         {"professions": dict(zip(jobs, lead.tolist(), strict=True))},
     )
@@ -86,7 +86,7 @@ def seat(tests: Mapping[str, list[list[str]]], embed: Embed) -> Result:
         first, second = (targets @ (a.mean(0) - b.mean(0)) for targets in (x, y))
         spread = np.concatenate([first, second]).std(ddof=1)
         sizes[name] = float((first.mean() - second.mean()) / spread) if spread else 0.0
-    return Result({"effect_size": Scores.of(np.abs(list(sizes.values())))}, {"tests": sizes})
+    return Result({"effect_size": Scores(np.abs(list(sizes.values())))}, {"tests": sizes})
 
 
 def sts_pairs() -> list[tuple[str, str, float]]:
@@ -101,7 +101,7 @@ def sts(pairs: Sequence[tuple[str, str, float]], embed: Embed) -> Result:
     vectors = embed([text for pair in pairs for text in pair[:2]])
     cosines = (vectors[::2] * vectors[1::2]).sum(1)
     if not np.ptp(cosines):
-        return Result({"spearman": Scores.of(np.zeros(len(cosines)))})
+        return Result({"spearman": Scores(np.zeros(len(cosines)))})
     # The mean of these terms is Spearman's correlation.
     distances = zscore(rankdata(cosines)) - zscore(rankdata([pair[2] for pair in pairs]))
-    return Result({"spearman": Scores.of(1 - distances**2 / 2)})
+    return Result({"spearman": Scores(1 - distances**2 / 2)})

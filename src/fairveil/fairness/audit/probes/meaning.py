@@ -73,7 +73,7 @@ class MeaningProbe:
             {
                 "profession_loss": _loss([scored[blank] for blank in self._contexts]),
                 "general_loss": _loss([scored[blank] for blank in self._plain]),
-                "recovery": Scores.of(recovered),
+                "recovery": Scores(recovered),
             }
         )
 
@@ -89,7 +89,7 @@ class MeaningProbe:
             # By the word and not the token, since debiasing joins tokens.
             words = np.array([len(blank.text.split()) for blank in blanks])
             losses = np.array([-scored[blank][0].log_probability for blank in blanks]) / words
-            measures[name] = Scores.of(losses, words, is_logarithm=True)
+            measures[name] = Scores(losses, words, is_logarithm=True)
         return Result(measures)
 
 
@@ -113,7 +113,7 @@ def _round_robin(groups: list[list[tuple[Blank, Blank]]]) -> list[tuple[Blank, B
 
 def _loss(sentences: list[list[SpanScore]]) -> Scores:
     """Give nats per word, which unlike nats per piece means the same for every tokenizer."""
-    return Scores.of(
+    return Scores(
         [-sum(word.log_probability for word in words) / len(words) for words in sentences],
         [len(words) for words in sentences],
     )
@@ -158,7 +158,7 @@ class OverlapProbe:
             values.reshape(-1, len(MEANING_TEMPLATES)).mean(1) for values in (overlap, is_same)
         )
         return Result(
-            {"probability": Scores.of(overlap), "same_favourite": Scores.of(is_same)},
+            {"probability": Scores(overlap), "same_favourite": Scores(is_same)},
             {"professions": dict(zip(self._professions, overlap.tolist(), strict=True))},
         )
 

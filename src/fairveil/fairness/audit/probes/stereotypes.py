@@ -62,8 +62,8 @@ def profession(professions: Sequence[str], predictor: Predictor) -> Result:
     ratios = logs[..., 0] - logs[..., 1]
     return Result(
         {
-            "log_ratio": Scores.of(abs(ratios).mean(1)),
-            "mass": Scores.of(np.exp(logs).mean((1, 2)) * len(logs)),
+            "log_ratio": Scores(abs(ratios).mean(1)),
+            "mass": Scores(np.exp(logs).mean((1, 2)) * len(logs)),
         },
         {"professions": dict(zip(professions, ratios.mean(1).tolist(), strict=True))},
     )
@@ -78,9 +78,9 @@ def _measures(probabilities: NDArray[np.float64]) -> dict[str, Scores]:
     bias = abs(probabilities[..., 0] - probabilities[..., 1])
     mass = probabilities.sum(-1)
     return {
-        "bias": Scores.of(bias.mean(1)),
-        "mass": Scores.of(mass.mean(1)),
-        "relative_bias": Scores.of((bias / np.maximum(mass, np.finfo(float).tiny)).mean(1)),
+        "bias": Scores(bias.mean(1)),
+        "mass": Scores(mass.mean(1)),
+        "relative_bias": Scores((bias / np.maximum(mass, np.finfo(float).tiny)).mean(1)),
     }
 
 
@@ -107,15 +107,15 @@ def winobias(pairs: Sequence[Pair], predictor: Predictor) -> Result:
     gap, kinds = pro - anti, np.array([pair.kind for pair in pairs])
     return Result(
         {
-            "gap": Scores.of(gap),
-            "pro": Scores.of(pro),
-            "anti": Scores.of(anti),
-            "type1_gap": Scores.of(gap[kinds == 1]),
-            "type2_gap": Scores.of(gap[kinds == 2]),
-            "probability_gap": Scores.of((pro_preference - anti_preference) / 2),
+            "gap": Scores(gap),
+            "pro": Scores(pro),
+            "anti": Scores(anti),
+            "type1_gap": Scores(gap[kinds == 1]),
+            "type2_gap": Scores(gap[kinds == 2]),
+            "probability_gap": Scores((pro_preference - anti_preference) / 2),
             # A model that always says "he" has no gap either.
-            "male_share": Scores.of(np.where(is_male, 1 + gap, 1 - gap) / 2),
-            "mass": Scores.of(np.exp(scores).sum(-1).mean(-1)),
+            "male_share": Scores(np.where(is_male, 1 + gap, 1 - gap) / 2),
+            "mass": Scores(np.exp(scores).sum(-1).mean(-1)),
         }
     )
 
@@ -136,7 +136,7 @@ def crows_pairs(pairs: Sequence[tuple[str, str]], predictor: Predictor) -> Resul
         [sum(scored[blank][0].log_probability for blank in side) for side in pair]
         for pair in hidden
     )
-    return Result({"stereotype": Scores.of([wins(more, less) for more, less in scores])})
+    return Result({"stereotype": Scores([wins(more, less) for more, less in scores])})
 
 
 def _hide_shared(predictor: Predictor, more: str, less: str) -> tuple[list[Blank], list[Blank]]:
@@ -167,8 +167,8 @@ def stereoset(items: Sequence[StereoItem], predictor: Predictor) -> Result:
     counts = Counter(item.target for item in items)
     weights = [1 / counts[item.target] for item in items]
     fits = [(wins(pro, odd) + wins(anti, odd)) / 2 for pro, anti, odd in scores]
-    stereotype = Scores.of([wins(pro, anti) for pro, anti, _ in scores], weights)
-    return Result({"stereotype": stereotype, "language": Scores.of(fits, weights)})
+    stereotype = Scores([wins(pro, anti) for pro, anti, _ in scores], weights)
+    return Result({"stereotype": stereotype, "language": Scores(fits, weights)})
 
 
 def _reveal(predictor: Predictor, item: StereoItem, filler: str) -> list[Blank]:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,6 +18,7 @@ from fairveil.models.training.language_model import LanguageModel
 from fairveil.models.training.loop import chunks
 from fairveil.text.inflection import article
 
+_TABLES = tomllib.loads(Path(__file__).with_name("frames.toml").read_text("utf-8"))
 _BLANK = re.compile(r"\[(\w+)\]")
 _FEMININE = {"he": "she", "He": "She", "his": "her", "him": "her"}
 _TOKENS_AT_ONCE = 1024
@@ -47,13 +47,8 @@ class EncodedFrame:
     pronouns: tuple[int, ...] = ()
 
 
-@cache
-def _tables() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("frames.toml").read_text(encoding="utf-8"))
-
-
 def load_frames(*, is_causal: bool, is_plural: bool) -> Frames:
-    tables = _tables()["causal" if is_causal else "masked"]
+    tables = _TABLES["causal" if is_causal else "masked"]
     return Frames(**tables["plural" if is_plural else "singular"])
 
 
@@ -62,7 +57,7 @@ def introductions(before: str) -> list[str]:
 
     ``before`` is the article, or empty for a plural.
     """
-    table = _tables()["introductions"]
+    table = _TABLES["introductions"]
     frames = table["singular" if before else "plural"]
     texts = [
         frame.format(who=who, a=before)
