@@ -17,6 +17,12 @@ _QUIET = {
     "RAY_DATA_USAGE_DISABLED": "1",
     "RAY_BACKEND_LOG_LEVEL": "fatal",
 }
+# A task on a node that vanished is repeated only once its connection times out, which takes seven
+# minutes by default. Ray's servers refuse pings that are less than a minute apart.
+_KEEPALIVE = {
+    "RAY_grpc_client_keepalive_time_ms": "65000",
+    "RAY_grpc_client_keepalive_timeout_ms": "30000",
+}
 # Ray's own switch for a cluster that listens on loopback alone. It is read when Ray is imported.
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
@@ -36,7 +42,7 @@ def ray_cluster(address: str | None, cpus: int | None = None) -> Iterator[int]:
     Ray's within the block raises `InterruptedRunError`.
     """
     with (
-        patch.dict(os.environ, _QUIET if address else _QUIET | _LOOPBACK),
+        patch.dict(os.environ, _QUIET | (_KEEPALIVE if address else _LOOPBACK)),
         redirect_stdout(cast(TextIO, _BytesOnly(sys.stdout))),
     ):
         import ray
