@@ -1,10 +1,12 @@
 """Take who-someone-is out of NLP datasets and models."""
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-# Type checkers read these imports. At run time a name is imported on first use, so that one
-# command never waits for the others' libraries.
+# These imports are the API. At run time each is carried out on the first use of its name, so that
+# one command never waits for the others' libraries.
 if TYPE_CHECKING:
     from fairveil.detect.recognizers import Recognizer as Recognizer
     from fairveil.errors import FairveilError as FairveilError
@@ -35,27 +37,13 @@ if TYPE_CHECKING:
     from fairveil.study.rank import rank_scores as rank_scores
     from fairveil.text.spans import Span as Span
 
-_EXPORTS = {
-    "fairness.debias.outcome": ("Debiased",),
-    "detect.recognizers": ("Recognizer",),
-    "errors": ("FairveilError",),
-    "fairness.audit.api": ("audit_models",),
-    "run.conversation": ("Conversation",),
-    "fairness.debias.api": ("debias_model",),
-    "run.deidentify": ("Deidentifier", "deidentify"),
-    "run.detect": ("detect_file", "detect_text"),
-    "models.detector.api": ("Evaluation", "evaluate_detector", "fetch_detector", "train_detector"),
-    "run.estimate": ("Estimate",),
-    "study.geep": ("run_geep",),
-    "study.rank": ("rank_scores",),
-    "run.restore": ("RestoreSummary", "restore_file"),
-    "study.api": ("plan_study", "run_study"),
-    "run.summary": ("Summary",),
-    "fairness.swap.api": ("CorpusSummary", "SwapSummary", "Swapper", "swap"),
-    "progress": ("Progress",),
-    "text.spans": ("Span",),
+_MODULES = {
+    alias.name: str(node.module)
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom)
+    for alias in node.names
+    if alias.asname
 }
-_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)
 
 
@@ -69,4 +57,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'fairveil' has no attribute {name!r}")
-        return getattr(import_module(f"fairveil.{_MODULES[name]}"), name)
+        return getattr(import_module(_MODULES[name]), name)

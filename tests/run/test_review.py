@@ -6,9 +6,9 @@ import re
 import pytest
 
 from fairveil.keys import Key
-from fairveil.run.review import Review, leftovers
+from fairveil.run.review import SAMPLE_SIZE, Review, leftovers
 from fairveil.run.review.diff import SegmentDiff
-from fairveil.run.review.sample import PASSAGE_CHARACTERS, SAMPLE_SIZE
+from fairveil.run.review.passages import PASSAGE_CHARACTERS
 from fairveil.text.document import Segment
 from fairveil.text.encoded import decode
 from fairveil.text.spans import Edit, Span
@@ -56,39 +56,42 @@ def test_a_review_does_not_depend_on_how_the_work_was_split():
         merged.merge(pickle.loads(pickle.dumps(part)))
 
     whole = review_of(records)
-    assert (merged.rows, merged.kinds) == (600, {"person": 600})
-    assert len(whole.sample.passages) == SAMPLE_SIZE
-    assert merged.sample.passages == whole.sample.passages
-    assert merged.doubts.lowest() == whole.doubts.lowest()
+    assert merged.counts["rows"] == 600
+    assert len(whole.sample.sorted()) == SAMPLE_SIZE
+    assert merged.sample.sorted() == whole.sample.sorted()
+    assert merged.doubts.sorted() == whole.doubts.sorted()
     assert merged.leftovers.likeliest() == whole.leftovers.likeliest() != []
     assert KEY.secret not in pickle.dumps(whole)
 
 
 def test_the_sample_is_spread_over_the_file_and_follows_the_key():
     records = [replaced("Nothing here.")] * 1000
-    rows = [passage.place.row for passage in review_of(records).sample.passages]
-    other = [p.place.row for p in review_of(records, Key(b"another key entirely")).sample.passages]
+    rows = [passage.place.row for passage in review_of(records).sample.sorted()]
+    other = [p.place.row for p in review_of(records, Key(b"another key entirely")).sample.sorted()]
     assert all(30 < sum(row // 250 == quarter for row in rows) < 70 for quarter in range(4))
     assert rows != sorted(rows)
     assert len(set(rows) & set(other)) < 70
 
 
 def test_rows_without_text_cannot_pad_the_sample():
-    sample = review_of([([], [], []), replaced("Hello")]).sample
-    assert (sample.population, [passage.place.row for passage in sample.passages]) == (1, [1])
+    review = review_of([([], [], []), replaced("Hello")])
+    assert (review.counts["passages"], [each.place.row for each in review.sample.sorted()]) == (
+        1,
+        [1],
+    )
 
 
 @pytest.mark.parametrize("unit", ["Okafor wrote this. ", "x", "Okafor"])
 def test_a_long_row_is_cut_into_passages_that_leave_nothing_out(unit):
     text = unit * (40_000 // len(unit)) + " The end."
-    sample = review_of([replaced(text, "Okafor")]).sample
-    passages = sorted(sample.passages, key=lambda passage: passage.part)
+    review = review_of([replaced(text, "Okafor")])
+    passages = sorted(review.sample.sorted(), key=lambda passage: passage.part)
     pieces = [[piece for e in passage.excerpts for piece in e.pieces] for passage in passages]
     shown = ["".join(piece.after for piece in part) for part in pieces]
     assert "".join(shown) == text.replace("Okafor", "Imogen")
     assert "".join(piece.before for part in pieces for piece in part) == text
     assert max(map(len, shown)) < PASSAGE_CHARACTERS + 100
-    assert (sample.population, sample.long_rows) == (len(passages), 1)
+    assert (review.counts["passages"], review.counts["long rows"]) == (len(passages), 1)
 
 
 LETTER = "Dear Okafor, please tell Nakamura that the parcel for Okafor has come at last."
@@ -147,10 +150,10 @@ def test_memory_is_bounded_and_the_loss_is_admitted(monkeypatch):
 def test_doubts_are_the_lowest_scores_with_each_wording_once():
     scored = [("Okafor", 0.7), ("Nakamura", 1.0), ("Bush", 0.6), ("OKAFOR", 0.4)]
     review = review_of(replaced(f"Ask {name} now", name, score=score) for name, score in scored)
-    doubts = [(d.score, d.quote.left, d.quote.words) for d in review.doubts.lowest()]
+    doubts = [(d.score, d.quote.left, d.quote.words) for d in review.doubts.sorted()]
     assert doubts == [(0.4, "Ask ", "OKAFOR"), (0.6, "Ask ", "Bush")]
 
 
 def test_blank_lines_cannot_pad_the_sample():
-    [passage] = review_of([replaced("Hello" + " \r\n" * 20_000 + "there")]).sample.passages
+    [passage] = review_of([replaced("Hello" + " \r\n" * 20_000 + "there")]).sample.sorted()
     assert passage.excerpts[0].pieces[0].after.split(" ") == ["Hello", "\r\n\nthere"]

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 
 import pytest
 from scipy.stats import binomtest
@@ -8,6 +9,7 @@ from fairveil.io.storage.lines import read_lines
 from fairveil.keys import Key
 from fairveil.run.review import Review
 from fairveil.run.review.page import review_page
+from fairveil.run.summary import Tally
 from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span
 
@@ -32,7 +34,10 @@ def show(browser_page, tmp_path):
             spans, edits = [Span(0, end, kind, 0.5)], [Edit(0, end, stand_in)]
             review.add([Segment(column, text)], [spans], [edits], row=row, file=file)
         path = tmp_path / "review.html"
-        path.write_text(review_page(review), encoding="utf-8")
+        path.write_text(
+            review_page(review, Tally(rows=len(texts), kinds=Counter([kind])).summary(1)),
+            encoding="utf-8",
+        )
         browser_page.goto(path.as_uri())
         return browser_page
 

@@ -84,7 +84,9 @@ def detect(
     print_summary(summary, "Found", "with an identifier", quiet=quiet)
 
 
+@cli.with_options(RunOptions, only=("format",))
 def restore(
+    options: cli.Given,
     source: Annotated[
         str, Argument(metavar="INPUT", help="A file, a folder or a URL, or - for stdin.")
     ],
@@ -98,7 +100,6 @@ def restore(
     partial: Annotated[
         bool, Option("--partial", help="Take rows that were filtered, shuffled or split.")
     ] = False,
-    format: Annotated[str | None, cli.flag("format", RunOptions.declared()["format"])] = None,
     quiet: cli.Quiet = False,
 ) -> None:
     """Put the original values back, from a vault.
@@ -113,8 +114,8 @@ def restore(
             vault=vault,
             key_file=key_file,
             partial=partial,
-            format=format,
             on_progress=on_progress,
+            **options,
         )
     line = f"Rows checked: {summary.rows:,}. Rows restored: {summary.rows_changed:,}."
     print_lines([line], summary.notices, quiet=quiet)

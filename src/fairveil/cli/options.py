@@ -21,18 +21,6 @@ def file(text: str) -> Any:
     return Option(metavar="FILE", help=text)
 
 
-def flag(name: str, declared: library.Option) -> Any:
-    spelling = declared.flag or f"--{name.replace('_', '-')}"
-    if declared.default is True:
-        spelling += f"/--no-{spelling[2:]}"
-    return Option(
-        *spelling.split(),
-        metavar=declared.metavar,
-        help=declared.help + " May be repeated." * declared.is_repeated,
-        rich_help_panel=declared.group,
-    )
-
-
 Sources = Annotated[
     list[str], Argument(metavar="INPUT", help="Files, a folder, a glob or a URL, or - for stdin.")
 ]
@@ -99,7 +87,14 @@ def _parameter(name: str, declared: library.Option) -> Parameter:
     plain, default = declared.plain_type, declared.default
     if declared.is_repeated:
         plain, default = list[str if plain is dict else plain], None  # type: ignore[misc]
-    annotation = Annotated[plain | None if default is None else plain, flag(name, declared)]  # type: ignore[valid-type]
+    spelling = declared.flag or f"--{name.replace('_', '-')}"
+    flag = Option(
+        *(f"{spelling}/--no-{spelling[2:]}" if default is True else spelling).split(),
+        metavar=declared.metavar,
+        help=declared.help + " May be repeated." * declared.is_repeated,
+        rich_help_panel=declared.group,
+    )
+    annotation = Annotated[plain | None if default is None else plain, flag]  # type: ignore[valid-type]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 

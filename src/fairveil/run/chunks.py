@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
-from fairveil.errors import FairveilError
 from fairveil.text.document import Document
 
 Chunk = Sequence[Document]
@@ -32,7 +31,3 @@ def digest_of(chunk: Chunk) -> bytes:
     """Edits fit only the text that they were made for. On any other they would miss its names."""
     texts = [[field.text for field in record.segments] for record in chunk]
     return sha256(ascii(texts).encode()).digest()
-
-
-def input_changed() -> FairveilError:
-    return FairveilError("The input changed during the run: run again once nothing writes to it.")

@@ -103,7 +103,7 @@ class Deidentifier:
                 from fairveil.run.review.page import review_page
 
                 with atomic_output(given.review, private=True) as stream:
-                    stream.write(review_page(run.tally.review).encode())
+                    stream.write(review_page(run.tally.review, self._summary(run)).encode())
             if (manifest := given.manifest) is not None:
                 from fairveil.run.manifest import write_manifest
 

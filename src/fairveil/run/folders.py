@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from fairveil.errors import FairveilError
@@ -24,30 +23,19 @@ _FILE_BYTES = 1 << 10
 _FAULTS_TOLD = 5
 
 
-class Drafts(NamedTuple):
-    """The input's folder, and the drafts to fill. ``files`` counts the whole run's."""
-
-    source: Path
-    output: Path
-    vaults: Path | None
-    files: int
-
-
 class _Batch(NamedTuple):
-    drafts: Drafts
+    drafts: FilePaths
     members: list[str]
     renamed: dict[str, str]
     size: int
     journal: Journal
 
     def files(self) -> Iterator[FilePaths]:
-        drafts = self.drafts
+        source, output, vaults, _, files = self.drafts
         for member in self.members:
             name = self.renamed.get(member, member)
-            vault = drafts.vaults and drafts.vaults / f"{name}{SUFFIX}"
-            yield FilePaths(
-                drafts.source / member, drafts.output / name, vault, member, drafts.files
-            )
+            vault = vaults and as_path(vaults) / f"{name}{SUFFIX}"
+            yield FilePaths(as_path(source) / member, as_path(output) / name, vault, member, files)
 
     def kept(self) -> Tally | None:
         """Return what an earlier run found, if it finished these files and they are still there."""
@@ -59,11 +47,12 @@ class _Batch(NamedTuple):
 def rewrite_folder(
     job: Job,
     collection: Collection,
-    drafts: Drafts,
+    drafts: FilePaths,
     engine: Engine,
     journal: Journal,
     on_rows: OnRows,
 ) -> Tally:
+    """``drafts`` has the input's folder, and the folders to fill."""
     tally, renamed = Tally(), {}
     if job.checks_labels:
         renamed = safe_paths(collection.members, job.scanner.fast_finder, job.key)
@@ -95,7 +84,7 @@ def rewrite_folder(
 
 
 def _batches(
-    collection: Collection, drafts: Drafts, renamed: Mapping[str, str], journal: Journal
+    collection: Collection, drafts: FilePaths, renamed: Mapping[str, str], journal: Journal
 ) -> Iterator[_Batch]:
     first = size = 0
     for stop, own_size in enumerate(collection.sizes, 1):
@@ -142,6 +131,10 @@ def _rewrite_batch(
     job: Job, batch: _Batch, engine: Engine | None = None, on_rows: OnRows = ignore
 ) -> Tally:
     tally = Tally()
+
+    def report(_: int, share: float | None) -> None:
+        on_rows(tally.rows, share)
+
     for paths in batch.files():
         with write_errors(batch.journal.folder):
             for path in filter(None, (paths.output, paths.vault)):
@@ -149,13 +142,8 @@ def _rewrite_batch(
         with naming_faults(paths.source):
             # Only a batch's last file can be large.
             if paths.name == batch.members[-1]:
-                on_own_rows = partial(_after, tally.rows, on_rows)
-                job.rewrite_file(paths, tally, engine or Engine(job), batch.journal, on_own_rows)
+                job.rewrite_file(paths, tally, engine or Engine(job), batch.journal, report)
             else:
                 job.rewrite_file(paths, tally, Engine(job), Journal())
     batch.journal.put("done", tally)
     return tally
-
-
-def _after(earlier_rows: int, on_rows: OnRows, rows: int, share: float | None) -> None:
-    on_rows(earlier_rows + rows, share)

@@ -12,8 +12,9 @@ from typing import Any
 
 from fairveil.detect.finder import Finder
 from fairveil.detect.resolver import KnownValues
+from fairveil.errors import FairveilError
 from fairveil.io.storage.scratch import Scratch, open_scratch
-from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of, input_changed
+from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of
 from fairveil.run.steps import Group, Outcome, detect_chunk
 from fairveil.text.document import Document
 
@@ -78,7 +79,7 @@ def outcomes_by_group(
         bodies = scratch.sql.execute("SELECT body FROM outcomes ORDER BY number")
         for chunk in chunks(second_pass):
             if digest_of(chunk) != next(digests, None):
-                raise input_changed()
+                raise FairveilError("The input changed during the run: run again once it is whole.")
             yield chunk, [scratch.decrypt(body) for [body] in islice(bodies, len(chunk))]
 
 

@@ -37,23 +37,17 @@ class Journal:
         """Return the value kept with this ``context``, or None if it is absent or torn."""
         if self.key is None or not self.is_resumed:
             return None
+        path = self.folder / _ENTRIES / f"{self.prefix}{name}"
         try:
-            return self._key_for(name).unseal(self._path(name).read_bytes(), context)
+            return self.key.unseal(path.read_bytes(), f"{path.name}/".encode() + context)
         except (OSError, ValueError):
             return None
 
     def put(self, name: object, value: object, context: bytes = b"") -> None:
-        if self.key is None:
-            return
-        with write_errors(self.folder):
-            self._path(name).write_bytes(self._key_for(name).seal(value, context))
-
-    def _path(self, name: object) -> Path:
-        return self.folder / _ENTRIES / f"{self.prefix}{name}"
-
-    def _key_for(self, name: object) -> Key:
-        assert self.key is not None
-        return self.key.derive("entry", [f"{self.prefix}{name}"])
+        if self.key is not None:
+            path = self.folder / _ENTRIES / f"{self.prefix}{name}"
+            with write_errors(self.folder):
+                path.write_bytes(self.key.seal(value, f"{path.name}/".encode() + context))
 
 
 def journal_folder(output: Place) -> Path:
@@ -89,7 +83,9 @@ def open_journal(
         try:
             if not is_resumed:
                 _begin(folder, marks)
-            yield Journal(folder, None if key.is_random else key, is_resumed, was_left)
+            yield Journal(
+                folder, None if key.is_random else key.derive("entry"), is_resumed, was_left
+            )
             is_over = True
         except FairveilError as error:
             # A fault in the input is mended by changing it, after which nothing can be resumed.

@@ -11,7 +11,6 @@ from itertools import islice
 from typing import Any
 
 import ray.data
-from loky.backend.reduction import dumps
 
 from fairveil.keys import Key
 from fairveil.run.workers import Engine, Item, Reply, Result, thread_limits
@@ -28,9 +27,9 @@ class RayData(Engine):
 
     is_remote = True
 
-    def __init__(self, job: object, workers: int) -> None:
+    def __init__(self, job: bytes, workers: int) -> None:
         # A detector's folder may have changed since an equal job ran, so each run's is unique.
-        super().__init__(bytes(dumps(job)) + os.urandom(16), workers)
+        super().__init__(job + os.urandom(16), workers)
         self.maps = ExitStack()
         """Closing it stops the work of any `map` that was not read to its end."""
 

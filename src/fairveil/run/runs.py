@@ -28,7 +28,7 @@ from fairveil.progress import ignore, rows_read
 from fairveil.run.chunks import Chunk
 from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_losing_vault
-from fairveil.run.folders import Drafts, rewrite_folder
+from fairveil.run.folders import rewrite_folder
 from fairveil.run.job import FilePaths, Job
 from fairveil.run.journal import Journal, journal_folder, open_journal
 from fairveil.run.summary import Summary, Tally
@@ -143,10 +143,9 @@ class Run:
         job, output = self.job, as_path(self.output)
         own = journal_folder(output)
         vaults = None if self._vault is None else as_path(self._vault)
-        drafts = Drafts(
-            collection.root, own / "output", vaults and own / "vaults", len(self.sources)
-        )
-        targets = ({own / "vaults": vaults} if vaults else {}) | {drafts.output: output}
+        draft, files = own / "output", len(self.sources)
+        drafts = FilePaths(collection.root, draft, vaults and own / "vaults", files=files)
+        targets = ({own / "vaults": vaults} if vaults else {}) | {draft: output}
 
         def refuse_taken(folder: Path) -> None:
             refuse_if_taken(folder, ignoring=[folder / own.name, *folder.glob(".*.lock")])
@@ -161,7 +160,7 @@ class Run:
         with self.journal(settings, is_needed=True) as journal, ExitStack() as locks:
             with self.start() as engine:
                 self.tally = rewrite_folder(job, collection, drafts, engine, journal, self._report)
-            write_reports(drafts.output)
+            write_reports(draft)
             if vaults:
                 with write_errors(vaults):
                     vaults.mkdir(0o700, parents=True, exist_ok=True)

@@ -58,17 +58,17 @@ def start_engine(placement: Placement, job: object) -> Iterator[Engine]:
     if placement.is_in_process:
         yield Engine(job)
         return
-    _refuse_unpicklable(job)
     if placement.engine == "local":
         with worker_pool(job, placement.workers) as pool:
             yield pool
         return
     from fairveil.run.cluster import ray_cluster
 
+    sent = pickled(job)
     with ray_cluster(placement.ray_address, placement.workers) as cpus:
         from fairveil.run.ray_data import RayData
 
-        engine = RayData(job, placement.workers or cpus)
+        engine = RayData(sent, placement.workers or cpus)
         with engine.maps:
             yield engine
 
@@ -104,11 +104,11 @@ def thread_limits(threads: int) -> dict[str, str]:
     return {name: os.environ.get(name, str(threads)) for name in names}
 
 
-def _refuse_unpicklable(job: object) -> None:
+def pickled(job: object) -> bytes:
     from loky.backend.reduction import dumps
 
     try:
-        dumps(job)
+        return bytes(dumps(job))
     except (pickle.PicklingError, TypeError) as error:
         raise FairveilError(
             f"Workers need recognizers that pickle ({error}): "
@@ -146,7 +146,7 @@ def worker_pool(job: object, workers: int | None) -> Iterator[WorkerPool]:
     executor = ProcessPoolExecutor(
         workers,
         initializer=_start,
-        initargs=(job, os.getpid()),
+        initargs=(pickled(job), os.getpid()),
         env=thread_limits(max(1, cores // workers)) | _NEVER_RESTART,
     )
     is_done = False
@@ -161,9 +161,9 @@ def worker_pool(job: object, workers: int | None) -> Iterator[WorkerPool]:
         executor.shutdown(kill_workers=not is_done)
 
 
-def _start(job: object, parent: int) -> None:
+def _start(job: bytes, parent: int) -> None:
     global _job
-    _job = job
+    _job = pickle.loads(job)
     # Ctrl-C reaches the whole group, and is the parent's to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()

@@ -2,27 +2,57 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from fairveil.keys import Key
-from fairveil.run.review.diff import Location, SegmentDiff
-from fairveil.run.review.doubts import Doubts
+from fairveil.run.review.diff import Location, Quote, SegmentDiff
 from fairveil.run.review.leftovers import Leftovers
-from fairveil.run.review.sample import Sample
+from fairveil.run.review.passages import Passage, cut_into_passages
 from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span
+from fairveil.text.words import fold
 
-__all__ = ["Review"]
+SAMPLE_SIZE = 200
+DOUBTS = 50
+
+
+class Doubt(NamedTuple):
+    score: float
+    kind: str
+    quote: Quote
+
+
+class Lowest:
+    """Keeps the ``size`` lowest items, and only the lowest of those with one key."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._items: dict[object, Any] = {}
+
+    def offer(self, key: object, item: Any) -> None:
+        self._items[key] = min(item, self._items.get(key, item))
+        if len(self._items) > 2 * self._size:
+            self._items = dict(sorted(self._items.items(), key=lambda p: p[1])[: self._size])
+
+    def merge(self, other: "Lowest") -> None:
+        for key, item in other._items.items():
+            self.offer(key, item)
+
+    def sorted(self) -> list[Any]:
+        return sorted(self._items.values())[: self._size]
 
 
 class Review:
-    """A random sample, the least certain detections and likely leftovers, in bounded memory."""
+    """A random sample, the least certain detections and likely leftovers, in bounded memory.
+
+    The ``sample`` has the passages whose keyed hashes are lowest, so its first few are a random
+    sample too. ``counts`` has the "passages", the "rows" with any, and "long rows" with several.
+    """
 
     def __init__(self, key: Key) -> None:
-        self.rows = 0
-        self.kinds: Counter[str] = Counter()
-        self.sample = Sample(key.derive("review"))
-        self.doubts = Doubts()
-        self.leftovers = Leftovers()
+        self._key = key.derive("review")
+        self.counts: Counter[str] = Counter()
+        self.sample, self.doubts, self.leftovers = Lowest(SAMPLE_SIZE), Lowest(DOUBTS), Leftovers()
 
     def add(
         self,
@@ -33,19 +63,25 @@ class Review:
         row: int,
         file: str = "",
     ) -> None:
-        """Take a record, with each field's spans and edits. ``row`` counts from 0 in ``file``."""
+        """Take a record, with each segment's spans and edits. ``row`` counts from 0 in ``file``."""
         place = Location(file, row)
-        compared = [SegmentDiff.of(*field) for field in zip(segments, spans, edits, strict=True)]
-        self.rows += 1
-        self.kinds.update(span.kind for found in spans for span in found)
-        self.sample.add(compared, place)
-        self.doubts.add(compared, place)
+        compared = [SegmentDiff.of(*each) for each in zip(segments, spans, edits, strict=True)]
+        parts = list(cut_into_passages(compared))
+        self.counts.update(
+            {"passages": len(parts), "rows": bool(parts), "long rows": len(parts) > 1}
+        )
+        for part, excerpts in enumerate(parts):
+            draw = self._key.draw(f"{row}:{part}:{file}")
+            self.sample.offer(draw, Passage(draw, place, part, len(parts), excerpts))
+        for diff in compared:
+            for span in (span for span in diff.spans if span.score < 1):
+                quote = diff.quote(diff.before, span.start, span.end, place)
+                self.doubts.offer(fold(quote.words), Doubt(float(span.score), span.kind, quote))
         self.leftovers.add(compared, place)
 
     def merge(self, other: "Review") -> None:
         """Take in a review of other rows, made with the same key."""
-        self.rows += other.rows
-        self.kinds.update(other.kinds)
+        self.counts.update(other.counts)
         self.sample.merge(other.sample)
         self.doubts.merge(other.doubts)
         self.leftovers.merge(other.leftovers)

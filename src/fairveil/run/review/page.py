@@ -11,7 +11,8 @@ from markupsafe import Markup
 
 from fairveil.run.pages import render
 from fairveil.run.review import Review
-from fairveil.run.review.sample import PASSAGE_CHARACTERS
+from fairveil.run.review.passages import PASSAGE_CHARACTERS
+from fairveil.run.summary import Summary
 from fairveil.text.words import tokenize
 
 LEFTOVERS_SHOWN = 100
@@ -19,21 +20,22 @@ LEFTOVERS_SHOWN = 100
 _UNSHOWABLE = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def review_page(review: Review) -> str:
+def review_page(review: Review, summary: Summary) -> str:
     script, style = _asset("review.js"), _asset("review.css")
-    leftovers = review.leftovers.likeliest()
+    passages, leftovers = review.sample.sorted(), review.leftovers.likeliest()
     page = render(
         "run/review/review.html",
         _words,
         _number,
         review=review,
-        sample=review.sample,
-        doubts=review.doubts.lowest(),
+        summary=summary,
+        passages=passages,
+        doubts=review.doubts.sorted(),
         leftovers=leftovers[:LEFTOVERS_SHOWN],
         leftover_count=len(leftovers),
         passage_characters=PASSAGE_CHARACTERS,
         # Marks that a browser saved for one page must never be laid over another's words.
-        identity=sha256(ascii((review.sample.passages, leftovers)).encode()).hexdigest()[:16],
+        identity=sha256(ascii((passages, leftovers)).encode()).hexdigest()[:16],
         version=version("fairveil"),
         script=Markup(script),
         style=Markup(style),

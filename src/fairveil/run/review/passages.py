@@ -1,18 +1,15 @@
-"""A simple random sample of passages: those whose keyed hashes are lowest.
+"""Cut rows into the passages that a review draws from.
 
 A passage is a whole row, or one part of a row too long to read at a sitting. Every part has its
 own chance, so text at the end of a long row is as likely to be read as any other.
 """
 
 import re
-from bisect import insort
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fairveil.keys import Key
 from fairveil.run.review.diff import Location, Piece, SegmentDiff, shortened
 
-SAMPLE_SIZE = 200
 PASSAGE_CHARACTERS = 5000
 # What a field's heading, and a long stretch that was removed, take of a passage.
 _HEADING_CHARACTERS = 25
@@ -36,38 +33,7 @@ class Passage(NamedTuple):
     excerpts: list[Excerpt]
 
 
-class Sample:
-    """``passages`` are in random order, so the first few of them are a random sample too."""
-
-    def __init__(self, key: Key) -> None:
-        self._key = key
-        self.passages: list[Passage] = []
-        self.population = 0
-        self.rows_with_text = 0
-        self.long_rows = 0
-
-    def add(self, segments: Sequence[SegmentDiff], place: Location) -> None:
-        parts = list(_parts(segments))
-        self.population += len(parts)
-        self.rows_with_text += bool(parts)
-        self.long_rows += len(parts) > 1
-        for part, excerpts in enumerate(parts):
-            draw = self._key.draw(f"{place.row}:{part}:{place.file}")
-            self._offer(Passage(draw, place, part, len(parts), excerpts))
-
-    def merge(self, other: "Sample") -> None:
-        self.population += other.population
-        self.rows_with_text += other.rows_with_text
-        self.long_rows += other.long_rows
-        for passage in other.passages:
-            self._offer(passage)
-
-    def _offer(self, passage: Passage) -> None:
-        insort(self.passages, passage)
-        del self.passages[SAMPLE_SIZE:]
-
-
-def _parts(segments: Sequence[SegmentDiff]) -> Iterator[list[Excerpt]]:
+def cut_into_passages(segments: Sequence[SegmentDiff]) -> Iterator[list[Excerpt]]:
     part: list[Excerpt] = []
     room = PASSAGE_CHARACTERS
     for field in segments:
