@@ -3,7 +3,6 @@
 import hmac
 import os
 import pickle
-import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 from fairveil.errors import FairveilError
 
 KEY_VARIABLE = "FAIRVEIL_KEY"
-MIN_KEY_BYTES = 16
+_MIN_BYTES = 16
 _NONCE_BYTES = 12
 # Stand-ins are a stored format: whatever changes them under the same key needs a new scheme.
 SCHEME = "fairveil/stand-ins/v1"
@@ -20,15 +19,11 @@ SCHEME = "fairveil/stand-ins/v1"
 
 @dataclass(frozen=True, slots=True)
 class Key:
-    """A secret of at least 16 bytes. ``is_random`` says that nobody chose it or can repeat it."""
+    """A secret. ``is_random`` says that nobody chose it or can repeat it."""
 
     secret: bytes = field(repr=False)
     is_random: bool = False
     file: Path | None = field(default=None, compare=False, repr=False)
-
-    def __post_init__(self) -> None:
-        if len(self.secret) < MIN_KEY_BYTES:
-            raise _too_short("The key")
 
     def derive(self, purpose: str, texts: Iterable[str] = ()) -> "Key":
         """Return an unrelated key for one purpose, salted with ``texts``."""
@@ -69,14 +64,19 @@ def resolve_key(key: str | bytes | None = None, key_file: str | Path | None = No
     """
     if key is not None and key_file is not None:
         raise FairveilError("Give either a key or a key file, not both.")
-    if key is not None:
-        return _checked(key, "The key")
-    if key_file is not None:
-        read = _checked(_read(Path(key_file)), "The key in the key file")
-        return Key(read.secret, file=Path(key_file))
-    if KEY_VARIABLE in os.environ:
-        return _checked(os.environ[KEY_VARIABLE], KEY_VARIABLE)
-    return Key(secrets.token_bytes(32), is_random=True)
+    source, file = "The key", None if key_file is None else Path(key_file)
+    if file:
+        source, key = "The key in the key file", _read(file)
+    elif key is None:
+        source, key = KEY_VARIABLE, os.environ.get(KEY_VARIABLE)
+    if key is None:
+        return Key(os.urandom(32), is_random=True)
+    secret = key.encode("utf-8", "surrogateescape") if isinstance(key, str) else key
+    if len(secret) < _MIN_BYTES:
+        raise FairveilError(
+            f"{source} must have at least {_MIN_BYTES} bytes: make one with openssl rand -hex 32."
+        )
+    return Key(secret, file=file)
 
 
 def _read(path: Path) -> bytes:
@@ -88,16 +88,3 @@ def _read(path: Path) -> bytes:
             f"Cannot read the key file ({error.strerror}): check its path, "
             "or make one with openssl rand -hex 32."
         ) from None
-
-
-def _checked(key: str | bytes, source: str) -> Key:
-    secret = key.encode("utf-8", "surrogateescape") if isinstance(key, str) else key
-    if len(secret) < MIN_KEY_BYTES:
-        raise _too_short(source)
-    return Key(secret)
-
-
-def _too_short(source: str) -> FairveilError:
-    return FairveilError(
-        f"{source} must have at least {MIN_KEY_BYTES} bytes: make one with openssl rand -hex 32."
-    )

@@ -10,9 +10,8 @@ from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
 from fairveil.io.columns.labels import labelled
 from fairveil.kinds import resolve_regions
-from fairveil.kinds.lists import AllowedValues
+from fairveil.kinds.lists import AllowedValues, UserPatterns
 from fairveil.kinds.search import KindRecognizer
-from fairveil.kinds.user_patterns import UserPatterns
 from fairveil.languages import language
 from fairveil.text.document import Segment
 from fairveil.text.encoded import View, decode

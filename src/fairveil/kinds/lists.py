@@ -1,14 +1,62 @@
-"""Tell which identifiers a user's allow list spares, however they are spelled."""
+"""What the user adds to the kinds, as patterns, and spares of them, as an allow list."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+import regex
+
+from fairveil.errors import FairveilError
 from fairveil.kinds import KINDS, normalize
 from fairveil.kinds.common.spelling import count_digits
-from fairveil.text.spans import ADDRESS, SECRET
+from fairveil.text.spans import ADDRESS, SECRET, Span
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
+# A pattern that reads each character once needs about a thousandth of this.
+_SECONDS_PER_FIELD = 1.0
+_SECONDS_PER_CHARACTER = 1e-5
+
+
+class UserPatterns:
+    """Raises `FairveilError` for a pattern that is malformed, or that takes too long on a field."""
+
+    def __init__(self, patterns: Mapping[str, str]) -> None:
+        self._patterns = {name: _compile(name, source) for name, source in patterns.items()}
+        self.kinds = tuple(patterns)
+
+    def find(self, texts: Sequence[str]) -> list[list[Span]]:
+        """Return each text's matches, sorted. Those of different patterns may overlap."""
+        return [sorted(self._find_in(text)) for text in texts]
+
+    def _find_in(self, text: str) -> Iterator[Span]:
+        seconds = _SECONDS_PER_FIELD + _SECONDS_PER_CHARACTER * len(text)
+        for name, pattern in self._patterns.items():
+            try:
+                found = [match.span() for match in pattern.finditer(text, timeout=seconds)]
+            except (TimeoutError, MemoryError):
+                raise FairveilError(
+                    f"The pattern {name!r} is too slow on a field of {len(text):,} characters: "
+                    "bound its repetitions, and nest none inside another."
+                ) from None
+            yield from (Span(start, end, name) for start, end in found if start < end)
+
+
+def _compile(name: str, source: str) -> regex.Pattern[str]:
+    if not _NAME.fullmatch(name):
+        raise FairveilError(
+            "A pattern's name must begin with a letter and hold up to 40 letters, digits, _ and -."
+        )
+    if not source:
+        raise FairveilError(f"The pattern {name!r} must be a regular expression, given as text.")
+    try:
+        return regex.compile(source)
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
+        # The cause may quote the pattern, and a pattern may list people.
+        place = f" at character {at + 1}" if (at := getattr(error, "pos", None)) is not None else ""
+        raise FairveilError(f"The pattern {name!r} is malformed{place}: mend it.") from None
 
 
 class AllowedValues:
-    """The deny list beats the allow list."""
+    """Tells which values an allow list spares, however they are spelled. The deny list beats it."""
 
     def __init__(self, allow: Iterable[str], deny: Iterable[str], regions: Sequence[str]) -> None:
         self._allow, self._deny, self._regions = tuple(allow), tuple(deny), tuple(regions)

@@ -38,11 +38,7 @@ class KindRecognizer:
             )
         self._keys = tuple(sorted({key for search in searches for key in search.words}))
         self._literals = {literal for search in searches for literal in search.literals}
-        # The searches that are worth a try, by the length of a text's longest number.
-        self._by_size = [
-            [(s.find, {*s.words, *s.literals}) for s in searches if s.digits <= size]
-            for size in range(max([s.digits for s in searches], default=0) + 1)
-        ]
+        self._searches = [(s.find, s.digits, {*s.words, *s.literals}) for s in searches]
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
     def find(self, text: str, label: Label) -> list[Span]:
@@ -58,10 +54,9 @@ class KindRecognizer:
         text, size = passage.whole, passage.longest_number
         signs = passage.signs.union([literal for literal in self._literals if literal in text])
         found: list[Span] = []
-        for find, needed in (
-            self._by_size[min(size, len(self._by_size) - 1)] if signs or size else ()
-        ):
-            if not (needed and needed.isdisjoint(signs)) and (spans := list(find(passage))):
+        for find, digits, needed in self._searches if signs or size else ():
+            is_worth_a_try = digits <= size and not (needed and needed.isdisjoint(signs))
+            if is_worth_a_try and (spans := list(find(passage))):
                 found += passage.claim(spans)
         return [span for span in found if span.kind in self.kinds]
 

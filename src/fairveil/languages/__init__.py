@@ -124,9 +124,18 @@ class Language:
         """Return the names of one kind that stand-ins come from: single words in title case."""
         return _lines(self.code, kind)
 
+    @lru_cache(maxsize=1 << 14)  # noqa: B019  Languages live as long as the process.
     def look_up(self, word: str) -> LexiconEntry:
         """Return what speakers of this language would take the folded ``word`` for."""
-        return _look_up(word, self.code)
+        # The English lexicon has the world's names. The others list only where they differ from it.
+        for lines in _lines(self.code, "lexicon"), _lines(DEFAULT, "lexicon"):
+            # Searching sorted lines saves building a dictionary at every start.
+            at = bisect_left(lines, word + " ")
+            if at < len(lines) and lines[at][:-3] == word:
+                letters = lines[at][-2:]
+                role, gender = _ROLES[letters[0].lower()], _GENDERS[letters[1].lower()]
+                return LexiconEntry(role, letters[0].isupper(), gender, letters[1].isupper())
+        return LexiconEntry()
 
 
 @cache
@@ -149,19 +158,6 @@ def language_of(name: str, languages: Sequence[Language]) -> Language:
         return languages[0]
     script = unicodedata.name(next(filter(str.isalpha, name), "a"), LATIN).split()[0]
     return min(languages, key=lambda each: (each.script != script, each.script != LATIN))
-
-
-@lru_cache(maxsize=1 << 14)
-def _look_up(word: str, code: str) -> LexiconEntry:
-    # The English lexicon has the world's names. The others list only where they differ from it.
-    for lines in _lines(code, "lexicon"), _lines(DEFAULT, "lexicon"):
-        # Searching sorted lines saves building a dictionary at every start.
-        at = bisect_left(lines, word + " ")
-        if at < len(lines) and lines[at][:-3] == word:
-            letters = lines[at][-2:]
-            role, gender = _ROLES[letters[0].lower()], _GENDERS[letters[1].lower()]
-            return LexiconEntry(role, letters[0].isupper(), gender, letters[1].isupper())
-    return LexiconEntry()
 
 
 @cache

@@ -52,7 +52,7 @@ def _linked(context: RewriteContext, kind: str) -> None:
     written = [text for _, _, text in spans]
     bearers: list[Person | str]
     endings = [""] * len(spans)
-    if kind == PERSON and not context.as_published:
+    if kind == PERSON and not context.options.as_published:
         people = [segment.only([PERSON]) for segment in context.record]
         mentions = read_mentions(people, context.languages)
         bearers = [reference.person for reference in link(people, mentions)]
@@ -62,7 +62,9 @@ def _linked(context: RewriteContext, kind: str) -> None:
             for m in mentions
         ]
     else:
-        labels = [w if kind == PERSON else normalize(kind, w, context.regions) for w in written]
+        labels = [
+            w if kind == PERSON else normalize(kind, w, context.options.regions) for w in written
+        ]
         bearers = list(labels)
 
     earlier = context.history.numbers.setdefault(kind, {}) if context.history else {}
@@ -87,7 +89,7 @@ def _linked(context: RewriteContext, kind: str) -> None:
 
 def _keyed_number(context: RewriteContext, kind: str, bearer: Person | str, held: set[str]) -> str:
     """Draw a number that is not ``held``, and add it to those."""
-    key = context.salted(context.name_key if kind == PERSON else context.value_key.derive(kind))
+    key = context.key("person") if kind == PERSON else context.key("identifiers", kind)
     name = bearer if isinstance(bearer, str) else _plain_name(bearer)
     for attempt in count():
         number = str(_LONG_NUMBERS[key.draw(f"number:{attempt}:{name}") % len(_LONG_NUMBERS)])

@@ -1,7 +1,6 @@
 """Put other names in the place of people's names."""
 
 import re
-from typing import NamedTuple
 
 from fairveil.languages import Language, Pool
 from fairveil.replace import grammar
@@ -20,35 +19,27 @@ _ADDRESS_AFTER = re.compile(r"\S*(?:@|\.[a-z]{2})")
 _ADDRESS_REACH = 200
 
 
-class Renamed(NamedTuple):
-    """The edits of each segment, and the stand-in of each folded word of the old names."""
-
-    edits: list[list[Edit]]
-    sampler: Sampler
-    words: list[tuple[str, str]]
-
-
-def published_names(context: RewriteContext) -> Renamed:
+def published_names(context: RewriteContext, edits: list[list[Edit]]) -> Sampler:
     """Follow the paper: one given name of any gender for a mention, and equal strings linked."""
     spans = list(context.spans([PERSON]))
     sampler = Sampler(context, [word for *_, old in spans for word in fold(old).split()])
-    renamed, names = Renamed([[] for _ in context.record], sampler, []), dict[str, str]()
+    names: dict[str, str] = {}
     for index, span, old in spans:
         label = f"{index}:{span.start}" if context.is_fresh else f"published:{old}"
         if label not in names:
             names[label] = sampler.name(label, NameRequest(fold(old) or old, sampler.gender(label)))
-        renamed.words.extend((word, names[label]) for word in fold(old).split())
+        sampler.people.extend((word, names[label]) for word in fold(old).split())
         new = _fit_address(context.record[index].text, span.start, span.end, names[label])
-        renamed.edits[index].append(Edit(span.start, span.end, new))
-    return renamed
+        edits[index].append(Edit(span.start, span.end, new))
+    return sampler
 
 
-def shaped_names(context: RewriteContext) -> Renamed:
+def shaped_names(context: RewriteContext, edits: list[list[Edit]]) -> Sampler:
     """Replace each part of each name by one of its kind, case and casing."""
     record = [segment.only([PERSON]) for segment in context.record]
     mentions = read_mentions(record, context.languages)
     references = link(record, mentions)
-    if context.keeps_gender and not context.is_shared:
+    if context.options.gender == "keep" and not context.is_shared:
         settle_genders(record, mentions, references)
     sampler = Sampler(context, [part.key for m in mentions for part in m.name.parts])
     assigner = _Assigner(sampler)
@@ -56,35 +47,35 @@ def shaped_names(context: RewriteContext) -> Renamed:
         assigner.request(record[mention.segment].text, mention, reference)
         for mention, reference in zip(mentions, references, strict=True)
     ]
-    names = assigner.draw()
+    names = {label: sampler.name(label, each) for label, each in assigner.requests.items()}
+    names |= assigner.initials
 
-    renamed = Renamed([[] for _ in record], sampler, [])
     for mention, own_labels, reference in zip(mentions, labels, references, strict=True):
-        text, made = record[mention.segment].text, renamed.edits[mention.segment]
+        text, made = record[mention.segment].text, edits[mention.segment]
         new = [names[label] for label in own_labels]
         pairs = zip(reference.parts, new, strict=True)
-        renamed.words.extend((part.key, name) for part, name in pairs if not part.is_initial)
+        sampler.people.extend((part.key, name) for part, name in pairs if not part.is_initial)
         if context.history and not context.is_fresh:
             _note_originals(text, mention, reference, new, context.history.originals)
         edit = _write(text, mention, reference, new)
         floor, gender = made[-1].end if made else 0, reference.person.gender
         made.append(grammar.fit_word_before(text, edit, floor, gender, mention.language))
-    return renamed
+    return sampler
 
 
 class _Assigner:
-    """Gathers what every mention needs of its stand-ins, and then draws them all."""
+    """Gathers what every mention needs of its stand-ins, so that all can be drawn together."""
 
     def __init__(self, sampler: Sampler) -> None:
         self._sampler, self._context = sampler, sampler.context
-        self._requests: dict[str, NameRequest] = {}
-        self._initials: dict[str, str] = {}
+        self.requests: dict[str, NameRequest] = {}
+        self.initials: dict[str, str] = {}
         self._genders: dict[Person, Pool] = {}
 
     def request(self, text: str, mention: Mention, reference: Reference) -> list[str]:
-        """Return, for each part of ``mention``, the label that `draw` will list it under."""
+        """Return, for each part of ``mention``, its label in ``requests`` or ``initials``."""
         prefix = f"{mention.segment}:{mention.start}:" if self._context.is_fresh else ""
-        requests, labels = self._requests, []
+        requests, labels = self.requests, []
         for written, part in zip(mention.name.parts, reference.parts, strict=True):
             if part.is_initial:
                 labels.append(self._initial(prefix, part.key))
@@ -94,21 +85,16 @@ class _Assigner:
             requests.setdefault(label, request)
             labels.append(label)
             if written.is_initial and not self._context.is_shared:
-                letter = self._initials[self._initial(prefix, written.key)]
+                letter = self.initials[self._initial(prefix, written.key)]
                 requests[label] = requests[label]._replace(letters=letter)
         if not self._context.is_shared:
             self._fit_context(text, mention, labels[0], labels[-1])
         return labels
 
-    def draw(self) -> dict[str, str]:
-        """Return the name or letter for each label."""
-        names = {label: self._sampler.name(label, each) for label, each in self._requests.items()}
-        return names | self._initials
-
     def _initial(self, prefix: str, letter: str) -> str:
         label = f"{prefix}initial:{letter}"
-        if label not in self._initials:
-            self._initials[label] = self._sampler.initial(label, letter)
+        if label not in self.initials:
+            self.initials[label] = self._sampler.initial(label, letter)
         return label
 
     def _request(self, prefix: str, part: Part, person: Person) -> NameRequest:
@@ -124,7 +110,7 @@ class _Assigner:
             return request
         if part.role == "family":
             return NameRequest(part.key, "family")
-        if self._context.keeps_gender and person.gender:
+        if self._context.options.gender == "keep" and person.gender:
             return NameRequest(part.key, person.gender)
         if self._context.is_fresh:
             return NameRequest(part.key, self._sampler.gender(prefix))
@@ -133,7 +119,7 @@ class _Assigner:
         return NameRequest(part.key, self._genders[person])
 
     def _fit_context(self, text: str, mention: Mention, first: str, last: str) -> None:
-        requests = self._requests
+        requests = self.requests
         letters = grammar.first_letters(text, mention.start, mention.language)
         if letters and first in requests and not requests[first].letters:
             requests[first] = requests[first]._replace(letters=letters)

@@ -1,10 +1,11 @@
 """What goes into the rewrite of a record, and what comes out."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from fairveil.keys import Key
-from fairveil.languages import Language
+from fairveil.languages import DEFAULT, Language
 from fairveil.text.document import NameRole
 from fairveil.text.spans import Edit, Span
 
@@ -57,30 +58,50 @@ class History:
     """Which draw gave each value its stand-in."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(kw_only=True)
+class RewriteOptions:
+    """``strategy`` is a name, or a list like ``["token", "card=mask"]`` that may name ``kinds``.
+
+    ``scope`` matters to ``linked`` and ``pseudonym`` only. ``as_published`` links mentions by equal
+    strings and gives each a single given name, as Lothritz et al. (2023) do. ``regions`` and
+    ``patterns`` are the finder's.
+    """
+
+    strategy: str | Iterable[str]
+    key: Key
+    scope: str = "record"
+    locale: str = DEFAULT
+    gender: str = "keep"
+    as_published: bool = False
+    kinds: Sequence[str] = ()
+    regions: tuple[str, ...] = ()
+    patterns: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class RewriteContext:
     """A record, and the choices under which one strategy adds its edits to ``result``."""
 
+    options: RewriteOptions
     record: Sequence[Marked]
     result: Rewritten
-    name_key: Key
-    value_key: Key
-    salt: tuple[str, Sequence[str]] | None
-    """The record or group that stand-ins depend on, besides the key."""
     languages: Sequence[Language]
     """A name's script picks one of these."""
-    regions: tuple[str, ...]
-    patterns: Mapping[str, str]
-    as_published: bool
-    keeps_gender: bool
+    group: str | None
+    history: History | None
     is_shared: bool
     """Whether a stand-in must be the same in other records."""
     is_fresh: bool
     """Whether each mention gets another stand-in."""
-    history: History | None
 
-    def salted(self, key: Key) -> Key:
-        return key.derive(*self.salt) if self.salt else key
+    def key(self, *purposes: str) -> Key:
+        """Return a key for this record, or for its group, or for the whole dataset."""
+        key = reduce(Key.derive, purposes, self.options.key)
+        if self.is_shared and self.options.scope == "dataset":
+            return key
+        if self.group is None or self.is_fresh:
+            return key.derive("record", [segment.text for segment in self.record])
+        return key.derive("group", [self.group])
 
     def spans(self, kinds: Container[str]) -> Iterator[tuple[int, Span, str]]:
         """Yield the segment's number, the span and the text of each identifier of ``kinds``."""

@@ -1,48 +1,25 @@
 """Rewrite records, each kind of identifier under its strategy."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from fairveil.detect.language import identify
-from fairveil.keys import Key
 from fairveil.kinds import KINDS, resolve_regions
 from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, Language, language
 from fairveil.replace.placeholders import PLACEHOLDERS
-from fairveil.replace.record import History, Marked, RewriteContext, Rewritten
+from fairveil.replace.record import History, Marked, RewriteContext, RewriteOptions, Rewritten
 from fairveil.replace.stand_ins import add_stand_ins
 from fairveil.replace.strategies import Strategies, Strategy
 
 
-class Rewriter:
-    """Turns the identifiers marked in a record into edits.
+@dataclass(kw_only=True)
+class Rewriter(RewriteOptions):
+    """Turns the identifiers marked in a record into edits. A bad strategy is refused."""
 
-    ``strategy`` is a name, or a list such as ``["pseudonym", "card=token"]`` that may name any of
-    ``kinds``. ``scope`` matters to ``linked`` and ``pseudonym`` only. ``as_published`` links
-    mentions by equal strings and gives each a single given name, as Lothritz et al. (2023) do.
-    ``regions`` and ``patterns`` are the finder's. An unknown strategy raises `FairveilError`.
-    """
-
-    def __init__(
-        self,
-        *,
-        strategy: str | Iterable[str],
-        key: Key,
-        scope: str = "record",
-        locale: str = DEFAULT,
-        gender: str = "keep",
-        as_published: bool = False,
-        kinds: Sequence[str] = (),
-        regions: Sequence[str] = (),
-        patterns: Mapping[str, str] | None = None,
-    ) -> None:
-        self._patterns = dict(patterns or {})
-        self.strategies = Strategies.parse(strategy, kinds or [*KINDS, *self._patterns])
-        self.scope = scope
-        self.gender = gender
-        self.locale = locale
-        self.regions = tuple(regions) or resolve_regions(None, locale)
-        self.as_published = as_published
-        self._name_key, self._value_key = key.derive("person"), key.derive("identifiers")
+    def __post_init__(self) -> None:
+        self.strategies = Strategies.parse(self.strategy, self.kinds or [*KINDS, *self.patterns])
+        self.regions = self.regions or resolve_regions(None, self.locale)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -69,23 +46,9 @@ class Rewriter:
         for strategy, kinds in by_strategy.items():
             is_fresh = strategy is Strategy.RANDOM
             is_shared = (self.scope == "dataset" or is_part) and not is_fresh
-            salt: tuple[str, list[str]] = "record", [segment.text for segment in record]
-            if group is not None and not is_fresh:
-                salt = "group", [group]
+            languages = self.languages(record, is_shared=is_shared)
             context = RewriteContext(
-                record=record,
-                result=result,
-                name_key=self._name_key,
-                value_key=self._value_key,
-                salt=None if is_shared and self.scope == "dataset" else salt,
-                languages=self.languages(record, is_shared=is_shared),
-                regions=self.regions,
-                patterns=self._patterns,
-                as_published=self.as_published,
-                keeps_gender=self.gender == "keep",
-                is_shared=is_shared,
-                is_fresh=is_fresh,
-                history=history,
+                self, record, result, languages, group, history, is_shared, is_fresh
             )
             if strategy in (Strategy.RANDOM, Strategy.PSEUDONYM):
                 add_stand_ins(context, kinds)

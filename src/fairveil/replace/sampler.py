@@ -42,7 +42,9 @@ class Sampler:
 
     def __init__(self, context: RewriteContext, originals: Iterable[str]) -> None:
         self.context, self.clashes = context, 0
-        self._key = context.salted(context.name_key)
+        self.people: list[tuple[str, str]] = []
+        """Each folded word of the people's old names, with its stand-in."""
+        self._key = context.key("person")
         self._history = None if context.is_fresh else context.history
         distinct = list(dict.fromkeys(originals))
         self._taken = context.history.words if context.history else set()
@@ -67,7 +69,7 @@ class Sampler:
         entry = language.look_up(word)
         if entry.role != "given":
             return NameRequest(word, "family")
-        gender = entry.gender if self.context.keeps_gender else ""
+        gender = entry.gender if self.context.options.gender == "keep" else ""
         return NameRequest(word, gender or self.gender(word), self.shared_letter(word))
 
     def shared_letter(self, word: str) -> str:

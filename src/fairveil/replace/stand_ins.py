@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import count
@@ -14,7 +14,7 @@ from fairveil.kinds.kind import Request, same_layout
 from fairveil.replace.pseudonyms import published_names, shaped_names
 from fairveil.replace.record import History, RewriteContext
 from fairveil.replace.sampler import NameRequest, Sampler
-from fairveil.text.spans import PERSON
+from fairveil.text.spans import PERSON, Edit
 from fairveil.text.words import fold
 
 # A reserved range can run out. Two values then share a stand-in, though never their own.
@@ -32,26 +32,27 @@ _MOST_INITIALS = 2
 def add_stand_ins(context: RewriteContext, kinds: Sequence[str]) -> None:
     """Replace the identifiers of ``kinds``."""
     # Addresses are built from the people's new names, whatever strategy the people follow.
-    people = published_names(context) if context.as_published else shaped_names(context)
+    rename = published_names if context.options.as_published else shaped_names
+    people: list[list[Edit]] = [[] for _ in context.record]
+    sampler = rename(context, people)
     if PERSON in kinds:
-        context.result.clashes += people.sampler.clashes
-        for edits, more in zip(context.result.edits, people.edits, strict=True):
+        context.result.clashes += sampler.clashes
+        for edits, more in zip(context.result.edits, people, strict=True):
             edits += more
     if values := {*kinds} - {PERSON}:
-        _replace_values(context, values, Aliases(people.sampler, people.words))
+        _replace_values(context, values, Aliases(sampler))
 
 
 def _replace_values(context: RewriteContext, kinds: set[str], aliases: "Aliases") -> None:
     """Give each value a stand-in that nothing else in the record or the conversation has."""
-    history, key = context.history or History(), context.salted(context.value_key)
+    history, key = context.history or History(), context.key("identifiers")
     originals: dict[str, list[str]] = defaultdict(list)
-    spans = []
-    for index, span, written in context.spans(kinds):
-        value = normalize(span.kind, written, context.regions)
+    regions = context.options.regions
+    for _, span, written in context.spans(kinds):
         originals[span.kind].append(written)
-        history.values.add(f"{span.kind}:{value}")
-        spans.append((index, span, written, value))
-    for index, span, written, value in spans:
+        history.values.add(f"{span.kind}:{normalize(span.kind, written, regions)}")
+    for index, span, written in context.spans(kinds):
+        value = normalize(span.kind, written, regions)
         mention = f"{index}:{span.start}:" if context.is_fresh else ""
         label = f"{mention}{span.kind}:{value}"
         request = Request(
@@ -61,7 +62,7 @@ def _replace_values(context: RewriteContext, kinds: set[str], aliases: "Aliases"
             key=key,
             aliases=aliases.afresh(mention) if mention else aliases,
             originals=originals,
-            regions=context.regions,
+            regions=regions,
             mention=mention,
             attempt=history.attempts.get(label, 0),
             is_shared=context.is_shared,
@@ -81,7 +82,7 @@ def _draw_unused(context: RewriteContext, request: Request, taken: set[str]) -> 
     is_redrawn = kind not in KINDS or KINDS[kind].is_redrawn
     for attempt in count():
         new = _draw(context, replace(request, attempt=attempt))
-        drawn = normalize(kind, new, context.regions)
+        drawn = normalize(kind, new, request.regions)
         may_share = attempt >= most or not is_redrawn
         if f"{kind}:{drawn}" not in taken or (may_share and drawn != request.value):
             break
@@ -98,7 +99,7 @@ def _draw(context: RewriteContext, request: Request) -> str:
     if request.attempt > 2 * _MOST_REDRAWS:
         return same_layout(request)
     if not (kind := KINDS.get(request.kind)):
-        return _like_a_match(request, context.patterns.get(request.kind, ""))
+        return _like_a_match(request, context.options.patterns.get(request.kind, ""))
     if kind.is_number and (number := spoken.to_digits(written)) != written:
         return spoken.to_words(kind.stand_in(replace(request, written=number)), written)
     return kind.stand_in(request)
@@ -116,12 +117,11 @@ def _like_a_match(request: Request, pattern: str) -> str:
 class Aliases:
     """The `NewNames` of a record: its people's stand-ins, and more that are drawn after those."""
 
-    def __init__(self, sampler: Sampler, names: Iterable[tuple[str, str]]) -> None:
-        """``names`` pairs each folded word of the people's names with its stand-in."""
+    def __init__(self, sampler: Sampler) -> None:
         self._sampler, self._mention = sampler, ""
         self._language = sampler.language_of("a")
         self._people: dict[str, str] = {}
-        for old, new in names:
+        for old, new in sampler.people:
             self._people.setdefault("".join(filter(str.isalpha, old)), new)
         # Where an initial fits several names, the first of them keeps it.
         self._initials = {old[:1]: fold(new[0]) for old, new in reversed(self._people.items())}

@@ -99,7 +99,7 @@ class DetectConfig(Options):
 
     def __post_init__(self) -> None:
         from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
-        from fairveil.kinds.user_patterns import UserPatterns
+        from fairveil.kinds.lists import UserPatterns
         from fairveil.languages import LOCALES
 
         if self.locale not in LOCALES:
