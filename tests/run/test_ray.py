@@ -19,8 +19,7 @@ from fairveil.run.cluster import ray_cluster
 from fairveil.run.config import Placement
 from fairveil.run.job import Job
 from fairveil.run.workers import start_engine
-from fairveil.study.config import StudyOptions
-from fairveil.study.runs import TrainingRun, open_executor
+from fairveil.study.runs import TrainingRun, execute
 
 # Each worker takes seconds to start, so a test has two only if it is about their order.
 ONE_WORKER = Placement(workers=1, engine="ray")
@@ -91,7 +90,7 @@ def test_an_item_that_always_kills_its_worker_ends_the_run(tmp_path, monkeypatch
         (tries / str(os.getpid())).touch()
         os._exit(1)
 
-    monkeypatch.setattr("fairveil.run.ray_data.RETRIES", 1)
+    monkeypatch.setattr("fairveil.run.cluster.RETRIES", 1)
     with (
         pytest.raises(InterruptedRunError, match="Ray"),
         start_engine(ONE_WORKER, tmp_path) as engine,
@@ -100,17 +99,17 @@ def test_an_item_that_always_kills_its_worker_ends_the_run(tmp_path, monkeypatch
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_work_that_is_given_up_stops():
-    def executors():
-        return [each for each in threading.enumerate() if "StreamingExecutor" in each.name]
+def test_work_that_is_given_up_stops(tmp_path):
+    def wait(folder, seconds):
+        (folder / f"{seconds}-{os.getpid()}").touch()
+        threading.Event().wait(seconds or 1)
 
-    with start_engine(ONE_WORKER, None) as engine:
-        results = engine.map(lambda _, seconds: threading.Event().wait(seconds), [0, 0, 0, 600])
-        next(results)
-        assert executors()
-    for thread in executors():
-        thread.join(60)
-    assert not executors()
+    with start_engine(Placement(workers=2, engine="ray"), tmp_path) as engine:
+        next(engine.map(wait, [0, 600]))
+        while not (started := list(tmp_path.glob("600-*"))):
+            threading.Event().wait(0.1)
+        worker = psutil.Process(int(started[0].name.split("-")[1]))
+    assert not psutil.wait_procs([worker], timeout=60)[1]
 
 
 def test_a_study_runs_there_and_its_faults_quote_no_data():
@@ -128,15 +127,15 @@ def test_a_study_runs_there_and_its_faults_quote_no_data():
         rows = {"texts": [("yes",)], "labels": np.array([label]), "tests": {"all": [(word,)]}}
         return TrainingRun(key=str(label), learner=Lookup(), seed=0, classes=3, **rows)
 
-    with open_executor(StudyOptions(engine="ray", workers=1)) as executor:
-        outcomes = executor(run(label, "yes") for label in range(3))
+    with start_engine(ONE_WORKER, None) as engine:
+        outcomes = engine.map(execute, (run(label, "yes") for label in range(3)), in_order=False)
         assert {each.key: each.predictions["all"][0] for each in outcomes} == {
             "0": 0,
             "1": 1,
             "2": 2,
         }
         with pytest.raises(WorkerError, match="KeyError") as raised:
-            list(executor([run(0, "Oka" + "for")]))
+            list(engine.map(execute, [run(0, "Oka" + "for")]))
     assert "Okafor" not in str(raised.value)
 
 
@@ -163,15 +162,13 @@ def test_the_command_joins_a_cluster_and_swaps(fairveil_command, tmp_path, mail)
     assert done.stderr.count("\n") <= 2
 
 
-def test_a_broken_row_is_told_before_any_worker_starts(tmp_path, mail, settings):
+def test_a_broken_row_is_told(tmp_path, mail, settings):
     mail.write_text(mail.read_text() + '{"text": "cut')
     with pytest.raises(FairveilError, match="451"):
         Deidentifier(**settings).file(mail, tmp_path / "out.jsonl", engine="ray")
 
 
-def test_groups_and_a_users_recognizer_reach_the_workers_in_several_rounds(
-    tmp_path, mail, settings, monkeypatch
-):
+def test_groups_and_a_users_recognizer_reach_the_workers(tmp_path, mail, settings):
     class Gazebos:
         kinds = ("building",)
 
@@ -183,7 +180,6 @@ def test_groups_and_a_users_recognizer_reach_the_workers_in_several_rounds(
     mail.write_text("".join(json.dumps(row | {"id": row["id"] % 50}) + "\n" for row in rows))
     job = Deidentifier(**settings | {"scope": "record"}, group="id", recognizers=[Gazebos()])
     job.file(mail, tmp_path / "local.jsonl")
-    monkeypatch.setattr("fairveil.run.ray_data._ITEMS_PER_WORKER", 1)
     summary = job.file(mail, tmp_path / "ray.jsonl", engine="ray", workers=1)
     assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     assert summary.kinds["building"] == 450

@@ -84,3 +84,16 @@ def test_workers_are_other_processes_whose_faults_quote_no_data(capfd):
 def test_bad_placements_are_refused(tmp_path, mail, settings, options):
     with pytest.raises(FairveilError):
         Deidentifier(**settings).file(mail, tmp_path / "out.jsonl", **options)
+
+
+def test_a_slow_item_holds_up_no_other_unless_order_is_asked_for(tmp_path):
+    def work(folder, item):
+        while item == 0 and not (folder / "seen").exists():
+            time.sleep(0.05)
+        return item
+
+    with start_engine(Placement(workers=2), tmp_path) as engine:
+        results = engine.map(work, range(20), in_order=False)
+        assert sorted(next(results) for _ in range(19)) == list(range(1, 20))
+        (tmp_path / "seen").touch()
+        assert list(results) == [0]

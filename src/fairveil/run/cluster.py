@@ -1,20 +1,26 @@
-"""Start a private Ray cluster on this machine, or join one."""
+"""Start a private Ray cluster on this machine, or join one, and give it work."""
 
 import logging
 import os
+import pickle
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, redirect_stdout
+from functools import lru_cache
 from pkgutil import resolve_name
 from typing import Any, TextIO, cast
 from unittest.mock import patch
 
 from fairveil.errors import FairveilError, InterruptedRunError
+from fairveil.keys import Key
+from fairveil.run.config import Placement
+from fairveil.run.workers import Engine, Reply, pickled, thread_limits
 
+RETRIES = 3
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_DATA_USAGE_DISABLED": "1",
     "RAY_BACKEND_LOG_LEVEL": "fatal",
 }
 # A task on a node that vanished is repeated only once its connection times out, which takes seven
@@ -31,6 +37,44 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _API_SERVER = "ray._private.node.Node.start_api_server"
 _LISTENS_OUTSIDE = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
 _STARTS_ITSELF = "ray._private.auto_init_hook.enable_auto_connect"
+
+
+@contextmanager
+def ray_engine(placement: Placement, job: object, gpus: int) -> Iterator[Engine]:
+    """Run each item as a task, which Ray repeats on any node. Items and results are encrypted."""
+    sent, key, unfinished = pickled(job), Key(os.urandom(32)), set()
+    with ray_cluster(placement.ray_address, placement.workers) as cpus:
+        import ray
+
+        stored, environment = ray.put((sent, key)), {"env_vars": thread_limits(1)}
+        task = ray.remote(num_gpus=gpus, max_retries=RETRIES, runtime_env=environment)(_work)
+
+        def submit(function: Callable[..., Any], item: object) -> Future[bytes]:
+            unfinished.add(result := task.remote(stored, key.seal(pickled((function, item)))))
+            future: Future[bytes] = result.future()
+            future.add_done_callback(lambda _: unfinished.discard(result))
+            return future
+
+        workers = placement.workers or cpus
+        # Items in reserve would run at once on any further CPUs.
+        at_once = workers if workers < cpus else 2 * workers
+        try:
+            yield Engine(job, workers, submit, at_once, key.unseal, is_remote=True)
+        finally:
+            for result in list(unfinished):
+                ray.cancel(result, force=True)
+
+
+def _work(stored: tuple[bytes, Key], sealed: bytes) -> bytes:
+    key = stored[1]
+    function, item = pickle.loads(key.unseal(sealed))
+    return key.seal(Reply.of(function, _loaded(*stored), item))
+
+
+@lru_cache(maxsize=1)
+def _loaded(job: bytes, key: Key) -> object:
+    """A worker keeps a run's job, and with it the models that it has loaded."""
+    return pickle.loads(job)
 
 
 @contextmanager
@@ -51,7 +95,7 @@ def ray_cluster(address: str | None, cpus: int | None = None) -> Iterator[int]:
         is_ours = not ray.is_initialized()
         if is_ours:
             _refuse_unknown_ray()
-            # For good: a thread of Ray Data that outlived us would start a cluster with defaults.
+            # For good: a thread that outlived us would start a cluster with defaults.
             patch(_STARTS_ITSELF, False).start()
             if address:
                 _join(address)
@@ -102,7 +146,7 @@ def _join(address: str) -> None:
 
     if address == "auto":
         address = os.environ.get("RAY_ADDRESS") or address
-    # For "local", Ray would start a cluster with its defaults. Ray Data fails through ray://.
+    # For "local", Ray would start a cluster with its defaults. ray:// is a client, not a node.
     if not re.fullmatch(r"auto|[^/]+:[0-9]+", address):
         raise FairveilError(
             f"Cannot join a Ray cluster at {address}: on one of its nodes, give --ray-address auto "

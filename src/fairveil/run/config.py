@@ -189,7 +189,7 @@ class Placement(Options):
         if self.ray_address and self.engine != "ray":
             raise FairveilError("--ray-address goes with --engine ray.")
         if self.engine == "ray":
-            require_extra("ray", "--engine ray", "ray", "pandas", "fsspec")
+            require_extra("ray", "--engine ray", "ray")
 
     @property
     def is_in_process(self) -> bool:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import os
 import pickle
 import signal
 import threading
 import time
 import traceback
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fairveil.errors import (
@@ -24,7 +26,7 @@ from fairveil.errors import (
 from fairveil.run.config import Placement
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Future
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,42 +37,63 @@ _ITEMS_AHEAD = 3
 # loky restarts a worker that grows by 300 MB after its first item, as one that loads a model does.
 _NEVER_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
+_END: Any = object()
 _job: object = None
 
 
+@dataclass(frozen=True)
 class Engine:
-    """Workers that each hold a copy of one job. This class has only the present process."""
+    """Workers that each hold a copy of one job. Without ``submit``, this process is the worker.
 
-    is_remote = False
+    At most ``at_once`` items are given out. ``read`` turns what a future holds into a `Reply`.
+    """
 
-    def __init__(self, job: object, workers: int = 1) -> None:
-        self.job, self.workers = job, workers
+    job: object
+    workers: int = 1
+    submit: Callable[[Callable[..., Any], Any], Future[Any]] | None = None
+    at_once: int = 1
+    read: Callable[[Any], Reply] = lambda reply: reply
+    is_remote: bool = False
 
     def map(
-        self, function: Callable[[Any, Item], Result], items: Iterable[Item]
+        self, function: Callable[[Any, Item], Result], items: Iterable[Item], in_order: bool = True
     ) -> Iterator[Result]:
-        """Yield ``function(job, item)`` for each item, in order."""
-        return (function(self.job, item) for item in items)
+        """Yield ``function(job, item)`` for each item, in order or else as they finish."""
+        if self.submit is None:
+            yield from (function(self.job, item) for item in items)
+            return
+        from concurrent.futures import FIRST_COMPLETED, wait
+
+        # A cluster takes a folder's files whole, so that one may outlast any number of others.
+        is_folder = self.is_remote and isinstance(items, Sized)
+        most_waiting = math.inf if is_folder else _ITEMS_AHEAD * self.workers
+        waiting: list[Future[Any]] = []
+        for item in chain(items, [_END]):
+            if item is not _END:
+                waiting.append(self.submit(function, item))
+            while waiting:
+                running = [future for future in waiting if not future.done()]
+                due = waiting[:1] if in_order else waiting
+                if ready := next((future for future in due if future.done()), None):
+                    waiting.remove(ready)
+                    yield self.read(ready.result()).unwrap()
+                elif item is _END or len(running) >= self.at_once or len(waiting) > most_waiting:
+                    wait(running, return_when=FIRST_COMPLETED)
+                else:
+                    break
 
 
-@contextmanager
-def start_engine(placement: Placement, job: object) -> Iterator[Engine]:
+def start_engine(
+    placement: Placement, job: object, gpus: int = 0
+) -> AbstractContextManager[Engine]:
+    """On Ray, each item takes ``gpus``. A worker's death raises `InterruptedRunError`."""
     if placement.is_in_process:
-        yield Engine(job)
-        return
+        return nullcontext(Engine(job))
     if placement.engine == "local":
-        with worker_pool(job, placement.workers) as pool:
-            yield pool
-        return
-    from fairveil.run.cluster import ray_cluster
+        return worker_pool(job, placement.workers)
+    from fairveil.run.cluster import ray_engine
 
-    sent = pickled(job)
-    with ray_cluster(placement.ray_address, placement.workers) as cpus:
-        from fairveil.run.ray_data import RayData
-
-        engine = RayData(sent, placement.workers or cpus)
-        with engine.maps:
-            yield engine
+    return ray_engine(placement, job, gpus)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,25 +139,9 @@ def pickled(job: object) -> bytes:
         ) from None
 
 
-class WorkerPool(Engine):
-    def __init__(self, executor: Executor, workers: int) -> None:
-        self.executor, self.workers = executor, workers
-
-    def map(
-        self, function: Callable[[Any, Item], Result], items: Iterable[Item]
-    ) -> Iterator[Result]:
-        waiting: deque[Future[Reply]] = deque()
-        for item in items:
-            waiting.append(self.executor.submit(_work, function, item))
-            while waiting and (waiting[0].done() or len(waiting) > _ITEMS_AHEAD * self.workers):
-                yield waiting.popleft().result().unwrap()
-        while waiting:
-            yield waiting.popleft().result().unwrap()
-
-
 @contextmanager
-def worker_pool(job: object, workers: int | None) -> Iterator[WorkerPool]:
-    """Start ``workers`` processes, or one for each core. A death raises `InterruptedRunError`."""
+def worker_pool(job: object, workers: int | None) -> Iterator[Engine]:
+    """Start ``workers`` processes, or one for each core."""
     from concurrent.futures import BrokenExecutor
 
     # Unlike the standard library's pool, loky neither forks nor runs the user's script again.
@@ -151,7 +158,8 @@ def worker_pool(job: object, workers: int | None) -> Iterator[WorkerPool]:
     )
     is_done = False
     try:
-        yield WorkerPool(executor, workers)
+        # An item in reserve for each worker keeps it busy while the next is being read.
+        yield Engine(job, workers, partial(executor.submit, _work), at_once=2 * workers)
         is_done = True
     except BrokenExecutor:
         raise InterruptedRunError(

@@ -12,9 +12,10 @@ import numpy as np
 
 from fairveil.errors import DataUnavailableError, FairveilError
 from fairveil.progress import OnShare, Progress, counting, estimate_seconds
+from fairveil.run.workers import start_engine
 from fairveil.study.config import AUGMENTED, LINEAR, Line
 from fairveil.study.learners import Encoder, locate_encoder
-from fairveil.study.runs import open_executor
+from fairveil.study.runs import execute
 from fairveil.study.store import Store
 from fairveil.study.study_file import Study
 from fairveil.study.trial import PlannedRun, PreparedTask, Trial
@@ -53,14 +54,16 @@ class Runner:
         for prepared in self.prepared_tasks:
             prepared.find_names(counting("Finding names", report))
         with ExitStack() as stack:
-            executor = cache(lambda: stack.enter_context(open_executor(self.options)))
+            gpus = int(self.options.device.startswith("cuda"))
+            engine = cache(lambda: stack.enter_context(start_engine(self.options, None, gpus)))
             for stage, runs in self._stages():
                 total += len(runs)
                 # Two models with the same weights and settings share their runs.
                 if not (due := {run.key: run for run in runs if not run.is_stored()}.values()):
                     continue
                 report(Progress(stage, 0, len(due)))
-                for done, result in enumerate(executor()(run.with_data() for run in due), 1):
+                results = engine().map(execute, (run.with_data() for run in due), in_order=False)
+                for done, result in enumerate(results, 1):
                     self._store.save(result.key, result.predictions)
                     seconds.append(result.seconds)
                     report(Progress(stage, done, len(due)))
