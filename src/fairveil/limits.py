@@ -1,9 +1,13 @@
 """How much an input may ask of the machine. Real data stays far below each limit."""
 
+from collections.abc import Sequence
+
 from fairveil.errors import FairveilError
 
 RECORD_SIZE = 64_000_000
 """The most characters in one record, or bytes where it is not yet text."""
+TEXT_SIZE = 8_000_000
+"""The most bytes of UTF-8 to scan in one record. Each takes about 150 bytes of memory."""
 NESTING = 200
 """The most levels of lists, objects or parts inside one another."""
 UNPACKED_SIZE = 500_000_000
@@ -23,6 +27,17 @@ def record_too_large(record: str, cure: str = "split it into smaller ones") -> F
     return FairveilError(
         f"{record} is larger than the limit of {RECORD_SIZE:,} characters for a record: {cure}."
     )
+
+
+def check_text_size(texts: Sequence[str]) -> None:
+    """Raise `FairveilError` if the texts of one record are too much to scan together."""
+    # A value costs as much memory as 8 bytes do.
+    size = sum(len(text.encode("utf-8", "surrogatepass")) + 8 for text in texts)
+    if size > TEXT_SIZE:
+        raise FairveilError(
+            f"A record has more than the limit of {TEXT_SIZE:,} bytes of text to scan: "
+            "split it into smaller ones, or leave a column out with --skip-column."
+        )
 
 
 def check_nesting(depth: int, record: str) -> None:

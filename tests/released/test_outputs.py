@@ -19,6 +19,10 @@ NAMES = [
     "Renée",
 ]
 FIXED = {"key": "the key of the golden outputs", "detector": "fast", "threshold": 1 - 1e-12}
+OLD_DEFAULTS = {
+    "locale": "en",
+    "kinds": "person,email,phone,iban,card,national_id,address,birth_date,account",
+}
 STRATEGIES = ["token", "numbered", "linked", "remove", "random", "pseudonym"]
 EVERY_KIND = {"kinds": "default,ip,url,handle", "patterns": {"badge": r"EMP-\d{5}"}}
 RUNS = [
@@ -41,7 +45,10 @@ def title(name, options):
 
 def output_lines(name, options, folder):
     output = folder / name
-    fairveil.Deidentifier(deny=NAMES, **FIXED, **options).file(HERE / "inputs" / name, output)
+    defaults = {} if options.get("as_published") else OLD_DEFAULTS
+    fairveil.Deidentifier(deny=NAMES, **FIXED, **defaults | options).file(
+        HERE / "inputs" / name, output
+    )
     if output.suffix == ".parquet":
         import pyarrow.parquet
 

@@ -371,7 +371,8 @@ PIECES = [*"0123456789 .-/@+(*é\n²٣ßǆİ", "FR76", "mars", "rue ", "clé", "
 
 @settings(max_examples=250)
 @given(
-    kind=st.sampled_from([*list(KINDS)[1:], "badge"]),
+    # The key "0" is the only one of its shape.
+    kind=st.sampled_from([*sorted(KINDS.keys() - {"person", "person_key"}), "badge"]),
     text=st.lists(st.sampled_from(PIECES), min_size=1, max_size=30).map("".join)
     | st.text(min_size=1),
     scope=st.sampled_from(["record", "dataset"]),

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from fairveil.detect.detectors import Detector
 from fairveil.detect.names import ModelRecognizer
-from fairveil.detect.recognizers import CheckedRecognizer, PhraseList, Recognizer
+from fairveil.detect.recognizers import CheckedRecognizer, DenyList, PhraseList, Recognizer
 from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
 from fairveil.io.columns.labels import labelled
@@ -13,6 +13,7 @@ from fairveil.kinds import resolve_regions
 from fairveil.kinds.lists import AllowedValues, UserPatterns
 from fairveil.kinds.search import KindRecognizer
 from fairveil.languages import language
+from fairveil.limits import check_text_size
 from fairveil.text.document import Segment
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import PERSON, SECRET, Span
@@ -37,6 +38,7 @@ class Finder:
         recognizers: Sequence[Recognizer] = (),
         allow: Iterable[str] = (),
         deny: Iterable[str] = (),
+        keep: Mapping[str, str] | None = None,
     ) -> None:
         allow, deny = tuple(allow), tuple(deny)
         regions = tuple(regions) or resolve_regions(None, locale)
@@ -48,12 +50,12 @@ class Finder:
         self._secrets = KindRecognizer({SECRET}.intersection(built_in), regions)
         self._model = ModelRecognizer(detector, built_in, language(locale))
         self._recognizers: list[Recognizer] = [own] if own.kinds else []
-        self._recognizers += [PhraseList(deny)] if deny else []
+        self._recognizers += [DenyList(deny, detector.tagger.lexicon)] if deny else []
         self._recognizers += checked
         self._resolver = Resolver(
             self._rules,
             {*declared, *self._model.kinds} - {PERSON}.intersection(built_in),
-            AllowedValues(allow, deny, regions),
+            AllowedValues(allow, deny, regions, keep or {}),
             PhraseList(allow),
             detector.threshold,
             language(locale),
@@ -82,6 +84,8 @@ class Finder:
 
     def find(self, records: Sequence[Sequence[Segment]]) -> Found:
         """Return the spans of each segment of each record, sorted and free of overlaps."""
+        for record in records:
+            check_text_size([segment.text for segment in record])
         split = [SplitRecord(labelled(record)) for record in records]
         segments = [segment for each in split for segment in each.segments]
         bounds = pairwise(accumulate([len(each.segments) for each in split], initial=0))

@@ -6,10 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Protocol
 
+from fairveil.detect.tagger.lexicon import (
+    STEPS_PER_DOUBLING,
+    Lexicon,
+    WordFrequencies,
+    code_points,
+    word_keys,
+)
 from fairveil.errors import FairveilError
 from fairveil.text.spans import PERSON, Span
 from fairveil.text.words import fold, tokenize
 
+# Not a part of a login, an address or an identifier.
+_FREE_WORD = re.compile(r"(?<![\w@])(?<!\w[./])[^\W\d_]++(?![\w@]|[./]\w)")
+_FEWEST_USES = 3 * STEPS_PER_DOUBLING
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
 
@@ -64,6 +74,29 @@ class PhraseList:
                 phrase = self._phrases.get(tuple(words[index : index + size]))
                 if phrase and index + size <= len(words):
                     yield numbers[index], numbers[index + size - 1], phrase
+
+
+class DenyList(PhraseList):
+    """A denied "Will" or "Rose" does not take the ordinary word in lower case."""
+
+    def __init__(self, phrases: Iterable[str], lexicon: Lexicon) -> None:
+        super().__init__(phrases := list(phrases))
+        words = [fold(p.strip()) for p in phrases if p.strip().isalpha() and not p.islower()]
+        is_ordinary = WordFrequencies.of(words, lexicon).is_ordinary.tolist()
+        counts = lexicon.foreign_counts.look_up(word_keys(code_points(words))).tolist()
+        self._ordinary = {
+            word
+            for word, is_english, (lower, capitalised, *_) in zip(
+                words, is_ordinary, counts, strict=True
+            )
+            if is_english or lower >= max(capitalised - _FEWEST_USES, _FEWEST_USES)
+        } - {fold(phrase) for phrase in phrases if phrase.islower()}
+
+    def matches(self, text: str) -> Iterator[tuple[int, int, str]]:
+        for start, end, phrase in super().matches(text):
+            is_word = text[start:end].islower() and fold(text[start:end]) in self._ordinary
+            if not (is_word and _FREE_WORD.match(text, start)):
+                yield start, end, phrase
 
 
 class CheckedRecognizer:

@@ -15,7 +15,7 @@ from typing import Any
 from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import classify_column, labelled
 from fairveil.io.columns.selection import Columns, KeyPath, is_short_number
-from fairveil.limits import NESTING
+from fairveil.limits import NESTING, check_text_size
 from fairveil.text.document import Annotation, Document, Edits, Segment, notify
 
 UNSCANNED_BYTES = "Binary values that are not UTF-8 text were copied without being scanned."
@@ -25,6 +25,7 @@ _TEXTLESS = (numbers.Number, datetime.date, datetime.time, datetime.timedelta, u
 _PANDAS_SCALARS = frozenset(["NAType", "NaTType", "Period", "Interval"])
 
 Relabel = Callable[[list[Segment]], list[Segment]]
+_VALUES_BETWEEN_CHECKS = 1 << 20
 
 
 class Members(tuple[tuple[str, Any], ...]):
@@ -93,6 +94,9 @@ class Walker:
                     return None
                 self._short_numbers.append(len(self._found))
             self._found[slot] = Segment(column, text, role)
+            # Refused before its segments fill the memory.
+            if len(self._found) % _VALUES_BETWEEN_CHECKS == 0:
+                check_text_size([""] * len(self._found))
         return None
 
     def finish(self, value: object, relabel: Relabel = list) -> ValueDocument:

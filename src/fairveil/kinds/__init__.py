@@ -12,8 +12,10 @@ from fairveil.kinds import (
     names,
     national_id,
     online,
+    person_key,
     phone,
     secret,
+    tracking,
     username,
 )
 from fairveil.kinds.common import spoken
@@ -36,7 +38,11 @@ KINDS = {
         banking.ACCOUNT_KIND,
         secret.KIND,
         username.KIND,
+        person_key.KIND,
         online.IP_KIND,
+        tracking.COORDINATES_KIND,
+        tracking.DEVICE_KIND,
+        tracking.VEHICLE_KIND,
         online.URL_KIND,
         online.HANDLE_KIND,
         dates.KIND,

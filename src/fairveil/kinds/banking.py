@@ -191,7 +191,9 @@ def _new_account(request: Request) -> str:
     elif _BELGIAN.fullmatch(written):
         new = _with_national_key("BE", new)
     elif len(old) == 9 and codes.is_valid("us.rtn", old):
-        new = codes.until_valid("us.rtn", lambda: old[0] + request.random.digits(8))
+        new = codes.until_valid(
+            partial(codes.is_valid, "us.rtn"), lambda: old[0] + request.random.digits(8)
+        )
     return overwrite(written, new)
 
 

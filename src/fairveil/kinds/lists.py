@@ -56,14 +56,25 @@ def _compile(name: str, source: str) -> regex.Pattern[str]:
 
 
 class AllowedValues:
-    """Tells which values an allow list spares, however they are spelled. The deny list beats it."""
+    """Tells which values stay: those allowed in any spelling, and those that match ``keep``.
 
-    def __init__(self, allow: Iterable[str], deny: Iterable[str], regions: Sequence[str]) -> None:
+    The deny list beats both.
+    """
+
+    def __init__(
+        self,
+        allow: Iterable[str],
+        deny: Iterable[str],
+        regions: Sequence[str],
+        keep: Mapping[str, str],
+    ) -> None:
+        self._keep = {kind: regex.compile(source, regex.I) for kind, source in keep.items()}
         self._allow, self._deny, self._regions = tuple(allow), tuple(deny), tuple(regions)
         self._by_kind: dict[str, tuple[set[str], set[str]]] = {}
 
     def holds(self, kind: str, written: str) -> bool:
-        if not self._allow:
+        is_kept = kind in self._keep and self._keep[kind].fullmatch(written.strip()) is not None
+        if not (self._allow or is_kept):
             return False
         if kind not in self._by_kind:
             self._by_kind[kind] = self._values(kind, self._allow), self._values(kind, self._deny)
@@ -75,7 +86,7 @@ class AllowedValues:
             streets = [entry for entry in allowed if 0 < count_digits(entry) < len(entry)]
             if any(value.startswith(entry) or entry.startswith(value) for entry in streets):
                 return True
-        return value in allowed
+        return is_kept or value in allowed
 
     def _values(self, kind: str, phrases: Iterable[str]) -> set[str]:
         needs_digit = kind in KINDS and KINDS[kind].is_number and kind not in (SECRET, ADDRESS)

@@ -68,12 +68,14 @@ _SCHEMES = (
     _Scheme("br.cpf", "###########", unmistakable=r"ddd\.ddd\.ddd-dd"),
     _Scheme("cn.ric", "11010119##0+1+####", written="[1-8]d{5}(?:19|20)dd[01]d[0-3]d{4}[0-9X]"),
     _Scheme("se.personnummer", "+#0+1+####", written="dd[01]d[0-3]d-dddd"),
-    _Scheme("fi.hetu", "", written="[0-3]d[01]ddd[A-]ddd[0-9A-Y]"),
+    _Scheme("fi.hetu", "1+0++#+###", written="[0-3]d[01]ddd-ddd[0-9A-Y]"),
+    _Scheme("fi.hetu", "1+0+1#=+###", written="[0-3]d[01]ddd[A-FU-Y]ddd[0-9A-Y]"),
     _Scheme("kr.rrn", "+#0+1+1######", written="dd[01]d[0-3]d-[1-4]d{6}"),
-    _Scheme("cl.rut", "#########", written=r"dd\.ddd\.ddd-[0-9K]"),
+    _Scheme("cl.rut", "#########", written=r"dd\.?ddd\.?ddd-[0-9K]"),
+    _Scheme("cl.rut", "########", written=r"d\.ddd\.ddd-[0-9K]"),
     _Scheme("ar.cuit", "==#########", written="2[0347]-d{8}-d"),
-    _Scheme("mx.curp", "", written="[A-Z]{4}d{6}[HM][A-Z]{5}[0-9A-Z]d"),
-    _Scheme("pt.cc", "", written="d{8} ?d ?[A-Z]{2}d"),
+    _Scheme("mx.curp", "#X####0+1+=NEXXX##", written="[A-Z]{4}d{6}[HM][A-Z]{5}[0-9A-Z]d"),
+    _Scheme("pt.cc", "#########==#", written="d{8} ?d ?[A-Z]{2}d"),
     # A Russian SNILS, and a German pension insurance number.
     _Scheme("", "", unmistakable="ddd-ddd-ddd[ -]dd|dd ?[0-3]d[01]ddd ?[A-Z] ?ddd"),
 )
@@ -108,7 +110,7 @@ def _find(passage: Passage) -> Iterator[Span]:
             continue
         number = compact(re.sub("(?i)cle", "", match[0]))
         for shape, module in () if is_amount(passage.text, start, end) else _SHAPES:
-            if shape.fullmatch(match[0]) and codes.is_valid(module, number):
+            if shape.fullmatch(match[0]) and _is_valid(module, number):
                 yield Span(start, end, NATIONAL_ID, 0.95 if module or cue.is_direct else 0.8)
                 break
 
@@ -128,16 +130,28 @@ def _stand_in(request: Request) -> str:
     old = compact(body + key)
     new = request.random.like(old)
     if scheme := _scheme_of(old, plain(written)):
-        new = codes.until_valid(scheme.module, partial(_fill, request, scheme.template, old))
+        draft = partial(_fill, request, scheme.template, old)
+        new = (
+            codes.until_valid(partial(_is_valid, scheme.module), draft)
+            if scheme.module
+            else draft()
+        )
     cut = len(compact(body))
     return overwrite(body, new[:cut]) + word + overwrite(key, new[cut:])
 
 
+def _is_valid(module: str, number: str) -> bool:
+    # The dash of a Finnish number gives the century, but a compact number has lost it.
+    is_dashed = module == "fi.hetu" and number[6].isdecimal()
+    return codes.is_valid(module, f"{number[:6]}-{number[6:]}" if is_dashed else number)
+
+
 def _scheme_of(number: str, written: str) -> _Scheme | None:
-    for scheme in _SCHEMES:
-        shape = scheme.form or scheme.written or scheme.unmistakable
-        fits = re.fullmatch(_expanded(shape), number if scheme.form else written)
-        if fits and len(scheme.template) == len(number) and codes.is_valid(scheme.module, number):
+    """A number may pass another country's check by chance, so its layout counts first."""
+    layouts = [(s, s.written or s.unmistakable, written) for s in _SCHEMES if s.module]
+    for scheme, shape, text in [*layouts, *[(s, s.form, number) for s in _SCHEMES]]:
+        fits = re.fullmatch(_expanded(shape), text) and len(scheme.template) == len(number)
+        if fits and _is_valid(scheme.module, number):
             return scheme
     # A mistyped French number gets a valid one.
     return _SCHEMES[0] if re.fullmatch(r"[12][0-9]{5}[0-9AB][0-9]{8}", number) else None

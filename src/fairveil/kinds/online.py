@@ -133,7 +133,15 @@ def new_handle(request: Request) -> str:
 _IPV4 = pattern(r"(?<![0-9])(?<![0-9]\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\.?[0-9])")
 _IPV6 = pattern(r"(?<![\w.])(?:[0-9A-Fa-f]{0,4}:){2,7}(?:[0-9.]{7,15}(?<!\.)|[0-9A-Fa-f]{0,4})\b")
 _IPV6_SIGN = pattern(r":(?::|(?:\w{1,4}:){5})")
-_VERSION = pattern(r"(?i)\b(?:v|version|release|build|section|article)\.? ?\Z")
+# "version: 1.2.0.4", "numpy==1.2.0.4", "Chrome/120.0.6.71" and "section 4.1.2.3".
+_VERSION = pattern(
+    r"(?:(?i:\b(?:v|ver|rev|release|build|section|article|clause)|version)\W{0,4}|§ ?|[=~<>]="
+    r"|\b[A-Z][A-Za-z]+/)\Z"
+)
+_HEADING = pattern(r"(?m)^[1-9]\.(?:[0-9]\.){2}[0-9]\.? +[A-Z][a-z]")
+_PRIVATE_V4 = r"0|10|127|169\.254|172\.(?:1[6-9]|2\d|3[01])|192\.168|22[4-9]|2[3-5]\d"
+PRIVATE_IPS = rf"(?:::ffff:)?(?:{_PRIVATE_V4})\..*|(?![23]\w{{3}}:|::ffff:).*:.*"
+"""Loopback, private, link-local and multicast addresses, and netmasks: they point at nobody."""
 # RFC 5737 and RFC 3849.
 _NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
 _IPV6_NETWORK = 0x2001_0DB8 << 96
@@ -147,7 +155,8 @@ def _find_v4(passage: Passage) -> Iterator[Span]:
         cue = passage.cue(start) if passage.signs & {PHONE, NATIONAL_ID} else None
         if cue and cue.is_direct and cue.kind in (PHONE, NATIONAL_ID) and text[start - 1] != "=":
             continue
-        if _normalize_ip(match[0]) and not _VERSION.search(text, max(0, start - 12), start):
+        is_version = _VERSION.search(text, max(0, start - 16), start) or _HEADING.match(text, start)
+        if _normalize_ip(match[0]) and not is_version:
             yield Span(*match.span(), IP, 0.9)
 
 
@@ -195,7 +204,6 @@ IP_KIND = Kind(
     name=IP,
     summary="IPv4 and IPv6 addresses",
     priority=65,
-    is_default=False,
     is_reserved=True,
     searches=(
         Search(_find_v4, digits=7, literals=(".",)),

@@ -14,7 +14,7 @@ from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.kind import Find, Kind, Request, Search, Values
 from fairveil.text.spans import SECRET, Span
 
-# How the keys of well-known services begin.
+# How the keys of well-known services begin. Stand-ins keep these, so the list must not change.
 _PREFIX = (
     r"sk-(?:proj-|ant-(?:api|admin)[0-9]{2}-|or-v1-|svcacct-)?|[sr]k_(?:live|test)_|whsec_"
     r"|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AIza|ya29\.|GOCSPX-|hf_|gsk_|r8_|SG\."
@@ -35,6 +35,8 @@ _FORMS = [
     ),
     ("://", pattern(r"://[^\s:/@\0]{0,64}:([^\s/\0]{3,128})@(?=[\w\[])")),
     ("hooks", pattern(r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{24,})")),
+    ("sig=", pattern(r"\bsig=([\w%+/]{40,}+=*)")),
+    ("Key=", pattern(r"(?:Account|SharedAccess)Key=([\w+/]{40,}+=*)")),
     ("earer", pattern(r"\b[Bb]earer +((?=[^\s0-9]{0,64}[0-9])[\w.~+/-]{12,}+=*)")),
     ("uthorization", pattern(r"uthorization\W{1,5}(?i:basic|token|bearer) +([\w.~+/-]{8,}+=*)")),
     ("curl", pattern(r" (?:-u|--user) [\"']?[\w.@-]{1,64}:([^\s\"']{3,128})")),
@@ -45,6 +47,16 @@ _KEY = pattern(
     rf"(?:AKIA|ASIA)[A-Z0-9]{{16}}\b"
     # Any JSON in base64 begins as a JWT does.
     rf"|(?!eyJ[\w-]*+\Z)(?:{_PREFIX})(?=[\w.-]*?[A-Za-z0-9]{{12}})[\w.-]{{16,}}"
+)
+# A token with all of its service's format needs no digit to be told from an identifier.
+_SERVICE_TOKEN = pattern(
+    r"(?a)(?<![\w-])(?:(?:hf|api_org)_[A-Za-z0-9]{34}|(?:AKIA|ASIA)[A-Z0-9]{16}"
+    r"|gl(?:pat|ptt|rt|dt)-[\w-]{20,}+(?:\.[0-9a-z]{2,9}){0,2}|dckr_[po]at_[\w-]{27,}"
+    r"|GOCSPX-[\w-]{28}|AIza[\w-]{35}|gh[pousr]_[A-Za-z0-9]{36,}|npm_[A-Za-z0-9]{36}"
+    r"|(?:xoxe\.)?xox[a-eoprs]-[0-9][\w-]{16,}|xoxd-[\w%+/=-]{32,}|xai-[A-Za-z0-9]{40,}"
+    r"|(?:ntn|secret)_[A-Za-z0-9]{43,50}|[sr]k_(?:live|test)_[A-Za-z0-9]{24,}"
+    r"|(?:AC|SK)[0-9a-f]{32})(?![\w-])"  # Twilio
+    r"|(?<![0-9:])[0-9]{6,12}:A[\w-]{33,34}(?![\w-])"  # Telegram
 )
 _LOOKS_RANDOM = pattern(r"[0-9][A-Za-z]+[0-9]|[a-z][A-Z]{2}[a-z]|[A-Z][0-9]|[0-9]{6}")
 _PLACEHOLDER = pattern(
@@ -80,6 +92,9 @@ def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
 def _find_keys(passage: Passage) -> Iterator[Span]:
     text = passage.whole
     long_words = " ".join([word for word in text.split() if len(word) >= 20])
+    for token in _SERVICE_TOKEN.finditer(text) if _SERVICE_TOKEN.search(long_words) else ():
+        if not _PLACEHOLDER.fullmatch(token[0]):
+            yield Span(*token.span(), SECRET, 0.99)
     for token in _LONG_TOKEN.finditer(text) if _KEPT_START.search(long_words) else ():
         key = _KEY.match(token[0].rstrip("."))
         if key and _LOOKS_RANDOM.search(key[0], 4) and not _PLACEHOLDER.fullmatch(key[0]):
@@ -202,6 +217,7 @@ KIND = Kind(
     searches=(
         *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
         Search(_find_keys, digits=1),
+        Search(_find_keys, literals=("_", "-", "AKIA", "ASIA", "AIza")),
         Search(_find_by_label, words=(SECRET, *_LABELS)),
         Search(_find_phrases, words=("secret.phrases",)),
         Search(_find_pins, 4, (SECRET,)),

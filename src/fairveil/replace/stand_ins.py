@@ -11,10 +11,11 @@ from fairveil.kinds import KINDS, normalize
 from fairveil.kinds.common import spoken
 from fairveil.kinds.common.spelling import compact, count_digits, overwrite
 from fairveil.kinds.kind import Request, same_layout
+from fairveil.kinds.person_key import permuted
 from fairveil.replace.pseudonyms import published_names, shaped_names
 from fairveil.replace.record import History, RewriteContext
 from fairveil.replace.sampler import NameRequest, Sampler
-from fairveil.text.spans import PERSON, Edit
+from fairveil.text.spans import PERSON, PERSON_KEY, Edit
 from fairveil.text.words import fold
 
 # A reserved range can run out. Two values then share a stand-in, though never their own.
@@ -39,7 +40,9 @@ def add_stand_ins(context: RewriteContext, kinds: Sequence[str]) -> None:
         context.result.clashes += sampler.clashes
         for edits, more in zip(context.result.edits, people, strict=True):
             edits += more
-    if values := {*kinds} - {PERSON}:
+    for index, span, written in context.spans({PERSON_KEY}.intersection(kinds)):
+        context.replace(index, span, permuted(written, context.options.key.derive(PERSON_KEY)))
+    if values := {*kinds} - {PERSON, PERSON_KEY}:
         _replace_values(context, values, Aliases(sampler))
 
 

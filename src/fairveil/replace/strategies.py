@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Self
 
 from fairveil.errors import FairveilError
+from fairveil.text.spans import PERSON_KEY
 
 
 class Strategy(StrEnum):
@@ -62,7 +63,8 @@ class Strategies:
         return cls(chosen.pop("", Strategy.PSEUDONYM), chosen)
 
     def of(self, kind: str) -> Strategy:
-        return self.by_kind.get(kind, self.default)
+        # Under any other strategy, tables would no longer join.
+        return self.by_kind.get(kind, Strategy.PSEUDONYM if kind == PERSON_KEY else self.default)
 
     def settings(self) -> str | list[str]:
         """Return the one spelling of this choice, which `parse` reads back."""

@@ -51,9 +51,8 @@ class DetectConfig(Options):
     )
     kinds: tuple[str, ...] = option(
         ("default",),
-        "What to find, separated by commas. The default is person, email, phone, iban, card, "
-        "national_id, address, birth_date, account, secret and username. Also default, all, "
-        "and others such as ip, url, handle, date, place and organisation.",
+        "What to find, separated by commas: default, all, or kinds such as person and email. The "
+        "default leaves private IP addresses, url, handle, date, place and organisation.",
         metavar="LIST",
     )
     regions: tuple[str, ...] = option(
@@ -68,12 +67,16 @@ class DetectConfig(Options):
     )
     allow: tuple[str, ...] = _phrases("Phrases that are not names")
     deny: tuple[str, ...] = _phrases("Phrases that are always names")
+    keep: dict[str, str] = option(
+        {}, "Values of a kind that stay, if they match whole.", metavar="KIND=REGEX", group=FINDING
+    )
     keep_famous: bool = option(
         False, "Leave the names and birth dates of famous people.", group=FINDING
     )
     locale: str = option(
-        "en",
-        "The language of stand-ins, such as fr, or auto for each record's own.",
+        "auto",
+        "The language of stand-ins, such as fr, or auto for each record's own. "
+        "Under --scope dataset the default is en.",
         group=REPLACING,
     )
     detector: str = option(
@@ -100,6 +103,7 @@ class DetectConfig(Options):
     def __post_init__(self) -> None:
         from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
         from fairveil.kinds.lists import UserPatterns
+        from fairveil.kinds.online import PRIVATE_IPS
         from fairveil.languages import LOCALES
 
         if self.locale not in LOCALES:
@@ -107,7 +111,12 @@ class DetectConfig(Options):
         self._set("recognizers", tuple(listed(self.recognizers)))
         patterns = UserPatterns(self.patterns).kinds
         new = [kind for kind in self._recognized if kind not in KINDS and kind not in patterns]
+        names_ip = {"ip", "all"} & {*",".join(self.kinds).lower().replace(",", " ").split()}
         self._set("kinds", resolve_kinds(self.kinds, [*patterns, *new]))
+        UserPatterns(self.keep)
+        if not {*self.kinds_sought} - {"person"} >= self.keep.keys() - {"ip"}:
+            raise FairveilError("--keep takes a kind that is sought. For a person, use --allow.")
+        self._set("keep", self.keep if names_ip else {"ip": PRIVATE_IPS, **self.keep})
         self._set("regions", resolve_regions(self.regions, self.locale))
         self.choice()
 
@@ -166,6 +175,12 @@ class Config(DetectConfig):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         if given.get("as_published") and given.get("kinds") is None:
             given = {**given, "kinds": "person"}
+        # People have stored these stand-ins, and the paper's are English.
+        is_stored = str(given.get("scope")).strip().lower() == "dataset" or given.get(
+            "as_published"
+        )
+        if is_stored and given.get("locale") is None:
+            given = {**given, "locale": "en"}
         return super().parse(given)
 
 
@@ -225,6 +240,7 @@ class DeidentifyRunOptions(RunOptions):
     vault: Any = option(
         None, "Keep the originals here, encrypted, for fairveil restore.", metavar="PATH"
     )
+    overwrite_vault: bool = option(False, "Replace a vault of other data.", group=REPORTS)
     review: Any = option(
         None, "Write an HTML page for checking the result.", metavar="FILE", group=REPORTS
     )

@@ -7,6 +7,7 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from operator import itemgetter
@@ -17,6 +18,7 @@ from fairveil.detect.resolver import KnownValues, blanked, known_segment
 from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import labelled
 from fairveil.keys import KEY_VARIABLE, Key
+from fairveil.languages import AUTO
 from fairveil.replace.famous import spare_famous
 from fairveil.replace.mentions import TITLE_REACH, Mention, read_mentions
 from fairveil.replace.record import History, Marked
@@ -173,6 +175,10 @@ class Conversation:
                 "The key does not open this conversation, or its bytes have been altered: "
                 "give the key that it was saved with, and an intact copy."
             ) from None
+        if self._rewriter.locale == AUTO:
+            # A conversation keeps the locale that it began in.
+            self._rewriter = copy(self._rewriter)
+            self._rewriter.locale = self._options["locale"] = contents["options"]["locale"]
         if other := [f"{k}={v!r}" for k, v in contents["options"].items() if self._options[k] != v]:
             raise FairveilError(f"Load this conversation as it was begun, with {', '.join(other)}.")
         history = contents["history"]

@@ -66,4 +66,4 @@ def _combined(digests: Sequence[str]) -> str:
 def _without_text(settings: Mapping[str, Any]) -> dict[str, object]:
     """Phrases and patterns may be made of people's names."""
     counts = {name: len(settings[name]) for name in PHRASE_LISTS}
-    return {**settings, **counts, "patterns": list(settings["patterns"])}
+    return {**settings, **counts, **{name: list(settings[name]) for name in ("patterns", "keep")}}

@@ -62,6 +62,7 @@ class Scanner:
             recognizers=config.recognizers,
             allow=config.allow,
             deny=config.deny,
+            keep=config.keep,
         )
 
     def settings(self) -> dict[str, Any]:

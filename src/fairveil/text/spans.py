@@ -20,6 +20,10 @@ USERNAME = "username"
 DATE = "date"
 PLACE = "place"
 ORGANISATION = "organisation"
+PERSON_KEY = "person_key"
+COORDINATES = "coordinates"
+DEVICE_ID = "device_id"
+VEHICLE_ID = "vehicle_id"
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -120,9 +120,11 @@ class AddressTokens:
         return self._tokens[at] if 0 <= at < len(self._tokens) else _NO_TOKEN
 
     def _gap(self, previous: Token, start: int) -> str:
-        gap, word = self.text[previous.end : start], previous.word
-        if not word or gap == " ":
-            return "space" if word else "break"
+        # The first token has all of the text before it, which is too long to copy.
+        if not (word := previous.word):
+            return "break"
+        if (gap := self.text[previous.end : start]) == " ":
+            return "space"
         if (
             (len(word) == 1 and word.isalpha())
             or word in self.lists.abbreviations

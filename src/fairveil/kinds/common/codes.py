@@ -211,13 +211,13 @@ def is_valid(module: str, number: str) -> bool:
     return not module or bool(import_module(f"stdnum.{module}").is_valid(number))
 
 
-def until_valid(module: str, draft: Callable[[], str]) -> str:
+def until_valid(is_right: Callable[[str], bool], draft: Callable[[], str]) -> str:
     """Try each ending on a draft until its check digits come out right."""
     number = draft()
-    for _ in range(_MOST_TRIES if module else 0):
+    for _ in range(_MOST_TRIES):
         last = digits if number[-1].isdecimal() else ascii_uppercase
         for ending in product(number[-2] + digits, last):
-            if is_valid(module, candidate := number[:-2] + "".join(ending)):
+            if is_right(candidate := number[:-2] + "".join(ending)):
                 return candidate
         number = draft()
     return number

@@ -72,7 +72,7 @@ def any_of(*keys: str) -> str:
     spaced: list[str] = []
     unspaced: list[str] = []
     for word in sorted(spellings(*keys), key=lambda word: (-len(word), word)):
-        source = r"\W{0,2}".join(map(re.escape, word.split("_")))
+        source = r"[\W_]{0,2}".join(map(re.escape, word.split("_")))
         (unspaced if _IS_UNSPACED.match(word) else spaced).append(source)
     whole_word = f"(?<!{LETTER})(?i:{'|'.join(spaced)})(?!{LETTER})"
     return f"(?:{'|'.join([whole_word] * bool(spaced) + unspaced)})"
