@@ -1,7 +1,7 @@
 """Refuse, before the work, to write a run's files where they would fail or destroy something."""
 
-import os
 import sys
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -12,6 +12,7 @@ from fairveil.io.registry import FORMATS
 from fairveil.io.storage.paths import (
     Place,
     as_path,
+    file_digest,
     identity,
     is_file,
     is_folder,
@@ -83,20 +84,23 @@ def refuse_for_folder(
 
 
 @path_errors()
-def refuse_losing_vault(vault: Place, output: Place, key: Key) -> None:
-    """A vault may be replaced only together with its own output, as when a command is repeated."""
-    refuse_unwritable_file("vault", vault)
+def refuse_losing_vault(vault: Place, output: Place, key: Key, input_sha256: str | None) -> None:
+    """A vault is replaced only if it is that of the same input and of the file at ``output``.
+
+    The hash of a piped input is None until it has been read.
+    """
     if not (is_file(vault) and as_path(vault).stat().st_size):
         return
-    from fairveil.run.restore import RestoreJob
+    from fairveil.replace.vault.contents import open_vault
 
-    if is_file(output):
-        with suppress(FairveilError):
-            RestoreJob(key).file(output, os.devnull, vault)
+    with suppress(FairveilError), open_vault(vault, key) as opened:
+        deque(opened.entries, maxlen=0)
+        is_same_input = input_sha256 in (None, opened.sha256.get("input"))
+        if is_same_input and is_file(output) and file_digest(output) == opened.sha256.get("output"):
             return
     raise FairveilError(
-        f"{name_of(vault)} exists, and may be the only way back for another output: "
-        "name a new vault, or delete that one."
+        f"{name_of(vault)} exists, and may be the only way back for other data: "
+        "name a new vault, or give --overwrite-vault."
     )
 
 

@@ -89,7 +89,7 @@ class Job:
         engine: Engine,
         journal: Journal,
         on_rows: OnRows = ignore,
-        before_publishing: Callable[[], None] = ignore,
+        before_publishing: Callable[[Source], None] = ignore,
     ) -> None:
         """Add to ``tally``. The output appears only whole, and then its vault."""
         first_row, written, vault = tally.rows, sha256(), None
@@ -100,7 +100,7 @@ class Job:
 
         def finish() -> None:
             if vault:
-                vault.close()
+                vault.close(source.sha256(), written.hexdigest())
             self.check_labels(source.take_labels(), tally)
             is_plain = source.layout.get("format") == "text"
             if is_plain and paths.name and ".txt" not in paths.name.lower():
@@ -108,7 +108,7 @@ class Job:
             tally.add_file(source)
             if self.is_hashed:
                 tally.digests.append((source.sha256(), written.hexdigest()))
-            before_publishing()
+            before_publishing(source)
 
         with ExitStack() as stack:
             source, results = stack.enter_context(self.read(paths.source, engine, journal, on_rows))
@@ -123,7 +123,7 @@ class Job:
                     name=paths.name,
                     files=paths.files,
                 )
-            observe = written.update if self.is_hashed else None
+            observe = written.update if self.is_hashed or vault else None
             sink = stack.enter_context(
                 open_sink(source, paths.output, observe=observe, before_publishing=finish)
             )

@@ -171,7 +171,7 @@ class RestoreJob:
                 sink.write(*restorer.restore(record))
                 if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
                     self.on_progress(rows_read(restorer.rows, source.progress()))
-            restorer.finish()
+            restorer.finish(vault.sha256, source.sha256())
 
     def _plain_text(self, place: Place, output: Place, vault: Vault, restorer: Restorer) -> None:
         with open_input(place, vault.layout.get("legacy_encoding")) as source:

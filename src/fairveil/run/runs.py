@@ -13,6 +13,7 @@ from typing import Any
 
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.io.listing import Collection, Sources, collect, naming_faults, one_file
+from fairveil.io.source import Source
 from fairveil.io.storage.atomic import locked, remove_partials, write_errors
 from fairveil.io.storage.folders import publish, refuse_if_taken, retract
 from fairveil.io.storage.paths import (
@@ -23,8 +24,11 @@ from fairveil.io.storage.paths import (
     is_folder,
     is_stream,
     path_errors,
+    refuse_unwritable_file,
+    remove_tree,
 )
 from fairveil.progress import ignore, rows_read
+from fairveil.replace.vault import is_vault
 from fairveil.run.chunks import Chunk
 from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_losing_vault
@@ -71,6 +75,7 @@ class Run:
         self.job = replace(job, selection=selection, **options.reading)
         self.tally, self._started = Tally(), perf_counter()
         self._vault = options.side_files.get("vault")
+        self._overwrites_vault = getattr(options, "overwrite_vault", False)
         if output is None:
             return
         refuse_clashes(self.sources, job.key.file, output=output, **options.side_files)
@@ -81,7 +86,13 @@ class Run:
 
             require_kept(job.key)
             if not self.collection:
-                refuse_losing_vault(self._vault, output, job.key)
+                refuse_unwritable_file("vault", self._vault)
+                is_known = is_file(self._vault) and is_file(single)
+                self._refuse_losing_vault(file_digest(single) if is_known else None)
+
+    def _refuse_losing_vault(self, input_sha256: str | None) -> None:
+        if not self._overwrites_vault:
+            refuse_losing_vault(self._vault, self.output, self.job.key, input_sha256)
 
     def summary(self, *notices: str) -> Summary:
         return self.tally.summary(perf_counter() - self._started, *self.notices, *notices)
@@ -126,9 +137,9 @@ class Run:
             return
         job, output, vault = self.job, self.output, self._vault
 
-        def before_publishing() -> None:
+        def before_publishing(source: Source) -> None:
             if vault is not None:
-                _claim(vault, locks, lambda: refuse_losing_vault(vault, output, job.key))
+                _claim(vault, locks, lambda: self._refuse_losing_vault(source.sha256()))
             write_reports(None)
 
         with self.journal(settings) as journal, self.start() as engine, ExitStack() as locks:
@@ -147,8 +158,19 @@ class Run:
         drafts = FilePaths(collection.root, draft, vaults and own / "vaults", files=files)
         targets = ({own / "vaults": vaults} if vaults else {}) | {draft: output}
 
+        def old_vaults(folder: Path) -> list[Path]:
+            """Return what may be overwritten: vaults, and folders that hold nothing else."""
+            return [
+                path
+                for path in (
+                    folder.glob("*") if folder == vaults and self._overwrites_vault else ()
+                )
+                if all(each.is_dir() or is_vault(each) for each in (path, *path.rglob("*")))
+            ]
+
         def refuse_taken(folder: Path) -> None:
-            refuse_if_taken(folder, ignoring=[folder / own.name, *folder.glob(".*.lock")])
+            ignored = [folder / own.name, *folder.glob(".*.lock")]
+            refuse_if_taken(folder, ignoring=[*ignored, *old_vaults(folder)])
 
         retract(targets)
         for folder in targets.values():
@@ -165,6 +187,8 @@ class Run:
                 with write_errors(vaults):
                     vaults.mkdir(0o700, parents=True, exist_ok=True)
                 _claim(vaults / "vaults", locks, lambda: refuse_taken(vaults))
+                for path in old_vaults(vaults):
+                    remove_tree(path)
             publish(targets)
 
     @contextmanager

@@ -1,5 +1,7 @@
+import io
 import re
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
@@ -57,21 +59,25 @@ def hidden(tmp_path_factory):
         content = content.encode() if isinstance(content, str) else content
         (folder / name).write_bytes(content)
         result = Run(content, folder / f"safe-{name}", folder / "vault")
-        selection = Selection(**options)
+        selection, written = Selection(**options), sha256()
         with (
             open_source(folder / name, selection) as source,
-            open_sink(source, result.safe) as sink,
-            result.vault.open("wb") as stream,
+            open_sink(source, result.safe, observe=written.update) as sink,
         ):
             writer = VaultWriter(
-                stream, Key(SECRET), selection=selection, layout=source.layout, name=name
+                stream := io.BytesIO(),
+                Key(SECRET),
+                selection=selection,
+                layout=source.layout,
+                name=name,
             )
             for record in source.documents():
                 texts = [field.text for field in record.segments]
                 edits = [[Edit(*m.span(), stand_in) for m in NAME.finditer(text)] for text in texts]
                 sink.write(record, edits)
                 writer.add(record, edits)
-            writer.close()
+        writer.close(sha256(content).hexdigest(), written.hexdigest())
+        result.vault.write_bytes(stream.getvalue())
         return result
 
     return run

@@ -114,3 +114,37 @@ def test_a_workbook_gets_its_cells_back_though_it_was_saved_again(tmp_path, stra
     openpyxl.load_workbook(safe).save(safe)
     restore_file(safe, tmp_path / "back.xlsx", vault=vault, key=KEY)
     assert list(openpyxl.load_workbook(tmp_path / "back.xlsx").active.values) == rows
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_a_vault_of_other_data_is_replaced_only_on_request(tmp_path, is_piped):
+    job, safe, vault = Deidentifier(detector="fast", key=KEY), tmp_path / "safe.txt", tmp_path / "v"
+
+    def run(text, **options):
+        (source := tmp_path / "in.txt").write_text(text)
+        job.file(io.BytesIO(text.encode()) if is_piped else source, safe, vault=vault, **options)
+
+    run("Ask Maria Okafor.")
+    run("Ask Maria Okafor.")
+    before = safe.read_bytes(), vault.read_bytes()
+    with pytest.raises(FairveilError, match="--overwrite-vault"):
+        run("Ask Tom Lindgren.")
+    assert (safe.read_bytes(), vault.read_bytes()) == before
+    run("Ask Tom Lindgren.", overwrite_vault=True)
+    restore_file(safe, tmp_path / "back.txt", vault=vault, key=KEY)
+    assert (tmp_path / "back.txt").read_text() == "Ask Tom Lindgren."
+
+
+def test_a_folder_of_vaults_is_replaced_on_request_unless_it_holds_anything_else(tmp_path):
+    job, vaults = Deidentifier(detector="fast", key=KEY), tmp_path / "vaults"
+    for name in ("a", "b"):
+        (tmp_path / name / "sub").mkdir(parents=True)
+        (tmp_path / name / "sub" / f"{name}.txt").write_text("Ask Maria Okafor.")
+    job.file(tmp_path / "a", tmp_path / "safe-a", vault=vaults)
+    with pytest.raises(FairveilError, match="already holds"):
+        job.file(tmp_path / "b", tmp_path / "safe-b", vault=vaults)
+    job.file(tmp_path / "b", tmp_path / "safe-b", vault=vaults, overwrite_vault=True)
+    assert [path.name for path in vaults.rglob("*.vault")] == ["b.txt.vault"]
+    (vaults / "sub" / "notes.txt").write_text("mine")
+    with pytest.raises(FairveilError, match="already holds"):
+        job.file(tmp_path / "a", tmp_path / "safe-c", vault=vaults, overwrite_vault=True)

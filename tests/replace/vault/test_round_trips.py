@@ -8,6 +8,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from fairveil import FairveilError
+
 BITS = ["Zoé", "Okafor", "+33 6 12", "=Ann", "hi", "None", "007", *" ,;\t\"'\\-=\n\r", "\r\n", "😀"]
 texts = st.lists(st.sampled_from(BITS), max_size=6).map("".join)
 json_texts = st.lists(st.sampled_from([*BITS, "\ud83d", "\ude00"]), max_size=6).map("".join)
@@ -30,7 +32,7 @@ def cells(data, **dialect):
     tables, stand_ins, st.sampled_from(",;\t"), st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 )
 def test_tables_come_back_as_bytes_or_saved_again_as_values(hidden, rows, stand_in, mark, quoting):
-    table = [["id", "subject", "body"], *([str(n), *row] for n, row in enumerate(rows))]
+    table = [["id", "subject", "body"], *([f"row {n}", *row] for n, row in enumerate(rows))]
     run = hidden("a.csv", as_csv(table, delimiter=mark, quoting=quoting), stand_in)
     assert run.restore() == run.original
     mirrored = [row[::-1] for row in cells(run.safe.read_bytes(), delimiter=mark)]
@@ -52,6 +54,7 @@ def test_a_table_of_one_column_keeps_its_emptied_rows(hidden, column, stand_in):
 @example([("\ud83dOkafor\ude00", "Zoé")], "", True)
 def test_json_comes_back_as_bytes_or_saved_again_as_values(hidden, rows, stand_in, is_array):
     records = [{"turns": [{"text": a}, b], "body": b, "n": 1.5} for a, b in rows]
+    records = [{**record, "id": f"row {n}"} for n, record in enumerate(records)]
     content = json.dumps(records) if is_array else "\n".join(map(json.dumps, records))
     run = hidden("a.json" if is_array else "a.jsonl", content, stand_in)
     assert run.restore() == run.original
@@ -95,11 +98,11 @@ def test_awkward_files(hidden, name, content, stand_in):
     assert run.restore() == run.original
 
 
-def test_a_blank_twin_column_is_told_apart_or_else_reported(hidden):
+def test_a_blank_twin_column_is_told_apart_or_else_refused(hidden):
     run = hidden("a.csv", "id,text,text\n1,,Zoé\n2,Zoé,\n")
     assert (run.restore(), run.notices) == (run.original, ())
-    run.restore(run.text.replace(",", ";"))
-    assert "blank twin" in run.notices[0]
+    with pytest.raises(FairveilError, match="blank twin"):
+        run.restore(run.text.replace(",", ";"))
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.txt"])

@@ -1,5 +1,6 @@
 import gzip
 import io
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -106,11 +107,22 @@ def test_a_null_in_the_place_of_an_emptied_string_is_refused_with_the_cure(hidde
         run.restore('{"body": null}\n')
 
 
-def test_rows_that_cannot_be_told_apart_are_reported(hidden):
-    run = hidden("a.csv", "id,owner\n1,Zoé\n2,Okafor\n", "ENTNAME")
-    assert (run.restore(), run.notices) == (run.original, ())
-    run.restore("id,owner\n2,ENTNAME\n1,ENTNAME\n")
-    assert "not sorted" in run.notices[0]
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet", "a.xlsx"])
+def test_rows_that_cannot_be_told_apart_come_back_untouched_and_are_refused_sorted(hidden, name):
+    def saved(table):
+        save = {"csv": table.to_csv, "parquet": table.to_parquet, "xlsx": table.to_excel}
+        save["jsonl"] = partial(table.to_json, orient="records", lines=True)
+        save[name[2:]](stream := io.BytesIO(), index=False)
+        return stream.getvalue()
+
+    load = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": pd.read_excel}
+    load["jsonl"] = partial(pd.read_json, lines=True)
+    table = pd.DataFrame({"id": [1, 2], "owner": ["Zoé", "Okafor"]})
+    run = hidden(name, saved(table), "ENTNAME")
+    assert load[name[2:]](io.BytesIO(run.restore())).equals(table)
+    assert not run.notices
+    with pytest.raises(FairveilError, match="cannot be told apart"):
+        run.restore(saved(table.assign(owner="ENTNAME").iloc[::-1]))
 
 
 def test_a_skipped_column_may_change(hidden):

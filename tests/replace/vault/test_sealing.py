@@ -76,8 +76,8 @@ def test_a_wrong_key_another_file_and_a_later_format_are_told_apart(key):
         unseal(sealed, resolve_key("not the key of this vault"))
     with pytest.raises(FairveilError, match="not a vault"):
         unseal(b"id,text\n", key)
-    with pytest.raises(FairveilError, match=r"format 2.*upgrade"):
-        unseal(MAGIC + b"\2" + sealed[len(MAGIC) + 1 :], key)
+    with pytest.raises(FairveilError, match=r"format 3.*upgrade"):
+        unseal(MAGIC + b"\3" + sealed[len(MAGIC) + 1 :], key)
     with pytest.raises(FairveilError, match="a key that you keep"):
         seal(b"secret", resolve_key())
 

@@ -1,4 +1,4 @@
-"""What is sealed in a vault: gzipped JSON Lines, with a heading and then one entry a record."""
+"""What is sealed in a vault: gzipped JSON Lines, with a heading, the records and an ending."""
 
 import gzip
 import json
@@ -16,7 +16,7 @@ from fairveil.io.storage.decoding import spellable, split_lines
 from fairveil.io.storage.inputs import open_input
 from fairveil.io.storage.paths import Place
 from fairveil.keys import Key
-from fairveil.replace.vault.sealing import Sealer, Unsealer
+from fairveil.replace.vault.sealing import VERSION, Sealer, Unsealer
 from fairveil.replace.vault.values import StoredValue, short_digest, store
 from fairveil.text.document import Document, Edits, Layout
 from fairveil.text.spans import Edit, apply_edits
@@ -62,7 +62,7 @@ class VaultWriter:
         name: str | None = None,
         files: int = 1,
     ) -> None:
-        self._stream, self._sealer = stream, Sealer(stream, key)
+        self._stream, self._sealer = stream, Sealer(stream, key, VERSION)
         self._packer = zlib.compressobj(wbits=_GZIP)
         self._text = RunningDigest()
         self._encoding = layout.get("legacy_encoding", "utf-8")
@@ -93,7 +93,9 @@ class VaultWriter:
                 entry["spelling"] = b64encode(packed).decode()
         self._write(entry)
 
-    def close(self) -> None:
+    def close(self, input: str, output: str) -> None:
+        """End with the SHA-256 of the two files."""
+        self._write({"sha256": {"input": input, "output": output}})
         self._sealer.write(self._packer.flush())
         self._sealer.close()
         # A full disk must show before the output takes its name.
@@ -135,6 +137,8 @@ class Vault:
     name: str | None
     files: int
     entries: Iterator[VaultEntry]
+    sha256: dict[str, str]
+    """Of the "input" and the "output", once the entries are read. Format 1 has neither."""
 
 
 @contextmanager
@@ -145,7 +149,16 @@ def open_vault(path: Place, key: Key) -> Iterator[Vault]:
         heading = next(parsed)
         options = {name: _tuples(value) for name, value in heading["selection"].items()}
         selection = replace(Selection(**options), every_value=True)
-        yield Vault(selection, heading["layout"], heading["name"], heading.get("files", 1), parsed)
+        hashes: dict[str, str] = {}
+
+        def entries() -> Iterator[VaultEntry]:
+            for line in parsed:
+                hashes.update(line.get("sha256", {}))
+                if "values" in line:
+                    yield line
+
+        files = heading.get("files", 1)
+        yield Vault(selection, heading["layout"], heading["name"], files, entries(), hashes)
 
 
 def _encoded(text: str) -> bytes:

@@ -5,7 +5,7 @@ An untouched text file comes back byte for byte. Otherwise values are found by t
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
@@ -44,13 +44,8 @@ _MOST_BLANK_LINES = 5
 _POSITION = re.compile(r"\[[0-9]+\]")
 # No message names a column, since JSON keys can be people's names.
 _ALTERED = "does not match the vault, so it was altered, moved or added"
-_ALIKE = (
-    "Some rows are alike in every scanned value, so a change in their order would go unnoticed: "
-    "check that the file was not sorted."
-)
-_TWIN_COLUMNS = (
-    "An emptied value had a blank twin under the same heading or key, and went to the first."
-)
+_ALIKE = "Some rows are alike in every scanned value, but had different originals"
+_TWINS = "An emptied value has a blank twin under the same heading or key"
 
 
 class _Match(NamedTuple):
@@ -74,6 +69,7 @@ class Restorer:
         self.notices: list[str] = []
         self._scratch, self._entries, self._format = scratch, iter(entries), format
         self._text = RunningDigest()
+        self._has_text_digests = self._has_twins = False
         self._scanned_columns: set[str] = set()
         self._first_unknown_text: dict[str, int] = {}
 
@@ -83,6 +79,7 @@ class Restorer:
             raise self._beyond_the_end()
         values = entry["values"]
         digest = entry.get("text_so_far")
+        self._has_text_digests = digest is not None
         if isinstance(record, TextRecord) and self._text.add(record.lead, record.raw) == digest:
             return TextRecord((), record.lead, original_spelling(entry, record.raw)), ()
         record = record.as_stored(entry.get("layout", {}), (value["column"] for value in values))
@@ -91,24 +88,36 @@ class Restorer:
             raise self._missing_value()
         emptied = {(v["column"], v["new"]) for v in values if "new" in v and is_edited(v)}
         if any((segment.column, segment.text) in emptied for segment in others):
-            notify(self.notices, _TWIN_COLUMNS)
+            self._has_twins = True
+            notify(self.notices, f"{_TWINS}, and went to the first.")
         # Other formats leave some text unscanned in a scanned column, as mail does a sound date.
         if isinstance(record, TextRecord) and len(self._first_unknown_text) < _MOST_COLUMNS:
             for column in _columns_with_prose(others):
                 self._first_unknown_text.setdefault(column, self.rows)
-        written = [value.get("digest") or value["new"].strip() for value in values]
-        digests = self._scratch.digest(written), self._scratch.digest(values)
+        # The same row may be saved with its keys in another order, or its numbers respelled.
+        written = sorted((v["column"], stored_fingerprint(v)) for v in values if not is_null(v))
+        edited = [value for value in values if is_edited(value)]
+        digests = self._scratch.digest(written), self._scratch.digest(edited)
         self._scratch.sql.execute("INSERT INTO restored VALUES (?, ?)", digests)
         return record, record.edits_to(texts)
 
-    def finish(self) -> None:
-        """Check what only the whole vault can tell. A column may be added, but no text to one."""
-        if added := self._scanned_columns & self._first_unknown_text.keys():
-            raise self._refusal(min(map(self._first_unknown_text.__getitem__, added)), _ALTERED)
+    def finish(self, hashes: Mapping[str, str], sha256: str) -> None:
+        """Check what only the whole vault can tell, given its ``hashes`` and that of the file."""
         if self._next_entry():
             raise self._missing_rows()
-        if self._scratch.sql.execute(_ALIKE_ROWS).fetchone():
-            self.notices.append(_ALIKE)
+        if hashes.get("output") == sha256:
+            return
+        # A column may be added, but no text to one that was scanned.
+        if added := self._scanned_columns & self._first_unknown_text.keys():
+            raise self._refusal(min(map(self._first_unknown_text.__getitem__, added)), _ALTERED)
+        are_alike = self._scratch.sql.execute(_ALIKE_ROWS).fetchone()
+        if (are_alike or self._has_twins) and (hashes or self._has_text_digests):
+            raise FairveilError(
+                f"{_ALIKE if are_alike else _TWINS}, and the file has been saved again, so they "
+                "cannot be told apart: restore the file as it was written."
+            )
+        if are_alike:
+            self.notices.append(f"{_ALIKE}. This old vault cannot show if the file was sorted.")
 
     def restore_lines(self, lines: Iterator[str]) -> Iterator[str]:
         """Yield a plain text's original. Edits can empty or split a paragraph, so lines count."""

@@ -1,6 +1,7 @@
 """Encrypt and authenticate a stream: AES-256-GCM in the STREAM construction of Hoang et al. (2015).
 
-docs/reference/vault.md describes this stored format. Whatever changes it needs a new `VERSION`.
+docs/reference/vault.md describes this stored format. A change to it, or to what a vault holds,
+needs a new `VERSION`.
 """
 
 import hmac
@@ -19,7 +20,7 @@ from fairveil.errors import FairveilError
 from fairveil.keys import KEY_VARIABLE, Key
 from fairveil.replace.vault import MAGIC
 
-VERSION = 1
+VERSION = 2
 FRAME_BYTES = 1 << 16
 _TAG_BYTES = 16
 _SALT_BYTES = 16
@@ -33,8 +34,8 @@ _DAMAGED = "The vault has been altered or cut short: use an intact copy of it."
 class Sealer:
     """Writes frames as they fill. Only `close` writes the last, which no reader does without."""
 
-    def __init__(self, stream: BinaryIO, key: Key) -> None:
-        opening = MAGIC + bytes([VERSION]) + _slow_salt(key) + secrets.token_bytes(_SALT_BYTES)
+    def __init__(self, stream: BinaryIO, key: Key, version: int = 1) -> None:
+        opening = MAGIC + bytes([version]) + _slow_salt(key) + secrets.token_bytes(_SALT_BYTES)
         self._cipher, check = _derive(key, opening)
         self._stream = stream
         self._pending = bytearray()
@@ -65,9 +66,9 @@ class Unsealer(io.RawIOBase):
             raise FairveilError("That is not a vault: give the file that --vault wrote.")
         if len(header) < HEADER_BYTES:
             raise FairveilError(_DAMAGED)
-        if (version := header[len(MAGIC)]) != VERSION:
+        if not 1 <= (version := header[len(MAGIC)]) <= VERSION:
             raise FairveilError(
-                f"The vault has format {version}, and this fairveil reads format {VERSION}: "
+                f"The vault has format {version}, and this fairveil reads up to {VERSION}: "
                 "upgrade fairveil, or use an intact copy of the vault."
             )
         self._cipher, check = _derive(key, header[:-_CHECK_BYTES])
