@@ -27,6 +27,7 @@ def hide():
         "listening on 127.0.0.1:8080, 10.2.3.4, 172.20.0.1, 192.168.1.1/255.255.255.0 and ::1",
         "peer fe80::1ff:fe23:4567:890a joined",
         'Chrome/120.0.0.0, numpy==1.2.0.4 and AssemblyVersion("4.0.0.0")',
+        "Chrome 3.0.195.38 loads libssh2.1.0.1.dylib from rpm-1.0.0.21",
         "bytes=5123456789 took 0.412738596s, then 2.125550187ms",
         "loss 2.3456, 1.2345 and weights [11.23456, 12.34567, 13.45678]",
         "serial troponins, and a serial 9600 link",
@@ -59,7 +60,11 @@ def test_values_that_match_a_kept_pattern_stay_unless_denied():
     ("deny", "text", "expected"),
     [
         (["Will", "Rose"], "Will will bring Rose a rose.", "ENTNAME will bring ENTNAME a rose."),
-        (["Rosa", "Blanca"], "la casa blanca es rosa", "la casa blanca es rosa"),
+        (
+            ["Rosa", "Blanca"],
+            "Vivo en una casa blanca y tengo una rosa.",
+            "Vivo en una casa blanca y tengo una rosa.",
+        ),
         (["Okafor", "Rose"], "ask okafor or rose_b", "ask ENTNAME or ENTNAME_b"),
         (["titan"], "the titan project", "the ENTNAME project"),
     ],

@@ -24,7 +24,7 @@ def test_the_summary_gives_each_share_and_warns_of_an_untrained_language():
 
 
 def test_the_automatic_locale_is_suggested_for_made_up_names_in_another_language():
-    [notice] = summary_of([ENGLISH, GERMAN]).notices
+    [notice] = summary_of([ENGLISH, GERMAN], locale="en").notices
     assert "in de: --locale auto" in notice
 
 

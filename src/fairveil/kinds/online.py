@@ -138,6 +138,9 @@ _VERSION = pattern(
     r"(?:(?i:\b(?:v|ver|rev|release|build|section|article|clause)|version)\W{0,4}|§ ?|[=~<>]="
     r"|\b[A-Z][A-Za-z]+/)\Z"
 )
+# A small number after a product is its version too: "Chrome 3.0.195.38", "libssh2.1.0.1".
+_PRODUCT = pattern(r"(?:[a-z]-?|\b(?!Host|Server|Client|From|Address)[A-Z][a-z]\w* )\Z")
+_SMALL = pattern(r"[0-9]\.[0-9]\.")
 _HEADING = pattern(r"(?m)^[1-9]\.(?:[0-9]\.){2}[0-9]\.? +[A-Z][a-z]")
 _PRIVATE_V4 = r"0|10|127|169\.254|172\.(?:1[6-9]|2\d|3[01])|192\.168|22[4-9]|2[3-5]\d"
 PRIVATE_IPS = rf"(?:::ffff:)?(?:{_PRIVATE_V4})\..*|(?![23]\w{{3}}:|::ffff:).*:.*"
@@ -155,7 +158,12 @@ def _find_v4(passage: Passage) -> Iterator[Span]:
         cue = passage.cue(start) if passage.signs & {PHONE, NATIONAL_ID} else None
         if cue and cue.is_direct and cue.kind in (PHONE, NATIONAL_ID) and text[start - 1] != "=":
             continue
-        is_version = _VERSION.search(text, max(0, start - 16), start) or _HEADING.match(text, start)
+        before = text[max(0, start - 16) : start]
+        is_version = (
+            _VERSION.search(before)
+            or _HEADING.match(text, start)
+            or (_SMALL.match(match[0]) and _PRODUCT.search(before))
+        )
         if _normalize_ip(match[0]) and not is_version:
             yield Span(*match.span(), IP, 0.9)
 

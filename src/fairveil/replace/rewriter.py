@@ -1,16 +1,19 @@
 """Rewrite records, each kind of identifier under its strategy."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from fairveil.detect.language import identify
 from fairveil.kinds import KINDS, resolve_regions
-from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, Language, language
+from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, Language, language, topic
 from fairveil.replace.placeholders import PLACEHOLDERS
 from fairveil.replace.record import History, Marked, RewriteContext, RewriteOptions, Rewritten
 from fairveil.replace.stand_ins import add_stand_ins
 from fairveil.replace.strategies import Strategies, Strategy
+
+_CHARACTERS_COUNTED = 4000
 
 
 @dataclass(kw_only=True)
@@ -69,6 +72,18 @@ class Rewriter(RewriteOptions):
         # A shared stand-in must not depend on the language of the record that it is in.
         if self.locale == AUTO and not is_shared:
             texts = sorted([segment.text for segment in record if not segment.role], key=len)
-            [code] = identify([" ".join(texts[:-9:-1])])
-            own = language(code if code in CODES else DEFAULT)
+            own = language(_language_code(" ".join(texts[:-9:-1])))
         return own, *map(language, CODES)
+
+
+def _language_code(text: str) -> str:
+    """The identifier reads only the start, which may be a mail's header or a list of names."""
+    [code] = identify([text])
+    if code not in CODES or code == DEFAULT:
+        return DEFAULT
+    words = Counter(text[:_CHARACTERS_COUNTED].lower().split())
+    own, english = (
+        sum(words[word] for word in topic("words")[each].get("function_words", "").split())
+        for each in (code, DEFAULT)
+    )
+    return DEFAULT if english > own and language(code).script == LATIN else code
