@@ -197,7 +197,7 @@ def test_a_conversation_of_version_1_opens():
         ({"key": "another key, of enough bytes"}, bytes, "does not open"),
         ({}, lambda saved: saved[:-1], "does not open"),
         ({}, lambda saved: saved[:22], "does not open"),
-        ({}, lambda saved: saved.replace(b"\n\1", b"\n\2", 1), "upgrade fairveil"),
+        ({}, lambda saved: saved.replace(b"\n\1", b"\n\3", 1), "upgrade fairveil"),
         ({}, lambda saved: b"{}", "no saved conversation"),
         ({"strategy": "linked"}, bytes, "with strategy='pseudonym'"),
         ({"key": None}, bytes, "a key that you keep"),

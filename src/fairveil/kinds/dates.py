@@ -157,7 +157,7 @@ def _find(passage: Passage) -> Iterator[Span]:
                 and not _IN_LONGER_TOKEN.match(text, match.start())
                 and not _GOES_ON.match(text, match.end())
             )
-        if is_date and any(_read(written, is_month_first=first) for first in (False, True)):
+        if is_date and any(read_date(written, is_month_first=first) for first in (False, True)):
             yield Span(*match.span(), DATE, 0.8)
 
 
@@ -167,7 +167,7 @@ def shifted(request: Request) -> str | None:
     dates = (*request.originals.get(DATE, ()), *request.originals.get(BIRTH_DATE, ()))
     is_month_first, usual_year = _habits(dates, is_american=request.regions[0] == "US")
     is_month_first = is_month_first and "." not in text
-    parts = _read(text, is_month_first=is_month_first) or _read(
+    parts = read_date(text, is_month_first=is_month_first) or read_date(
         text, is_month_first=not is_month_first
     )
     if not parts:
@@ -181,7 +181,7 @@ def shifted(request: Request) -> str | None:
     return rewrite_date(text, {piece: getattr(new, name) for name, piece in parts.items()})
 
 
-def _read(text: str, *, is_month_first: bool) -> dict[str, DatePart]:
+def read_date(text: str, *, is_month_first: bool) -> dict[str, DatePart]:
     """Name the pieces "year", "month" and "day". Return nothing if they make no date."""
     pieces = date_pieces(text)
     years = [piece for piece in pieces if piece.is_year]
@@ -206,7 +206,7 @@ def _habits(dates: Sequence[str], *, is_american: bool) -> tuple[bool, int]:
     """Return whether a record writes the month first, and the year of its dates that give none."""
     orders, years = [], []
     for text in map(plain, dates):
-        month_first, day_first = (_read(text, is_month_first=first) for first in (True, False))
+        month_first, day_first = (read_date(text, is_month_first=first) for first in (True, False))
         if bool(month_first) != bool(day_first):
             orders.append(bool(month_first))
         years += [p.value for p in date_pieces(text) if p.is_year and 1000 <= p.value <= 9999]
@@ -214,7 +214,7 @@ def _habits(dates: Sequence[str], *, is_american: bool) -> tuple[bool, int]:
 
 
 def _normalize(written: str, regions: tuple[str, ...]) -> str:
-    parts = _read(plain(written), is_month_first=regions[0] == "US" and "." not in written)
+    parts = read_date(plain(written), is_month_first=regions[0] == "US" and "." not in written)
     return " ".join([f"{name}{parts[name].value % 100}" for name in sorted(parts)])
 
 

@@ -6,12 +6,12 @@ import io
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from copy import copy
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
+from copy import copy, deepcopy
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from operator import itemgetter
-from typing import Any, overload
+from typing import Any, TypeVar, cast, overload
 
 from fairveil.detect.finder import Finder
 from fairveil.detect.resolver import KnownValues, blanked, known_segment
@@ -19,6 +19,7 @@ from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import labelled
 from fairveil.keys import KEY_VARIABLE, Key
 from fairveil.languages import AUTO
+from fairveil.progress import ignore
 from fairveil.replace.famous import spare_famous
 from fairveil.replace.mentions import TITLE_REACH, Mention, read_mentions
 from fairveil.replace.record import History, Marked
@@ -26,15 +27,21 @@ from fairveil.replace.replacements import StandInTable
 from fairveil.replace.rewriter import Rewriter
 from fairveil.replace.sampler import folded_words
 from fairveil.replace.strategies import Strategy
+from fairveil.run.messages import PROSE, THINKING, changed, is_chunk, is_message, segments_of
+from fairveil.run.replies import CompletionStream, ReplyStream
 from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
 from fairveil.text.words import fold
 
+Message = TypeVar("Message")
+
 _MAGIC = b"fairveil conversation\n"
-_VERSION = 1
+_VERSION = 2
 _REVERSIBLE = (Strategy.PSEUDONYM, Strategy.LINKED)
 # A message is read beside only so many earlier names, so that its cost does not grow with the chat.
 _MOST_NAMESAKES, _LATEST_NAMES = 8, 3
+# How far back a question may stand, and how much of a message's end may hold one.
+_RECENT_MESSAGES, _RECENT_CHARACTERS = 4, 2000
 
 
 @dataclass(slots=True)
@@ -43,7 +50,9 @@ class _State:
 
     salt: str | None = None
     """A digest of the first message with an identifier. It keeps conversations unlinked."""
-    last_message: str = ""
+    recent: list[str] = field(default_factory=list)
+    signed: list[str] = field(default_factory=list)
+    """The reasoning that came with replies. It holds stand-ins, and must go back unchanged."""
     sent: dict[str, str] = field(default_factory=dict)
     """What each output restores to. Two spellings of one name can only be told apart by this."""
     mentions: dict[str, tuple[int, str, int, int]] = field(default_factory=dict)
@@ -71,7 +80,11 @@ class Conversation:
             "locale": rewriter.locale,
             "as_published": rewriter.as_published,
         }
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self.hears_replies = True
+        """If not, `restore` changes nothing, and the state depends on the messages alone."""
+        # The texts of each message of the last list, and what they became.
+        self._read: list[tuple[list[Segment], list[str]]] = []
         self._state, self._history = _State(), History()
         self._stand_ins, self._known_values = StandInTable(), KnownValues()
         self._names_by_word: dict[str, dict[str, None]] = defaultdict(dict)
@@ -80,64 +93,57 @@ class Conversation:
         if state is not None:
             self._load(state)
 
-    def deidentify(self, text: str) -> str:
-        """Return the next message with its identifiers replaced.
+    def deidentify(self, messages: Message) -> Message:
+        """Return a copy of the next text or message, or of the chat so far, without identifiers.
 
-        Give it real text only: an earlier stand-in in ``text`` is taken for someone new.
+        Messages are OpenAI's or Anthropic's. Those that began the last list too come out as they
+        did then. A part that is no text, such as an image, raises `FairveilError`. Give it real
+        text only: an earlier stand-in is taken for someone new.
         """
-        _checked(text)
         with self._lock:
-            [view] = self._finder.decode([self._labelled(text)])
-            message = self._find(view.text)
-            people = [message.only((PERSON,))]
-            mentions = read_mentions(people, self._rewriter.languages(people))
-            words = [part.key for mention in mentions for part in mention.name.parts]
-            earlier = self._earlier_names(words, _MOST_NAMESAKES) if message.spans else []
-            treated = (
-                spare_famous([*earlier, message]) if self._keep_famous else [*earlier, message]
-            )
-            state = self._state
-            if state.salt is None and message.spans:
-                state.salt = f"{self._key.draw(view.text):x}"
-            self._hear(view.text)
-            edits = self._rewriter.rewrite(treated, state.salt, history=self._history).edits[-1]
-            self._remember_names(mentions, treated[-1])
-            self._remember_edits(treated[-1], edits)
-
-            output = apply_edits(text, view.source_edits(edits))
-            pairs = zip(treated[-1].spans, edits, strict=True)
-            lasting = [edit for span, edit in pairs if not self._is_reversible(span.kind)]
-            state.sent[output] = apply_edits(text, view.source_edits(lasting)) if lasting else text
-            return output
+            is_list = isinstance(messages, list | tuple)
+            listed: Any = messages if is_list else [messages]
+            read = self._read if is_list else []
+            # All are checked before any is remembered.
+            for at, segments in enumerate([segments_of(message) for message in listed]):
+                if at >= len(read) or read[at][0] != segments:
+                    # A stand-in that equals a key would be restored in a tool's arguments.
+                    self._history.words.update(folded_words(str(listed[at])))
+                    read[at:] = [(segments, self._treat(segments))]
+            texts = (text for _, outputs in read for text in outputs)
+            return cast(Message, changed(messages, lambda _: next(texts)))
 
     @overload
-    def restore(self, reply: str) -> str: ...  # type: ignore[overload-overlap]
+    def restore(self, reply: Iterator[Message]) -> Iterator[Message]: ...
     @overload
-    def restore(self, reply: Iterable[str]) -> Iterator[str]: ...
-    def restore(self, reply: str | Iterable[str]) -> str | Iterator[str]:
-        """Put the originals back into a text, or into its chunks as they arrive.
+    def restore(self, reply: Message) -> Message: ...
+    def restore(self, reply: Any) -> Any:
+        """Put the originals back into a text, a message or a completion, or into their chunks.
 
         A question in the reply labels the next message. Kinds under a strategy other than
         ``pseudonym`` or ``linked`` stay as they are. If all are, this raises `FairveilError`.
         """
         stream = self.stream()
-        if isinstance(reply, Iterable) and not isinstance(reply, str | bytes):
-            return _restored_chunks(stream, reply)
-        _checked(reply)
-        with self._lock:
-            self._hear(reply)
-            if reply in self._state.sent:
-                return self._state.sent[reply]
-            return self._stand_ins.replace(reply)[0]
+        first = reply[0] if isinstance(reply, list | tuple) and reply else reply
+        if isinstance(reply, str | None) or (is_message(first) and not is_chunk(first)):
+            return changed(reply, self._restored, is_strict=False)
+        if isinstance(reply, bytes) or is_message(reply) or not isinstance(reply, Iterable):
+            raise FairveilError("A reply must be a string, a message or an iterable of chunks.")
+        return _restored_chunks(stream, CompletionStream(self.stream), reply)
+
+    @property
+    def can_restore(self) -> bool:
+        return any(map(self._is_reversible, ["", *self._rewriter.strategies.by_kind]))
 
     def stream(self) -> ReplyStream:
         """Start restoring one reply whose chunks you push, as from an asynchronous client."""
-        if not any(map(self._is_reversible, ["", *self._rewriter.strategies.by_kind])):
+        if not self.can_restore:
             raise FairveilError(
                 f"The strategy {self._rewriter.strategies.default} gives nobody a lasting "
                 "stand-in, so a reply cannot be restored: use pseudonym or linked."
             )
-        return ReplyStream(self._stand_ins, self._lock, self._hear)
+        on_close = self._hear if self.hears_replies else ignore
+        return ReplyStream(self._stand_ins, self._lock, on_close)
 
     def save(self) -> bytes:
         """Return the state, encrypted under the key, for `Deidentifier.conversation` to load."""
@@ -181,9 +187,11 @@ class Conversation:
             self._rewriter.locale = self._options["locale"] = contents["options"]["locale"]
         if other := [f"{k}={v!r}" for k, v in contents["options"].items() if self._options[k] != v]:
             raise FairveilError(f"Load this conversation as it was begun, with {', '.join(other)}.")
-        history = contents["history"]
+        history, state = contents["history"], contents["state"]
+        if "last_message" in state:
+            state["recent"] = [state.pop("last_message")]
         sets: dict[str, Any] = {name: set(history[name]) for name in ("words", "values")}
-        self._state, self._history = _State(**contents["state"]), History(**history | sets)
+        self._state, self._history = _State(**state), History(**history | sets)
         for phrase, entry in contents["stand_ins"].items():
             self._stand_ins.add(phrase, *entry)
         for value, (_, kind) in contents["known_values"].items():
@@ -203,22 +211,69 @@ class Conversation:
     def _is_reversible(self, kind: str) -> bool:
         return self._rewriter.strategies.of(kind) in _REVERSIBLE
 
+    def _restored(self, segment: Segment) -> str:
+        with self._lock:
+            if segment.column == THINKING:
+                self._state.signed += [segment.text] * self.hears_replies
+                return segment.text
+            restored = self.stream().close(segment.text)
+            return self._state.sent.get(segment.text, restored)
+
     def _hear(self, text: str) -> None:
-        """No later stand-in may be a word of ``text``, and its question labels the next message."""
+        """No later stand-in may be a word of ``text``, and its question labels what follows."""
         self._history.words.update(folded_words(text))
-        self._state.last_message = text
+        self._state.recent = [*self._state.recent, text[-_RECENT_CHARACTERS:]][-_RECENT_MESSAGES:]
 
-    def _labelled(self, text: str) -> Segment:
-        return labelled([Segment("text", self._state.last_message), Segment("text", text)])[-1]
+    def _treat(self, given: list[Segment]) -> list[str]:
+        """Return the new texts of one message."""
+        state = self._state
+        signed = {Segment(THINKING, text) for text in state.signed}
+        unread = [Segment(THINKING, "") if each in signed else each for each in given]
+        segments = labelled([*(Segment(PROSE, text) for text in state.recent), *unread])
+        segments = segments[len(state.recent) :]
+        views = self._finder.decode(segments)
+        decoded = [replace(s, text=view.text) for s, view in zip(segments, views, strict=True)]
+        message = self._find(decoded)
+        for text in (segment.text for segment in decoded if segment.column == PROSE):
+            self._hear(text)
+        edits, lasting = self._rewrite(message)
+        outputs = []
+        for segment, view, own, kept in zip(given, views, edits, lasting, strict=True):
+            outputs.append(output := apply_edits(segment.text, view.source_edits(own)))
+            state.sent[output] = apply_edits(segment.text, view.source_edits(kept) if kept else [])
+        return outputs
 
-    def _find(self, text: str) -> Marked:
+    def _find(self, segments: list[Segment]) -> list[Marked]:
         """Find the identifiers beside those of earlier messages, then anything like a stand-in."""
-        message, words = self._labelled(text), folded_words(text)
+        words = folded_words(text := "\n".join(segment.text for segment in segments))
+        self._history.words.update(words)
         earlier = self._earlier_names([*words, *[word.removesuffix("s") for word in words]], 1)
-        names = [known_segment(e.text[e.spans[0].start : e.spans[0].end], PERSON) for e in earlier]
-        spans = self._finder.find([[*names, *self._known_values.context_for(text), message]])[0][-1]
-        spans = sorted(spans + self._stand_ins.find(blanked(text, spans)))
-        return Marked(text, spans, message.role)
+        context = [known_segment(e.text[s.start : s.end], PERSON) for e in earlier for s in e.spans]
+        context += self._known_values.context_for(text)
+        found = self._finder.find([[*context, *segments]])[0][len(context) :]
+        return [
+            Marked(s.text, sorted(spans + self._stand_ins.find(blanked(s.text, spans))), s.role)
+            for s, spans in zip(segments, found, strict=True)
+        ]
+
+    def _rewrite(self, message: list[Marked]) -> tuple[list[list[Edit]], list[list[Edit]]]:
+        """Return the edits of each segment, and those of them that cannot be undone."""
+        if not (first := next((marked for marked in message if marked.spans), None)):
+            return [[] for _ in message], [[] for _ in message]
+        people = [marked.only((PERSON,)) for marked in message]
+        mentions = read_mentions(people, self._rewriter.languages(people))
+        words = [part.key for mention in mentions for part in mention.name.parts]
+        record = [*self._earlier_names(words, _MOST_NAMESAKES), *message]
+        record = spare_famous(record) if self._keep_famous else record
+        salt = self._state.salt = self._state.salt or f"{self._key.draw(first.text):x}"
+        edits = self._rewriter.rewrite(record, salt, history=self._history).edits[-len(message) :]
+        message, lasting = record[-len(message) :], []
+        self._remember_names(mentions, message)
+        for marked, own in zip(message, edits, strict=True):
+            self._remember_edits(marked, own)
+            pairs = zip(marked.spans, own, strict=True)
+            lasting.append([edit for span, edit in pairs if not self._is_reversible(span.kind)])
+        return edits, lasting
 
     def _earlier_names(self, words: Iterable[str], per_word: int) -> list[Marked]:
         """Return the latest mentions, and those that share one of ``words``, oldest first."""
@@ -229,10 +284,11 @@ class Conversation:
         excerpts = sorted([mentions[label] for label in labels], key=itemgetter(0))
         return [Marked(text, [Span(start, end)]) for _, text, start, end in excerpts]
 
-    def _remember_names(self, mentions: list[Mention], message: Marked) -> None:
-        """``message`` lacks the spans of the famous."""
-        ends = {span.end for span in message.spans}
+    def _remember_names(self, mentions: list[Mention], record: list[Marked]) -> None:
+        """``record`` lacks the spans of the famous."""
+        ends = [{span.end for span in marked.spans} for marked in record]
         for mention in mentions:
+            message = record[mention.segment]
             keys = [part.key for part in mention.name.parts]
             label = " ".join([*keys, f"({mention.name.suffix},{mention.salutation.gender})"])
             start, end = mention.start, mention.end
@@ -243,7 +299,7 @@ class Conversation:
             self._state.mentions[label] = self._turn, excerpt, start - first, end - first
             self._index(label)
             # Albert Einstein stays himself in a reply, although Albert may be a stand-in.
-            if end not in ends and len(keys) > 1:
+            if end not in ends[mention.segment] and len(keys) > 1:
                 self._stand_ins.add(message.text[start:end], message.text[start:end], "")
 
     def _index(self, label: str) -> None:
@@ -271,37 +327,17 @@ class Conversation:
                 self._stand_ins.add_name(new, old)
 
 
-class ReplyStream:
-    """Restores one reply. It holds back only the text that may be the start of a stand-in."""
-
-    def __init__(
-        self, stand_ins: StandInTable, lock: threading.Lock, on_close: Callable[[str], None]
-    ) -> None:
-        self._stand_ins, self._lock, self._on_close = stand_ins, lock, on_close
-        self._chunks: list[str] = []
-        self._held = ""
-
-    def feed(self, chunk: str) -> str:
-        """Return the restored text that ``chunk`` settles, which may be empty."""
-        self._chunks.append(_checked(chunk))
-        with self._lock:
-            settled, self._held = self._stand_ins.replace(self._held + chunk, is_final=False)
-        return settled
-
-    def close(self) -> str:
-        """Return the rest of the reply."""
-        held, self._held = self._held, ""
-        with self._lock:
-            self._on_close("".join(self._chunks))
-            return self._stand_ins.replace(held)[0]
-
-
-def _restored_chunks(stream: ReplyStream, chunks: Iterable[str]) -> Iterator[str]:
-    yield from filter(None, map(stream.feed, chunks))
-    yield from filter(None, [stream.close()])
-
-
-def _checked(text: object) -> str:
-    if not isinstance(text, str):
-        raise FairveilError(f"A message must be a string, not {type(text).__name__}.")
-    return text
+def _restored_chunks(
+    texts: ReplyStream, completion: CompletionStream, chunks: Iterable[Any]
+) -> Iterator[Any]:
+    build: Any = dict
+    for chunk in chunks:
+        if is_chunk(chunk):
+            # OpenAI's client builds its objects without validating them.
+            build = getattr(chunk, "model_construct", dict)
+            plain = deepcopy(chunk) if build is dict else chunk.model_dump(exclude_unset=True)
+            yield from (build(**each) for each in completion.feed(plain))
+        elif text := texts.feed(chunk):
+            yield text
+    yield from (build(**each) for each in completion.close())
+    yield from filter(None, [texts.close() if texts.chunks else ""])

@@ -1,0 +1,98 @@
+"""The texts in OpenAI's and Anthropic's messages, as dicts or as their clients' objects."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from fairveil.errors import FairveilError
+from fairveil.text.document import Segment
+
+PROSE, THINKING = "text", "thinking"
+"""The columns of a message's own words, and of the reasoning that a provider has signed."""
+
+# The message itself has the key "".
+_TEXTS = {"", "content", "text", "refusal", "reasoning", "reasoning_content", "system", "stop"}
+_DATA = {"arguments", "input", "parsed", "parsed_arguments"}
+_NESTED = {"", "content", "system", "choices", "message", "prediction", "tool_calls", "function"}
+_NESTED |= {"function_call", "custom", "caller", "cache_control", "prompt_cache_breakpoint"}
+# What the API or the application wrote, and must find again.
+_KEPT = {"role", "type", "name", "id", "tool_call_id", "tool_use_id", "tool_id", "toolset_name"}
+_KEPT |= {"index", "is_error", "status", "signature", "mode", "ttl"}
+_DEFINITIONS = {"tools", "functions", "response_format"}
+_KEPT_IN_DEFINITIONS = {"name", "type", "required", "format", "syntax", "$ref", "$schema"}
+_VALUES_IN_DEFINITIONS = {"default", "const", "enum", "examples"}
+_IDENTIFIER = re.compile(r"[\w.:+/=|-]+")
+
+Change = Callable[[Segment], str]
+
+
+def is_message(value: Any) -> bool:
+    """Tell whether ``value`` is a mapping or a pydantic object."""
+    return isinstance(value, Mapping) or hasattr(value, "model_copy")
+
+
+def is_chunk(value: Any) -> bool:
+    """Tell a chunk of a streamed completion from a whole one."""
+    choices = dict(value).get("choices") if is_message(value) else None
+    return isinstance(choices, list) and not any("message" in dict(each) for each in choices)
+
+
+def segments_of(message: Any) -> list[Segment]:
+    segments: list[Segment] = []
+    changed(message, lambda segment: segments.append(segment) or segment.text)  # type: ignore[func-returns-value]
+    return segments
+
+
+def changed(value: Any, change: Change, *, is_strict: bool = True, key: str = "") -> Any:
+    """Return a copy of a message, or of a list of them, with each text passed through ``change``.
+
+    If ``is_strict``, what is not known to be text or protocol raises `FairveilError`.
+    """
+    if value is None or value in ("", [], {}):
+        return value
+    if key in _DEFINITIONS:
+        return _changed_definition(value, change, key)
+    if isinstance(value, str) and (key in _TEXTS or key in _DATA or key == THINKING):
+        return change(Segment(PROSE if key in _TEXTS else key, value))
+    if key in _DATA and hasattr(value, "model_dump_json"):
+        return value.model_validate_json(change(Segment(key, value.model_dump_json())))
+    if key in _DATA:
+        return json.loads(change(Segment(key, json.dumps(value, ensure_ascii=False))))
+    if isinstance(value, list | tuple) and (key in _NESTED or key in _TEXTS):
+        return [changed(each, change, is_strict=is_strict, key=key) for each in value]
+    if key in _NESTED and is_message(value):
+        fields = dict(value)
+        if fields.get("type") == "redacted_thinking":
+            return value
+        # A participant has a name, in which the API allows no blank. So has a tool.
+        is_named = fields.get("role") not in (None, "function", "tool") and fields.get("name")
+        new = {
+            name: changed(each, change, is_strict=is_strict, key=name or "?")
+            for name, each in fields.items()
+            if not (is_named and name == "name")
+        }
+        if is_named:
+            words = str(fields["name"]).replace("_", " ")
+            safe = change(Segment("speaker", words, "full" if fields["role"] == "user" else None))
+            new["name"] = fields["name"] if safe == words else "_".join(safe.split())
+        if isinstance(value, Mapping):
+            return new
+        # A client sends only the fields that were set.
+        return value.model_copy(update={k: v for k, v in new.items() if v != fields[k]})
+    if is_strict and not (key in _KEPT and _IDENTIFIER.fullmatch(str(value))):
+        if not key:
+            raise FairveilError("A message must be a string or a dict, and a chat a list of dicts.")
+        raise FairveilError(f"A message's {key!s:.40} cannot be de-identified: leave it out.")
+    return value
+
+
+def _changed_definition(value: Any, change: Change, key: str, is_value: bool = False) -> Any:
+    """Descriptions and sample values may name someone. A model needs the rest as it is."""
+    is_value = is_value or key in _VALUES_IN_DEFINITIONS
+    if isinstance(value, Mapping):
+        return {k: _changed_definition(v, change, k, is_value) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [_changed_definition(each, change, key, is_value) for each in value]
+    is_text = isinstance(value, str) and (is_value or key not in _KEPT_IN_DEFINITIONS)
+    return change(Segment("definition", value)) if is_text else value
