@@ -26,6 +26,7 @@ benchmark: .venv/.dev
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA)
+	$(BIN)/python benchmarks/service.py $(DATA)
 
 reader tagger: .venv/.dev
 	$(BIN)/python -m recipes.$@ $(DATA) build/models
@@ -36,5 +37,5 @@ reader tagger: .venv/.dev
 	touch $@
 
 .venv/.dev: .venv/.base constraints.txt
-	$(BIN)/pip install -q -c constraints.txt -e ".[train,ray,dev]"
+	$(BIN)/pip install -q -c constraints.txt -e ".[train,ray,serve,dev]"
 	touch $@

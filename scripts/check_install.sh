@@ -53,4 +53,14 @@ expect "$(builder/bin/python -m zipfile -l dist/*.whl | awk '/^fairveil\// {prin
 expect "$(find dist -name '*.whl' -size +60000000c)" ""
 check wheel "$(echo dist/*.whl)"
 check git "git+file://$checkout"
-echo "The wheel and the git URL both install and run."
+
+wheel/bin/pip install -q --no-compile "$(echo dist/*.whl)[serve]"
+wheel/bin/fairveil serve --port 0 --detector fast --strategy token 2>serve.log &
+server=$!
+trap 'kill "$server" 2>/dev/null || true; rm -rf "$scratch"' EXIT
+until grep -q Listening serve.log; do kill -0 "$server"; sleep 0.2; done
+expect "$(curl -s "$(grep -o 'http://.*' serve.log)/deidentify" -d '{"data": "Ask Maria Okafor."}')" \
+  '{"data":"Ask ENTNAME.","notices":[]}'
+kill "$server"
+wait "$server"
+echo "The wheel, its [serve] extra and the git URL install and run."

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from fairveil.run.restore import RestoreSummary as RestoreSummary
     from fairveil.run.restore import restore_file as restore_file
     from fairveil.run.summary import Summary as Summary
+    from fairveil.service.api import serve as serve
     from fairveil.study.api import plan_study as plan_study
     from fairveil.study.api import run_study as run_study
     from fairveil.study.geep import run_geep as run_geep

@@ -19,6 +19,7 @@ _COMMANDS = {
     "deidentify": "datasets:deidentify",
     "detect": "datasets:detect",
     "restore": "datasets:restore",
+    "serve": "serve:serve",
     "swap": "swap:swap",
     "debias": "debias:debias",
     "audit": "audit:audit",

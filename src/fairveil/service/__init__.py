@@ -1,0 +1,1 @@
+"""HTTP: a proxy for language models, and Presidio's interface."""
