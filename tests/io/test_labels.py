@@ -233,14 +233,12 @@ def test_the_groups_column_cannot_be_selected():
 
 
 @pytest.mark.parametrize(
-    ("heading", "is_suggested"),
+    ("heading", "is_noticed"),
     [("conversation_id", True), ("threadId", True), ("会话编号", True), ("conversation", False)],
 )
-def test_a_conversations_column_is_suggested_as_the_group(heading, is_suggested):
+def test_a_conversations_column_is_noticed(heading, is_noticed):
     for data in ([{heading: 1}], pa.table({heading: [1]})):
-        notices = open_object(data, Selection(suggests_group=True)).notices
-        assert any("--group" in notice for notice in notices) == is_suggested
-        assert open_object(data, Selection(group=heading, suggests_group=True)).notices == []
+        assert bool(open_object(data, Selection()).conversation_column) == is_noticed
 
 
 @pytest.mark.parametrize("lead", [b"", b"\n"], ids=["as written", "saved again"])

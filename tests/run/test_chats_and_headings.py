@@ -43,8 +43,8 @@ def test_a_question_is_a_cue_for_its_answer(question, answer, expected, tmp_path
     assert json.loads((tmp_path / "out.jsonl").read_text()) == safe
 
 
-def test_a_question_speaks_only_for_the_next_message():
-    row = chat("What is your account number?", "Wait", "55128890")
+def test_a_question_speaks_only_for_the_next_few_messages():
+    row = chat("What is your account number?", *["Wait"] * 4, "55128890")
     assert deidentify(row) == row
 
 

@@ -69,9 +69,12 @@ def test_the_support_chat_keeps_its_people_and_loses_its_answers(tmp_path):
     assert summary.notices == ()
 
 
-def test_a_column_of_conversations_earns_a_notice(tmp_path):
-    [notice] = job(group=None).file(CASE, tmp_path / "out.csv").notices
-    assert "--group conversation_id" in notice
+def test_a_column_of_conversations_is_the_group_by_default(tmp_path):
+    job(group=None).file(CASE, tmp_path / "found.csv")
+    job(group="conversation_id").file(CASE, tmp_path / "given.csv")
+    assert (tmp_path / "found.csv").read_bytes() == (tmp_path / "given.csv").read_bytes()
+    rows = list(csv.DictReader(CASE.read_text().splitlines()))
+    assert job(group=None)(rows) == job(group="conversation_id")(rows)
 
 
 def test_interleaved_groups_agree_within_and_differ_between(tmp_path):

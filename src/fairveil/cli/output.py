@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from textwrap import shorten
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from fairveil.run.wording import printable
 from fairveil.text.spans import PERSON
 
 if TYPE_CHECKING:
+    from fairveil.detect.profile import ColumnDecision
     from fairveil.fairness.swap.api import CorpusSummary, SwapSummary
     from fairveil.models.detector.api import Evaluation
     from fairveil.run.estimate import Estimate
@@ -22,6 +24,13 @@ if TYPE_CHECKING:
 
 
 _SECONDS_BETWEEN_LINES = 60
+_LINE_WIDTH = 600
+_ACTIONS = {
+    "replace": "Replaced whole",
+    "scan": "Scanned as text",
+    "keep": "Kept",
+    "drop": "Emptied",
+}
 
 
 class _LogLines:
@@ -91,8 +100,7 @@ def print_summary(summary: Summary, verb: str, rows_are: str, *, quiet: bool) ->
     if summary.languages:
         shares = (f"{code} {share:.0%}" for code, share in summary.languages.items())
         lines.append(f"Languages: {', '.join(shares)}.")
-    if summary.name_columns:
-        lines.append(f"Treated as names: {', '.join(summary.name_columns)}.")
+    lines += _column_lines(summary.column_kinds)
     if summary.clashes:
         lines.append(f"Redrew {_count(summary.clashes, 'stand-in')} after a clash in a record.")
     print_lines(lines, summary.notices, quiet=quiet)
@@ -105,8 +113,7 @@ def print_estimate(estimate: Estimate) -> None:
     lines += (
         f"  {name}: {_by_kind(found) or 'nothing'}" for name, found in estimate.columns.items()
     )
-    if estimate.name_columns:
-        lines.append(f"Treated as names: {', '.join(estimate.name_columns)}.")
+    lines += _column_lines(estimate.column_kinds)
     speed = (
         f"{estimate.words_per_second:,.0f} words per second on {_count(estimate.workers, 'worker')}"
     )
@@ -119,6 +126,19 @@ def print_estimate(estimate: Estimate) -> None:
         )
     for line in (*lines, *estimate.notices, "Nothing was written."):
         typer.echo(printable(line))
+
+
+def _column_lines(decisions: Sequence[ColumnDecision]) -> list[str]:
+    """One line for each way of treating a column. Plain text alone needs none."""
+    groups: dict[str, list[str]] = {}
+    for column, kind, action, reason in decisions:
+        title = "Treated as names" if (kind, action) == (PERSON, "replace") else _ACTIONS[action]
+        notes = [kind] if kind not in (PERSON, "text") else []
+        notes += [f"by its {reason}"] if reason == "content" else []
+        groups.setdefault(title, []).append(f"{column} ({', '.join(notes)})" if notes else column)
+    if groups.keys() == {_ACTIONS["scan"]}:
+        return []
+    return [f"{title}: {shorten(', '.join(each), _LINE_WIDTH)}." for title, each in groups.items()]
 
 
 def print_swap_summary(summary: SwapSummary, *, quiet: bool) -> None:

@@ -1,14 +1,18 @@
-"""Read a cell of a column that holds names. It needs no model: all of it is a name."""
+"""Settle the cells that need no model: names, plain identifiers and words of a vocabulary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
+from fairveil.io.columns.label_words import label_words
+from fairveil.io.columns.labels import column_content, names_people
 from fairveil.languages import Language
-from fairveil.text.document import Segment
-from fairveil.text.spans import PERSON
+from fairveil.text import spans
+from fairveil.text.code import machine_tokens
+from fairveil.text.document import OTHER, Label, Segment
+from fairveil.text.spans import ORGANISATION, PERSON, PERSON_KEY, PLACE
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold
 
@@ -18,9 +22,127 @@ _NOBODY = listed("nobody")
 _DOMAIN = re.compile(r"(?<=\w)@[\w-]+(?:\.[\w-]+)+")
 _BETWEEN_PEOPLE = listed("between_people")
 _INSIDE_NAME = frozenset((",", ".", "-", "'", "·", "・"))
+CALENDAR = listed("calendar")
 _FIRMS = listed("firms")
 _FUNCTION_WORDS = listed("function_words")
 _LONGEST_NAME = 60
+PROPER_NAMES = (PLACE, ORGANISATION, "product")
+VOCABULARIES = (*PROPER_NAMES, "category")
+"""What `column_content` says of the columns in which no names are sought."""
+_LETTERS = re.compile(r"[^\W\d_]+")
+_NOT_A_PROPER_NAME = re.compile(r"[@\n:;\\]|^[/~]|['’]s [a-z]|(?:\S+ ){7}")
+_LINKS = PARTICLES | {"and", "the", "upon", "sur", "les", "der"}
+# As log2 of a count of people: "Will" and "Hope" may be meant as names.
+_COMMON_GIVEN_NAME = 13
+_SLACK_ID = re.compile(r"[UW][A-Z0-9]{8,}|[A-Z]{1,4}[-_]?\d{3,}")
+
+
+def _digits(fewest: int, most: int, letters: str = "A-Za-z") -> re.Pattern[str]:
+    """Match a code with so many digits, and no word. Amounts and dates are none."""
+    other = r"(?!\d+[.,]\d\d?$|\d{4}-\d\d-\d\d$|.*[a-z]{3})"
+    return re.compile(
+        rf"{other}(?:[{letters} ()+./-]{{0,6}}\d){{{fewest},{most}}}[{letters} ]{{0,3}}"
+    )
+
+
+# Under its label, a cell of this shape is all of that kind. Any other is scanned.
+_SHAPES = {
+    spans.PHONE: _digits(7, 15, letters=""),
+    spans.CARD: _digits(12, 19),
+    spans.NATIONAL_ID: _digits(6, 18),
+    spans.ACCOUNT: _digits(5, 24),
+    spans.BIRTH_DATE: re.compile(
+        r"[1-9]\d?|0[1-9]|(?:19|20)\d\d(?:[-./]?\d\d){0,2}|(?:\d\d?[-./]){2}\d{2,4}"
+    ),
+    spans.SECRET: re.compile(r"(?=.*[^\W_])(?=.*[^A-Za-z ])\S{3,}"),
+    spans.COORDINATES: re.compile(r"(?:[-+]?(?:1[0-7]\d|\d\d?)[.,]\d{3,}(?:, ?|$)){1,2}"),
+    spans.DEVICE_ID: re.compile(r"(?=.*\d)[\w:.-]{5,}"),
+    spans.VEHICLE_ID: re.compile(r"(?=.*\d)(?!.*[a-z]{4})[\w -]{4,17}"),
+    PERSON_KEY: re.compile(r"(?!(?:-1|0)(?:\.0)?$)(?=.*[^A-Za-z]|.{5})[\w.:|#/+=-]+"),
+}
+_SHORT_PART = re.compile(r"(?=.*\d)[A-Z\d][A-Z\d -]{2,9}")
+
+
+def settle_cells(
+    record: Sequence[Segment], kinds: Container[str], lexicon: WordCache
+) -> Iterator[Segment]:
+    """Yield the segments, with a whole label for each that its heading and its shape settle."""
+    cells = (
+        _LETTERS.findall(fold(each.text)) for each in record if each.role in ("full", "family")
+    )
+    surnames = {words[-1] for words in cells if words}
+    for segment in record:
+        content = column_content(segment.column)
+        # "Okafor Consulting" gives its owner away.
+        if content == ORGANISATION and not surnames.isdisjoint(
+            _LETTERS.findall(fold(segment.text))
+        ):
+            content = ""
+        if content == PERSON_KEY and segment.label.kind == spans.ACCOUNT:
+            content = ""
+        yield settled(segment, content, kinds, lexicon)
+
+
+def settled(segment: Segment, content: str, kinds: Container[str], lexicon: WordCache) -> Segment:
+    """Return ``segment`` with a whole label, if it fits its label or its column's ``content``."""
+    label, text = segment.label, segment.text.strip()
+    if not (content or label.kinds) or not 0 < len(text) <= 2 * _LONGEST_NAME or text in _MISSING:
+        return segment
+    if segment.role or segment.option == "text" or label.is_whole or label.is_question:
+        return segment
+    if content in VOCABULARIES and not label.is_identifier:
+        is_word = (
+            _is_category(text, lexicon) if content == "category" else _is_proper_name(text, content)
+        )
+        kind = (content if content in kinds else OTHER) if is_word else ""
+    else:
+        kind = content if content in _SHAPES else label.kind
+        if _SLACK_ID.fullmatch(text) and any(map(names_people, label_words(segment.column)[-1:])):
+            kind = PERSON_KEY if kind in (PERSON, spans.USERNAME, "") else kind
+        shape = _SHORT_PART if label.is_partial else _SHAPES.get(kind)
+        is_token = kind == label.kind != spans.BIRTH_DATE and machine_tokens(text)
+        kind = kind if kind in kinds and shape and shape.fullmatch(text) and not is_token else ""
+    return replace(segment, label=Label((kind,), is_whole=True)) if kind else segment
+
+
+def _is_category(text: str, lexicon: WordCache) -> bool:
+    forms = _LETTERS.findall(text)
+    words = [
+        (form, lexicon[fold(form)])
+        for form in forms[:5]
+        if len(form) > 2 and fold(form) not in CALENDAR
+    ]
+    return (
+        len(forms) < 5
+        and not re.search(r"\d{3}", text)
+        and all(
+            word.is_ordinary and (form.islower() or word.given < _COMMON_GIVEN_NAME)
+            for form, word in words
+        )
+    )
+
+
+def _is_proper_name(text: str, content: str) -> bool:
+    """Tell "Stoke upon Trent" from "moved in with Maria", and from "12 Mill Lane"."""
+    words = text.split()
+    is_sentence = any(
+        word.isalpha() and word.islower() and word[2:] and word not in _LINKS for word in words
+    )
+    has_number = re.search(r"\d{5}|\d " if content != PLACE else r"\d", text) and len(words) > 1
+    if (has_number and content != "product") or fold(words[0]).rstrip(".") in PLAIN_TITLES:
+        return False
+    return not (
+        _NOT_A_PROPER_NAME.search(text) or (is_sentence and (words[2:] or not text.islower()))
+    )
+
+
+def is_name_shaped(text: str, lexicon: WordCache) -> bool:
+    """In a column of names, tell "Summer Day" from "Not Assigned" and from "Acme Inc"."""
+    words = _LETTERS.findall(fold(text))
+    if not 0 < len(words) <= 6 or re.search(r"[\d@]", text) or not _FIRMS.isdisjoint(words):
+        return False
+    facts = [lexicon[word] for word in words if len(word) > 1]
+    return not all(w.is_ordinary for w in facts) or all(w.given or w.surname for w in facts)
 
 
 def with_implied_role(segment: Segment, lexicon: WordCache) -> Segment:

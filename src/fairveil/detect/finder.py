@@ -1,20 +1,24 @@
 """Find the identifiers in records: ask each recognizer, and resolve what they propose."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 
+from fairveil.detect.cells import settle_cells
 from fairveil.detect.detectors import Detector
 from fairveil.detect.names import ModelRecognizer
+from fairveil.detect.people import People, find_forms
 from fairveil.detect.recognizers import CheckedRecognizer, DenyList, PhraseList, Recognizer
 from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
+from fairveil.detect.tagged_text import WordCache
 from fairveil.io.columns.labels import labelled
 from fairveil.kinds import resolve_regions
 from fairveil.kinds.lists import AllowedValues, UserPatterns
 from fairveil.kinds.search import KindRecognizer
 from fairveil.languages import language
 from fairveil.limits import check_text_size
-from fairveil.text.document import Segment
+from fairveil.text.document import OTHER, Segment
 from fairveil.text.encoded import View, decode
 from fairveil.text.spans import PERSON, SECRET, Span
 
@@ -46,6 +50,8 @@ class Finder:
         declared = [kind for each in checked for kind in each.kinds]
         self.kinds = tuple(dict.fromkeys([*kinds, *own.kinds, *declared]))
         built_in = [kind for kind in kinds if kind not in own.kinds]
+        self.tagger, self.lexicon = detector.tagger, WordCache(detector.tagger.lexicon)
+        self._people = People()
         self._rules = KindRecognizer(built_in, regions, deny=deny)
         self._secrets = KindRecognizer({SECRET}.intersection(built_in), regions)
         self._model = ModelRecognizer(detector, built_in, language(locale))
@@ -60,6 +66,12 @@ class Finder:
             detector.threshold,
             language(locale),
         )
+
+    def knowing(self, people: People) -> "Finder":
+        """Return a finder that also seeks the people of the whole input."""
+        finder = copy.copy(self)
+        finder._people = people
+        return finder
 
     def decode(self, record: Sequence[Segment]) -> list[View]:
         """Decode a labelled record's segments. A secret in base64 is left unread, to go whole."""
@@ -87,6 +99,8 @@ class Finder:
         for record in records:
             check_text_size([segment.text for segment in record])
         split = [SplitRecord(labelled(record)) for record in records]
+        for each in split:
+            each.segments = list(settle_cells(each.segments, self.kinds, self.lexicon))
         segments = [segment for each in split for segment in each.segments]
         bounds = pairwise(accumulate([len(each.segments) for each in split], initial=0))
         slices = [slice(*each) for each in bounds]
@@ -94,13 +108,19 @@ class Finder:
         for recognizer in self._recognizers:
             found = recognizer.find([segment.text for segment in segments])
             proposed = [[*spans, *more] for spans, more in zip(proposed, found, strict=True)]
-        names = self._model.propose(segments, slices, proposed)
+        hints = [[] if s.label.is_whole else list(self._people.hints(s.text)) for s in segments]
+        names = self._model.propose(segments, slices, proposed, hints)
         return [
-            record.join(self._resolver.resolve(record.segments, proposed[own], own_names))
+            record.join(
+                self._resolver.resolve(record.segments, proposed[own], own_names, hints[own])
+            )
             for record, own, own_names in zip(split, slices, names, strict=True)
         ]
 
     def _by_rule(self, segment: Segment) -> list[Span]:
-        if segment.label.is_whole:
-            return [Span(0, len(segment.text), segment.label.kind)]
-        return self._rules.find(segment.text, segment.label) if self._rules.kinds else []
+        text, label = segment.text, segment.label
+        if label.is_whole and label.kind != OTHER:
+            start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+            return [Span(start, end, label.kind)] if start < end else []
+        spans = self._rules.find(text, label) if self._rules.kinds else []
+        return [*spans, *find_forms(text, self.kinds)]

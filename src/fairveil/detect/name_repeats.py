@@ -1,5 +1,6 @@
 """The spellings in which a name comes again, for the `Resolver`. "will" is no "Will"."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -87,7 +88,13 @@ class _NameWords:
                 elif at - previous_at == 2 and doc.folded[at - 1] == ",":
                     self._add_pair(word, previous, score)
                 previous_at, previous = at, word
+        # A word that is a town or a firm in most places spreads only from a full name.
+        balance = Counter(doc.folded[at] for doc in record for at in doc.locations - doc.names)
+        balance.subtract(doc.folded[at] for doc in record for at in doc.names)
+        in_pairs = {word for pair in self._pairs for word in pair}
+        self._locations = (+balance).keys() - in_pairs
         cells = [m.folded[at] for m in record if m.is_name_cell for at in sorted(m.names)]
+        self._locations -= set(cells)
         for one, other in pairwise(word for word in cells if word in self.scores):
             self._add_pair(one, other, 1.0)
             self._add_pair(other, one, 1.0)
@@ -95,12 +102,15 @@ class _NameWords:
     def _add_pair(self, first: str, last: str, score: float) -> None:
         self._pairs.add((first, last))
         # As addresses and user names have them.
-        for login in (first + last, last + first, first[0] + last, first + last[0]):
+        cut = [first[0] + last[:size] for size in (5, 6, 7)]
+        for login in (first + last, last + first, first[0] + last, first + last[0], *cut):
             if len(login) > 4:
                 self.variants[login] = score
 
     def repeats(self, doc: TaggedText, at: int) -> bool:
         word, form, usage = doc.folded[at], doc.tokens.forms[at], doc.usage[at]
+        if word in self._locations:
+            return False
         is_doubtful = len(word) == 2 or word in _DOUBTFUL
         if usage < Usage.ORDINARY and not is_doubtful:
             return True

@@ -44,12 +44,16 @@ class ModelRecognizer:
         self._lexicon = WordCache(detector.tagger.lexicon)
 
     def propose(
-        self, segments: Sequence[Segment], records: Sequence[slice], proposed: list[list[Span]]
+        self,
+        segments: Sequence[Segment],
+        records: Sequence[slice],
+        proposed: list[list[Span]],
+        hints: Sequence[list[Span]],
     ) -> list[list[TaggedText]]:
         """Add the kinds other than persons to each segment's ``proposed`` spans.
 
         Return the tokens of each record with the names among them, for the `Resolver` to complete.
-        A record in which nothing points to a name has none.
+        A record in which nothing, not even ``hints``, points to a name has none.
         """
         names: list[list[TaggedText]] = [[] for _ in records]
         if not self.kinds:
@@ -62,7 +66,8 @@ class ModelRecognizer:
         if PERSON in self.kinds:
             segments = [with_implied_role(segment, self._lexicon) for segment in segments]
             person = _adjusted(tagged, scores[PERSON], self._detector.threshold)
-            names = [self._names(tagged, person, own, segments, proposed) for own in records]
+            signs = [[*spans, *more] for spans, more in zip(proposed, hints, strict=True)]
+            names = [self._names(tagged, person, own, segments, signs) for own in records]
         others = [
             (number, part)
             for kind in scores.keys() - {PERSON}
@@ -101,6 +106,8 @@ class ModelRecognizer:
                 tagged.texts[number], folded, scores[tokens].tolist(), usage, self._lexicon
             )
             doc.names.update(at for at, score in enumerate(doc.scores) if score > threshold)
+            others = tagged.tags[tokens, _OTHER_ENTITIES].sum(axis=1)
+            doc.locations.update(np.flatnonzero(others > _OTHER_THRESHOLD).tolist())
             if segments[number].role:
                 mark_cell(doc, self._language)
             else:

@@ -15,22 +15,24 @@ import regex
 from fairveil.detect.mentions import complete_names, gather, name_spans
 from fairveil.detect.name_repeats import mark_repeats
 from fairveil.detect.recognizers import PhraseList
-from fairveil.detect.tagged_text import TaggedText
+from fairveil.detect.tagged_text import TaggedText, Usage
 from fairveil.io.columns.labels import classify
 from fairveil.kinds import KINDS, priority_of
 from fairveil.kinds.lists import AllowedValues
 from fairveil.kinds.search import KindRecognizer
 from fairveil.languages import Language
-from fairveil.text.document import Label, Segment
-from fairveil.text.spans import PERSON, Edit, Span, apply_edits
+from fairveil.text.document import OTHER, Label, Segment
+from fairveil.text.spans import PERSON, PERSON_KEY, Edit, Span, apply_edits
 from fairveil.text.words import fold
 
 _WORDS = regex.compile(r"(?s)[^\W_](?:.*[^\W_])?")
 _INDEXED_WORD = regex.compile(r"(?V1)\p{Han}|[\p{L}\p{M}--\p{Han}]{2,}|\d{2,}")
 # Between two characters of one word, hash or decimal.
 _INSIDE_TOKEN = regex.compile(r"(?<=[^\W_\p{Han}]|\d\.)(?=\d)|(?<=\d)(?=[^\W_\p{Han}]|\.\d)")
+_KNOWN = "(known)"
 _SHORTEST_REPEAT = 4
 _LABEL_REACH = 3
+_HINT_SCORE = 0.7
 # So that the cost of a record does not grow with what is known.
 _KNOWN_PER_WORD = 8
 
@@ -67,7 +69,7 @@ class KnownValues:
 def known_segment(text: str, kind: str) -> Segment:
     """Return a segment all of which is found as ``kind``."""
     role = "full" if kind == PERSON else None
-    return Segment("known", text, role, label=Label((kind,), is_whole=kind != PERSON))
+    return Segment(_KNOWN, text, role, label=Label((kind,), is_whole=kind != PERSON))
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,17 +87,23 @@ class Resolver:
     language: Language
 
     def resolve(
-        self, record: Sequence[Segment], proposed: list[list[Span]], names: list[TaggedText]
+        self,
+        record: Sequence[Segment],
+        proposed: list[list[Span]],
+        names: list[TaggedText],
+        hints: Sequence[list[Span]],
     ) -> list[list[Span]]:
         """Return the spans to replace in each segment, sorted and apart.
 
-        ``names`` has the tokens of each segment, or nothing if the record has no name.
+        ``names`` has the tokens of each segment, or nothing if the record has no name. ``hints``
+        are what the rest of the input says of its words.
         """
         if any(proposed):
             self._repeat_spellings(record, proposed)
             self._repeat_literally(record, proposed)
         if names:
-            for doc, segment, spans in zip(names, record, proposed, strict=True):
+            for doc, segment, spans, own in zip(names, record, proposed, hints, strict=True):
+                _weigh_hints(doc, own)
                 self._weigh_spans(doc, segment.text, spans)
             self._repeat_names(names)
             for spans, doc in zip(proposed, names, strict=True):
@@ -112,24 +120,29 @@ class Resolver:
         kinds = [KINDS[kind] for kind in sorted(self.rules.kinds, key=priority_of, reverse=True)]
         searches = [search for kind in kinds if kind.repeats and (search := kind.repeats(values))]
         for segment, spans, own in zip(record, proposed, taken, strict=True) if searches else ():
-            if (rest := blanked(segment.text, own)).strip("\0"):
+            if not segment.label.is_whole and (rest := blanked(segment.text, own)).strip("\0"):
                 passage = self.rules.passage(rest, segment.label)
                 for search in searches:
                     spans += passage.claim(search(passage))
 
     def _repeat_literally(self, record: Sequence[Segment], proposed: list[list[Span]]) -> None:
-        """A value that fills its segment repeats in any case, and keeps its kind where it does."""
+        """A known value or a person's key repeats in any case, and keeps its kind where it does."""
         exact: dict[str, Span] = {}
         whole: dict[str, Span] = {}
         for segment, spans in zip(record, proposed, strict=True):
             for span in (span for span in spans if span.end - span.start >= _SHORTEST_REPEAT):
-                if segment.label.is_whole or span.kind in self.literal:
-                    values = whole if segment.label.is_whole else exact
-                    values[segment.text[span.start : span.end]] = span
+                value = segment.text[span.start : span.end]
+                if span.kind in self.literal:
+                    exact[value] = span
+                # A short key may equal a year or an amount.
+                is_key = span.kind == PERSON_KEY and len(value) > _SHORTEST_REPEAT
+                if segment.label.is_whole and (is_key or segment.column == _KNOWN):
+                    whole[value] = span
         phrases = PhraseList([*exact, *whole])
         for segment, spans in zip(record, proposed, strict=True) if exact or whole else ():
             text = segment.text
-            for start, end, phrase in () if segment.label.is_whole else phrases.matches(text):
+            is_settled = segment.label.is_whole or segment.label.kind == OTHER
+            for start, end, phrase in () if is_settled else phrases.matches(text):
                 is_cut = _INSIDE_TOKEN.match(text, start) or _INSIDE_TOKEN.match(text, end)
                 if phrase in whole and not is_cut:
                     spans[:] = [s for s in spans if not (start <= s.start and s.end <= end)]
@@ -194,6 +207,23 @@ class Resolver:
                 kept = sorted(settled + [p for s in kept for p in outside(text, s, settled, ends)])
             settled = kept
         return settled
+
+
+def _weigh_hints(doc: TaggedText, hints: list[Span]) -> None:
+    """A known person's name counts, except in "moved to Madison" or "Williams Energy"."""
+    starts = doc.tokens.starts
+    for hint in hints:
+        words = list(doc.words(bisect_left(starts, hint.start), bisect_left(starts, hint.end) - 1))
+        if hint.kind == OTHER:
+            doc.spared.update(words)
+        elif hint.score == 1 or not any(_is_location(doc, at) for at in words):
+            for at in words:
+                doc.add(at, _HINT_SCORE)
+
+
+def _is_location(doc: TaggedText, at: int) -> bool:
+    is_in_phrase = doc.tokens.forms[at - 1].islower() or doc.locations & {at - 1, at + 1}
+    return at in doc.locations and doc.usage[at] != Usage.UNKNOWN and bool(is_in_phrase)
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

@@ -71,7 +71,8 @@ class TaggedText:
     """A text's tokens with their scores. ``names`` holds those that are taken for names.
 
     ``cuts`` has offsets for a token of which only a part is a name. Whatever their scores,
-    ``spared`` tokens are no names, and those ``given`` by a list or another recognizer are.
+    ``spared`` tokens are no names, and those ``given`` by a list or another recognizer are. The
+    tagger reads ``locations`` as towns or firms.
     """
 
     tokens: Tokens
@@ -83,6 +84,7 @@ class TaggedText:
     cuts: dict[int, tuple[int, int]] = field(default_factory=dict)
     spared: set[int] = field(default_factory=set)
     given: set[int] = field(default_factory=set)
+    locations: set[int] = field(default_factory=set)
     is_name_cell: bool = False
 
     def word(self, at: int) -> Word:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +14,10 @@ import regex
 from fairveil.detect.batch import Batch, Flags, Floats
 from fairveil.detect.tagged_text import Usage
 from fairveil.detect.tagger.lexicon import Lexicon, WordFrequencies
-from fairveil.detect.tagger.tagger import Tagger
+from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.text.code import Code, Stretch, find_code, machine_tokens
 from fairveil.text.encoded import may_hold_base64
+from fairveil.text.spans import PERSON
 from fairveil.text.words import Tokens, fold, tokenize
 
 _UNBROKEN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}")
@@ -66,6 +68,19 @@ def tag_texts(
             is_prose[offset + first : offset + stop] = False
     frequencies = WordFrequencies.of(batch.folded, tagger.lexicon)
     return TaggedBatch(tokenized, batch, _tag(batch, tagger), frequencies, is_prose, code)
+
+
+def score_values(values: Sequence[str], tagger: Tagger) -> dict[str, Floats]:
+    """Return the mean score of each value's words for each label, and for "any" word a person's."""
+    batch = Batch(
+        [[form for form in tokenize(value).forms if form.isalpha()] or ["-"] for value in values]
+    )
+    if not values:
+        return defaultdict(lambda: np.zeros(0, np.float32))
+    tags, starts = _tag(batch, tagger), batch.bounds[:-1]
+    means = np.add.reduceat(tags, starts) / np.diff(batch.bounds)[:, None]
+    best = np.maximum.reduceat(tags[:, OUTPUTS.index(PERSON)], starts)
+    return {**dict(zip(OUTPUTS, means.T, strict=True)), "any": best}
 
 
 def _tag(batch: Batch, tagger: Tagger) -> Floats:

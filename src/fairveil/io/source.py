@@ -40,6 +40,11 @@ class Source:
         """Return the one pass over the records. A broken one raises `FairveilError`."""
         return self._records
 
+    @property
+    def conversation_column(self) -> str:
+        """A column such as "conversation_id", if one has been read."""
+        return self._columns.conversation_column
+
     def absent_skips(self) -> list[str]:
         """Return the skipped columns that a file which is one of many has not shown."""
         return self._columns.optional_names.unmatched

@@ -93,7 +93,7 @@ class Walker:
                 if not is_short_number(text):
                     return None
                 self._short_numbers.append(len(self._found))
-            self._found[slot] = Segment(column, text, role)
+            self._found[slot] = columns.segment(column, text, role)
             # Refused before its segments fill the memory.
             if len(self._found) % _VALUES_BETWEEN_CHECKS == 0:
                 check_text_size([""] * len(self._found))

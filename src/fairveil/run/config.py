@@ -46,6 +46,13 @@ class DetectConfig(Options):
     columns: tuple[str, ...] = _columns("Scan only this column.", "--column", None)
     skip_columns: tuple[str, ...] = _columns("Leave this column alone.", "--skip-column")
     name_columns: tuple[str, ...] = _columns("Take this column's cells for names.", "--name-column")
+    column_kinds: dict[str, str] = option(
+        {},
+        "Settle a column: a kind for all its cells, text, keep, or drop to empty it.",
+        flag="--column-kind",
+        metavar="COLUMN=KIND",
+        group=COLUMNS,
+    )
     group: str | None = option(
         None, "Treat rows with one value here as one conversation.", metavar="COLUMN", group=COLUMNS
     )
@@ -119,6 +126,9 @@ class DetectConfig(Options):
         self._set("keep", self.keep if names_ip else {"ip": PRIVATE_IPS, **self.keep})
         self._set("regions", resolve_regions(self.regions, self.locale))
         self.choice()
+        choices = dict.fromkeys([*KINDS, *self.kinds, "text", "keep", "drop"])
+        if not choices.keys() >= set(self.column_kinds.values()):
+            raise FairveilError(f"A column's kind must be one of: {', '.join(choices)}.")
 
     @property
     def kinds_sought(self) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import deidentify_chunk
 from fairveil.run.summary import Summary
-from fairveil.text.spans import PERSON
+from fairveil.text.spans import ACCOUNT, PERSON
 
 if TYPE_CHECKING:
     from fairveil.run.conversation import Conversation
@@ -61,10 +61,14 @@ class Deidentifier:
         self._job = Job(
             scanner,
             partial(deidentify_chunk, rewriter=rewriter, keep_famous=config.keep_famous),
-            replace(scanner.selection, spans=config.span_columns, suggests_group=not is_file_scope),
+            replace(scanner.selection, spans=config.span_columns),
             is_file_scope=is_file_scope,
             key=key,
             checks_labels=True,
+            is_profiled=True,
+            # Stand-ins under dataset scope were stored as those of accounts.
+            numbers_are_keys=config.scope != "dataset"
+            and rewriter.strategies.of(ACCOUNT) == "pseudonym",
         )
 
     def __call__(self, data: Data, *, batched: bool = False) -> Data:

@@ -40,7 +40,9 @@ def detect_file(source: Sources, output: Place, **options: Any) -> Summary:
     config = DetectConfig.parse({name: options[name] for name in options.keys() - run_options})
     scanner, step = Scanner(config), partial(report_chunk, keep_famous=config.keep_famous)
     # Nothing is drawn from the key, or kept for resuming.
-    job = Job(scanner, step, scanner.selection, Key(os.urandom(32), is_random=True))
+    job = Job(
+        scanner, step, scanner.selection, Key(os.urandom(32), is_random=True), is_profiled=True
+    )
     run = Run(job, source, output, RunOptions.parse(run_options), has_one_output=True)
     with run.start() as engine, packed_output(output) as stream:
         for name, first_row, chunk, outcomes in run.results(engine, Journal()):

@@ -9,6 +9,7 @@ from itertools import cycle, islice
 from random import Random
 from time import perf_counter
 
+from fairveil.detect.profile import ColumnDecision
 from fairveil.errors import FairveilError
 from fairveil.io.listing import naming_faults
 from fairveil.io.storage.paths import as_path, is_file
@@ -49,12 +50,13 @@ class Estimate:
     columns: dict[str, dict[str, int]]
     name_columns: tuple[str, ...]
     notices: tuple[str, ...]
+    column_kinds: tuple[ColumnDecision, ...] = ()
 
 
 def estimate(run: Run) -> Estimate:
     survey, tally = _Survey(run), run.tally
     scale = 1 / survey.share if survey.share else 1
-    with run.start() as engine:
+    with run.start(is_profiled=False) as engine:
         # A worker's first call loads lists and compiles patterns.
         list(engine.map(Job.apply, [[_WARM_UP]] * engine.workers))
         working = estimate_seconds(partial(survey.work, engine, scale), patience=_TRIAL_SECONDS)
@@ -79,6 +81,7 @@ def estimate(run: Run) -> Estimate:
         },
         name_columns=tuple(tally.name_columns),
         notices=(*tally.all_notices(), *run.notices),
+        column_kinds=run.column_kinds(),
     )
 
 
@@ -94,7 +97,7 @@ class _Survey:
         started, done, is_late = perf_counter(), 0.0, False
         for path in self._random.sample(list(sizes), len(sizes)):
             with naming_faults(path), run.job.open(path) as source:
-                for document in source.documents():
+                for document in run.job.judged(source.documents(), run.tally):
                     self._add(Document(document.segments))
                     if is_late := perf_counter() - started > _READING_SECONDS:
                         break

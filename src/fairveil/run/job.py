@@ -1,23 +1,37 @@
 """Carry the documents of one file, or of a Python object, through a step."""
 
+import re
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
+from itertools import takewhile
+from pathlib import PurePath
 from typing import Any, NamedTuple, TypeVar, cast
 
+from fairveil.detect.detectors import PRESETS
 from fairveil.detect.finder import Finder
+from fairveil.detect.people import People, PeopleCollector
+from fairveil.detect.profile import is_prose, people_tables, profiled
+from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Selection
-from fairveil.io.objects.memory import open_object
+from fairveil.io.objects.memory import ObjectSource, open_object
 from fairveil.io.source import Source, open_sink, open_source
 from fairveil.io.storage.atomic import atomic_output
-from fairveil.io.storage.paths import Place, is_stream
+from fairveil.io.storage.paths import Place, is_stream, name_of
 from fairveil.keys import Key
 from fairveil.progress import ignore
-from fairveil.run.chunks import Chunk, chunks, digest_of
+from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of
 from fairveil.run.journal import Journal
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Group
@@ -25,6 +39,11 @@ from fairveil.run.summary import Tally
 from fairveil.run.unscanned import count_suspect
 from fairveil.run.workers import Engine
 from fairveil.text.document import Document
+from fairveil.text.spans import PERSON
+
+PROFILED_CHARACTERS = 1 << 26
+"""People are learned from this much of the input, which bounds the wait before a large job."""
+_SCANS = re.compile(r"(?i)\.(?:pdf|png|jpe?g|tiff?|bmp|webp|gif)$")
 
 Data = TypeVar("Data")
 Step = Callable[[Chunk, Finder], Any]
@@ -49,7 +68,9 @@ class Job:
     """All that a worker needs.
 
     ``checks_labels`` looks for identifiers in the headings, keys and file names, which are copied.
-    ``review_key`` draws the sample of a review, if one is wanted.
+    ``review_key`` draws the sample of a review, if one is wanted. If it ``is_profiled``,
+    columns are judged by their content, and a first pass learns the input's ``people``, and the
+    files whose "id" is a person's key although their names do not say so.
     """
 
     scanner: Scanner
@@ -62,17 +83,56 @@ class Job:
     encoding: str | None = None
     review_key: Key | None = None
     is_hashed: bool = False
+    is_profiled: bool = False
+    numbers_are_keys: bool = False
+    people_tables: frozenset[str] = frozenset()
+    people: People = field(default_factory=People)
 
     def open(self, place: Place) -> AbstractContextManager[Source]:
-        return open_source(place, self.selection, format=self.format, encoding=self.encoding)
+        selection = self.selection
+        if selection.table is not None:
+            name = name_of(place)
+            table = "people" if name in self.people_tables else PurePath(name).name.split(".")[0]
+            selection = replace(selection, table=table)
+        return open_source(place, selection, format=self.format, encoding=self.encoding)
 
     def apply(self, chunk: Chunk | None, step: Step | None = None) -> Any:
-        return None if chunk is None else (step or self.step)(chunk, self.scanner.finder)
+        if chunk is None:
+            return None
+        return (step or self.step)(chunk, self.scanner.finder.knowing(self.people))
+
+    def judged(
+        self, documents: Iterable[Document], tally: Tally | None = None
+    ) -> Iterator[Document]:
+        """Yield one file's documents with the cells labelled that their column gives away."""
+        if self.is_profiled:
+            finder = self.scanner.fast_finder
+            profile, documents = profiled(documents, finder, numbers_are_keys=self.numbers_are_keys)
+            if tally:
+                tally.add_columns(profile.decisions)
+        yield from documents
+
+    def profile_files(self, places: Iterable[Place]) -> "Job":
+        """Return this job with what a first pass over the files tells."""
+        survey = _FirstPass(self)
+        # Of many files, a faulty one is reported later. Scans would take as long again to read.
+        faults = [FairveilError] if self.selection.is_one_of_many else []
+        for place in takewhile(lambda _: not survey.is_full, places):
+            if not _SCANS.search(name_of(place)):
+                with suppress(*faults), self.open(place) as source:
+                    survey.read(source, name_of(place))
+        return survey.job()
 
     def rewrite_object(self, data: Data, *, batched: bool) -> Data:
-        source, tally = open_object(data, self.selection, batched=batched), Tally()
-        documents, edits = list(source.documents()), []
-        for _, outcomes in self._results(documents, documents, Engine(self), Journal(), ignore):
+        source, job, tally = open_object(data, self.selection, batched=batched), self, Tally()
+        if self.is_profiled:
+            survey = _FirstPass(self)
+            survey.read(source)
+            job = survey.job()
+        if job.selection != self.selection:
+            source = open_object(data, job.selection, batched=batched)
+        documents, edits = list(job.judged(source.documents())), []
+        for _, outcomes in job._results(documents, documents, Engine(job), Journal(), ignore):
             for outcome in outcomes:
                 edits.append(outcome.edits)
                 tally.counts.update(outcome.counts)
@@ -111,7 +171,9 @@ class Job:
             before_publishing(source)
 
         with ExitStack() as stack:
-            source, results = stack.enter_context(self.read(paths.source, engine, journal, on_rows))
+            source, results = stack.enter_context(
+                self.read(paths.source, engine, journal, on_rows, tally)
+            )
             if paths.vault is not None:
                 from fairveil.replace.vault.contents import VaultWriter
 
@@ -141,32 +203,28 @@ class Job:
 
     @contextmanager
     def read(
-        self, place: Place, engine: Engine, journal: Journal, on_rows: OnRows
+        self, place: Place, engine: Engine, journal: Journal, on_rows: OnRows, tally: Tally
     ) -> Iterator[tuple[Source, Results]]:
         """Open ``place``, and give it with an iterator over its chunks and their results."""
         with ExitStack() as stack:
-            again = place
-            if self._is_grouped and is_stream(place):
-                from fairveil.io.storage.scratch import encrypted_copy
-
-                reopen = stack.enter_context(encrypted_copy(place))
-                place, again = reopen(), reopen()
-            source = stack.enter_context(self.open(place))
-            first_pass = stack.enter_context(closing(self._documents(again)))
+            opened = stack.enter_context(rereadable(place, is_needed=self._is_grouped))
+            source = stack.enter_context(self.open(opened()))
+            first_pass = stack.enter_context(closing(self._documents(opened)))
 
             def report(rows: int, share: float | None) -> None:
                 on_rows(rows, source.progress() if share is None else share)
 
-            results = self._results(first_pass, source.documents(), engine, journal, report)
+            documents = self.judged(source.documents(), tally)
+            results = self._results(first_pass, documents, engine, journal, report)
             yield source, stack.enter_context(closing(results))
 
     @property
     def _is_grouped(self) -> bool:
         return bool(self.selection.group) or self.is_file_scope
 
-    def _documents(self, place: Place) -> Generator[Document, None, None]:
-        with self.open(place) as source:
-            yield from source.documents()
+    def _documents(self, opened: Callable[[], Place]) -> Generator[Document, None, None]:
+        with self.open(opened()) as source:
+            yield from self.judged(source.documents())
 
     def _results(
         self,
@@ -188,6 +246,50 @@ class Job:
         for chunk, result in map_chunks(None, chunks(documents)):
             yield chunk, result
             on_rows(rows := rows + len(chunk), None)
+
+
+class _FirstPass:
+    """Learns an input's people, its table of people, and its column of conversations."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._selection, self._people = job, job.selection, PeopleCollector()
+        self._kinds: dict[str, set[str]] = {}
+        self._rows = self._characters = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._characters > PROFILED_CHARACTERS
+
+    def read(self, source: Source | ObjectSource, name: str = "") -> None:
+        tally, selection = Tally(), self._selection
+        documents = self._job.judged(source.documents(), tally)
+        for document in takewhile(lambda _: not self.is_full, documents):
+            self._people.add(document.segments)
+            self._rows += 1
+            self._characters += document.size() + RECORD_CHARACTERS
+        self._kinds[name] = {decision.kind for decision in tally.columns}
+        is_chat = any(is_prose(decision.column) for decision in tally.columns)
+        if is_chat and not (selection.group or self._job.is_file_scope):
+            self._selection = replace(selection, group=source.conversation_column)
+
+    def job(self) -> Job:
+        job, config, people = self._job, self._job.scanner.config, People()
+        if PERSON in config.kinds:
+            # A user's own model or threshold has the last word on names in prose.
+            trusts_prose = self._rows > 1 and config.detector in PRESETS and not config.threshold
+            tagger = job.scanner.fast_finder.tagger
+            people = self._people.people(tagger, config.allow, trusts_prose=trusts_prose)
+        tables = people_tables(self._kinds)
+        return replace(job, selection=self._selection, people=people, people_tables=tables)
+
+
+def rereadable(place: Place, *, is_needed: bool) -> AbstractContextManager[Callable[[], Place]]:
+    """Give a function that returns ``place`` at its start. A stream is copied, encrypted."""
+    if not (is_needed and is_stream(place)):
+        return nullcontext(lambda: place)
+    from fairveil.io.storage.scratch import encrypted_copy
+
+    return encrypted_copy(place)
 
 
 def _map_chunks(

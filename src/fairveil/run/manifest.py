@@ -46,6 +46,7 @@ def write_manifest(
             "distinct_names": summary.distinct_names,
             "clashes": summary.clashes,
         },
+        "columns": [decision._asdict() for decision in summary.column_kinds],
         "languages": summary.languages,
         "skipped": {
             "kinds": [kind for kind in KINDS if kind not in settings["kinds"]],

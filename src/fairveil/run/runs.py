@@ -11,6 +11,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from fairveil.detect.profile import ColumnDecision
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.io.listing import Collection, Sources, collect, naming_faults, one_file
 from fairveil.io.source import Source
@@ -33,9 +34,10 @@ from fairveil.run.chunks import Chunk
 from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_losing_vault
 from fairveil.run.folders import rewrite_folder
-from fairveil.run.job import FilePaths, Job
+from fairveil.run.job import FilePaths, Job, rereadable
 from fairveil.run.journal import Journal, journal_folder, open_journal
 from fairveil.run.summary import Summary, Tally
+from fairveil.run.unscanned import are_suspect
 from fairveil.run.workers import Engine, start_engine
 
 WriteReports = Callable[[Path | None], None]
@@ -95,19 +97,47 @@ class Run:
             refuse_losing_vault(self._vault, self.output, self.job.key, input_sha256)
 
     def summary(self, *notices: str) -> Summary:
-        return self.tally.summary(perf_counter() - self._started, *self.notices, *notices)
+        summary = self.tally.summary(perf_counter() - self._started, *self.notices, *notices)
+        return replace(summary, column_kinds=self.column_kinds())
+
+    def column_kinds(self) -> tuple[ColumnDecision, ...]:
+        """Return what was decided for each column. JSON keys can be data, which a report hides."""
+        scanner, decisions = self.job.scanner, list(self.tally.columns)
+        config, finder = scanner.config, scanner.fast_finder.knowing(self.job.people)
+        given = {*config.column_kinds, *config.name_columns}
+        are_hidden = are_suspect([each.column for each in decisions], finder)
+        shown = [
+            each._replace(
+                column="(hidden)" if is_hidden else each.column,
+                reason="option" if each.column in given else each.reason,
+            )
+            for each, is_hidden in zip(decisions, are_hidden, strict=True)
+        ]
+        shown += (ColumnDecision(name, "text", "keep", "option") for name in scanner.selection.skip)
+        return tuple(dict.fromkeys(shown))
 
     @contextmanager
-    def start(self) -> Iterator[Engine]:
+    def start(self, *, is_profiled: bool = True) -> Iterator[Engine]:
         """Give the engine. In this process, its models are loaded, so that they are not timed."""
-        if not (self.collection or is_stream(self.sources[0])):
+        is_profiled &= self.job.is_profiled
+        with ExitStack() as stack:
+            first = self.sources[0]
+            opened = stack.enter_context(rereadable(first, is_needed=is_profiled))
+            if is_profiled:
+                self.job.scanner.fast_finder  # noqa: B018
+            started = perf_counter()
             # A wrong path or column shows before the wait for a model or a cluster.
-            with self.job.open(self.sources[0]):
-                pass
-        with start_engine(self.options, self.job) as engine:
+            if is_profiled:
+                self.job = self.job.profile_files([opened(), *self.sources[1:]])
+                self.sources = [opened(), *self.sources[1:]]
+            elif not (self.collection or is_stream(first)):
+                with self.job.open(first):
+                    pass
+            seconds = perf_counter() - started
+            engine = stack.enter_context(start_engine(self.options, self.job))
             if self.options.is_in_process:
                 self.job.scanner.finder  # noqa: B018
-            self._started = perf_counter()
+            self._started = perf_counter() - seconds
             yield engine
 
     def results(
@@ -120,7 +150,9 @@ class Run:
             on_rows = partial(self._report_in_file, number, earlier_rows)
             with (
                 naming_faults(place) if name else nullcontext(),
-                self.job.read(place, engine, journal.within(f"{number}"), on_rows) as opened,
+                self.job.read(
+                    place, engine, journal.within(f"{number}"), on_rows, self.tally
+                ) as opened,
             ):
                 source, results = opened
                 source.refuse_overwriting(self.output)
@@ -135,7 +167,7 @@ class Run:
         if self.collection:
             self._rewrite_folder(self.collection, settings, write_reports)
             return
-        job, output, vault = self.job, self.output, self._vault
+        output, vault = self.output, self._vault
 
         def before_publishing(source: Source) -> None:
             if vault is not None:
@@ -146,7 +178,9 @@ class Run:
             if vault is not None and journal.was_left:
                 remove_partials(vault)
             paths = FilePaths(self.sources[0], output, vault)
-            job.rewrite_file(paths, self.tally, engine, journal, self._report, before_publishing)
+            self.job.rewrite_file(
+                paths, self.tally, engine, journal, self._report, before_publishing
+            )
 
     def _rewrite_folder(
         self, collection: Collection, settings: Mapping[str, object], write_reports: WriteReports
@@ -181,7 +215,9 @@ class Run:
         settings = {**settings, "with": [bool(vaults), bool(job.review_key), job.is_hashed]}
         with self.journal(settings, is_needed=True) as journal, ExitStack() as locks:
             with self.start() as engine:
-                self.tally = rewrite_folder(job, collection, drafts, engine, journal, self._report)
+                self.tally = rewrite_folder(
+                    self.job, collection, drafts, engine, journal, self._report
+                )
             write_reports(draft)
             if vaults:
                 with write_errors(vaults):

@@ -15,7 +15,7 @@ from fairveil.detect.recognizers import Recognizer
 from fairveil.io.columns.selection import Selection
 from fairveil.io.storage.paths import file_digest
 from fairveil.run.config import DetectConfig
-from fairveil.text.spans import ORGANISATION, PERSON, PLACE
+from fairveil.text.spans import ORGANISATION, PERSON, PERSON_KEY, PLACE
 
 _NEED_A_MODEL = {PERSON, PLACE, ORGANISATION}
 
@@ -25,9 +25,13 @@ class Scanner:
 
     def __init__(self, config: DetectConfig) -> None:
         self.config = config
+        kinds = config.column_kinds.items()
         self.selection = Selection(
             columns=config.columns,
-            skip=config.skip_columns,
+            skip=(*config.skip_columns, *(name for name, kind in kinds if kind == "keep")),
+            kinds=tuple((name, kind) for name, kind in kinds if kind != "keep"),
+            table="" if PERSON_KEY in config.kinds else None,
+            finds_group=not config.group,
             names=config.name_columns,
             group=config.group or "",
         )

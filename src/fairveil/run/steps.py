@@ -93,12 +93,15 @@ def deidentify_chunk(
     found = _find(chunk, finder, keep_famous)
     for record, (views, marked, spans) in zip(chunk, found, strict=True):
         removed = sum(view.removed for view in views)
-        if not removed and not any(spans):
+        dropped = [at for at, each in enumerate(record.segments) if each.option == "drop"]
+        if not (removed or dropped or any(spans)):
             outcomes.append(Outcome.empty(record))
             continue
         is_part = isinstance(record, Group) and record.is_part
         result = rewriter.rewrite(marked, record.group, is_part)
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
+        for at in dropped:
+            edits[at] = [Edit(0, len(record.segments[at].text), "")]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
         outcomes.append(Outcome(spans, move_annotations(record.segments, edits), counts))
     return _with_languages(chunk, outcomes)

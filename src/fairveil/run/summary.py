@@ -8,6 +8,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from fairveil.detect.language import VOUCHED
+from fairveil.detect.profile import ColumnDecision
 from fairveil.io.source import Source
 from fairveil.run.steps import CLASHES, LANGUAGE, REMOVED_BLOCKS, Outcome
 from fairveil.run.unscanned import label_notices
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 # About one short English text in a hundred is taken for another language.
 _LEAST_SHARE = 0.03
+_MOST_COLUMNS = 500
 _COUNTED = re.compile(r"(.*): ([0-9][0-9,]*)\.")
 
 
@@ -30,7 +32,8 @@ class Summary:
     ``kinds`` counts what was found, and ``names`` is its entry for people. ``distinct_names``
     ignores case and accents, and is an estimate above 200,000. ``clashes`` counts stand-ins redrawn
     under dataset scope. ``languages`` has each one's share of the texts, from a sample. With one
-    worker, ``seconds`` leaves out loading the models.
+    worker, ``seconds`` leaves out loading the models. ``column_kinds`` says how each column was
+    treated, and why.
     """
 
     files: int
@@ -46,6 +49,7 @@ class Summary:
     seconds: float
     name_columns: tuple[str, ...]
     notices: tuple[str, ...]
+    column_kinds: tuple[ColumnDecision, ...] = ()
 
 
 @dataclass(slots=True)
@@ -98,6 +102,7 @@ class Tally:
     notices: Counter[str] = field(default_factory=Counter)
     totals: Counter[str] = field(default_factory=Counter)
     name_columns: Counter[str] = field(default_factory=Counter)
+    columns: Counter[ColumnDecision] = field(default_factory=Counter)
     distinct_names: DistinctCount = field(default_factory=DistinctCount)
     digests: list[tuple[str, str]] = field(default_factory=list)
     review: "Review | None" = None
@@ -129,6 +134,10 @@ class Tally:
             else:
                 self.notices[notice] += 1
         self.name_columns.update(source.name_columns)
+
+    def add_columns(self, decisions: Iterable[ColumnDecision]) -> None:
+        if len(self.columns) < _MOST_COLUMNS:
+            self.columns.update(decisions)
 
     def merge(self, other: "Tally") -> None:
         for each in fields(self):

@@ -70,7 +70,7 @@ class Label(NamedTuple):
     is_question: bool = False
     """The value is a reply. It may be a sentence around what was asked for, or no answer."""
     is_whole: bool = False
-    """All of the value is known to be of that kind, so nothing needs to be sought in it."""
+    """All of the value is known to be of that kind, or with `OTHER` to hold no name."""
 
     @property
     def kind(self) -> str:
@@ -103,6 +103,8 @@ class Segment:
     annotation: Annotation | None = None
     label: Label = NO_LABEL
     is_label: bool = False
+    option: Literal["", "text", "drop"] = ""
+    """What ``--column-kind`` says of it: to scan it whatever its heading, or to empty it."""
 
     @property
     def is_annotation(self) -> bool:

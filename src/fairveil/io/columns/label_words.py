@@ -44,6 +44,8 @@ def _vocabulary() -> dict[str, Meanings]:
     meanings: dict[str, set[str]] = defaultdict(set)
     for language in languages.topic("labels").values():
         for section, lists in language.items():
+            if section == "columns":
+                continue
             for name, listed in lists.items():
                 found = {f"alone {name}"} if section == "alone" else {section, name}
                 for phrase in fold(listed).split():
@@ -51,6 +53,19 @@ def _vocabulary() -> dict[str, Meanings]:
                         found | {"phrase"} if "_" in phrase else found
                     )
     return {phrase: frozenset(each) for phrase, each in meanings.items()}
+
+
+@cache
+def column_words(*codes: str) -> dict[str, str]:
+    """Return the list of ``[columns]`` that holds each phrase, in these languages or in all."""
+    files = languages.topic("labels")
+    return {
+        phrase.replace("_", "") + plural: name
+        for code in codes or files
+        for name, listed in files[code]["columns"].items()
+        for phrase in fold(listed).split()
+        for plural in ("", "s")
+    }
 
 
 @cache

@@ -10,11 +10,13 @@ from fairveil.io.columns.label_words import (
     LONGEST_PHRASE,
     NO_MEANINGS,
     Meanings,
+    column_words,
     label_words,
     meanings_of,
     terms_of,
 )
 from fairveil.io.columns.places import names_and_values, place_of, telling_keys
+from fairveil.languages import language
 from fairveil.text import spans
 from fairveil.text.document import NO_LABEL, OTHER, Label, NameRole, Segment
 from fairveil.text.words import fold
@@ -43,7 +45,20 @@ _LONG_NUMBERS = (spans.IBAN, spans.NATIONAL_ID, spans.PHONE, spans.CARD, spans.A
 _ROLES: tuple[NameRole, ...] = ("given", "family", "full")
 _ENDINGS = frozenset(["number", "part", "id"])
 
+_HEAD_FIRST = ("fr", "es", "it", "pt", "ru")
 _LONGEST_REPLY = 500
+_LATEST_REPLY = 4
+_LATE_ANSWER = re.compile(r"@|(?:\d\D{0,2}){3}")
+# What a program reads in the chats of OpenAI and Anthropic, and the definitions of its tools.
+_CHAT_TOKEN = re.compile(
+    r"""(?:^|\.)(?:tool_call_id|tool_use_id|call_id|system_fingerprint|(?:stop|finish)_reason
+    | (?:messages?|delta)\.role | content\.(?:type|id|name|signature|source\.media_type)
+    | (?:tool_calls|function_call|tool_choice)\.(?:id|type|name|function\.name))$""",
+    re.VERBOSE,
+)
+_TOOL_SCHEMA = re.compile(
+    r"(?:^|\.)(?:(tools|functions)\.(?:function|parameters|input_schema)|response_format)\."
+)
 _MOST_WORDS_IN_LABEL = 8
 _MOST_WORDS_IN_NAME = 5
 _MOST_WORDS_IN_TERSE = 4
@@ -70,20 +85,63 @@ def labelled(segments: Sequence[Segment]) -> list[Segment]:
                 new[value] = beside(segments[name].text, new[value])
             if is_all_label(segments[name].text):
                 new[name] = replace(new[name], is_label=True)
-    before: dict[str, str] = {}
+    for at in _chat_schema(segments, [place.path for place in places]):
+        new[at] = replace(new[at], is_label=True)
+    before: dict[str, list[str]] = {}
     for at, (segment, place) in enumerate(zip(new, places, strict=True)):
-        question, before[place.series] = before.get(place.series), segment.text
+        earlier = before.get(place.series, [])
+        before[place.series] = [segment.text, *earlier[: _LATEST_REPLY - 1]]
+        if segment.label.kinds or segment.is_label or segment.option == "text":
+            continue
         if place.heads and is_all_label(segment.text):
             new[at] = replace(segment, is_label=True)
-        elif not (segment.label.kinds or segment.is_label):
-            label = (question and _reply(question, segment.text)) or classify_column(place.path)
-            if label.kinds:
-                new[at] = replace(segment, label=label)
+        elif (label := _answer(earlier, segment.text) or classify_column(place.path)).kinds:
+            new[at] = replace(segment, label=label)
     return new
+
+
+def _answer(earlier: Sequence[str], text: str) -> Label | None:
+    """Return the label of the question that ``text`` answers, given the latest messages first.
+
+    After "one moment", only a number or an address is taken for the answer.
+    """
+    for message in earlier:
+        label = _reply(message, text)
+        is_settled = "?" in message or _LATE_ANSWER.search(message)
+        if label or is_settled or not _LATE_ANSWER.search(text):
+            return label
+    return None
+
+
+def _chat_schema(segments: Sequence[Segment], paths: Sequence[str]) -> Iterator[int]:
+    """Yield the numbers of the segments that are a chat's roles, ids and tool definitions."""
+    if not any("." in path or "_" in path for path in paths):
+        return
+    found = list(map(_schema_path, paths))
+    lists = tuple({prefix for _, prefix in found if prefix})
+    tool_names = {
+        segment.column.removesuffix("role") + "name"
+        for segment in segments
+        if segment.text in ("tool", "function")
+    }
+    for at, (segment, (is_token, _)) in enumerate(zip(segments, found, strict=True)):
+        is_token = is_token or segment.column in tool_names
+        if paths[at].startswith(lists) or (is_token and not re.search(r"[\s@]", segment.text)):
+            yield at
+
+
+@lru_cache(maxsize=4096)
+def _schema_path(path: str) -> tuple[bool, str]:
+    """Tell whether ``path`` is a chat's token, and return the list of tools that it lies in."""
+    schema = _TOOL_SCHEMA.search(path)
+    prefix = path[: schema.end(1) + 1 if schema[1] else schema.end()] if schema else ""
+    return bool(_CHAT_TOKEN.search(path)), prefix
 
 
 def beside(label: str, segment: Segment) -> Segment:
     """Return ``segment`` as announced by a text beside it, such as the cell to its left."""
+    if segment.label.is_whole or segment.option == "text":
+        return segment
     # "user" says who speaks in {"type": "user", "value": "Hello"}.
     if not label or len(label) > LONGEST_LABEL or "speaker" in meanings_of(fold(label)):
         return segment
@@ -120,6 +178,37 @@ def classify_column(column: str) -> Label:
     if above and first & {"number", "part", "date"} and not name_role(last):
         return classify(f"{above[-1]} {last}")
     return classify(last)
+
+
+@lru_cache(maxsize=4096)
+def column_content(column: str) -> str:
+    """Return what the heading says of all its cells: a list of ``[columns]``, or ""."""
+    *above, last = telling_keys(place_of(column).path.split(".")) or [""]
+    words, listed = label_words(last), column_words()
+    is_name = ["name" in meanings_of(word) or word in ("nom", "nombre") for word in words]
+    if above and words and (all(is_name) or words[0] in ("id", "ids", "uuid")):
+        # As in "users.id" and "company.name".
+        words = label_words(above[-1]) + words
+    if classify(last).kind in ("", OTHER, spans.PERSON, spans.ACCOUNT, spans.USERNAME):
+        joined = "".join(words[-3:])
+        for at in range(2, len(joined) - 1):
+            head, tail = joined[:at], joined[at:]
+            heads = (head, *words[-2:-1]) if tail == words[-1] else (head,)
+            if (listed.get(tail) == "key" and any(map(names_people, heads))) or (
+                head == "id" and names_people(tail.removeprefix("du").removeprefix("de"))
+            ):
+                return spans.PERSON_KEY
+    if len(words) > 1 and ("name" in meanings_of(words[-1]) or words[-1] == "code"):
+        words.pop()
+    endings = ("".join(words[-size:]) for size in range(4, 0, -1))
+    openings = (word for word in words[:1] if word in column_words(*_HEAD_FIRST))
+    content = next(filter(None, map(listed.get, [*endings, *openings])), "")
+    return "" if content in ("user", "key") else content
+
+
+def names_people(word: str) -> bool:
+    """Tell whether a folded word is like "customer" or "users"."""
+    return "people" in meanings_of(word) or column_words().get(word) == "user"
 
 
 @lru_cache(maxsize=4096)
@@ -178,7 +267,7 @@ def is_all_label(text: str) -> bool:
     if is_name_word(text.strip(" :")):
         return True
     # Nino and Mel are people too.
-    if len(text) <= 4 and text.isascii() and text.istitle():
+    if len(text) <= 4 and text.istitle() and language("en").look_up(fold(text)).gender:
         return False
     return all(terms_of(text)) and classify(text).kind not in ("", OTHER)
 

@@ -41,7 +41,7 @@ class RowLabels:
             is_wanted = columns.is_wanted(text, role, column)
             if not (is_wanted or (at in label_at and is_short_number(text))):
                 continue
-            field = Segment(column, text, role)
+            field = columns.segment(column, text, role)
             if at in label_at:
                 field = beside(cells[label_at[at]][1], field)
             if at in labels and not field.role and not field.label.kinds and is_all_label(text):

@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,20 +19,24 @@ from fairveil.io.columns.copied_text import CopiedText
 from fairveil.io.columns.labels import (
     announces_number,
     classify_column,
+    column_content,
     name_heading,
     names_conversation,
 )
 from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
+from fairveil.io.columns.places import place_of
 from fairveil.text.document import (
     OTHER,
     Document,
+    Label,
     Layout,
     NameRole,
+    Segment,
     group_key,
     holds_text,
     notify,
 )
-from fairveil.text.spans import BIRTH_DATE
+from fairveil.text.spans import BIRTH_DATE, COORDINATES, PERSON, PERSON_KEY
 
 KeyPath = tuple[str, ...]
 """The keys that lead to a value. Positions in lists are left out."""
@@ -43,13 +46,10 @@ Choice = NameRole | Literal[False] | None
 
 HELD_RECORDS = 10_000
 _HELD_CHARACTERS = 50_000_000
+_DAY = re.compile(r"(?i)day|month|\b(?:dd|mm)\b|_(?:dd|mm)|jour|mois|tag|monat|d[ií]a|mes")
 _MESSAGE = re.compile(
     r"(?i)(?:\]\.(?:content|text|message|body|value|utterance)"
     r"|(?:messages|turns|dialog|dialogue|conversation|utterances)\[\d+\])\Z"
-)
-_UNGROUPED = (
-    "If the rows with one value in {0!r} are a conversation, give --group {1}: a person then "
-    "keeps one stand-in, and a question gives its answer away."
 )
 _COPIED_NUMBERS = (
     "Values that may be phones, cards, postcodes or the like were copied, because they are "
@@ -66,7 +66,9 @@ class Selection:
     """The values of ``--column``, ``--skip-column``, ``--name-column`` and ``--span-column``.
 
     ``group`` is the column that ties rows together. It is kept as it is. Without one,
-    ``suggests_group`` asks for a notice of a column such as "conversation_id".
+    a column such as "conversation_id" does so if the selection ``finds_group``. ``kinds`` has the
+    columns of ``--column-kind`` with their kinds, and ``table`` is the file's name, given if keys
+    of people are sought.
     A name covers a column and all that is nested under it. The longest name that fits decides.
     With ``every_value``, blanks, numbers and nulls that are stored as strings are fields too.
     A file that ``is_one_of_many`` need not have the skipped columns.
@@ -79,12 +81,14 @@ class Selection:
     every_value: bool = False
     is_one_of_many: bool = False
     group: str = ""
-    suggests_group: bool = False
+    finds_group: bool = False
+    kinds: tuple[tuple[str, str], ...] = ()
+    table: str | None = None
 
     def __post_init__(self) -> None:
         spans = [SpanColumn.parse(option).name for option in self.spans]
         for name in self.skip:
-            if name in (*self.columns, *self.names, *spans):
+            if name in (*self.columns, *self.names, *dict(self.kinds), *spans):
                 raise FairveilError(f"The column {name!r} is both selected and skipped: pick one.")
         if self.group in (*self.columns, *self.names, *spans) and self.group:
             raise FairveilError(
@@ -96,14 +100,16 @@ class Selection:
         """Return what a vault's header holds. To a restore, the group's column is skipped."""
         skip = (*self.skip, self.group) if self.group else self.skip
         keys = ("columns", "skip", "names", "spans", "every_value", "is_one_of_many")
-        return {key: getattr(self, key) for key in keys} | {"skip": skip}
+        columns = (*self.columns, *dict(self.kinds)) if self.columns else ()
+        return {key: getattr(self, key) for key in keys} | {"skip": skip, "columns": columns}
 
     @property
     def mentioned(self) -> tuple[str, ...]:
         """Every column that an option names."""
         spans = map(SpanColumn.parse, self.spans)
         linked = (name for span in spans for name in (span.name, span.text) if name)
-        return (*self.columns, *self.skip, *self.names, *linked, *filter(None, [self.group]))
+        others = (*dict(self.kinds), *linked, *filter(None, [self.group]))
+        return (*self.columns, *self.skip, *self.names, *others)
 
 
 class Columns:
@@ -121,11 +127,14 @@ class Columns:
         self.labels = CopiedText()
         self.spans = SpanColumns(selection.spans)
         self.name_columns: list[str] = []
-        optional = selection.skip if selection.is_one_of_many else ()
+        optional = (*selection.skip, *dict(selection.kinds)) if selection.is_one_of_many else ()
+        optional += (selection.group,) if selection.finds_group and selection.group else ()
         self._names = MentionedNames(
             (n for n in selection.mentioned if n not in optional), self.spans
         )
         self.optional_names = MentionedNames(optional, self.spans)
+        self.conversation_column = ""
+        self._kinds: dict[str, str] = {}
         self._choices = lru_cache(maxsize=REMEMBERED_COLUMNS)(self._decide)
 
     def choose(self, path: KeyPath, within: KeyPath = ()) -> Choice:
@@ -143,11 +152,26 @@ class Columns:
         """
         if self.selection.every_value or holds_text(text, role):
             return True
+        if (self._kinds and self._kinds.get(place_of(column).path, "text") != "text") or (
+            _is_short_identifier(column) and any(map(str.isdecimal, text))
+        ):
+            return bool(text.strip())
         if len(text) > 2 and text.rstrip()[-1:].isdigit():
             is_reply = bool(self.selection.group or _MESSAGE.search(column))
             if is_reply or announces_number(tuple(column.split("."))):
                 return True
         return self._is_span(column)
+
+    def segment(self, column: str, text: str, role: NameRole | None) -> Segment:
+        """Return the segment for a wanted string, with what an option or the table says of it."""
+        match self._kinds and self._kinds.get(place_of(column).path):
+            case "text":
+                return Segment(column, text, option="text")
+            case "drop":
+                return Segment(column, text, role, option="drop")
+            case str(kind) if kind != PERSON:
+                return Segment(column, text, label=Label((kind,), is_whole=True))
+        return Segment(column, text, role)
 
     def is_group(self, path: KeyPath, within: KeyPath = ()) -> bool:
         """Tell whether the value at ``path`` is the group's, or a part of that."""
@@ -244,9 +268,12 @@ class Columns:
         self.optional_names.note(spellings, is_empty=False)
         if self.is_group(path, within):
             return False
-        wants_group = self.selection.suggests_group and not self.selection.group
-        if wants_group and len(path) == 1 and names_conversation(path[0]):
-            notify(self.notices, _UNGROUPED.format(path[0], shlex.quote(path[0])))
+        if (
+            len(path) == 1
+            and names_conversation(path[0])
+            and path[0] not in self.selection.mentioned
+        ):
+            self.conversation_column = self.conversation_column or path[0]
 
         def closest(names: tuple[str, ...]) -> str:
             fitting = (name for name in names if covers(name, spellings))
@@ -255,18 +282,38 @@ class Columns:
         if self.selection.spans and (found := self.spans.find(".".join(path))):
             skipped = closest(self.selection.skip)
             return False if skipped and skipped.count(".") + 1 >= found[1] else None
-        selected = closest(self.selection.columns + self.selection.names)
+        kinds = dict(self.selection.kinds)
+        selected = closest((*self.selection.columns, *self.selection.names, *kinds))
         is_left_out = bool(self.selection.columns) and not selected
         if is_left_out or len(closest(self.selection.skip)) > len(selected):
             self.spans.is_text_left_out |= any(map(is_usual_text, path[-1:]))
             return False
         # Only the heading is reported, since the keys above it may be people's names.
         heading, role = name_heading(within + path) or ("", None)
+        if kind := kinds.get(selected) or self._key_kind(path, within):
+            self._kinds[".".join(path)] = kind
+            heading, role = (selected, role or "full") if kind == PERSON else ("", None)
+        else:
+            self._kinds.pop(".".join(path), None)
         if forced := closest(self.selection.names):
             heading, role = forced, role or "full"
         if role and heading not in self.name_columns and len(self.name_columns) < 100:
             self.name_columns.append(heading)
         return role
+
+    def _key_kind(self, path: KeyPath, within: KeyPath) -> str | None:
+        """The "id" of a table of customers is the "customer_id" of other tables."""
+        column = ".".join([*(within or [self.selection.table or ""]), *path])
+        is_id = len(path) == 1 and path[0].lower() in ("id", "_id", "uuid")
+        is_key = is_id and self.selection.table is not None and column_content(column) == PERSON_KEY
+        return PERSON_KEY if is_key else None
+
+
+@lru_cache(maxsize=4096)
+def _is_short_identifier(column: str) -> bool:
+    """Tell whether any number in ``column`` may identify someone, as a day of birth does."""
+    is_birth = classify_column(column).kind == BIRTH_DATE and _DAY.search(column)
+    return bool(is_birth) or column_content(column) in (PERSON_KEY, COORDINATES)
 
 
 def is_short_number(text: str) -> bool:

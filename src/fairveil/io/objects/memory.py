@@ -23,6 +23,7 @@ class ObjectSource:
     def __init__(self, content: Content, columns: Columns) -> None:
         self.notices, self.name_columns = columns.notices, columns.name_columns
         self.take_labels = columns.take_labels
+        self.conversation_column = columns.conversation_column
         documents, self.rebuild = content
         self._documents = list(linked(documents, columns))
 
