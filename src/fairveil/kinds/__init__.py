@@ -21,7 +21,7 @@ from fairveil.kinds import (
 from fairveil.kinds.common import spoken
 from fairveil.kinds.common.spelling import compact
 from fairveil.kinds.common.vocabulary import by_language
-from fairveil.text.spans import PERSON
+from fairveil.text.spans import OTHER_ID, PERSON
 
 # Summaries list the kinds in this order.
 KINDS = {
@@ -46,12 +46,15 @@ KINDS = {
         online.URL_KIND,
         online.HANDLE_KIND,
         dates.KIND,
+        dates.AGE_KIND,
         names.PLACE_KIND,
         names.ORGANISATION_KIND,
+        names.HOSPITAL_KIND,
+        tracking.OTHER_ID_KIND,
     )
 }
 DEFAULT_KINDS = tuple(name for name, kind in KINDS.items() if kind.is_default)
-_GROUPS = {"default": DEFAULT_KINDS, "all": tuple(KINDS)}
+_GROUPS = {"default": DEFAULT_KINDS, "all": tuple(name for name in KINDS if name != OTHER_ID)}
 _USERS_PRIORITY = 100
 
 

@@ -14,7 +14,7 @@ from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import LETTER, by_language, pattern, spellings
 from fairveil.kinds.kind import KeyedRandom, Kind, Request, Search, same_layout
 from fairveil.text.casing import casing_of, recase
-from fairveil.text.spans import BIRTH_DATE, DATE, Edit, Span, apply_edits
+from fairveil.text.spans import AGE, BIRTH_DATE, DATE, Edit, Span, apply_edits
 
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th| ?er|°|-?го)?"
 _YEAR = r"(?:1[89]|20)[0-9]{2}"
@@ -140,6 +140,10 @@ _NUMERIC = pattern(
 )
 _IN_LONGER_TOKEN = pattern(r"(?<=[0-9][./-])|(?<=[A-Za-z])[0-9]")
 _GOES_ON = pattern(r"[./-][0-9]{1,3}\b(?![./:-])")
+_AGE = pattern(
+    r"(?i)(?<![\w.,-])([0-9]{1,3})(?=[ -]?(?:y(?:ea)?rs?[ -](?:old|of age)|y[/.]?o[mf]?\b))"
+    r"|\baged?[ :]{1,3}([0-9]{1,3})(?![\w-]|[.,][0-9])"
+)
 _LEAP_YEAR = 2004
 
 
@@ -226,5 +230,28 @@ KIND = Kind(
     searches=(Search(_find, digits=1),),
     normalize=_normalize,
     stand_in=lambda request: shifted(request) or same_layout(request),
+    is_redrawn=False,
+)
+
+
+def _find_ages(passage: Passage) -> Iterator[Span]:
+    return (Span(*age.span(age.lastindex or 0), AGE, 0.9) for age in _AGE.finditer(passage.text))
+
+
+def _new_age(request: Request) -> str:
+    def move(age: re.Match[str]) -> str:
+        return str(abs(int(age[0]) + request.random.choice((-2, -1, 1, 2))))
+
+    new = re.sub("[0-9]{1,3}", move, request.written, count=1)
+    return new if new != request.written else same_layout(request)
+
+
+AGE_KIND = Kind(
+    name=AGE,
+    summary="People's ages",
+    priority=29,
+    is_default=False,
+    searches=(Search(_find_ages, digits=1),),
+    stand_in=_new_age,
     is_redrawn=False,
 )

@@ -8,7 +8,7 @@ import re
 from fairveil.kinds.common.vocabulary import UNSPACED, pattern, spellings
 from fairveil.kinds.kind import Kind, Request
 from fairveil.text.casing import casing_of, recase
-from fairveil.text.spans import ORGANISATION, PERSON, PLACE
+from fairveil.text.spans import HOSPITAL, ORGANISATION, PERSON, PLACE
 from fairveil.text.words import fold
 
 _PIECE = pattern(rf"\d+|(?:[^\W\d_{UNSPACED}][\u0300-\u036f]*)+|[{UNSPACED}]+")
@@ -47,5 +47,12 @@ ORGANISATION_KIND = Kind(
     priority=10,
     is_default=False,
     stand_in=lambda request: _rename(request, "names.organisations"),
+)
+HOSPITAL_KIND = Kind(
+    name=HOSPITAL,
+    summary="Hospitals, clinics and practices",
+    priority=17,
+    is_default=False,
+    stand_in=ORGANISATION_KIND.stand_in,
 )
 PERSON_KIND = Kind(name=PERSON, summary="People's names", priority=20)

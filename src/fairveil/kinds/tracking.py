@@ -1,4 +1,4 @@
-"""What leads to a person through her things: a position, a device or a vehicle."""
+"""What leads to a person through her things: a position, a device, a vehicle or a code."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.kind import Kind, Request, Search
-from fairveil.text.spans import COORDINATES, DEVICE_ID, VEHICLE_ID, Span
+from fairveil.text.spans import COORDINATES, DEVICE_ID, OTHER_ID, VEHICLE_ID, Span
 
 _LATITUDE, _LONGITUDE = r"[1-8]?[0-9]", r"(?:1[0-7][0-9]|[1-9]?[0-9])"
 _SIXTIETHS = r"[0-5]?[0-9](?:\.[0-9]+)?"
@@ -44,6 +44,13 @@ _VIN = pattern(r"(?<![\w-])(?=[0-9]{0,7}[A-Z])([A-HJ-NPR-Z0-9]{13}[0-9]{4})(?![\
 _VIN_VALUES = str.maketrans("ABCDEFGHJKLMNPRSTUVWXYZ", "12345678123457923456789")
 _VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
 _IMEI_DIGITS = 15
+# Five digits, unless they are a public code of research, a round number or a measurement.
+_OTHER_ID = pattern(
+    r"(?<![\w.,/$€£-])(?!NCT|ISRCTN|PMC)(?<!PMID )(?<!PMID: )"
+    r"((?=(?:[A-Z-]{0,8}[0-9]){5})(?![0-9]+00\b|[0-9]{4}-[0-9]{4}\b|[0-9]{1,3}-[0-9]{1,4}\b(?!-))"
+    r"[A-Z0-9]++(?:-[A-Z0-9]++)*+|(?<=#)[0-9]{4,}+)"
+    r"(?![\w/]|[.,][0-9]| ?(?:[%/€]|(?:[mµunpk]?[gLl]|IU|UI?|units|copies|cells)\b))"
+)
 
 
 def _find(passage: Passage, kind: str, forms: tuple[re.Pattern[str], ...]) -> Iterator[Span]:
@@ -57,6 +64,10 @@ def _find_vins(passage: Passage) -> Iterator[Span]:
     for vin in _VIN.finditer(passage.whole):
         if vin[0][8] == _vin_check(vin[0]) or vin[0][3:6] == "ZZZ":
             yield Span(*vin.span(), VEHICLE_ID, 0.9)
+
+
+def _find_other_ids(passage: Passage) -> Iterator[Span]:
+    return (Span(*code.span(), OTHER_ID, 0.5) for code in _OTHER_ID.finditer(passage.text))
 
 
 def _vin_check(vin: str) -> str:
@@ -122,4 +133,11 @@ VEHICLE_KIND = Kind(
         ),
     ),
     stand_in=_new_vehicle,
+)
+OTHER_ID_KIND = Kind(
+    name=OTHER_ID,
+    summary="Any other code with five digits, an order's too. `all` leaves it out",
+    priority=25,
+    is_default=False,
+    searches=(Search(_find_other_ids, digits=1, is_guess=True),),
 )

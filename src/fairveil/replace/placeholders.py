@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from fairveil.kinds import KINDS, normalize, placeholder
+from fairveil.replace.generalizing import generalize
 from fairveil.replace.mentions import read_mentions
 from fairveil.replace.people import Person, link
 from fairveil.replace.record import Marked, RewriteContext
@@ -129,4 +130,5 @@ PLACEHOLDERS = {
     "linked": _linked,
     "remove": _remove,
     "mask": _mask,
+    "generalize": generalize,
 }

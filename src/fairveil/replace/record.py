@@ -73,6 +73,7 @@ class RewriteOptions:
     locale: str = DEFAULT
     gender: str = "keep"
     as_published: bool = False
+    derived_stand_ins: bool = True
     kinds: Sequence[str] = ()
     regions: tuple[str, ...] = ()
     patterns: Mapping[str, str] = field(default_factory=dict)

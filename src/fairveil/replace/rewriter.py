@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairveil.detect.language import identify
+from fairveil.errors import FairveilError
 from fairveil.kinds import KINDS, resolve_regions
 from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, Language, language, topic
 from fairveil.replace.placeholders import PLACEHOLDERS
@@ -14,6 +15,8 @@ from fairveil.replace.stand_ins import add_stand_ins
 from fairveil.replace.strategies import Strategies, Strategy
 
 _CHARACTERS_COUNTED = 4000
+# These hash a value, or show its length or its ending.
+_DERIVED = {Strategy.PSEUDONYM, Strategy.RANDOM, Strategy.MASK}
 
 
 @dataclass(kw_only=True)
@@ -22,6 +25,11 @@ class Rewriter(RewriteOptions):
 
     def __post_init__(self) -> None:
         self.strategies = Strategies.parse(self.strategy, self.kinds or [*KINDS, *self.patterns])
+        if not self.derived_stand_ins and _DERIVED & {*map(self.strategies.of, self.kinds)}:
+            raise FairveilError(
+                "The policy allows no stand-in that is derived from the value: "
+                "use the strategy linked, numbered, token, generalize or remove."
+            )
         self.regions = self.regions or resolve_regions(None, self.locale)
 
     @property
@@ -49,6 +57,9 @@ class Rewriter(RewriteOptions):
         for strategy, kinds in by_strategy.items():
             is_fresh = strategy is Strategy.RANDOM
             is_shared = (self.scope == "dataset" or is_part) and not is_fresh
+            # Only a hash of the value could give it the same number in other records.
+            if is_shared and strategy is Strategy.LINKED and not self.derived_stand_ins:
+                strategy = Strategy.TOKEN
             languages = self.languages(record, is_shared=is_shared)
             context = RewriteContext(
                 self, record, result, languages, group, history, is_shared, is_fresh

@@ -19,6 +19,7 @@ class Strategy(StrEnum):
     RANDOM = "random"
     PSEUDONYM = "pseudonym"
     MASK = "mask"
+    GENERALIZE = "generalize"
 
     @classmethod
     def parse(cls, name: str) -> "Strategy":

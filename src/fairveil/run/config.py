@@ -59,8 +59,15 @@ class DetectConfig(Options):
     kinds: tuple[str, ...] = option(
         ("default",),
         "What to find, separated by commas: default, all, or kinds such as person and email. The "
-        "default leaves private IP addresses, url, handle, date, place and organisation.",
+        "default leaves private IP addresses, url, handle, date, age, place, organisation "
+        "and hospital.",
         metavar="LIST",
+    )
+    policy: str | None = option(
+        None,
+        "Start from the settings of a rule: safe-harbor, or a TOML file of your own.",
+        metavar="NAME",
+        group=REPORTS,
     )
     regions: tuple[str, ...] = option(
         (),
@@ -100,6 +107,11 @@ class DetectConfig(Options):
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
+        if (policy := given.get("policy")) is not None:
+            settings = cls.own(_read_policy(str(policy)))
+            given = overridden(settings, {k: v for k, v in given.items() if v is not None})
+            # Other kinds add to the policy's, or the manifest would name a rule that was not met.
+            given["kinds"] = [*settings.get("kinds", ()), *listed(given.get("kinds", "default"))]
         phrases = {
             name: [phrase for entry in listed(value) for phrase in _read_phrases(name, entry)]
             for name, value in given.items()
@@ -159,7 +171,8 @@ class Config(DetectConfig):
         ("pseudonym",),
         "What an identifier becomes: pseudonym (the default, one for each person), random "
         "(another for each mention), token (ENTNAME), numbered (ENTNAME1, for each mention), "
-        "linked (one number for each person), mask or remove. Also as1 to as6. "
+        "linked (one number for each person), generalize (a year, a band or a prefix), mask or "
+        "remove. Also as1 to as6. "
         "KIND=STRATEGY sets one kind's.",
         metavar="STRATEGY",
     )
@@ -171,6 +184,9 @@ class Config(DetectConfig):
     )
     as_published: bool = option(
         False, "Follow the rules of Lothritz et al. (2023).", group=REPLACING
+    )
+    derived_stand_ins: bool = option(
+        True, "Allow the strategies that hash a value or show a part of it.", group=REPLACING
     )
     span_columns: tuple[str, ...] = _columns("Offsets to move with the text.", "--span-column")
     key_file: str | None = option(
@@ -302,6 +318,13 @@ def overridden(settings: Mapping[str, Any], given: Mapping[str, Any]) -> dict[st
             value = [*kept, *listed(value)]
         merged[name] = value
     return merged
+
+
+def _read_policy(name: str) -> dict[str, Any]:
+    shipped = {path.stem: path for path in Path(__file__).with_name("policies").glob("*.toml")}
+    if name not in shipped and not Path(name).is_file():
+        raise FairveilError(f"The policy must be {', '.join(shipped)}, or a TOML file of settings.")
+    return read_settings(shipped.get(name, Path(name)))
 
 
 def _read_phrases(name: str, entry: object) -> Sequence[object]:

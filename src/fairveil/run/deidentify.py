@@ -56,6 +56,7 @@ class Deidentifier:
             gender=config.gender,
             patterns={kind: config.patterns.get(kind, "") for kind in own_kinds},
             as_published=config.as_published,
+            derived_stand_ins=config.derived_stand_ins,
         )
         is_file_scope = config.scope == "file"
         self._job = Job(

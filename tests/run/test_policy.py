@@ -1,0 +1,66 @@
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from fairveil import Deidentifier, FairveilError, deidentify
+
+NOTE = Path(__file__).parents[1] / "cases/files/safe_harbor.txt"
+IDENTIFIERS = """Harold Brennaman 93- 00482913 1931 04/02 03/14 Mercy March April Absarokee
+59001 0188 9999 1EG4 MK73 XJW 118273 D1234567 1123A 004352 PJN mychart 88213 69.145 9A:07 Okonkwo
+Stillwater 1245319599 BO1234563 41872""".split()
+
+
+@pytest.fixture(scope="module")
+def job():
+    return Deidentifier(policy="safe-harbor")
+
+
+def test_a_clinical_note_loses_its_identifiers_and_keeps_its_medicine(job, tmp_path):
+    job.file(NOTE, output := tmp_path / "out.txt", manifest=tmp_path / "manifest.json")
+    text = output.read_text()
+    assert [each for each in IDENTIFIERS if each in text] == []
+    assert text.splitlines()[-1] == NOTE.read_text().splitlines()[-1]
+    assert "90+-year-old" in text
+    assert "discharged 2024" in text
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    assert manifest["settings"]["policy"] == "safe-harbor"
+
+
+def test_what_identifies_nobody_stays(job):
+    text = "A 68-year-old from Texas with platelets 245000 took 50000 IU in 2021 (NCT04368728)."
+    assert job(text) == text
+
+
+@pytest.mark.parametrize("options", [{}, {"scope": "dataset"}])
+def test_no_stand_in_depends_on_the_value_or_the_key(options):
+    def hide(name, number, key):
+        record = {"patient_name": name, "note": f"MRN {number}, call 415-274-{number[:4]}"}
+        return deidentify(record, policy="safe-harbor", detector="fast", key=key * 16, **options)
+
+    assert hide("Maria Okafor", "48213977", "a") == hide("Tom Voss", "55120934", "b")
+
+
+@pytest.mark.parametrize("strategy", ["pseudonym", "random", "phone=mask", "person_key=pseudonym"])
+def test_a_strategy_that_derives_from_the_value_is_refused(strategy):
+    with pytest.raises(FairveilError, match="derived from the value"):
+        Deidentifier(policy="safe-harbor", strategy=strategy)
+
+
+def test_options_override_a_policy_but_take_no_kind_away():
+    options = {"policy": "safe-harbor", "detector": "fast", "kinds": "email", "strategy": "token"}
+    assert deidentify("Call 415-274-8132 on 3 May 2024", **options) == "Call ENTPHONE on 2024"
+
+
+def test_a_copy_can_be_changed_and_an_unknown_name_is_refused(tmp_path):
+    shipped = files("fairveil.run").joinpath("policies/safe-harbor.toml").read_text("utf-8")
+    (own := tmp_path / "own.toml").write_text(shipped.replace("date=generalize", "date=token"))
+    assert deidentify("on 3 May 2024", policy=own, detector="fast") == "on ENTDATE"
+    with pytest.raises(FairveilError, match="must be safe-harbor"):
+        Deidentifier(policy="hipaa")
+
+
+def test_detect_takes_the_policy(fairveil_command):
+    done = fairveil_command("detect", NOTE, "--policy", "safe-harbor", "--detector", "fast")
+    assert '"age"' in done.stdout
