@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -12,7 +12,7 @@ import fairveil
 from fairveil.cli import options as cli
 from fairveil.cli.main import GroupedHelp
 from fairveil.cli.output import print_evaluation, stage_progress
-from fairveil.models.detector.config import TrainConfig
+from fairveil.models.detector.config import EvalConfig, TrainConfig
 from fairveil.run.config import DetectConfig
 
 app = typer.Typer(no_args_is_help=True)
@@ -36,7 +36,7 @@ def train(
         Path, Option("--output", "-o", metavar="DIR", help="A new folder for the detector.")
     ],
 ) -> None:
-    """Train a detector on the persons of a labelled file.
+    """Train a detector on a labelled file.
 
     \b
     Example: fairveil detector train mail.conll -o mine --model distilbert-base-uncased
@@ -47,9 +47,10 @@ def train(
     typer.echo(f"Saved. Use it with --detector {folder}", err=True)
 
 
-def _print_scores(record: dict[str, float]) -> None:
+def _print_scores(record: dict[str, Any]) -> None:
+    typer.echo(f"Learnt: {', '.join(record['kinds'])}.", err=True)
     if not record["held_out"]:
-        typer.echo("Too few rows name someone to hold any out, so there is no score.", err=True)
+        typer.echo("Too few rows have labels to hold any out, so there is no score.", err=True)
         return
     before, after, rows = record["f1_before"], record["f1_after"], record["held_out"]
     typer.echo(f"F1 on {rows:,} held-out rows: {before:.3f} before, {after:.3f} after.", err=True)
@@ -61,25 +62,22 @@ def _print_scores(record: dict[str, float]) -> None:
 
 
 @app.command("eval", cls=GroupedHelp)
-@cli.with_options(DetectConfig, only=("detector", "transformer", "threshold", "device", "locale"))
+@cli.with_options(EvalConfig)
 def evaluate(
     options: cli.Given,
     labelled: cli.LabelledFile,
-    parity: Annotated[
-        bool, Option("--parity", help="Also give recall by the origin and gender of a name.")
-    ] = False,
-    misses: Annotated[int, Option(min=0, metavar="N", help="How many missed names to show.")] = 20,
+    misses: Annotated[
+        int, Option(min=0, metavar="N", help="How many misses of each kind to show.")
+    ] = 20,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with every miss.")] = False,
 ) -> None:
-    """Score a detector, and show the names that it misses.
+    """Score a detector, and show what it misses.
 
     \b
     Example: fairveil detector eval mail.conll --detector fast --parity
     """
     with stage_progress() as on_progress:
-        result = fairveil.evaluate_detector(
-            labelled, parity=parity, on_progress=on_progress, **options
-        )
+        result = fairveil.evaluate_detector(labelled, on_progress=on_progress, **options)
     if as_json:
         typer.echo(json.dumps(asdict(result)))
     else:

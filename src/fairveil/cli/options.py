@@ -34,7 +34,11 @@ Output = Annotated[
     ),
 ]
 LabelledFile = Annotated[
-    Path, Argument(metavar="LABELLED", help="CoNLL-style tokens and tags, or span JSON Lines.")
+    Path,
+    Argument(
+        metavar="LABELLED",
+        help="CoNLL tags, span JSON Lines, corrections, or the output of detect.",
+    ),
 ]
 SettingsFile = Annotated[Path | None, file("A TOML file of settings, which flags override.")]
 Professions = Annotated[

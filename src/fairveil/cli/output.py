@@ -168,20 +168,29 @@ def print_lines(lines: Sequence[str], notices: Sequence[str], *, quiet: bool) ->
 
 def print_evaluation(result: Evaluation, misses: int) -> None:
     """Print to stdout: the misses are the user's data, and what was asked for."""
-    typer.echo(
-        f"precision {result.precision:.3f}  recall {result.recall:.3f}  "
-        f"F1 {result.f1:.3f}  F2 {result.f2:.3f}\n"
-        f"{_count(result.name_words, 'name word')}, {len(result.misses):,} missed, "
-        f"{_count(result.false_alarms, 'false alarm')}"
-    )
+    if PERSON in result.kinds:
+        typer.echo(
+            f"precision {result.precision:.3f}  recall {result.recall:.3f}  "
+            f"F1 {result.f1:.3f}  F2 {result.f2:.3f}\n"
+            f"{_count(result.name_words, 'name word')}, {len(result.misses):,} missed, "
+            f"{_count(result.false_alarms, 'false alarm')}"
+        )
+    for kind, own in result.kinds.items():
+        if kind != PERSON:
+            typer.echo(
+                f"{kind}: precision {own.precision:.3f}  recall {own.recall:.3f}  "
+                f"of {_count(own.found + len(own.misses), 'word')}"
+            )
     if parity := result.parity:
         for title, groups in (("origin", parity.by_origin), ("gender", parity.by_gender)):
             typer.echo(f"\nRecall by {title}")
             for group, recall in groups.items():
                 typer.echo(f"  {group:<20} {recall.share:.3f}  of {_count(recall.words, 'word')}")
         typer.echo(f"\nOrigins differ by at most {100 * parity.origin_gap:.1f} points.")
-    if shown := result.misses[:misses]:
-        typer.echo(f"\nMisses ({len(shown):,} of {len(result.misses):,})")
+    for kind, own in result.kinds.items():
+        if shown := own.misses[:misses]:
+            title = "Misses" if kind == PERSON else f"Misses of {kind}"
+            typer.echo(f"\n{title} ({len(shown):,} of {len(own.misses):,})")
         for miss in shown:
             typer.echo(printable(f"  row {miss.row}: {miss.word}  in  {miss.context}"))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from fairveil.kinds import KINDS
 from fairveil.text.words import fold
 
 ENTITY_TYPES = ("person", "place", "organisation", "other", "address")
@@ -39,4 +40,6 @@ _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.sp
 def entity_type(label: str) -> str:
     """Map a label such as ``B-PER`` or ``private_address`` to our kind, "other", or "" for none."""
     bare = _PREFIX.sub("", fold(label))
+    if bare in KINDS:
+        return bare
     return "person" if _SUBTYPE.match(bare) else _KINDS.get(re.sub(r"[^a-z]", "", bare), "other")

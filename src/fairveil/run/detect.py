@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.io.listing import Sources
 from fairveil.io.storage.atomic import packed_output
-from fairveil.io.storage.paths import Place
+from fairveil.io.storage.paths import Place, as_path, is_remote, is_stream
 from fairveil.keys import Key
 from fairveil.options import takes
 from fairveil.run.config import DetectConfig, RunOptions
@@ -44,19 +45,25 @@ def detect_file(source: Sources, output: Place, **options: Any) -> Summary:
         scanner, step, scanner.selection, Key(os.urandom(32), is_random=True), is_profiled=True
     )
     run = Run(job, source, output, RunOptions.parse(run_options), has_one_output=True)
+    origin, source_path = {}, run.collection.root if run.collection else run.sources[0]
+    # The spans hold no text, so `detector eval` must be able to find the input.
+    if not any(is_stream(each) or is_remote(as_path(each)) for each in (source_path, output)):
+        with suppress(ValueError):  # They may lie on two drives.
+            folder = as_path(output).absolute().parent
+            origin["source"] = os.path.relpath(as_path(source_path), folder)
     with run.start() as engine, packed_output(output) as stream:
         for name, first_row, chunk, outcomes in run.results(engine, Journal()):
             lines = []
             for row, (document, outcome) in enumerate(zip(chunk, outcomes, strict=True), first_row):
-                lines.append(_line(name, row, document.segments, outcome.spans))
+                lines.append(_line(name, row, document.segments, outcome.spans) | origin)
                 run.tally.add(document.segments, outcome, name, row)
-            stream.write("".join(lines).encode())
+            stream.write("".join(json.dumps(line) + "\n" for line in lines).encode())
     return run.summary()
 
 
 def _line(
     file: str | None, row: int, segments: Sequence[Segment], found: Sequence[Sequence[Span]]
-) -> str:
+) -> dict[str, object]:
     spans = [
         {
             "column": field.column,
@@ -68,4 +75,4 @@ def _line(
         for field, in_field in zip(segments, found, strict=True)
         for span in in_field
     ]
-    return json.dumps({**({"file": file} if file else {}), "row": row, "spans": spans}) + "\n"
+    return {**({"file": file} if file else {}), "row": row, "spans": spans}

@@ -39,7 +39,7 @@ def test_every_layout_gives_the_same_example(tmp_path, content, pack):
     ("content", "message"),
     [
         ("Ada B-PER\nOkafor\n", "line 2 has no tag"),
-        ("Okafor B-LOC\n", "labels no person"),
+        ("Okafor B-MISC\n", "labels no person"),
         ("", "labels no person"),
         ('{"text": "Ada", "spans": []}\n{"text": "Okafor", "spans": [[0, 9, "PER"]]}', "line 2"),
         ('{"text": "Okafor"', "line 1"),

@@ -1,7 +1,8 @@
-"""Read labelled text from CoNLL-style token files and from span JSON Lines."""
+"""Read labelled text from CoNLL-style token files, span JSON Lines, and fairveil's own files."""
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,7 +11,12 @@ from typing import Any
 
 from fairveil.detect.entity_types import entity_type
 from fairveil.errors import FairveilError
+from fairveil.io.columns.annotations.keys import without_positions
+from fairveil.io.columns.selection import Selection
+from fairveil.io.source import open_source
 from fairveil.io.storage.lines import read_lines
+from fairveil.kinds import KINDS
+from fairveil.run.corrections import read_corrections
 from fairveil.text.spans import PERSON, Span
 
 _COMMENT = re.compile(r"#[^\t]* =[^\t]*$")
@@ -26,29 +32,67 @@ class Labelled:
 
     text: str
     spans: tuple[Span, ...]
+    column: str = "text"
 
     @property
     def persons(self) -> list[Span]:
         return [span for span in self.spans if span.kind == PERSON]
 
 
-def read_labelled(path: str | Path) -> list[Labelled]:
-    """Read a labelled file, gzipped or not. Raise `FairveilError` if it labels no person."""
+def read_labelled(path: str | Path, data: str | Path | None = None) -> list[Labelled]:
+    """Read a labelled file, gzipped or not. Raise `FairveilError` if it labels no identifier.
+
+    The output of ``detect`` has no text: ``data`` is its input, if that is not where it says.
+    """
     lines = read_lines(Path(path))
     first = next((line for line in lines if line.strip()), "")
-    parse = (
-        _parse_json_lines if re.match(r'\s*(\[\s*$|\[?\s*\{\s*")', first) else _parse_token_lines
-    )
+    if re.match(r'\s*\{\s*"format_version"', "".join(lines[:3])):
+        lines = list(map(json.dumps, read_corrections(path).passages))
+    elif re.match(r'\s*\{(?!.*"text"\s*:).*"row"\s*:', first):
+        lines = list(map(json.dumps, _with_texts(lines, Path(path), data)))
+    is_json = re.match(r'\s*(\[\s*$|\[?\s*\{\s*("|$))', first)
     try:
-        examples = list(parse(lines))
+        examples = list(_parse_json_lines(lines) if is_json else _parse_token_lines(lines))
     except FairveilError as error:
         raise FairveilError(f"In {path}, {error}") from None
-    if not any(example.persons for example in examples):
+    if not labelled_kinds(examples):
         raise FairveilError(
-            f"{path} labels no person: give CoNLL-style lines (token, then a tag such as B-PER) "
-            'or JSON Lines with "text" and "spans".'
+            f"{path} labels no person and no other identifier: give CoNLL-style lines (token, then "
+            'a tag such as B-PER), JSON Lines with "text" and "spans", or corrections with '
+            "passages that were read."
         )
     return examples
+
+
+def labelled_kinds(examples: Sequence[Labelled]) -> list[str]:
+    found = {span.kind for example in examples for span in example.spans}
+    return [kind for kind in KINDS if kind in found]
+
+
+def _with_texts(lines: Sequence[str], path: Path, data: str | Path | None) -> Iterator[object]:
+    """Join the output of ``detect`` to its input. Columns without any span may be unscanned."""
+    spans: dict[str, dict[int, list[dict[str, Any]]]] = defaultdict(dict)
+    try:
+        for row in map(json.loads, filter(str.strip, lines)):
+            spans[row.get("file", "")][row["row"]] = row["spans"]
+            data = data or ("source" in row and path.parent / row["source"]) or None
+        found = (span for rows in spans.values() for own in rows.values() for span in own)
+        scanned = {without_positions(span["column"]) for span in found}
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise FairveilError(f'{path} has a line without the "row" and "spans" of detect.') from None
+    if data is None:
+        raise FairveilError(f"{path} holds no text: give the input of detect as --data.")
+    for file, rows in spans.items():
+        with open_source(Path(data, file), Selection(every_value=True)) as source:
+            for number, document in enumerate(source.documents()):
+                if (own := rows.pop(number, None)) is None:
+                    continue
+                for each in document.segments:
+                    if without_positions(each.column) in scanned and each.text.strip():
+                        labels = [span for span in own if span["column"] == each.column]
+                        yield {"column": each.column, "text": each.text, "spans": labels}
+        if rows:
+            raise FairveilError(f"{data} has fewer rows than {path}: give the input of detect.")
 
 
 def split_off_tenth(examples: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
@@ -89,7 +133,7 @@ def _parse_token_lines(lines: Sequence[str]) -> Iterator[Labelled]:
     token_column = int(is_numbered)
     tag_column = max(
         range(token_column + 1, max(map(len, cells), default=0)),
-        key=lambda at: sum(at < len(row) and _is_person_tag(row[at]) for row in cells),
+        key=lambda at: _tag_counts([row[at] for row in cells if at < len(row)]),
         default=None,
     )
     if tag_column is None:
@@ -103,8 +147,10 @@ def _parse_token_lines(lines: Sequence[str]) -> Iterator[Labelled]:
         )
 
 
-def _is_person_tag(cell: str) -> bool:
-    return cell != "O" and bool(_TAG.fullmatch(cell)) and entity_type(cell) == PERSON
+def _tag_counts(cells: Sequence[str]) -> tuple[int, int]:
+    """Count the tags of persons, and those of any kind."""
+    kinds = [entity_type(cell) for cell in cells if cell != "O" and _TAG.fullmatch(cell)]
+    return kinds.count(PERSON), sum(kind in KINDS for kind in kinds)
 
 
 def _parse_json_lines(lines: Sequence[str]) -> Iterator[Labelled]:
@@ -138,4 +184,4 @@ def _from_json(record: dict[str, Any]) -> Labelled:
             raise ValueError
         if kind := entity_type(label):
             spans.append(Span(start, end, kind))
-    return Labelled(text, tuple(sorted(spans)))
+    return Labelled(text, tuple(sorted(spans)), str(record.get("column", "text")))

@@ -7,13 +7,12 @@ import torch
 
 from fairveil.detect.batch import Batch
 from fairveil.detect.tagger.network import Network
-from fairveil.detect.tagger.tagger import Tagger
+from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
 from fairveil.detect.tagger.weights import Weights
 from fairveil.models.datasets.labelled import Labelled
 from fairveil.models.detector.examples import UNKNOWN, Example, LabelledToken, to_example
 from fairveil.models.detector.fitting import BATCH_TOKENS, fit
 from fairveil.models.detector.noise import roughen
-from fairveil.text.spans import PERSON
 from fairveil.text.words import tokenize
 
 # A few hundred sentences are less than one step, and would change nothing.
@@ -26,6 +25,7 @@ _REHEARSED_TOKENS = 0.4
 def adapt(
     weights: Weights,
     labelled: Sequence[Labelled],
+    kinds: Sequence[str],
     *,
     epochs: int,
     rate: float,
@@ -37,7 +37,7 @@ def adapt(
     tagger = Tagger(weights)
     examples = [
         whole[start : start + _LONGEST_EXAMPLE]
-        for whole in (_with_own_persons(text, tagger) for text in labelled)
+        for whole in (_with_own_labels(text, kinds, tagger) for text in labelled)
         for start in range(0, len(whole), _LONGEST_EXAMPLE)
     ]
     rehearsal = _as_tagged([tokenize(text).forms for text in weights.rehearsal], tagger)
@@ -60,12 +60,16 @@ def _as_tagged(texts: list[list[str]], tagger: Tagger) -> list[Example]:
     ]
 
 
-def _with_own_persons(labelled: Labelled, tagger: Tagger) -> Example:
-    """Take persons from the labels, and the other outputs from the tagger."""
-    example = to_example(labelled, (PERSON,), well_cased=False)
+def _with_own_labels(labelled: Labelled, kinds: Sequence[str], tagger: Tagger) -> Example:
+    """Take ``kinds`` from the labels, and the other outputs from the tagger."""
+
+    def chosen(output: str, own: float, other: float) -> float:
+        return own if output in kinds else other
+
+    example = to_example(labelled, kinds, well_cased=False)
     [tagged] = _as_tagged([[token.form for token in example]], tagger)
     return [
-        LabelledToken(own.form, (own.targets[0], *other.targets[1:]))
+        LabelledToken(own.form, tuple(map(chosen, OUTPUTS, own.targets, other.targets)))
         for own, other in zip(example, tagged, strict=True)
     ]
 

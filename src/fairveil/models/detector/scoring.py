@@ -17,6 +17,7 @@ _CHARACTER = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _WORD = regex.compile(
     rf"(?V1)[{_CHARACTER}]|[\p{{L}}--[{_CHARACTER}]][[\p{{L}}\p{{M}}]--[{_CHARACTER}]]*"
 )
+_ANY_WORD = regex.compile(rf"(?V1)[{_CHARACTER}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_CHARACTER}]]+")
 # Some corpora set a space between the sign and the handle.
 HANDLE = regex.compile(r"(?<!\w)@ ?\w+")
 # Apart from the detectors' own titles, so that changing those cannot move a score.
@@ -85,6 +86,34 @@ def score(examples: Sequence[Labelled], detected: Sequence[Iterable[Span]]) -> S
             elif not covered.isdisjoint(range(*word)):
                 false_alarms.append(_mistake(row, match))
     return Score(found, tuple(misses), tuple(false_alarms))
+
+
+def score_kind(
+    examples: Sequence[Labelled], detected: Sequence[Sequence[Span]], kind: str
+) -> Score:
+    """Like `score` for another kind, whose words may hold digits.
+
+    A word is found if spans of any kind cover it, since it is then replaced. It is a false alarm if
+    it is taken for this kind, and labelled as none.
+    """
+    found, misses, false_alarms = 0, [], []
+    for row, (example, spans) in enumerate(zip(examples, detected, strict=True)):
+        wanted, taken = _offsets(example.spans, kind), _offsets(spans, kind)
+        labelled, covered = _offsets(example.spans), _offsets(spans)
+        for match in _ANY_WORD.finditer(example.text) if wanted or taken else ():
+            word = range(*match.span())
+            if not wanted.isdisjoint(word) and covered.issuperset(word):
+                found += 1
+            elif not wanted.isdisjoint(word):
+                misses.append(_mistake(row, match))
+            elif labelled.isdisjoint(word) and not taken.isdisjoint(word):
+                false_alarms.append(_mistake(row, match))
+    return Score(found, tuple(misses), tuple(false_alarms))
+
+
+def _offsets(spans: Iterable[Span], kind: str = "") -> set[int]:
+    own = (span for span in spans if (span.kind == kind if kind else span.kind != "other"))
+    return {at for span in own for at in range(span.start, span.end)}
 
 
 def _mistake(row: int, word: regex.Match[str]) -> Mistake:

@@ -1,4 +1,4 @@
-"""Fine-tune a Hugging Face encoder to find persons, as Lothritz et al. (2023) do."""
+"""Fine-tune a Hugging Face encoder to find identifiers, as Lothritz et al. (2023) do."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -25,8 +25,8 @@ from fairveil.detect.transformer.classifier import (
 from fairveil.detect.transformer.loading import choose_device, load_pretrained, quietly
 from fairveil.models.datasets.labelled import Labelled
 from fairveil.models.training.loop import length_grouped_batches, optimise
+from fairveil.text.spans import PERSON
 
-LABELS = ("O", "B-PER", "I-PER")
 _IGNORED = -100
 
 Row = tuple[list[int], list[int]]  # piece ids and their labels
@@ -35,6 +35,7 @@ Row = tuple[list[int], list[int]]  # piece ids and their labels
 def fine_tune(
     checkpoint: Checkpoint,
     labelled: Sequence[Labelled],
+    kinds: Sequence[str],
     tagger: Tagger,
     folder: Path,
     *,
@@ -48,12 +49,14 @@ def fine_tune(
     """Save the tuned model in ``folder``. ``tagger`` restores casing, as it will in use."""
     where = choose_device(device)
     torch.manual_seed(seed)
+    names = ("PER" if kind == PERSON else kind.upper() for kind in kinds)
+    labels = ["O", *(f"{position}-{name}" for name in names for position in "BI")]
     model, tokenizer, _ = load_pretrained(
         AutoModelForTokenClassification,
         checkpoint.folder,
         checkpoint.name,
-        id2label=dict(enumerate(LABELS)),
-        label2id={label: number for number, label in enumerate(LABELS)},
+        id2label=dict(enumerate(labels)),
+        label2id={label: number for number, label in enumerate(labels)},
     )
     # Training reads with the tokenizer as saved, which is the one that detection will open.
     tokenizer.save_pretrained(folder)
@@ -61,7 +64,7 @@ def fine_tune(
     # Small training sets meet few words, and moving only those would set them apart from the rest.
     model.get_input_embeddings().requires_grad_(False)
     size = window_size(checkpoint.settings("config.json"))
-    rows = list(_rows(labelled, tagger, as_saved, size))
+    rows = list(_rows(labelled, kinds, tagger, as_saved, size))
     lengths = [len(ids) for ids, _ in rows]
     batches = length_grouped_batches(lengths, batch_size, epochs, Random(seed))
 
@@ -71,7 +74,7 @@ def fine_tune(
             inputs = {
                 "input_ids": pad([ids for ids, _ in batch], model.config.pad_token_id or 0),
                 "attention_mask": pad([[1] * len(ids) for ids, _ in batch], 0),
-                "labels": pad([labels for _, labels in batch], _IGNORED),
+                "labels": pad([own for _, own in batch], _IGNORED),
             }
             yield model(**{k: torch.from_numpy(v).to(where) for k, v in inputs.items()}).loss
 
@@ -81,7 +84,11 @@ def fine_tune(
 
 
 def _rows(
-    labelled: Sequence[Labelled], tagger: Tagger, tokenizer: Tokenizer, size: int
+    labelled: Sequence[Labelled],
+    kinds: Sequence[str],
+    tagger: Tagger,
+    tokenizer: Tokenizer,
+    size: int,
 ) -> Iterator[Row]:
     tagged = tag_texts([example.text for example in labelled], tagger)
     filled = [(e, t) for e, t in zip(labelled, tagged.texts, strict=True) if len(t)]
@@ -90,13 +97,14 @@ def _rows(
     before, after = special_ids(tokenizer)
     for (example, tokens), pieces in zip(filled, split, strict=True):
         tags = np.zeros(len(tokens), np.int64)
-        for span in example.persons:
+        for span in (span for span in example.spans if span.kind in kinds):
             first, stop = (
                 bisect_right(tokens.ends, span.start),
                 bisect_left(tokens.starts, span.end),
             )
-            tags[first:stop] = LABELS.index("I-PER")
-            tags[first : min(first + 1, stop)] = LABELS.index("B-PER")
+            begin = 1 + 2 * kinds.index(span.kind)
+            tags[first:stop] = begin + 1
+            tags[first : min(first + 1, stop)] = begin
         labels = np.full(len(pieces.ids) + 1, _IGNORED)
         labels[pieces.first] = tags
         for window in windows(0, len(pieces.ids), size):
