@@ -190,8 +190,8 @@ def gather_cell(doc: TaggedText, language: Language) -> Iterator[tuple[int, int]
     "Maria Okafor, Tom Voss" are two, and "Okafor, Maria J., Jr." is one.
     """
     lists: list[list[list[int]]] = []
-    for before, at in pairwise([None, *sorted(doc.names)]):
-        if before is None or not _INSIDE_NAME.issuperset(doc.folded[before + 1 : at]):
+    for before, at in pairwise([0, *sorted(doc.names)]):
+        if not lists or not _INSIDE_NAME.issuperset(doc.folded[before + 1 : at]):
             lists.append([[]])
         elif "," in doc.folded[before + 1 : at] and doc.folded[at] not in SUFFIXES:
             lists[-1].append([])

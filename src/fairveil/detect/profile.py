@@ -166,8 +166,8 @@ def _action(kind: str, finder: Finder) -> Literal["replace", "scan", "keep"]:
 
 def _by_heading(column: str, first: Segment, finder: Finder) -> ColumnDecision:
     if first.option:
-        action: Literal["drop", "scan"] = "drop" if first.option == "drop" else "scan"
-        return ColumnDecision(column, "text", action, "option")
+        is_dropped = first.option == "drop"
+        return ColumnDecision(column, "text", "drop" if is_dropped else "scan", "option")
     if first.label.is_whole:
         return ColumnDecision(column, first.label.kind, "replace", "heading")
     label = classify_column(column)

@@ -68,8 +68,8 @@ class KnownValues:
 
 def known_segment(text: str, kind: str) -> Segment:
     """Return a segment all of which is found as ``kind``."""
-    role = "full" if kind == PERSON else None
-    return Segment(_KNOWN, text, role, label=Label((kind,), is_whole=kind != PERSON))
+    label = Label((kind,), is_whole=kind != PERSON)
+    return Segment(_KNOWN, text, "full" if kind == PERSON else None, label=label)
 
 
 @dataclass(frozen=True, slots=True)
