@@ -52,6 +52,13 @@ def test_each_field_has_its_effect(analyze):
     assert analyze(ad_hoc_recognizers=[listed], **only_zip) == {"Leeds": "ZIP"}
 
 
+def test_the_fields_of_presidios_fullest_example(analyze):
+    fields = {"return_decision_process": False, "trace": False, "score_threshold": 0.6}
+    fields |= {"entities": ["US_DRIVER_LICENSE", "ZIP"], "ad_hoc_recognizers": [ZIP]}
+    found = analyze("Her drivers license is KD581940 and the zip code is 90210", **fields)
+    assert found == {"KD581940": "US_DRIVER_LICENSE"}
+
+
 def test_a_list_of_texts_with_explanations(http):
     asked = {"language": "en", "return_decision_process": True, "correlation_id": "c-1"}
     answer = http.post("/analyze", json={"text": ["Ask Maria Okafor.", ""], **asked})
@@ -67,6 +74,8 @@ def test_a_list_of_texts_with_explanations(http):
         ({"language": ""}, "No language provided"),
         ({"language": "tlh"}, "language must be one of"),
         ({"entities": ["PERSON", "NRP"]}, "NRP cannot be found"),
+        ({"allow_list": ["(a{400}){400}"], "allow_list_match": "regex"}, "too slow"),
+        ({"trace": True}, "leave out trace"),
         ({"nlp_artifacts": {}}, "unknown field `nlp_artifacts`"),
         ({"allow_list": ["("], "allow_list_match": "regex"}, "not valid"),
         (
@@ -147,4 +156,7 @@ def test_bad_parameters_are_unprocessable(http):
     assert anonymize(http, (4, 99, "PERSON", 1)).status_code == 422
     for operator in {"type": "custom"}, {"type": "encrypt", "key": "k"}, {"type": "mask"}:
         assert anonymize(http, DEFAULT=operator).status_code == 422
+    many = [(at, at + 1, str(at), 1) for at in range(20)]
+    huge = anonymize(http, *many, DEFAULT={"type": "replace", "new_value": "x" * 3_500_000})
+    assert "larger than the limit" in huge.json()["error"]
     assert http.post("/anonymize", content=b"{").status_code == 400

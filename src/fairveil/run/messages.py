@@ -34,8 +34,9 @@ def is_message(value: Any) -> bool:
 
 def is_chunk(value: Any) -> bool:
     """Tell a chunk of a streamed completion from a whole one."""
-    choices = dict(value).get("choices") if is_message(value) else None
-    return isinstance(choices, list) and not any("message" in dict(each) for each in choices)
+    fields = dict(value) if is_message(value) else {}
+    is_whole = fields.get("object") == "chat.completion" or "choices" not in fields
+    return not (is_whole or any("message" in dict(each) for each in fields["choices"] or ()))
 
 
 def segments_of(message: Any) -> list[Segment]:

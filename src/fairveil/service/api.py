@@ -22,7 +22,7 @@ class ServeOptions(Options):
     no_token: bool = option(False, "Let anyone call, on any address.", group=_ACCESS)
     max_body: Count = option(4_000_000, "Bytes in a request; more get 413.", group=_LIMITS)
     max_requests: Count = option(256, "Requests at once; more get 429.", group=_LIMITS)
-    timeout: Rate = option(300.0, "Seconds for each wait; longer ones get 504.", group=_LIMITS)
+    timeout: Rate = option(600.0, "Seconds for each wait; longer ones get 504.", group=_LIMITS)
 
 
 @takes(ServeOptions, Config)

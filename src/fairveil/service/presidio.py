@@ -1,6 +1,7 @@
 """The requests and answers of Presidio's analyzer and anonymizer."""
 
 import hashlib
+import math
 import os
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from msgspec import Meta, Struct
 from fairveil.errors import FairveilError
 from fairveil.kinds import KINDS
 from fairveil.languages import CODES
+from fairveil.limits import check_record_size
 from fairveil.service.shared import SharedDeidentifier
 from fairveil.text.document import Segment
 
@@ -40,8 +42,8 @@ _ENTITIES = [
 ]
 _NAMED_WHOLE = {kind for _, kind, form in _ENTITIES if form == ".*"}
 _FLAGS = int(regex.IGNORECASE | regex.DOTALL | regex.MULTILINE)
-# A caller's expression may backtrack without end.
-_REGEX_SECONDS = 2
+# A caller's expression may backtrack without end, and compiling it spells out each repeat.
+_REGEX_SECONDS, _MOST_REPEATS = 2, 100_000
 _CONTEXT_WORDS, _CONTEXT_BOOST, _LEAST_BOOSTED = 5, 0.35, 0.4
 
 
@@ -61,6 +63,7 @@ class AdHocRecognizer(Strict):
     name: str | None = None
     patterns: list[AdHocPattern] | None = None
     deny_list: list[str] | None = None
+    version: str | None = None
     deny_list_score: float = 1.0
     context: list[str] | None = None
 
@@ -76,6 +79,7 @@ class AnalyzeRequest(Strict):
     regex_flags: Annotated[int, Meta(ge=0, lt=128)] = _FLAGS
     ad_hoc_recognizers: list[AdHocRecognizer] | None = None
     return_decision_process: bool | None = None
+    trace: bool = False
     correlation_id: Annotated[str, Meta(pattern=r"^[!-~]{1,200}(?!\n)$")] | None = None
 
 
@@ -131,6 +135,8 @@ def entities(shared: SharedDeidentifier, language: str) -> list[tuple[str, str, 
 def analyze(request: AnalyzeRequest, shared: SharedDeidentifier) -> Any:
     if not (request.text and request.language):
         raise FairveilError(f"No {'language' if request.text else 'text'} provided")
+    if request.trace:
+        raise FairveilError("No text is ever logged: leave out trace.")
     known, wanted = entities(shared, request.language), set(request.entities or ())
     own = [r for r in request.ad_hoc_recognizers or () if r.supported_language == request.language]
     if unknown := wanted - {name for name, *_ in known} - {each.supported_entity for each in own}:
@@ -167,7 +173,7 @@ def _ad_hoc(recognizer: AdHocRecognizer, text: str, request: AnalyzeRequest) -> 
     if denied := "|".join(map(regex.escape, recognizer.deny_list or ())):
         patterns.append((rf"(?<!\w)(?:{denied})(?!\w)", recognizer.deny_list_score))
     for pattern, score in patterns:
-        for match in regex.finditer(pattern, text, request.regex_flags, timeout=_REGEX_SECONDS):
+        for match in _matches(pattern, text, request):
             before = text[max(0, match.start() - 200) : match.start()].split()[-_CONTEXT_WORDS:]
             around = " ".join([*before, *(request.context or ())]).lower()
             is_cued = any(word.lower() in around for word in recognizer.context or ())
@@ -176,11 +182,19 @@ def _ad_hoc(recognizer: AdHocRecognizer, text: str, request: AnalyzeRequest) -> 
                 yield Entity(recognizer.supported_entity, *match.span(), own, recognizer.name)
 
 
+def _matches(pattern: str, text: str, request: AnalyzeRequest) -> Iterator[regex.Match[str]]:
+    counts = [int(count) for count in regex.findall(r"\{(\d+)", pattern)]
+    of_groups = [int(count) or 1 for count in regex.findall(r"\)\s*\{(\d+)", pattern)]
+    if sum(counts) * math.prod(of_groups) > _MOST_REPEATS:
+        raise TimeoutError
+    return regex.finditer(pattern, text, request.regex_flags, timeout=_REGEX_SECONDS)
+
+
 def _is_kept(entity: Entity, text: str, request: AnalyzeRequest) -> bool:
     written, allowed = text[entity.start : entity.end], request.allow_list or ()
     is_allowed: object = written in allowed
     if request.allow_list_match == "regex" and (pattern := "|".join(filter(None, allowed))):
-        is_allowed = regex.search(pattern, written, request.regex_flags, timeout=_REGEX_SECONDS)
+        is_allowed = next(_matches(pattern, written, request), None)
     return not is_allowed and entity.score >= (request.score_threshold or 0)
 
 
@@ -195,6 +209,7 @@ def anonymize(request: AnonymizeRequest, shared: SharedDeidentifier) -> dict[str
         new = _operated(operator, text[entity.start : entity.end], entity.entity_type)
         pieces += [text[position : entity.start], new]
         length += entity.start - position + len(new)
+        check_record_size(length, "The answer")
         position = min(entity.end, following.start) if following else entity.end
         item = {"start": length - len(new), "end": length, "text": new, "score": entity.score}
         name = operator.__struct_config__.tag

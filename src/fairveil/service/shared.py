@@ -15,6 +15,8 @@ from fairveil.run.steps import detect_chunk
 from fairveil.text.document import Document, Segment
 from fairveil.text.spans import Span
 
+_LONG_REQUEST = 20_000
+
 
 class BatchingFinder:
     """A finder that reads, in one batch, the records of all the threads that are waiting for it."""
@@ -28,9 +30,11 @@ class BatchingFinder:
 
     def find(self, records: Sequence[Sequence[Segment]]) -> Found:
         own: Found = []
-        self._waiting.append((records, own))
+        # A long request is a batch by itself, and many of them would not fit in memory.
+        if sum(len(each.text) for record in records for each in record) < _LONG_REQUEST:
+            self._waiting.append((records, own))
         with self._lock:
-            if not own:
+            if self._waiting and not own:
                 batch = [self._waiting.pop() for _ in range(len(self._waiting))]
                 # One request's fault must not fail the others, so each then tries alone.
                 with suppress(Exception):
