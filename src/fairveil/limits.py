@@ -53,9 +53,13 @@ def nested_too_deeply(record: str) -> FairveilError:
     )
 
 
+def is_past_limit(unpacked: int, stored: int) -> bool:
+    return unpacked > max(UNPACKED_SIZE, UNPACKED_RATIO * stored)
+
+
 def check_unpacked_size(unpacked: int, stored: int, name: str) -> None:
     """Raise `FairveilError` if ``stored`` bytes of the file ``name`` give too many ``unpacked``."""
-    if unpacked > max(UNPACKED_SIZE, UNPACKED_RATIO * stored):
+    if is_past_limit(unpacked, stored):
         raise FairveilError(
             f"The input, {name}, decompresses past the limit of {UNPACKED_SIZE:,} bytes and "
             f"{UNPACKED_RATIO} times its own size: if you trust it, split it or save it as an "

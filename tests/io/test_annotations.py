@@ -285,3 +285,28 @@ def test_a_real_run_moves_the_offsets_and_restores_them(tmp_path, suffix, strate
     )
     fairveil.restore_file(output, back, **secrets)
     assert read(back) == record
+
+
+@pytest.mark.parametrize("columns", [(), ("text", "context", "Text", "body", "data", "paragraphs")])
+@pytest.mark.parametrize("shape", sorted(shapes(OLD)))
+def test_annotations_are_recognised_without_an_option(shape, columns):
+    _, record = shapes(OLD)[shape]
+    # Of the columns that are left out, only those with a telling key are read.
+    columns += ("A", "marks") if columns and shape in ("gap", "triples") else ()
+    selection = Selection(columns=tuple(name for name in columns if name in record))
+    source = open_object(record, selection)
+    new = source.rebuild([new_edits(each.segments) for each in source.documents()])
+    assert new == shapes(NEW)[shape][1]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"text": "Maria Okafor is here", "start": 0, "end": 12},
+        {"text": "Maria Okafor is here", "segments": [{"start": 0, "end": 12, "speaker": "A"}]},
+        {"text": "Maria Okafor is here", "spans": [[1, 3, "PER"]]},
+        {"text": "Maria Okafor is here", "boxes": [[0, 12]]},
+    ],
+)
+def test_other_numbers_are_not_taken_for_offsets(record):
+    assert moved(record)[0] == record | {"text": "Zoé O'Hara-Smith is here"}

@@ -183,7 +183,10 @@ CHAT = {"chat": [7, 8, None], "said": ["Hi", "4821", "Bye"]}
 
 
 def grouped(records):
-    return [(record.group, [field.text for field in record.segments]) for record in records]
+    return [
+        (record.group, [each.text for each in record.segments if each.column != "chat"])
+        for record in records
+    ]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "json"])
@@ -205,7 +208,10 @@ def test_an_object_gives_each_rows_group(data):
     source = open_object(data, Selection(group="chat"), batched=True)
     assert grouped(source.documents()) == [("7", ["Hi"]), ("8", ["4821"]), (None, ["Bye"])]
     new = source.rebuild(
-        [row.edits_to(text) for row, text in zip(source.documents(), "abc", strict=True)]
+        [
+            row.edits_to(text if each.column == "said" else each.text for each in row.segments)
+            for row, text in zip(source.documents(), "abc", strict=True)
+        ]
     )
     if isinstance(data, dict):
         assert new == CHAT | {"said": ["a", "b", "c"]}
@@ -219,17 +225,7 @@ def test_a_group_may_be_of_any_type_and_nested(rewrite):
     assert grouped(source.documents()) == [("a1", ["Hi"])]
     assert source.rebuild([[[]]]) == [row]
     result = rewrite("a.jsonl", '{"c": {"$oid": "ab12"}, "text": "Hi"}', group="c")
-    assert result.cells == [{"text": "Hi"}]
-
-
-def test_a_group_that_may_be_a_person_is_scanned_for_the_summary():
-    source = open_object([{"by": "Maria Okafor"}, {"by": "c17"}], Selection(group="by"))
-    assert [text for _, text in source.take_labels()] == ["by", "Maria Okafor"]
-
-
-def test_the_groups_column_cannot_be_selected():
-    with pytest.raises(FairveilError, match="kept as it is"):
-        Selection(names=("author",), group="author")
+    assert result.cells == [{"c.$oid": "ab12", "text": "Hi"}]
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_real_text_may_unpack_to_any_size(tmp_path, small_limits):
 
 
 @pytest.mark.parametrize("is_delta", [False, True])
-def test_a_repeated_parquet_value_is_refused_without_being_unpacked(tmp_path, is_delta):
+def test_a_repeated_parquet_value_is_refused_before_its_first_row(tmp_path, is_delta):
     column = pa.DictionaryArray.from_arrays(pa.array([0] * 20_000), pa.array(["Maria " * 100_000]))
     options = {"store_schema": False, "compression": "zstd"}
     if is_delta:
@@ -89,12 +89,9 @@ def test_a_repeated_parquet_value_is_refused_without_being_unpacked(tmp_path, is
         options |= {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
     pq.write_table(pa.table({"text": column}), path := tmp_path / "a.parquet", **options)
     with open_source(path, Selection()) as source:
-        records = source.documents()
-        next(records)
-        held = pa.total_allocated_bytes()
         with pytest.raises(FairveilError, match="decompresses past"):
-            sum(1 for _ in records)
-    assert held < 300_000_000
+            next(source.documents())
+        assert pa.total_allocated_bytes() < 300_000_000
 
 
 def test_a_huge_parquet_row_is_refused(tmp_path, small_limits):

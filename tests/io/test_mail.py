@@ -320,13 +320,6 @@ def test_a_mailbox_is_read_as_its_records_are_needed(tmp_path):
         assert source.progress() < 0.1
 
 
-def test_unusual_header_names_are_offered_for_scanning(tmp_path):
-    (tmp_path / "a.eml").write_bytes(HEAD + b"X-Mailer: a\nX-Maria-Okafor: b\n\n")
-    with open_source(tmp_path / "a.eml", Selection()) as source:
-        list(source.documents())
-        assert source.take_labels() == [("header names", "Maria Okafor")]
-
-
 def test_columns_are_chosen_by_plain_names(rewrite):
     content = multipart(b"\nHi", b"Content-Type: message/rfc822\n\n" + HEAD + b"\nHo")
     chosen = rewrite("a.eml", content, columns=("body", "cc"))

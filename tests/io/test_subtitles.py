@@ -79,8 +79,10 @@ def test_names_go_the_syntax_stays_and_the_vault_restores(tmp_path, name, conten
 def test_only_speakers_text_and_notes_are_fields(rewrite):
     fields = rewrite("a.vtt", VTT).rows[0]
     assert [(field.column.rpartition(".")[2], field.text) for field in fields] == [
+        ("note", "Kind: captions"),
         ("speaker", "Maria Okafor"),
         ("note", "Checked by Daniel Weiss"),
+        ("id", "opening"),
         ("speaker", "Maria Okafor"),
         ("note", "(Sales)"),
         ("text", "Morning <i>Daniel</i>,\nready?"),
@@ -88,7 +90,7 @@ def test_only_speakers_text_and_notes_are_fields(rewrite):
         ("text", "Yes."),
         ("text", "Maria\nhas left."),
     ]
-    assert len(rewrite("a.vtt", VTT, skip=("speaker",)).rows[0]) == 5
+    assert len(rewrite("a.vtt", VTT, skip=("speaker",)).rows[0]) == 7
     with pytest.raises(FairveilError, match="did you mean 'speaker'"):
         rewrite("a.vtt", VTT, columns=("speakers",))
 
@@ -98,9 +100,11 @@ def test_new_text_cannot_end_or_add_a_cue(rewrite):
     assert (result.text.count("-->"), result.text.count("\n\n")) == (3, 1)
 
 
-def test_a_name_in_the_header_or_a_cue_id_is_reported(tmp_path):
+def test_a_name_in_the_header_or_a_cue_id_is_replaced(tmp_path):
     content = VTT.replace("WEBVTT", "WEBVTT Call with Tom Voss").replace("opening", "Ann Whitlock")
     (tmp_path / "a.vtt").write_text(content)
-    summary = Deidentifier(detector="fast", key=KEY).file(tmp_path / "a.vtt", tmp_path / "b.vtt")
-    assert "subtitle headers" in str(summary.notices)
-    assert "cue IDs" in str(summary.notices)
+    deidentifier = Deidentifier(detector="fast", key=KEY, strategy="token")
+    deidentifier.file(tmp_path / "a.vtt", tmp_path / "b.vtt")
+    new = (tmp_path / "b.vtt").read_text()
+    assert new.startswith("WEBVTT Call with ENTNAME\n")
+    assert "\n\nENTNAME\n00:01.000" in new

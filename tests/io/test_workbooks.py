@@ -175,14 +175,6 @@ def test_all_but_values_is_dropped_and_reported(rewrite, hide):
     assert [kind for kind in kinds if kind not in result.notices[-1]] == []
 
 
-def test_what_is_copied_is_offered_for_scanning(tmp_path):
-    book = workbook([["id", "text"], [1, "Hi"]])
-    book.active.title, book.active["A2"].number_format = "Maria", '0" for Tom"'
-    book.save(tmp_path / "a.xlsx")
-    with open_source(tmp_path / "a.xlsx", Selection()) as source:
-        assert [text for _, text in source.take_labels()] == ["id", "text", "Maria", "for Tom"]
-
-
 def test_cells_are_found_however_they_are_spelled(rewrite, hide):
     content = with_rows(
         '<row><c t="inlineStr"><is><r><t>Ma</t></r><r><t>ria</t></r>'

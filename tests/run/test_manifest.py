@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import fairveil
+from fairveil.run.renaming import are_suspect
 from fairveil.run.scanner import Scanner
-from fairveil.run.unscanned import are_suspect
 
 KEY = "sixteen bytes or more"
 CSV = "id,note,agent\n1,Maria Okafor wrote from maria@okafor.net.,Zed\n2,No news.,Zed\n"

@@ -51,7 +51,7 @@ class Finder:
         self.kinds = tuple(dict.fromkeys([*kinds, *own.kinds, *declared]))
         built_in = [kind for kind in kinds if kind not in own.kinds]
         self.tagger, self.lexicon = detector.tagger, WordCache(detector.tagger.lexicon)
-        self._people = People()
+        self.people = People()
         self._rules = KindRecognizer(built_in, regions, deny=deny)
         self._secrets = KindRecognizer({SECRET}.intersection(built_in), regions)
         self._model = ModelRecognizer(detector, built_in, language(locale))
@@ -70,7 +70,7 @@ class Finder:
     def knowing(self, people: People) -> "Finder":
         """Return a finder that also seeks the people of the whole input."""
         finder = copy.copy(self)
-        finder._people = people
+        finder.people = people
         return finder
 
     def decode(self, record: Sequence[Segment]) -> list[View]:
@@ -108,7 +108,7 @@ class Finder:
         for recognizer in self._recognizers:
             found = recognizer.find([segment.text for segment in segments])
             proposed = [[*spans, *more] for spans, more in zip(proposed, found, strict=True)]
-        hints = [[] if s.label.is_whole else list(self._people.hints(s.text)) for s in segments]
+        hints = [[] if s.label.is_whole else list(self.people.hints(s.text)) for s in segments]
         names = self._model.propose(segments, slices, proposed, hints)
         return [
             record.join(

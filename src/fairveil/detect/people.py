@@ -13,7 +13,7 @@ from fairveil.detect.tagged_text import listed
 from fairveil.detect.tagger.lexicon import WordFrequencies
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagging import score_values
-from fairveil.io.columns.labels import column_content
+from fairveil.io.columns.labels import column_content, is_name_word
 from fairveil.text.document import OTHER, Segment
 from fairveil.text.spans import PERSON, PERSON_KEY, PHONE, PLACE, SECRET, USERNAME, Span
 from fairveil.text.titles import SUFFIXES, TITLES
@@ -151,6 +151,9 @@ class PeopleCollector:
             elif not (segment.is_label or segment.label.is_whole):
                 _keep(self._in_prose, _IN_PROSE.findall(text))
                 self._add_addresses(text)
+                # A bare "name" may be a product's, so the tagger must confirm it.
+                if is_name_word(segment.column.rpartition(".")[2]):
+                    _keep(self._in_addresses, _IN_PROSE.findall(text[:100])[:1])
             if len(parts) == 2:
                 _keep(self._in_cells, [(parts.pop("given"), parts.pop("family"))])
 

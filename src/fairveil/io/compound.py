@@ -123,7 +123,7 @@ class Collector:
         source = Input(io.BytesIO(data), "an attached file", ExitStack())
         source.encoding = "utf-8"
         columns = Columns(Selection(every_value=self.columns.selection.every_value), layout)
-        columns.labels = self.columns.labels
+        columns.names = self.columns.names
         return open_reader(source, format, columns)
 
 

@@ -19,6 +19,7 @@ class PlainReader(TextReader):
     def __init__(self, text: TextInput, columns: Columns, format: str = "text") -> None:
         super().__init__(text)
         self._columns = columns
+        self.set_one_document()
         self._choice = columns.choose(("text",))
         columns.check("The input is read as plain text (see --format), so it has")
 

@@ -32,6 +32,12 @@ class Format:
     recognises: Callable[[bytes], object] = lambda head: False
 
 
+_SQL_DUMP = (
+    rb"[-\s]*(?:(?:MySQL|MariaDB|PostgreSQL database) dump|PRAGMA foreign|CREATE TABLE .*\()"
+)
+_XML = rb"(?:\xef\xbb\xbf)?<\?xml (?![^>]*>\s*<(?i:!doctype html|html))"
+_CARD = rb"(?:\xef\xbb\xbf)?BEGIN:V(?:CARD|CALENDAR)"
+
 FORMATS = {
     "csv": Format("csv.reader:CsvReader"),
     "tsv": Format("csv.reader:CsvReader", ("tab",)),
@@ -43,6 +49,10 @@ FORMATS = {
     "mbox": Format("mail.reader:MailReader", ("mbx",)),
     "vtt": Format("subtitles:SubtitleReader", (), re.compile(rb"(?:\xef\xbb\xbf)?WEBVTT\s").match),
     "srt": Format("subtitles:SubtitleReader", (), re.compile(rb"\W*\d+\s+[\d:,]+ --> ").match),
+    "sql": Format("structured:StructureReader", (), re.compile(_SQL_DUMP).match),
+    "xml": Format("structured:StructureReader", (), re.compile(_XML).match),
+    "yaml": Format("structured:StructureReader", ("yml",)),
+    "vcf": Format("structured:StructureReader", ("vcard", "ics"), re.compile(_CARD).match),
     "text": Format("plain:PlainReader", ("txt",)),
 }
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from fairveil.io.columns.annotations.linking import linked
-from fairveil.io.columns.selection import Columns, Selection
+from fairveil.io.columns.names import Rename
+from fairveil.io.columns.selection import Columns, KeyColumns, Selection
 from fairveil.io.registry import format_by_signature, open_reader, refuse_conversion
 from fairveil.io.storage.atomic import packed_output, refuse_overwriting
 from fairveil.io.storage.inputs import Input, open_input
@@ -30,7 +31,11 @@ class Source:
         self._reader = open_reader(opened, format, columns)
         self.layout = dict(self._reader.layout())
         self.encoding = self._reader.encoding
-        self.progress, self.take_labels = self._reader.progress, columns.take_labels
+        self.progress, self.group, self.names = (
+            self._reader.progress,
+            self._reader.group,
+            columns.names,
+        )
         is_guarded = self._reader.has_formula_guard
         documents = linked(self._reader.documents(), columns, has_formula_guard=is_guarded)
         self._records = self._counted(documents)
@@ -66,13 +71,18 @@ class Source:
 
 
 class Output:
-    def __init__(self, sink: Writer) -> None:
-        self._sink = sink
+    """The output of one source, in that source's format."""
+
+    def __init__(self, sink: Writer, columns: Columns) -> None:
+        self._sink, self._keys = sink, KeyColumns(columns)
         self.count = 0
 
-    def write(self, document: Document, edits: Edits) -> None:
+    def write(self, document: Document, edits: Edits) -> Edits:
+        """Write the next document, and return its edits as they could be stored."""
+        edits = self._keys.fitted(document, edits)
         self._sink.write(document, edits)
         self.count += 1
+        return edits
 
 
 @contextmanager
@@ -83,6 +93,7 @@ def open_source(
     format: str | None = None,
     layout: Layout | None = None,
     encoding: str | None = None,
+    rename: Rename | None = None,
 ) -> Iterator[Source]:
     """Open the dataset at ``path``, or on stdin for "-".
 
@@ -94,7 +105,7 @@ def open_source(
         # A table that was saved again as Parquet or a workbook shows it.
         if format is None and format_by_signature(opened.head) not in ("parquet", "xlsx"):
             format = layout.get("format")
-        yield Source(opened, Columns(selection, layout, opened.notices), format)
+        yield Source(opened, Columns(selection, layout, opened.notices, rename), format)
 
 
 @contextmanager
@@ -108,7 +119,7 @@ def open_sink(source: Source, path: Place, **options: Any) -> Iterator[Output]:
     source.refuse_conversion(path)
     with packed_output(path, **options) as stream:
         writer = source._reader.writer(stream)
-        sink = Output(writer)
+        sink = Output(writer, source._columns)
         try:
             yield sink
             if sink.count != source._total:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import starmap
 from typing import BinaryIO
 
@@ -51,6 +52,14 @@ class TextReader(Reader):
     def progress(self) -> float | None:
         return self.text.progress()
 
+    def set_one_document(self) -> None:
+        """Give all records one group, which no other file has."""
+        self.group = sha256(self.text.sample.encode("utf-8", "surrogatepass")).hexdigest()
+
+    def renamed(self, between: str) -> str:
+        """Return what stands between two records, with its new headings and keys."""
+        return between
+
     def writer(self, stream: BinaryIO) -> Writer:
         self._stream = stream
         stream.write(self.text.mark)
@@ -58,11 +67,13 @@ class TextReader(Reader):
 
     def write(self, document: Document, edits: Edits) -> None:
         assert isinstance(document, TextRecord)
+        # The vault takes the record next, and must see it as it was written.
+        document.lead = self.renamed(document.lead)
         self._write(document.lead + document.spelled(edits, self.encoding))
 
     def close(self, *, complete: bool) -> None:
         if complete:
-            self._write(self.tail)
+            self._write(self.renamed(self.tail))
 
     def _write(self, text: str) -> None:
         # Python's own error would hold the text.

@@ -14,9 +14,13 @@ from fairveil.text.document import Document, Layout, Segment
 from fairveil.text.spans import PERSON
 
 _TIMING = re.compile(r"\s*+[\d:.,]++\s*+-->\s*+[\d:.,]++(?:\s++\w++:\S++)*+\s*+")
-_MACHINE_ID = re.compile(r"[\W\d_a-f]*", re.IGNORECASE)
+_MACHINE_LINE = re.compile(r"(?is)[\W\d_a-f]*|.*-->.*")
 _VOICE_TAG = re.compile(r"<v(?:\.[^\s<>]*+)?[^\S\r\n]++([^<>(\r\n]*+)([^<>\r\n]*+)>|</v>")
-_VOICE_SELECTOR = re.compile(r"""\[voice=["']?([^"'\]\r\n]++)""")
+_IN_HEADER = re.compile(
+    r"""\[voice=["']?(?P<speaker>[^"'\]\r\n]++) | /\*(?P<note>(?s:.*?))\*/
+      | ::cue\(\#(?P<id>(?:\\.|[^)\s])++)""",
+    re.VERBOSE,
+)
 _BLANK_LINE = re.compile(r"(?m)^[ \t]*+(?=\r?$)")
 
 _Stretch = tuple[str, int, int]
@@ -36,15 +40,17 @@ class _Subtitles(TextRecord):
 
 
 class SubtitleReader(TextReader):
-    """Reads the columns "speaker", "text" and "note". What is not plainly syntax is text."""
+    """Reads the columns "speaker", "text", "note" and "id". What is not syntax is text."""
 
     def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
         super().__init__(text)
         self.formats = frozenset([format])
         self._format = format
         self._columns = columns
-        self._choices = {name: columns.choose((name,)) for name in ("speaker", "text", "note")}
-        columns.check("Subtitles have the columns speaker, text and note, and")
+        self._choices = {
+            name: columns.choose((name,)) for name in ("speaker", "text", "note", "id")
+        }
+        columns.check("Subtitles have the columns speaker, text, note and id, and")
 
     def layout(self) -> Layout:
         return {**super().layout(), "format": self._format}
@@ -55,13 +61,16 @@ class SubtitleReader(TextReader):
             raw += chunk
             check_record_size(len(raw), f"The subtitle file {self.text.name}")
         segments, places = [], []
-        for number, block in enumerate(self._blocks(raw)):
+        number = 0
+        for block in self._blocks(raw):
             for name, start, end in block:
                 text = raw[start:end].strip()
                 start = raw.index(text, start)
                 if text and (field := self._field(name, number, text)):
                     segments.append(field)
                     places.append((start, start + len(text)))
+            # An ID has the number of the cue that it opens.
+            number += not (block and block[0][0] == "id" and raw[block[0][1] - 1].isspace())
         yield _Subtitles(segments, "", raw, places)
 
     def _field(self, name: str, number: int, text: str) -> Segment | None:
@@ -72,7 +81,8 @@ class SubtitleReader(TextReader):
         if name == "speaker" and classify(text).kind != PERSON:
             role = "full"
         column = f"cues[{number}].{name}"
-        return Segment(column, text, role) if self._columns.is_wanted(text, role, column) else None
+        segment = Segment(column, text, role, type="key" if name == "id" else "text")
+        return segment if self._columns.is_wanted(text, role, column) else None
 
     def _blocks(self, raw: str) -> Iterator[list[_Stretch]]:
         """Yield the stretches to scan in each run of lines that are not blank, timings or IDs."""
@@ -86,10 +96,11 @@ class SubtitleReader(TextReader):
             opens_block = not start or lines[numbers[0] - 1].isspace()
             if is_syntax:
                 is_before_cues &= "-->" not in raw[start:end]
+                ids = (at for at in numbers if not _MACHINE_LINE.fullmatch(lines[at]))
+                if named := [("id", starts[at], starts[at + 1]) for at in ids]:
+                    yield named
             elif is_before_cues and keyword in (["WEBVTT"], ["STYLE"], ["REGION"]):
-                copied = _VOICE_SELECTOR.sub("", raw[start:end]).strip().removeprefix(keyword[0])
-                self._columns.note_label("subtitle headers", copied.strip())
-                yield [("speaker", *v.span(1)) for v in _VOICE_SELECTOR.finditer(raw, start, end)]
+                yield list(_header_stretches(raw, start, end))
             elif keyword == ["NOTE"] and opens_block:
                 yield [("note", raw.index("NOTE", start) + len("NOTE"), end)]
             else:
@@ -102,9 +113,16 @@ class SubtitleReader(TextReader):
         if at + 1 == len(lines) or not _TIMING.fullmatch(lines[at + 1]):
             return False
         is_named_id = self._format == "vtt" and at > 0 and lines[at - 1].isspace()
-        if is_named_id and not _MACHINE_ID.fullmatch(line):
-            self._columns.note_label("cue IDs", line.strip())
         return is_named_id or line.strip().isdecimal()
+
+
+def _header_stretches(raw: str, start: int, end: int) -> Iterator[_Stretch]:
+    """Yield the title and the metadata after "WEBVTT", or the names in a style sheet."""
+    if raw.startswith("WEBVTT", start):
+        yield "note", start + len("WEBVTT"), end
+        return
+    for found in _IN_HEADER.finditer(raw, start, end):
+        yield str(found.lastgroup), *found.span(found.lastindex or 0)
 
 
 def _cue_stretches(raw: str, start: int, end: int) -> Iterator[_Stretch]:

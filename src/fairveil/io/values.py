@@ -7,21 +7,21 @@ import numbers
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from decimal import Decimal
-from itertools import count
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count, islice
 from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import classify_column, labelled
+from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Columns, KeyPath, is_short_number
+from fairveil.io.typed import Digits, is_instance, numpy_kind, text_of_bytes, typed_text, value_like
 from fairveil.limits import NESTING, check_text_size
-from fairveil.text.document import Annotation, Document, Edits, Segment, notify
+from fairveil.text.document import Document, Edits, Segment, ValueType
 
-UNSCANNED_BYTES = "Binary values that are not UTF-8 text were copied without being scanned."
-TOO_NARROW = "A moved offset does not fit its column's type: store offsets as 32-bit integers."
-
-_TEXTLESS = (numbers.Number, datetime.date, datetime.time, datetime.timedelta, uuid.UUID, range)
+_FEW = 16
+_TEXTLESS = (numbers.Number, datetime.time, datetime.timedelta, uuid.UUID, range)
 _PANDAS_SCALARS = frozenset(["NAType", "NaTType", "Period", "Interval"])
 
 Relabel = Callable[[list[Segment]], list[Segment]]
@@ -29,15 +29,7 @@ _VALUES_BETWEEN_CHECKS = 1 << 20
 
 
 class Members(tuple[tuple[str, Any], ...]):
-    """The keys of a JSON object with their values. Unlike a dict's, the keys may repeat."""
-
-
-class Cells(Members):
-    """The headings of a table with the values of one row."""
-
-
-class Digits(str):
-    """A number as JSON spells it."""
+    """The keys of a JSON object, or a table's headings, with their values. They may repeat."""
 
 
 @dataclass(slots=True)
@@ -47,6 +39,9 @@ class ValueDocument(Document):
     value: Any
     slots: list[Any]
 
+    def has_offsets(self) -> bool:
+        return any(each.annotation and each.type == "number" for each in self.segments)
+
     def changes(self, edits: Edits) -> dict[Any, str]:
         """Return the new text for each slot that has edits."""
         return {self.slots[number]: text for number, text in self.new_texts(edits).items()}
@@ -55,45 +50,46 @@ class ValueDocument(Document):
 class Walker:
     """Gathers the segments of one document at a time.
 
-    ``keys`` is what a notice calls the keys, and ``within`` leads to where the documents stand.
-    In `read` and `rebuilt`, a value's slot is the number of keys and scalars before it.
+    ``within`` leads to where the documents stand. In `read` and `rebuilt`, a value's slot is the
+    number of keys and scalars before it.
     """
 
-    def __init__(self, columns: Columns, keys: str = "keys", within: KeyPath = ()) -> None:
-        self.columns, self._keys, self._within = columns, keys, within
+    def __init__(self, columns: Columns, within: KeyPath = ()) -> None:
+        self.columns, self._within = columns, within
         self._found: dict[Any, Segment] = {}
         self._short_numbers: list[int] = []
         self._group: list[object] = []
+        self._has_offsets = False
 
     def read(self, value: object, relabel: Relabel = list) -> ValueDocument:
         """Return the document for ``value``. Raise `RecursionError` past the limit on nesting."""
-        path = _root(value)
+        path = ("text",) if isinstance(value, str | bytes) and type(value) is not Digits else ()
         self._visit(value, path, "".join(path), count(), 0)
         return self.finish(value, relabel)
 
     def rebuilt(self, document: ValueDocument, edits: Edits) -> Any:
         """Return a copy of a document's value, with the edits made."""
+        self._has_offsets = document.has_offsets()
         return self._copy(document.value, (), document.changes(edits), count())
 
-    def add(self, value: object, path: KeyPath, column: str, slot: object) -> None:
+    def add(self, value: Any, path: KeyPath, column: str, slot: object) -> None:
         """Take one scalar, which becomes a segment if it is worth scanning."""
         columns, within = self.columns, self._within
-        if columns.selection.group and columns.is_group(path, within):
+        if is_group := columns.selection.group and columns.is_group(path, within):
             self._group.append(value)
         if value is None:
             return columns.note_empty(path or ("text",), within)
         if (role := columns.choose(path, within)) is False:
             return None
-        if _is_number(value) and columns.holds_offsets(path, within):
-            # NaN and infinity are no offsets.
-            if str(value)[-1].isdigit():
-                self._found[slot] = Segment(column, str(value), annotation=Annotation())
-        elif (text := self._text_of(value, path)) is not None:
+        text, kind = (value, "text") if type(value) is str else _spelled(value, bool(is_group))
+        if text is not None:
+            role = role if kind == "text" else None
             if not columns.is_wanted(text, role, column):
-                if not is_short_number(text):
+                if not (is_short_number(text) and (kind == "text" or _may_be_paired(column))):
                     return None
                 self._short_numbers.append(len(self._found))
-            self._found[slot] = columns.segment(column, text, role)
+            segment = columns.segment(column, text, role)
+            self._found[slot] = segment if kind == "text" else replace(segment, type=kind)
             # Refused before its segments fill the memory.
             if len(self._found) % _VALUES_BETWEEN_CHECKS == 0:
                 check_text_size([""] * len(self._found))
@@ -111,31 +107,6 @@ class Walker:
         self._found, self._short_numbers, self._group = {}, [], []
         return ValueDocument(segments, value, slots, group=group)
 
-    def _text_of(self, value: Any, path: KeyPath) -> str | None:
-        columns = self.columns
-        if _is_number(value):
-            # A table that is saved again as JSON has numbers where it had strings of digits.
-            if columns.selection.every_value:
-                return str(value)
-            columns.note_number(path, value, self._within)
-        elif isinstance(value, str):
-            return str.__str__(value)
-        elif isinstance(value, bytes | bytearray):
-            text = value.decode(errors="replace")
-            if "\0" not in text and text.encode() == value:
-                return text
-            notify(columns.notices, UNSCANNED_BYTES)
-        elif isinstance(value, datetime.date) or _numpy_kind(value) == "M":
-            columns.note_date(path)
-        elif not _is_textless(value):
-            raise FairveilError(
-                f"A value of type {type(value).__name__} cannot be scanned: "
-                "turn it into strings, lists or dicts, or skip its column."
-            )
-        elif is_instance(value, "numpy", "ndarray"):
-            columns.note_numbers(path, value)
-        return None
-
     def _visit(
         self, value: Any, path: KeyPath, column: str, slots: Iterator[int], depth: int
     ) -> None:
@@ -146,27 +117,38 @@ class Walker:
         if not children:
             self.columns.note_empty(path, self._within)
         if not isinstance(children, Members):
+            if len(children) > _FEW and self._is_vector(children, path, column + "[9]"):
+                next(islice(slots, len(children) - 1, None))
+                return None
             for index, item in enumerate(children):
                 self._visit(item, path, f"{column}[{index}]", slots, depth + 1)
             return None
-        for key, item in children:
+        for name, item in children:
             next(slots)
-            if not isinstance(children, Cells):
-                self.columns.note_label(self._keys, key)
+            key = self.columns.names.read(name)
             self._visit(item, (*path, key), f"{column}.{key}" if column else key, slots, depth + 1)
         return None
 
     def _copy(self, value: Any, path: KeyPath, new: Mapping[int, str], slots: Iterator[int]) -> Any:
         if (children := self._children(value, path)) is None:
             text = new.get(next(slots))
-            return value if text is None else value_like(value, text)
+            return value if text is None else value_like(value, text, is_offset=self._has_offsets)
         if not isinstance(children, Members):
             return container_like(value, [self._copy(each, path, new, slots) for each in children])
         items = []
         for key, item in children:
             next(slots)
             items.append(self._copy(item, (*path, key), new, slots))
-        return container_like(value, items)
+        return container_like(value, items, self.columns.names.written)
+
+    def _is_vector(self, items: list[Any], path: KeyPath, column: str) -> bool:
+        """Tell a list of numbers of which none is worth a look."""
+        if not {Digits, int, float}.issuperset(map(type, items)):
+            return False
+        self.columns.choose(path, self._within)
+        with suppress(OverflowError):
+            return not self.columns.wants_numbers(column, max(map(abs, map(float, items))))
+        return False
 
     def _children(self, value: Any, path: KeyPath) -> Members | list[Any] | None:
         """Return what a container holds, or None for a scalar."""
@@ -180,31 +162,27 @@ class Walker:
         if isinstance(value, set | frozenset):
             # A set's own order differs from one process to the next.
             return sorted(value, key=repr)
-        kind = _numpy_kind(value) if getattr(value, "ndim", 0) else "b"
-        is_offsets = kind in "iuf" and self.columns.holds_offsets(path)
-        is_array = bool(kind) and (kind in "OSTUV" or is_offsets)
-        return list(value) if is_array or isinstance(value, tuple) else None
+        if not (numpy_kind(value) and value.ndim):
+            return list(value) if isinstance(value, tuple) else None
+        if value.dtype.kind in "iuf" and value.size:
+            largest = float(abs(value[value == value]).max(initial=0))
+            return (
+                list(value)
+                if self.columns.wants_numbers(".".join(path) + "[0]" * value.ndim, largest)
+                else None
+            )
+        return list(value) if value.dtype.kind in "OSTUVM" else None
 
 
-def value_like(old: Any, text: str) -> Any:
-    """Return ``text`` as a value of ``old``'s type."""
-    if isinstance(old, str):
-        return text
-    if isinstance(old, bytes | bytearray):
-        return type(old)(text.encode())
-    try:
-        return type(old)(int(text.partition(".")[0]))
-    except OverflowError:
-        raise FairveilError(TOO_NARROW) from None
-
-
-def container_like(old: Any, items: list[Any]) -> Any:
+def container_like(old: Any, items: list[Any], rename: Callable[[str], str] = str) -> Any:
     """Return ``items`` in ``old``'s kind of container, or else in a list or a dict."""
     if isinstance(old, Mapping):
         # Other mappings, such as lazy rows, become dicts.
         new = copy.copy(old) if isinstance(old, dict) else {}
+        new.clear()
         for key, item in zip(old, items, strict=True):
-            new[key] = item
+            name = rename(str(key))
+            new[key if name == str(key) else value_like(key, name)] = item
         return new
     if hasattr(old, "_asdict"):
         return old._make(items)
@@ -215,16 +193,14 @@ def container_like(old: Any, items: list[Any]) -> Any:
     if old.dtype.kind in "SU" and items:
         # The old width would cut longer texts short.
         return sys.modules["numpy"].array(items, dtype=old.dtype.kind)
-    array = old.copy()
+    # A placeholder fits no array of numbers.
+    is_lost = old.dtype.kind in "iufM" and any(isinstance(item, str | None) for item in items)
+    array = old.astype(
+        object if is_lost or any(numpy_kind(item) == "O" for item in items) else old.dtype
+    )
     for index, item in enumerate(items):
         array[index] = item
     return array
-
-
-def is_instance(value: object, module: str, *classes: str) -> bool:
-    """Like `isinstance`, without importing: whoever made the value has imported its library."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(value, tuple(getattr(loaded, c) for c in classes))
 
 
 def is_missing(value: object) -> bool:
@@ -233,22 +209,31 @@ def is_missing(value: object) -> bool:
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
-def _root(value: object) -> KeyPath:
-    return ("text",) if isinstance(value, str | bytes) and not _is_number(value) else ()
+def _spelled(value: Any, is_group: bool) -> tuple[Any, ValueType]:
+    """Return the text of a scalar, or None if it holds none, and its type."""
+    if is_missing(value):
+        return None, "text"
+    if typed := typed_text(value):
+        return typed
+    if isinstance(value, str | bytes | bytearray):
+        return str.__str__(value) if isinstance(value, str) else text_of_bytes(bytes(value)), "text"
+    if not (is_group or _is_textless(value)):
+        raise FairveilError(
+            f"A value of type {type(value).__name__} cannot be scanned: "
+            "turn it into strings, lists or dicts, or skip its column."
+        )
+    return None, "text"
 
 
-def _is_number(value: object) -> bool:
-    return type(value) not in (str, bool) and isinstance(value, Digits | numbers.Real | Decimal)
-
-
-def _numpy_kind(value: Any) -> str:
-    return value.dtype.kind if is_instance(value, "numpy", "ndarray", "generic") else ""
+def _may_be_paired(column: str) -> bool:
+    place = place_of(column)
+    return place.is_value or place.cell is not None
 
 
 def _is_textless(value: Any) -> bool:
     if isinstance(value, _TEXTLESS) or type(value).__name__ in _PANDAS_SCALARS:
         return True
-    if kind := _numpy_kind(value):
+    if kind := numpy_kind(value):
         return kind in "biufcmM"
     # Tensors, which hold only numbers.
     return hasattr(value, "__dlpack__") and hasattr(value, "device")

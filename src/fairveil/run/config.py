@@ -176,8 +176,11 @@ class Config(DetectConfig):
         "KIND=STRATEGY sets one kind's.",
         metavar="STRATEGY",
     )
-    scope: Literal["record", "file", "dataset"] = option(
-        "record", "How far a name keeps its stand-in: record, file or dataset.", group=REPLACING
+    scope: Literal["record", "file", "dataset"] | None = option(
+        None,
+        "How far a name keeps its stand-in: record, file or dataset. By default, a row of a "
+        "table, or all of a file that is one document.",
+        group=REPLACING,
     )
     gender: Literal["keep", "random"] = option(
         "keep", "A stand-in's gender: keep or random.", group=REPLACING

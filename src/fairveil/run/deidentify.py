@@ -51,7 +51,7 @@ class Deidentifier:
             regions=config.regions,
             kinds=kinds,
             strategy=config.strategy,
-            scope=config.scope,
+            scope=config.scope or "record",
             locale=config.locale,
             gender=config.gender,
             patterns={kind: config.patterns.get(kind, "") for kind in own_kinds},
@@ -64,8 +64,9 @@ class Deidentifier:
             partial(deidentify_chunk, rewriter=rewriter, keep_famous=config.keep_famous),
             replace(scanner.selection, spans=config.span_columns),
             is_file_scope=is_file_scope,
+            joins_documents=config.scope != "record",
             key=key,
-            checks_labels=True,
+            rewriter=rewriter,
             is_profiled=True,
             # Stand-ins under dataset scope were stored as those of accounts.
             numbers_are_keys=config.scope != "dataset"

@@ -42,7 +42,12 @@ def detect_file(source: Sources, output: Place, **options: Any) -> Summary:
     scanner, step = Scanner(config), partial(report_chunk, keep_famous=config.keep_famous)
     # Nothing is drawn from the key, or kept for resuming.
     job = Job(
-        scanner, step, scanner.selection, Key(os.urandom(32), is_random=True), is_profiled=True
+        scanner,
+        step,
+        scanner.selection,
+        Key(os.urandom(32), is_random=True),
+        is_profiled=True,
+        joins_documents=True,
     )
     run = Run(job, source, output, RunOptions.parse(run_options), has_one_output=True)
     origin, source_path = {}, run.collection.root if run.collection else run.sources[0]

@@ -16,9 +16,9 @@ from fairveil.io.storage.paths import as_path, is_file
 from fairveil.progress import OnShare, estimate_seconds
 from fairveil.run.chunks import MOST_CHARACTERS, chunks
 from fairveil.run.job import Job
+from fairveil.run.renaming import are_suspect
 from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
-from fairveil.run.unscanned import are_suspect
 from fairveil.run.workers import Engine
 from fairveil.text.document import Document, Segment
 
@@ -64,7 +64,7 @@ def estimate(run: Run) -> Estimate:
     handling = 2 * survey.seconds * scale
     seconds = working + handling if engine.workers == 1 else max(working, handling)
     # JSON keys can be data, which must stay out of a report.
-    scanner = run.job.scanner if run.job.checks_labels else Scanner.of()
+    scanner = run.job.scanner if run.job.rewriter else Scanner.of()
     are_hidden = are_suspect(list(survey.columns), scanner.fast_finder)
     return Estimate(
         files=len(run.sources),
@@ -102,7 +102,6 @@ class _Survey:
                     if is_late := perf_counter() - started > _READING_SECONDS:
                         break
                 self.seconds = perf_counter() - started
-                run.job.check_labels(source.take_labels(), run.tally)
                 run.tally.add_file(source)
                 done += sizes[path] * ((source.progress() or 0) if is_late else 1)
             if is_late:

@@ -1,6 +1,6 @@
 """Turn many files into a folder of the same shape. The workers read and write them."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from fairveil.progress import ignore
 from fairveil.replace.vault import SUFFIX
 from fairveil.run.job import FilePaths, Job, OnRows
 from fairveil.run.journal import Journal
+from fairveil.run.renaming import renamed_paths
 from fairveil.run.summary import Tally
-from fairveil.run.unscanned import safe_paths
 from fairveil.run.workers import Engine
 
 # Small files travel together, and are too quickly redone to be worth resuming one by one.
@@ -53,9 +53,8 @@ def rewrite_folder(
     on_rows: OnRows,
 ) -> Tally:
     """``drafts`` has the input's folder, and the folders to fill."""
-    tally, renamed = Tally(), {}
-    if job.checks_labels:
-        renamed = safe_paths(collection.members, job.scanner.fast_finder, job.key)
+    tally = Tally()
+    renamed = renamed_paths(collection.members, partial(job.renamed, are_files=True))
     batches = list(_batches(collection, drafts, renamed, journal))
     if not journal.is_resumed:
         _refuse_faults(batches, engine)
@@ -119,8 +118,7 @@ def _read_batch(job: Job, batch: _Batch) -> tuple[list[str], Counter[str]]:
         try:
             with naming_faults(paths.source), job.open(paths.source) as source:
                 source.refuse_conversion(paths.output)
-                for _ in source.documents():
-                    source.take_labels()
+                deque(source.documents(), maxlen=0)
                 lacking.update(source.absent_skips())
         except FairveilError as error:
             faults.append(str(error))

@@ -4,10 +4,11 @@ The rows are read twice. The first pass sorts them into groups, in a temporary d
 takes their outcomes. The second gives each row its outcome, in the order of the file.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import Any
 
 from fairveil.detect.finder import Finder
@@ -81,6 +82,35 @@ def outcomes_by_group(
             if digest_of(chunk) != next(digests, None):
                 raise FairveilError("The input changed during the run: run again once it is whole.")
             yield chunk, [scratch.decrypt(body) for [body] in islice(bodies, len(chunk))]
+
+
+def outcomes_of_document(
+    records: Iterator[Document], group: str, is_shared: Callable[[], bool], map: Map
+) -> Iterator[tuple[Chunk, list[Outcome]]]:
+    """Treat a file that is one document as one record, or else as parts that share stand-ins.
+
+    ``is_shared`` tells whether its headings and keys, which are parts too, hold any.
+    """
+    head, size = [], 0
+    for record in records:
+        head.append(record)
+        if (size := size + record.size() + RECORD_CHARACTERS) > PART_CHARACTERS:
+            break
+    is_long = size > PART_CHARACTERS
+    waiting: deque[Document] = deque()
+
+    def parts() -> Iterator[Group]:
+        for rows in ([each] for each in chain(head, records)) if is_long else filter(None, [head]):
+            part = Group([], first_row=0, is_part=is_long or is_shared(), group=group)
+            for row in rows:
+                part.add(0, row.segments)
+            waiting.extend(rows)
+            yield part
+
+    for chunk, outcomes in map(None, chunks(parts())):
+        pairs = zip(chunk, outcomes, strict=True)
+        split = [own for part, outcome in pairs for _, own in part.split(outcome)]
+        yield [waiting.popleft() for _ in split], split
 
 
 def find_values(chunk: Chunk, finder: Finder) -> list[list[tuple[str, str]]]:

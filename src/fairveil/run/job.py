@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import (
     AbstractContextManager,
     ExitStack,
@@ -24,6 +24,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.people import People, PeopleCollector
 from fairveil.detect.profile import is_prose, people_tables, profiled
 from fairveil.errors import FairveilError
+from fairveil.io.columns.names import Rename
 from fairveil.io.columns.selection import Selection
 from fairveil.io.objects.memory import ObjectSource, open_object
 from fairveil.io.source import Source, open_sink, open_source
@@ -31,12 +32,13 @@ from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.paths import Place, is_stream, name_of
 from fairveil.keys import Key
 from fairveil.progress import ignore
+from fairveil.replace.rewriter import Rewriter
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of
 from fairveil.run.journal import Journal
+from fairveil.run.renaming import renamed
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Group
 from fairveil.run.summary import Tally
-from fairveil.run.unscanned import count_suspect
 from fairveil.run.workers import Engine
 from fairveil.text.document import Document
 from fairveil.text.spans import PERSON
@@ -67,7 +69,8 @@ class FilePaths(NamedTuple):
 class Job:
     """All that a worker needs.
 
-    ``checks_labels`` looks for identifiers in the headings, keys and file names, which are copied.
+    ``rewriter`` replaces the identifiers in headings, keys and file names, if the job writes any.
+    With ``joins_documents``, a file that is one document, as a text is, is treated as one record.
     ``review_key`` draws the sample of a review, if one is wanted. If it ``is_profiled``,
     columns are judged by their content, and a first pass learns the input's ``people``, and the
     files whose "id" is a person's key although their names do not say so.
@@ -78,7 +81,8 @@ class Job:
     selection: Selection
     key: Key
     is_file_scope: bool = False
-    checks_labels: bool = False
+    joins_documents: bool = False
+    rewriter: Rewriter | None = None
     format: str | None = None
     encoding: str | None = None
     review_key: Key | None = None
@@ -88,13 +92,15 @@ class Job:
     people_tables: frozenset[str] = frozenset()
     people: People = field(default_factory=People)
 
-    def open(self, place: Place) -> AbstractContextManager[Source]:
+    def open(self, place: Place, rename: Rename | None = None) -> AbstractContextManager[Source]:
         selection = self.selection
         if selection.table is not None:
             name = name_of(place)
             table = "people" if name in self.people_tables else PurePath(name).name.split(".")[0]
             selection = replace(selection, table=table)
-        return open_source(place, selection, format=self.format, encoding=self.encoding)
+        return open_source(
+            place, selection, format=self.format, encoding=self.encoding, rename=rename
+        )
 
     def apply(self, chunk: Chunk | None, step: Step | None = None) -> Any:
         if chunk is None:
@@ -124,20 +130,24 @@ class Job:
         return survey.job()
 
     def rewrite_object(self, data: Data, *, batched: bool) -> Data:
-        source, job, tally = open_object(data, self.selection, batched=batched), self, Tally()
+        job, tally = self, Tally()
+
+        def rename(names: Sequence[str]) -> list[str]:
+            return job.renamed(names)
+
+        source = open_object(data, self.selection, batched=batched, rename=rename)
         if self.is_profiled:
             survey = _FirstPass(self)
             survey.read(source)
             job = survey.job()
         if job.selection != self.selection:
-            source = open_object(data, job.selection, batched=batched)
+            source = open_object(data, job.selection, batched=batched, rename=rename)
         documents, edits = list(job.judged(source.documents())), []
         for _, outcomes in job._results(documents, documents, Engine(job), Journal(), ignore):
             for outcome in outcomes:
                 edits.append(outcome.edits)
                 tally.counts.update(outcome.counts)
         result = source.rebuild(edits)
-        self.check_labels(source.take_labels(), tally)
         for notice in (*source.notices, *tally.all_notices()):
             warnings.warn(notice, stacklevel=3)
         return cast(Data, result)
@@ -160,8 +170,8 @@ class Job:
 
         def finish() -> None:
             if vault:
-                vault.close(source.sha256(), written.hexdigest())
-            self.check_labels(source.take_labels(), tally)
+                vault.close(source.sha256(), written.hexdigest(), source.names.changed)
+            tally.totals["Headings and keys replaced"] += len(source.names.changed)
             is_plain = source.layout.get("format") == "text"
             if is_plain and paths.name and ".txt" not in paths.name.lower():
                 source.notices.append("Files of no known format that were read as plain text: 1.")
@@ -190,16 +200,24 @@ class Job:
                 open_sink(source, paths.output, observe=observe, before_publishing=finish)
             )
             for chunk, outcomes in results:
-                for document, outcome in zip(chunk, outcomes, strict=True):
-                    sink.write(document, outcome.edits)
+                for document, found in zip(chunk, outcomes, strict=True):
+                    outcome = found._replace(edits=sink.write(document, found.edits))
                     if vault:
                         vault.add(document, outcome.edits)
                     tally.add(document.segments, outcome, paths.name, tally.rows - first_row)
-                self.check_labels(source.take_labels(), tally)
 
-    def check_labels(self, labels: list[tuple[str, str]], tally: Tally) -> None:
-        if self.checks_labels and labels:
-            tally.suspects.update(count_suspect(labels, self.scanner.fast_finder))
+    def renamed(
+        self, names: Sequence[str], group: str = "", *, are_files: bool = False
+    ) -> list[str]:
+        if self.rewriter is None:
+            return list(names)
+        return renamed(
+            names,
+            self.scanner.fast_finder.knowing(self.people),
+            self.rewriter,
+            group,
+            are_files=are_files,
+        )
 
     @contextmanager
     def read(
@@ -208,14 +226,18 @@ class Job:
         """Open ``place``, and give it with an iterator over its chunks and their results."""
         with ExitStack() as stack:
             opened = stack.enter_context(rereadable(place, is_needed=self._is_grouped))
-            source = stack.enter_context(self.open(opened()))
+
+            def rename(names: Sequence[str]) -> list[str]:
+                return self.renamed(names, source.group or "")
+
+            source: Source = stack.enter_context(self.open(opened(), self.rewriter and rename))
             first_pass = stack.enter_context(closing(self._documents(opened)))
 
             def report(rows: int, share: float | None) -> None:
                 on_rows(rows, source.progress() if share is None else share)
 
             documents = self.judged(source.documents(), tally)
-            results = self._results(first_pass, documents, engine, journal, report)
+            results = self._results(first_pass, documents, engine, journal, report, source)
             yield source, stack.enter_context(closing(results))
 
     @property
@@ -233,6 +255,7 @@ class Job:
         engine: Engine,
         journal: Journal,
         on_rows: OnRows,
+        source: Source | None = None,
     ) -> Results:
         """Only groups need a ``first_pass`` over the same documents."""
         map_chunks, selection = partial(_map_chunks, engine, journal), self.selection
@@ -243,7 +266,13 @@ class Job:
             yield from outcomes_by_group(first_pass, documents, grouping, map_chunks, on_rows)
             return
         rows = 0
-        for chunk, result in map_chunks(None, chunks(documents)):
+        results: Iterator[tuple[Chunk, Any]] = map_chunks(None, chunks(documents))
+        if self.joins_documents and source and source.group:
+            from fairveil.run.groups import outcomes_of_document
+
+            is_shared = source.names.has_changes
+            results = outcomes_of_document(iter(documents), source.group, is_shared, map_chunks)
+        for chunk, result in results:
             yield chunk, result
             on_rows(rows := rows + len(chunk), None)
 

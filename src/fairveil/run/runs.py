@@ -36,8 +36,8 @@ from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_
 from fairveil.run.folders import rewrite_folder
 from fairveil.run.job import FilePaths, Job, rereadable
 from fairveil.run.journal import Journal, journal_folder, open_journal
+from fairveil.run.renaming import are_suspect
 from fairveil.run.summary import Summary, Tally
-from fairveil.run.unscanned import are_suspect
 from fairveil.run.workers import Engine, start_engine
 
 WriteReports = Callable[[Path | None], None]

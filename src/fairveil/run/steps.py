@@ -10,6 +10,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.language import identify
 from fairveil.io.columns.annotations.moving import move_annotations
 from fairveil.io.columns.labels import labelled
+from fairveil.io.nested import Nested
 from fairveil.replace.famous import spare_famous
 from fairveil.replace.record import Marked
 from fairveil.replace.rewriter import Rewriter
@@ -78,7 +79,7 @@ def _moved(segment: Segment, shift: int) -> Segment:
 
 def detect_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool = False) -> list[Outcome]:
     found = _find(chunk, finder, keep_famous)
-    return [Outcome(spans, [[] for _ in spans], {}) for _, _, spans in found]
+    return [Outcome(spans, [[] for _ in spans], {}) for *_, spans in found]
 
 
 def report_chunk(chunk: Chunk, finder: Finder, *, keep_famous: bool) -> list[Outcome]:
@@ -91,7 +92,7 @@ def deidentify_chunk(
 ) -> list[Outcome]:
     outcomes = []
     found = _find(chunk, finder, keep_famous)
-    for record, (views, marked, spans) in zip(chunk, found, strict=True):
+    for record, (nested, views, marked, spans) in zip(chunk, found, strict=True):
         removed = sum(view.removed for view in views)
         dropped = [at for at, each in enumerate(record.segments) if each.option == "drop"]
         if not (removed or dropped or any(spans)):
@@ -100,6 +101,7 @@ def deidentify_chunk(
         is_part = isinstance(record, Group) and record.is_part
         result = rewriter.rewrite(marked, record.group, is_part)
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
+        edits = nested.source_edits(edits)
         for at in dropped:
             edits[at] = [Edit(0, len(record.segments[at].text), "")]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
@@ -109,16 +111,19 @@ def deidentify_chunk(
 
 def _find(
     chunk: Chunk, finder: Finder, keep_famous: bool
-) -> Iterator[tuple[list[View], list[Marked], list[list[Span]]]]:
+) -> Iterator[tuple[Nested, list[View], list[Marked], list[list[Span]]]]:
     """Yield each record's decoded segments, their identifiers, and those as spans of the source."""
-    records = [labelled(record.segments) for record in chunk]
+    all_nested = [Nested(labelled(record.segments)) for record in chunk]
+    records = [nested.segments for nested in all_nested]
     all_views = list(map(finder.decode, records))
     decoded = [list(map(_decoded, *each)) for each in zip(records, all_views, strict=True)]
-    for views, segments, found in zip(all_views, decoded, finder.find(decoded), strict=True):
+    results = zip(all_nested, all_views, decoded, finder.find(decoded), strict=True)
+    for nested, views, segments, found in results:
         marked = [Marked(s.text, spans, s.role) for s, spans in zip(segments, found, strict=True)]
         marked = spare_famous(marked) if keep_famous else marked
         pairs = zip(views, marked, strict=True)
-        yield views, marked, [list(map(view.source_span, each.spans)) for view, each in pairs]
+        spans = [list(map(view.source_span, each.spans)) for view, each in pairs]
+        yield nested, views, marked, nested.source_spans(spans)
 
 
 def _decoded(segment: Segment, view: View) -> Segment:

@@ -11,7 +11,6 @@ from fairveil.detect.language import VOUCHED
 from fairveil.detect.profile import ColumnDecision
 from fairveil.io.source import Source
 from fairveil.run.steps import CLASHES, LANGUAGE, REMOVED_BLOCKS, Outcome
-from fairveil.run.unscanned import label_notices
 from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON
 from fairveil.text.words import fold
@@ -84,7 +83,7 @@ class DistinctCount:
 
 @dataclass(slots=True)
 class Tally:
-    """``suspects`` counts, by where it stood, the suspect text that was copied.
+    """The counts of a run so far.
 
     A notice that ends in a count, as in "dropped: 3.", is summed in ``totals``. For any other,
     ``notices`` counts the files that gave it. ``digests`` has the hashes of each input and output,
@@ -98,7 +97,6 @@ class Tally:
     words: int = 0
     kinds: Counter[str] = field(default_factory=Counter)
     counts: Counter[str] = field(default_factory=Counter)
-    suspects: Counter[str] = field(default_factory=Counter)
     notices: Counter[str] = field(default_factory=Counter)
     totals: Counter[str] = field(default_factory=Counter)
     name_columns: Counter[str] = field(default_factory=Counter)
@@ -170,7 +168,7 @@ class Tally:
         )
 
     def all_notices(self) -> list[str]:
-        """Say what was left out, dropped or copied unscanned."""
+        """Say what was left out, dropped or renamed."""
         notices = [
             notice if self.files < 2 else f"In {files:,} of the {self.files:,} files: {notice}"
             for notice, files in self.notices.items()
@@ -183,7 +181,7 @@ class Tally:
                 f"Some text seems to be in a language that fairveil was not trained on "
                 f"({', '.join(others)}): more names may be missed there, so review it."
             )
-        return notices + label_notices(self.suspects)
+        return notices
 
     def languages(self) -> dict[str, float]:
         """Return the share of each language that is more than noise, from most to least."""

@@ -71,7 +71,9 @@ class StudyOptions(Placement):
     as_published: bool = option(
         False, "Add the pseudonyms of Lothritz et al. (2023).", group=_DESIGN
     )
-    scope: Literal["record", "file", "dataset"] = Config.shared("scope", group=_DESIGN)
+    scope: Literal["record", "file", "dataset"] = option(
+        "record", "How far a name keeps its stand-in: record, file or dataset.", group=_DESIGN
+    )
     locale: str = option("en", "The language of the stand-ins.", group=_DESIGN)
     detector: str = Config.shared("detector")
     transformer: str | None = Config.shared("transformer")

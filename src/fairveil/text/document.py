@@ -11,13 +11,16 @@ from fairveil.text.spans import PERSON, Edit, apply_edits
 Edits = Sequence[Sequence[Edit]]
 """For each segment of a document, the edits of its text: sorted, and free of overlaps."""
 NameRole = Literal["given", "family", "full"]
+ValueType = Literal["text", "number", "date", "key"]
+"""How a value is stored. A "key" ties records together, so it is replaced one to one."""
 Layout = Mapping[str, Any]
 """The guesses made in reading a file. It fits in JSON, and holds no text from the data."""
 
 _NUMBER_OR_BLANK = re.compile(r"\s*+(?:[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?)?\s*+")
 # Seven digits make a local phone number, and "06.12.34.56.78" is a French one. Decimals are not.
 _LONG_NUMBER = re.compile(
-    r"""\s*+(?:\+?[0-9]{7,}+(?:\.0)? | \+?(?=.{8})[0-9]++(?>\.[0-9]++){2,}+
+    r"""\s*+(?:\+?[0-9]{7,}+(?:\.0++)? | [1-9]\.[0-9]{6,18}+[eE]\+?(?:0?[6-9]|1[0-8])
+      | \+?(?=.{8})[0-9]++(?>\.[0-9]++){2,}+
       | \+[1-9][0-9]{0,2}\.[0-9]{9,10}  # as WHOIS writes a phone number
     )\s*+""",
     re.VERBOSE,
@@ -28,7 +31,7 @@ _WHOLE_FLOAT = re.compile(r"\A(-?[0-9]+)\.0\Z")
 _BOOLEANS = frozenset(["true", "True", "TRUE", "false", "False", "FALSE"])
 
 
-Quoting = Literal["", "json", "ascii json", "'"]
+Quotes = Literal["", "json", "ascii json", "'"]
 """How a string is spelled inside a cell: as it is, as JSON, or between Python's quotes."""
 
 
@@ -44,7 +47,7 @@ class OffsetLink:
     target: int
     span: tuple[int, int]
     error: int = 0
-    quoting: Quoting = ""
+    quoting: Quotes = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,7 @@ class Annotation:
     """What a field of a span column is made of. All but ``links`` and ``prose`` stays as it is."""
 
     links: tuple[OffsetLink, ...] = ()
-    prose: tuple[tuple[int, int, Quoting], ...] = ()
+    prose: tuple[tuple[int, int, Quotes], ...] = ()
     """The stretches that are scanned like any text, such as a comment among a cell's offsets."""
     has_formula_guard: bool = False
     """Whether the writer puts an apostrophe before a text that would become a formula."""
@@ -105,6 +108,7 @@ class Segment:
     is_label: bool = False
     option: Literal["", "text", "drop"] = ""
     """What ``--column-kind`` says of it: to scan it whatever its heading, or to empty it."""
+    type: ValueType = "text"
 
     @property
     def is_annotation(self) -> bool:
@@ -147,6 +151,10 @@ class Document:
         """Return the guesses made in reading the files inside this document, for its vault."""
         return {}
 
+    def fitted(self, edits: Edits) -> Edits:
+        """Return the edits as they can be stored: a column of numbers holds no placeholder."""
+        return edits
+
     def as_stored(self, layout: Layout, columns: Iterable[str]) -> "Document":
         """Return this document as read with the ``layout`` and the ``columns`` of its original."""
         return self
@@ -171,6 +179,8 @@ class Reader(ABC):
     """The formats whose extensions suit the output."""
     encoding = "utf-8"
     """The encoding of the output's text."""
+    group: str | None = None
+    """Set if the input is one document, whose records share their stand-ins."""
     has_formula_guard = False
     """Whether the writer puts an apostrophe before a text that would become a formula."""
 

@@ -171,6 +171,13 @@ class JoinedText(SourceMap):
             result[number].append(edit.shifted(-self._offsets[number]))
         return result
 
+    def piece_ranges(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+        """Yield the number of each piece that ``text[start:end]`` touches, and its part of it."""
+        for part in self._pieces(Edit(start, end, "")):
+            first, last = self.source_range(*part[:2])
+            number = bisect_right(self._offsets, first) - 1
+            yield number, first - self._offsets[number], last - self._offsets[number]
+
     def new_pieces(self, edits: Sequence[Edit]) -> list[str]:
         """Return each piece after the edits of ``text``."""
         return list(map(apply_edits, self.pieces, self.piece_edits(edits)))

@@ -1,46 +1,67 @@
 """Take the values out of a nested Arrow array, and build the array again around new ones.
 
-Only the values that are read pass through Python, so timestamps and the like stay exact. String
-buffers are always built afresh: old ones may hold values that no row shows.
+A number or a date is read as text, and stays exact unless it is replaced. String buffers are
+always built afresh: old ones may hold values that no row shows.
 """
 
+import re
 from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from contextlib import suppress
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fairveil.errors import FairveilError
 from fairveil.io.arrow.schema import contains, is_number, is_text
+from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Columns, KeyPath
-from fairveil.io.values import TOO_NARROW, value_like
+from fairveil.io.typed import (
+    DATA_URL,
+    DateText,
+    Digits,
+    bytes_of,
+    text_of_bytes,
+    without_midnight,
+    wrapped,
+)
+
+_WORDS = re.compile(rb"(?=.*[A-Z][a-z]{2}|.*@)[A-Za-z0-9 .,@'_-]{6,}\0*")
 
 
 class UnpackedArray:
     """An array, whose ``children`` are a struct's fields or a list's items, with their names.
 
     An innermost array that ``is_read`` has its values in ``old`` and ``new``. ``path`` is None
-    inside a map, where each value has a heading of its own.
+    inside a map, where each value has a heading of its own. The key of a list ends in "[0]".
     """
 
-    def __init__(self, array: pa.Array, path: KeyPath | None, columns: Columns) -> None:
+    def __init__(
+        self, array: pa.Array, path: KeyPath | None, columns: Columns, is_nullable: bool = True
+    ) -> None:
+        self._is_nullable = is_nullable
         self.array = array = getattr(array, "storage", array)
         kind, self._columns = array.type, columns
         self.children: list[tuple[str, UnpackedArray]] = []
         self.old: list[Any] = []
         if pa.types.is_struct(kind):
             self.children = [
-                (each.name, UnpackedArray(array.field(at), path and (*path, each.name), columns))
+                (
+                    name,
+                    UnpackedArray(array.field(at), path and (*path, name), columns, each.nullable),
+                )
                 for at, each in enumerate(kind)
+                for name in [columns.names.read(each.name)]
             ]
         elif pa.types.is_map(kind) or hasattr(kind, "value_field"):
             self._sizes, items = _items_of(array)
             self._offsets = [0, *accumulate(self._sizes)]
-            inner = None if pa.types.is_map(kind) else path
-            self.children = [("", UnpackedArray(items, inner, columns))]
+            inner = (*path[:-1], f"{path[-1]}[0]") if path and not pa.types.is_map(kind) else None
+            self.children = [("", UnpackedArray(items, inner, columns, kind.field(0).nullable))]
             self._keys = items.field(0).to_pylist() if pa.types.is_map(kind) else None
-        elif _is_read(array, path, columns):
-            self.old = array.to_pylist()
+        else:
+            self.old = _values_of(array, path, columns)
         self.is_read: bool = bool(self.old) or any(child.is_read for _, child in self.children)
         self._valid = array.is_valid().to_pylist() if self.children and self.is_read else []
         # A string that is never visited lies under a null parent, and stays empty.
@@ -65,12 +86,25 @@ class UnpackedArray:
                 (_, keys), (_, values) = items.children
                 key = self._keys[item]
                 keys.visit(item, path, column, lambda *_: None)
-                name = key.decode(errors="replace") if isinstance(key, bytes) else str(key)
-                self._columns.note_label("map keys", name)
+                name = self._columns.names.read(_key_text(key))
                 values.visit(item, (*path, name), f"{column}.{name}", add)
 
     def put(self, index: int, text: str) -> None:
-        self.new[index] = value_like(self.old[index], text)
+        is_bytes = isinstance(self.old[index], bytes)
+        self.new[index] = bytes_of(text) if is_bytes else self.fitted(text)
+
+    def fitted(self, text: str) -> str:
+        """Return ``text`` as this array would store it. A null is ""."""
+        kind = _without_zone(_plain(self.array.type))
+        if is_text(kind):
+            is_bytes = "binary" in str(kind) and text.startswith(DATA_URL)
+            return text_of_bytes(bytes_of(text)) or "" if is_bytes else text
+        if pa.types.is_integer(kind) and text.isdecimal():
+            text = str(wrapped(int(text), kind.bit_width + pa.types.is_unsigned_integer(kind)))
+        with suppress(pa.ArrowException):
+            stored = pa.array([text]).cast(kind).cast(pa.string())[0].as_py()
+            return without_midnight(stored)
+        return "" if self._is_nullable else "0" if is_number(kind) else "1970-01-01"
 
     def dictionaries(self) -> Iterator["UnpackedArray"]:
         """Yield the dictionary-encoded strings in this array."""
@@ -86,6 +120,11 @@ class UnpackedArray:
         if not contains(kind, is_text) and not (self.new != self.old or self._valid):
             # Nested fields may have lost their metadata.
             return self.array.view(kind) if kind.num_fields else self.array
+        if pa.types.is_map(kind) and self._columns.names.has_changes():
+            keys = self.children[0][1].children[0][1]
+            for index, key in enumerate(map(_key_text, keys.old)):
+                if keys.new[index] and (name := self._columns.names.written(key)) != key:
+                    keys.put(index, name)
         if self.children:
             children = [
                 each.build(kind.field(at).type) for at, (_, each) in enumerate(self.children)
@@ -94,11 +133,15 @@ class UnpackedArray:
             validity = pa.array(valid.to_pylist()).buffers()[1] if valid.false_count else None
             buffers = [validity, *self._list_buffers(kind)]
             return pa.Array.from_buffers(kind, len(valid), buffers, children=children)
-        try:
-            is_coded = pa.types.is_dictionary(kind) and is_text(kind)
-            return self._dictionary(kind) if is_coded else pa.array(self.new, kind)
-        except (pa.ArrowInvalid, OverflowError):
-            raise FairveilError(TOO_NARROW) from None
+        if is_text(kind):
+            return (
+                self._dictionary(kind) if pa.types.is_dictionary(kind) else pa.array(self.new, kind)
+            )
+        changes = [new is not old for new, old in zip(self.new, self.old, strict=True)]
+        texts = pa.array([new or None for new in compress(self.new, changes)], pa.string())
+        values = texts.cast(_without_zone(plain := _plain(kind))).cast(plain)
+        array = pc.replace_with_mask(self.array.cast(plain), pa.array(changes), values)
+        return array if kind == plain else array.dictionary_encode().cast(kind)
 
     def _dictionary(self, kind: pa.DataType) -> pa.Array:
         # Sorting by the old codes keeps the order of categories.
@@ -120,6 +163,10 @@ class UnpackedArray:
         ]
 
 
+def _key_text(key: object) -> str:
+    return key.decode(errors="replace") if isinstance(key, bytes) else str(key)
+
+
 def _items_of(array: pa.Array) -> tuple[list[int], pa.Array]:
     """Return the size of each list, and all of their items. A map is a list of entries."""
     kind = array.type
@@ -133,21 +180,48 @@ def _items_of(array: pa.Array) -> tuple[list[int], pa.Array]:
     return array.value_lengths().fill_null(0).to_pylist(), array.flatten()
 
 
-def _is_read(array: pa.Array, path: KeyPath | None, columns: Columns) -> bool:
-    """Numbers and dates are judged as whole arrays, and most never pass through Python."""
-    if is_text(array.type) or (path and columns.is_group(path)):
-        return True
-    if contains(array.type, is_text):
+def _values_of(array: pa.Array, path: KeyPath | None, columns: Columns) -> list[Any]:
+    """Return nothing for the numbers that cannot matter, which never pass through Python."""
+    column = ".".join(path or ())
+    path = path and tuple(key.partition("[0]")[0] for key in path)
+    kind = _plain(array.type)
+    if is_text(kind):
+        return list(array.to_pylist())
+    if contains(kind, is_text):
         raise FairveilError(
             "Text in Arrow unions, run-end encodings or dictionaries of nested values cannot be "
             "scanned: cast that column to strings, lists or structs."
         )
-    values = array.dictionary if pa.types.is_dictionary(array.type) else array
-    if not is_number(values.type):
-        if path and (pa.types.is_date(values.type) or pa.types.is_timestamp(values.type)):
-            columns.note_date(path)
-        return False
-    if path is None or columns.holds_offsets(path):
-        return True
-    columns.note_numbers(path, values.cast(pa.float64(), safe=False).to_numpy(False))
-    return False
+    is_group = bool(path and columns.is_group(path))
+    is_date = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
+    is_fixed = pa.types.is_fixed_size_binary(kind) and path and columns.choose(path) is not False
+    if is_fixed and any(_WORDS.fullmatch(each or b"") for each in array.to_pylist()):
+        raise FairveilError(
+            "A binary column of fixed size holds text, whose stand-ins would not fit: "
+            "cast it to strings, or skip it."
+        )
+    if not (is_date or is_number(kind)):
+        return [each and Digits(each) for each in array.to_pylist()] if is_group else []
+    if path and not is_group:
+        if columns.choose(path) is False:
+            return []
+        if not (is_date or place_of(path[-1]).is_value):
+            largest = pc.max(pc.abs(array.cast(kind).cast(pa.float64(), safe=False))).as_py() or 0
+            is_emptied = columns.selection.every_value and array.null_count
+            if not (is_emptied or columns.wants_numbers(column, largest)):
+                return []
+    # A restore must find the values that became nulls.
+    null, spell = (
+        Digits() if columns.selection.every_value else None,
+        DateText if is_date else Digits,
+    )
+    texts = array.cast(_without_zone(kind)).cast(pa.string()).to_pylist()
+    return [null if text is None else spell(text) for text in texts]
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def _without_zone(kind: pa.DataType) -> pa.DataType:
+    return pa.timestamp(kind.unit) if pa.types.is_timestamp(kind) else kind

@@ -5,11 +5,26 @@ from typing import Any
 
 import pyarrow as pa
 
+from fairveil.errors import FairveilError
 from fairveil.io.arrow.arrays import UnpackedArray
 from fairveil.io.arrow.schema import declare_schema, widened, without_free_text
 from fairveil.io.columns.selection import Columns
+from fairveil.io.typed import TOO_NARROW
 from fairveil.io.values import ValueDocument, Walker
 from fairveil.text.document import Edits
+from fairveil.text.spans import Edit
+
+
+class _Row(ValueDocument):
+    def fitted(self, edits: Edits) -> Edits:
+        fitting = list(edits)
+        for number, text in self.new_texts(edits).items():
+            segment, (array, _) = self.segments[number], self.slots[number]
+            if (stored := array.fitted(text)) != text:
+                if segment.annotation:
+                    raise FairveilError(TOO_NARROW)
+                fitting[number] = [Edit(0, len(segment.text), stored)]
+        return fitting
 
 
 class UnpackedBatch:
@@ -19,8 +34,9 @@ class UnpackedBatch:
         self.unfilled = batch.num_rows
         self._walker = Walker(columns)
         self.arrays = [
-            (name, UnpackedArray(array, (name,), columns))
-            for name, array in zip(batch.schema.names, batch.columns, strict=True)
+            (name, UnpackedArray(array, (name,), columns, field.nullable))
+            for field, array in zip(batch.schema, batch.columns, strict=True)
+            for name in [columns.names.read(field.name)]
         ]
 
     def rows(self) -> Iterator[ValueDocument]:
@@ -29,7 +45,8 @@ class UnpackedBatch:
         for index in range(self.unfilled):
             for name, array in arrays:
                 array.visit(index, (name,), name, self._walker.add)
-            yield self._walker.finish(self)
+            row = self._walker.finish(self)
+            yield _Row(row.segments, self, row.slots, group=row.group)
 
     def fill(self, row: ValueDocument, edits: Edits) -> None:
         for (array, index), text in row.changes(edits).items():
@@ -77,7 +94,7 @@ def table_content(
 ) -> tuple[list[ValueDocument], Callable[[Sequence[Edits]], Any]]:
     """Return the rows of a Table or a RecordBatch, and the function that copies it with edits."""
     declare_schema(data.schema, columns)
-    schema = without_free_text(data.schema, None, columns.notices)
+    schema = without_free_text(data.schema, None, columns)
     is_table = isinstance(data, pa.Table)
     batches = [UnpackedBatch(each, columns) for each in (data.to_batches() if is_table else [data])]
     rows = [row for batch in batches for row in batch.rows()]

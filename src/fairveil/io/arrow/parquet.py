@@ -19,10 +19,6 @@ from fairveil.text.document import Document, Edits, Reader, Writer, notify
 
 # Arrow reads Hadoop's kind of LZ4, but has no name for it.
 _CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
-_GEOMETRY = (
-    "Geometry columns were copied as plain values, without their type or their coordinate system. "
-    "A location can identify someone, and was not changed."
-)
 
 
 class ParquetReader(Reader):
@@ -47,11 +43,7 @@ class ParquetReader(Reader):
 
     def writer(self, stream: BinaryIO) -> Writer:
         metadata, notices = self._file.metadata, self._columns.notices
-        schema = without_free_text(self._batches.schema, metadata.metadata, notices)
-        columns = map(metadata.schema.column, range(metadata.num_columns))
-        is_geo_parquet = b"geo" in (metadata.metadata or {})
-        if is_geo_parquet or any(str(each.logical_type).startswith("Geo") for each in columns):
-            notify(notices, _GEOMETRY)
+        schema = without_free_text(self._batches.schema, metadata.metadata, self._columns)
         return _ParquetWriter(stream, schema, _write_options(metadata), notices)
 
     def _rows(self) -> Iterator[Document]:

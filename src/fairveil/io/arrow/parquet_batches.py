@@ -1,6 +1,7 @@
 """Read a Parquet file in batches of a bounded size, however well its values are packed."""
 
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from fairveil.errors import FairveilError
 from fairveil.io.arrow.schema import is_text
 from fairveil.io.storage.inputs import Input
-from fairveil.limits import RECORD_SIZE, check_unpacked_size, record_too_large
+from fairveil.limits import RECORD_SIZE, check_unpacked_size, is_past_limit, record_too_large
 
 BATCH_ROWS = 16_384
 _BATCH_BYTES = 8 << 20
@@ -48,6 +49,9 @@ class ParquetBatches:
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         rows = 0
         with suppress(*_FAILURES):
+            # Unpacking is far quicker than scanning, so a file that may be a bomb is tried first.
+            if is_past_limit(sum(map(self._worst_size, range(len(self._groups)))), self._size):
+                deque(self._read(), maxlen=0)
             for batch in self._read():
                 # Reading does not check that strings are UTF-8.
                 for array in _stored_columns(batch.columns):

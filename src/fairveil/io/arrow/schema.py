@@ -7,9 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairveil.io.columns.selection import Columns, KeyPath
-from fairveil.io.values import UNSCANNED_BYTES
 from fairveil.limits import check_nesting
-from fairveil.text.document import notify
 
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
@@ -26,17 +24,14 @@ _PANDAS_DETAILS = ("encoding", "num_categories", "ordered", "precision", "scale"
 
 def declare_schema(schema: pa.Schema, columns: Columns) -> None:
     """Tell ``columns`` what ``schema`` holds, and check the options if that settles them."""
-    pandas, _ = _pandas_structure((schema.metadata or {}).get(b"pandas"), schema.names)
-    axes = [*pandas.get("index_columns", ()), *pandas.get("column_indexes", ())]
-    columns.note_headings(str(a["name"]) for a in axes if isinstance(a, dict) and a.get("name"))
     has_maps = False
-    for path, kind in (each for field in schema for each in _leaves(field.type, (field.name,))):
-        columns.note_headings(path)
+    for keys, kind in (each for field in schema for each in _leaves(field.type, (field.name,))):
+        path = tuple(map(columns.names.read, keys))
         if pa.types.is_map(kind):
             has_maps = True
             columns.note_empty(path)
-        elif columns.choose(path) is not False and pa.types.is_fixed_size_binary(kind):
-            notify(columns.notices, UNSCANNED_BYTES)
+        else:
+            columns.choose(path)
     if not has_maps:
         columns.check()
 
@@ -49,7 +44,7 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def is_number(kind: pa.DataType) -> bool:
-    """Tell whether this type can hold an offset or a long identifier."""
+    """Tell whether this type can hold an offset or an identifier."""
     is_float = kind in (pa.float32(), pa.float64())
     return bool(is_float or pa.types.is_integer(kind) or pa.types.is_decimal(kind))
 
@@ -103,9 +98,9 @@ def widened(field: pa.Field) -> pa.Field:
 
 
 def without_free_text(
-    schema: pa.Schema, metadata: dict[bytes, bytes] | None, notices: list[str]
+    schema: pa.Schema, metadata: dict[bytes, bytes] | None, columns: Columns
 ) -> pa.Schema:
-    """Return ``schema`` with the structural part of ``metadata``, and report what was dropped."""
+    """Return ``schema`` with its new names and the structural part of ``metadata``."""
     entries = {**(schema.metadata or {}), **(metadata or {})}
     entries.pop(b"ARROW:schema", None)
     pandas, has_attributes = _pandas_structure(entries.get(b"pandas"), schema.names)
@@ -116,12 +111,15 @@ def without_free_text(
         old = field.metadata or {}
         kept = {_FIELD_ID: old[_FIELD_ID]} if old.get(_FIELD_ID, b"").isdigit() else {}
         dropped += len(old) - len(kept)
+        field = field.with_name(columns.names.written(field.name))
         return field.with_metadata(kept) if kept else field.remove_metadata()
 
     fields = [map_fields(field, strip) for field in schema]
     if dropped:
         count = "1 metadata entry was" if dropped == 1 else f"{dropped:,} metadata entries were"
-        notices.append(f"{count} dropped, because metadata can hold names.")
+        columns.notices.append(f"{count} dropped, because metadata can hold names.")
+    for key in ("index_columns", "column_indexes", "columns") if pandas else ():
+        pandas[key] = [_renamed(each, columns.names.written) for each in pandas[key]]
     return pa.schema(fields, {b"pandas": json.dumps(pandas)} if pandas else None)
 
 
@@ -148,6 +146,13 @@ def _pandas_structure(raw: bytes | None, names: list[str]) -> tuple[dict[str, An
     except (ValueError, LookupError, TypeError, AttributeError):
         return {}, False
     return new, bool(old.get("attributes"))
+
+
+def _renamed(entry: Any, rename: Callable[[str], str]) -> Any:
+    if isinstance(entry, str):
+        return rename(entry)
+    names = _pick(entry, ("name", "field_name"))
+    return entry | {key: rename(name) for key, name in names.items() if isinstance(name, str)}
 
 
 def _column(old: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,8 @@
 """Decide which strings of a record are scanned, and which of them are names."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -12,10 +10,13 @@ from fairveil.errors import FairveilError
 from fairveil.io.columns.annotations.keys import (
     SpanColumn,
     SpanColumns,
+    implied_span,
+    is_pair,
+    is_usual_span,
     is_usual_text,
+    read_key,
     without_positions,
 )
-from fairveil.io.columns.copied_text import CopiedText
 from fairveil.io.columns.labels import (
     announces_number,
     classify_column,
@@ -24,19 +25,20 @@ from fairveil.io.columns.labels import (
     names_conversation,
 )
 from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
+from fairveil.io.columns.names import NameTable, OneToOne, Rename
 from fairveil.io.columns.places import place_of
+from fairveil.io.nested import TIMED_TEXT
 from fairveil.text.document import (
-    OTHER,
     Document,
+    Edits,
     Label,
     Layout,
     NameRole,
     Segment,
     group_key,
     holds_text,
-    notify,
 )
-from fairveil.text.spans import BIRTH_DATE, COORDINATES, PERSON, PERSON_KEY
+from fairveil.text.spans import BIRTH_DATE, COORDINATES, PERSON, PERSON_KEY, Edit, apply_edits
 
 KeyPath = tuple[str, ...]
 """The keys that lead to a value. Positions in lists are left out."""
@@ -51,27 +53,22 @@ _MESSAGE = re.compile(
     r"(?i)(?:\]\.(?:content|text|message|body|value|utterance)"
     r"|(?:messages|turns|dialog|dialogue|conversation|utterances)\[\d+\])\Z"
 )
-_COPIED_NUMBERS = (
-    "Values that may be phones, cards, postcodes or the like were copied, because they are "
-    "stored as numbers: store them as strings to have them replaced."
-)
-_COPIED_DATES = (
-    "Dates of birth were copied, because they are stored as dates: store them as strings to have "
-    "them replaced."
-)
+_BASE64 = re.compile(r"(?:data:application/x-bytes;base64,)?[A-Za-z0-9+/]++={0,2}")
+_VECTOR = re.compile(r"(?i)(?:embed(?:ding)?|vector|(?<![a-z])(?:emb|vec))s?(?![a-z])")
 
 
 @dataclass(frozen=True)
 class Selection:
     """The values of ``--column``, ``--skip-column``, ``--name-column`` and ``--span-column``.
 
-    ``group`` is the column that ties rows together. It is kept as it is. Without one,
+    ``group`` is the column that ties rows together. Without one,
     a column such as "conversation_id" does so if the selection ``finds_group``. ``kinds`` has the
     columns of ``--column-kind`` with their kinds, and ``table`` is the file's name, given if keys
     of people are sought.
     A name covers a column and all that is nested under it. The longest name that fits decides.
     With ``every_value``, blanks, numbers and nulls that are stored as strings are fields too.
     A file that ``is_one_of_many`` need not have the skipped columns.
+    A restore has the ``originals`` of the headings and keys that were replaced.
     """
 
     columns: tuple[str, ...] = ()
@@ -84,24 +81,19 @@ class Selection:
     finds_group: bool = False
     kinds: tuple[tuple[str, str], ...] = ()
     table: str | None = None
+    originals: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         spans = [SpanColumn.parse(option).name for option in self.spans]
         for name in self.skip:
             if name in (*self.columns, *self.names, *dict(self.kinds), *spans):
                 raise FairveilError(f"The column {name!r} is both selected and skipped: pick one.")
-        if self.group in (*self.columns, *self.names, *spans) and self.group:
-            raise FairveilError(
-                f"The column {self.group!r} is the group's, which is kept as it is: "
-                "do not select it, or group by another."
-            )
 
     def stored(self) -> dict[str, Any]:
-        """Return what a vault's header holds. To a restore, the group's column is skipped."""
-        skip = (*self.skip, self.group) if self.group else self.skip
+        """Return what a vault's header holds."""
         keys = ("columns", "skip", "names", "spans", "every_value", "is_one_of_many")
         columns = (*self.columns, *dict(self.kinds)) if self.columns else ()
-        return {key: getattr(self, key) for key in keys} | {"skip": skip, "columns": columns}
+        return {key: getattr(self, key) for key in keys} | {"columns": columns}
 
     @property
     def mentioned(self) -> tuple[str, ...]:
@@ -119,17 +111,23 @@ class Columns:
     """
 
     def __init__(
-        self, selection: Selection, layout: Layout | None = None, notices: list[str] | None = None
+        self,
+        selection: Selection,
+        layout: Layout | None = None,
+        notices: list[str] | None = None,
+        rename: Rename | None = None,
     ) -> None:
         self.selection = selection
         self.layout = layout or {}
         self.notices = [] if notices is None else notices
-        self.labels = CopiedText()
+        self.names = NameTable(rename, selection.originals)
         self.spans = SpanColumns(selection.spans)
+        self.unscanned: set[str] = set()
+        """The columns that are left out, but read in case they annotate a scanned text."""
         self.name_columns: list[str] = []
         optional = (*selection.skip, *dict(selection.kinds)) if selection.is_one_of_many else ()
         optional += (selection.group,) if selection.finds_group and selection.group else ()
-        self._names = MentionedNames(
+        self._required = MentionedNames(
             (n for n in selection.mentioned if n not in optional), self.spans
         )
         self.optional_names = MentionedNames(optional, self.spans)
@@ -150,8 +148,13 @@ class Columns:
         In a span column, each is. So are three digits under a heading such as "zip", or as a
         message of a chat, where they may answer a question.
         """
-        if self.selection.every_value or holds_text(text, role):
+        if self.selection.every_value:
             return True
+        if holds_text(text, role):
+            return len(text) < 64 or not (_VECTOR.search(column) and _BASE64.fullmatch(text))
+        return self._is_announced(text, column)
+
+    def _is_announced(self, text: str, column: str) -> bool:
         if (self._kinds and self._kinds.get(place_of(column).path, "text") != "text") or (
             _is_short_identifier(column) and any(map(str.isdecimal, text))
         ):
@@ -160,7 +163,12 @@ class Columns:
             is_reply = bool(self.selection.group or _MESSAGE.search(column))
             if is_reply or announces_number(tuple(column.split("."))):
                 return True
-        return self._is_span(column)
+        if not text[-1:].isdigit() or self._is_span(column):
+            return self._is_span(column)
+        # Any pair of whole numbers may be offsets, but few matrices are.
+        span = implied_span(column)
+        may_be_offset = span and (text.isdecimal() or is_usual_span(span) or not is_pair(column))
+        return bool(may_be_offset or TIMED_TEXT.search(column))
 
     def segment(self, column: str, text: str, role: NameRole | None) -> Segment:
         """Return the segment for a wanted string, with what an option or the table says of it."""
@@ -180,54 +188,17 @@ class Columns:
 
     def group_of(self, values: Iterable[object]) -> str | None:
         """Return `Document.group`, given a record's values in the group's column."""
-        keys = [key for key in dict.fromkeys(map(group_key, values)) if key is not None]
-        for key in keys:
-            # IDs have digits, and there are too many to scan.
-            if "@" in key or not any(map(str.isdecimal, key)):
-                self.note_label("values that rows are grouped by", key)
-        return "\0".join(keys) or None
+        return "\0".join(filter(None, dict.fromkeys(map(group_key, values)))) or None
 
-    def holds_offsets(self, path: KeyPath, within: KeyPath = ()) -> bool:
-        """Tell whether the numbers at ``path`` are the offsets of annotations."""
-        if not self.selection.spans:
-            return False
-        return self.choose(path, within) is None and self._is_span(".".join(path))
-
-    def note_number(self, path: KeyPath, number: Any, within: KeyPath = ()) -> None:
-        """Report a number that may identify someone. No stand-in is sure to fit its type."""
-        with suppress(OverflowError, ValueError):
-            size = abs(float(number))
-            if size.is_integer() and size >= _least_identifier(path):
-                self._report(_COPIED_NUMBERS, path, within)
-
-    def note_numbers(self, path: KeyPath, numbers: Any) -> None:
-        """Like `note_number`, for a NumPy array."""
-        # 16-bit floats cannot even be compared with a million.
-        if numbers.dtype.kind in "iuf" and numbers.dtype != "float16":
-            large = numbers[abs(numbers) >= _least_identifier(path)]
-            for number in large[large == large.round()][:1]:
-                self.note_number(path, number)
-
-    def note_date(self, path: KeyPath) -> None:
-        """Report a value that is stored as a date, if it is someone's date of birth."""
-        if classify_column(".".join(path)).kind == BIRTH_DATE:
-            self._report(_COPIED_DATES, path)
-
-    def note_label(self, place: str, text: str) -> None:
-        """Note text that is copied as it is. ``place`` is a plural noun, such as "JSON keys"."""
-        self.labels.note(place, text)
-
-    def note_headings(self, headings: Iterable[str]) -> None:
-        for heading in headings:
-            self.note_label("column headings", heading)
-
-    def take_labels(self) -> list[tuple[str, str]]:
-        """Return, as ``(place, text)``, what has been copied unscanned since the last call."""
-        return self.labels.take(self.notices)
+    def wants_numbers(self, column: str, largest: float) -> bool:
+        """Tell whether any of many numbers can matter. Those of an embedding are never spelled."""
+        if self.selection.every_value and (largest >= 1e3 or not column.endswith("]")):
+            return True
+        return largest >= 1e6 or self._is_announced("12.345678", column)
 
     def note_empty(self, path: KeyPath, within: KeyPath = ()) -> None:
         """Note a null or an empty list, which does not show what is nested there."""
-        for names in (self._names, self.optional_names):
+        for names in (self._required, self.optional_names):
             if names.unmatched:
                 names.note(_spellings(path, within), is_empty=True)
 
@@ -236,7 +207,7 @@ class Columns:
 
         If the whole input is known, a name under a column that is always empty is no mistake.
         """
-        self._names.check(where, is_whole=is_whole)
+        self._required.check(where, is_whole=is_whole)
 
     def checked(self, records: Iterator[Document]) -> Iterator[Document]:
         """Hold records back until each named column has appeared, so that a typo leaks nothing."""
@@ -245,7 +216,7 @@ class Columns:
         for record in records:
             held.append(record)
             characters += record.size()
-            if not self._names.unmatched:
+            if not self._required.unmatched:
                 break
             if len(held) >= HELD_RECORDS or characters >= _HELD_CHARACTERS:
                 self.check(f"The first {len(held):,} records have", is_whole=False)
@@ -258,16 +229,10 @@ class Columns:
     def _is_span(self, column: str) -> bool:
         return bool(self.selection.spans and self.spans.find(column))
 
-    def _report(self, notice: str, path: KeyPath, within: KeyPath = ()) -> None:
-        if not self.selection.every_value and self.choose(path, within) is not False:
-            notify(self.notices, notice)
-
     def _decide(self, path: KeyPath, within: KeyPath) -> Choice:
         spellings = _spellings(path, within)
-        self._names.note(spellings, is_empty=False)
+        self._required.note(spellings, is_empty=False)
         self.optional_names.note(spellings, is_empty=False)
-        if self.is_group(path, within):
-            return False
         if (
             len(path) == 1
             and names_conversation(path[0])
@@ -285,7 +250,14 @@ class Columns:
         kinds = dict(self.selection.kinds)
         selected = closest((*self.selection.columns, *self.selection.names, *kinds))
         is_left_out = bool(self.selection.columns) and not selected
-        if is_left_out or len(closest(self.selection.skip)) > len(selected):
+        is_skipped = len(closest(self.selection.skip)) > len(selected)
+        may_quote = len(path) > 1 and read_key(path[-1]).holds_quotes
+        may_annotate = may_quote or any(map(is_usual_span, path)) or implied_span(".".join(path))
+        if is_left_out and may_annotate and not (is_skipped or self.spans):
+            self.unscanned.add(".".join(path))
+            self.spans.is_text_left_out |= is_usual_text(path[-1])
+            return None
+        if is_left_out or is_skipped:
             self.spans.is_text_left_out |= any(map(is_usual_text, path[-1:]))
             return False
         # Only the heading is reported, since the keys above it may be people's names.
@@ -316,17 +288,29 @@ def _is_short_identifier(column: str) -> bool:
     return bool(is_birth) or column_content(column) in (PERSON_KEY, COORDINATES)
 
 
+class KeyColumns:
+    """Keeps the keys among the values, such as those of ``--group``, one to one."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns, self._table = columns, OneToOne()
+
+    def fitted(self, document: Document, edits: Edits) -> Edits:
+        """Return the edits that are written. Call it once for each document, in order."""
+        if self._columns.selection.every_value or not (any(edits) or self._table.changed):
+            return edits
+        settled = list(edits)
+        for number, segment in enumerate(document.segments):
+            is_group = segment.type == "text" and self._columns.is_group((segment.column,))
+            if is_group or segment.type == "key":
+                new = apply_edits(segment.text, edits[number])
+                if (unique := self._table.settle(segment.text, new)) != new:
+                    settled[number] = [Edit(0, len(segment.text), unique)]
+        return document.fitted(settled)
+
+
 def is_short_number(text: str) -> bool:
     """Tell whether ``text`` is a number that identifies someone only if its label says so."""
     return len(text) > 2 and text.strip().isdecimal()
-
-
-@lru_cache(maxsize=4096)
-def _least_identifier(path: KeyPath) -> float:
-    """Return the smallest whole number that may identify someone at ``path``."""
-    if classify_column(".".join(path)).kind == OTHER:
-        return math.inf
-    return 100 if announces_number(path) else 1_000_000
 
 
 @lru_cache(maxsize=4096)

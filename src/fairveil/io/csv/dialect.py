@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from fairveil.errors import FairveilError
-from fairveil.io.csv.header import count_familiar, find_header, is_doubtful
+from fairveil.io.csv.header import count_familiar, find_header
 from fairveil.io.csv.rows import COMMENT_MARKS, Dialect, Row, RowReader
 from fairveil.io.storage.decoding import CHUNK_BYTES
 from fairveil.text.document import Layout
@@ -142,11 +142,6 @@ def guess_table(
         return CsvLayout(dialect, None, 0)
     if header is not rows[0]:
         notices.append("The rows above the header were scanned as rows of their own.")
-    if is_doubtful(header):
-        notices.append(
-            f"Line {header.line} was taken as the header, which is not rewritten: "
-            "check that it holds no names."
-        )
     dialect = replace(dialect, width=len(header.cells))
     above = [row for row in _rows(sample, dialect) if row.line < header.line and not is_hint(row)]
     return CsvLayout(dialect, header, len(above))

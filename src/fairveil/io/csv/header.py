@@ -152,7 +152,8 @@ def _is_form(cells: Sequence[str], below: Sequence[str]) -> bool:
         return len(cells) == 2 and is_all_label(cells[0]) and not is_plain_heading(cells[1])
     # The names of classes, unlike headings, repeat.
     headings = set(filter(is_familiar_heading, below))
-    is_telling = is_all_label(cells[0]) and sum(map(is_all_label, headings)) >= 2
+    labels = {cell for cell in below if is_all_label(cell.lower())}
+    is_telling = is_all_label(cells[0]) and len(labels) >= min(2, len(below))
     return is_telling or len(headings) > len(below) / 2
 
 

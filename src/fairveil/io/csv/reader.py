@@ -21,7 +21,7 @@ from fairveil.io.csv.header import below_comments, find_header, is_doubtful
 from fairveil.io.csv.rows import Row, RowReader
 from fairveil.io.splicing import TextReader, TextRecord
 from fairveil.io.storage.decoding import TextInput, split_lines
-from fairveil.text.document import Document, Layout, notify
+from fairveil.text.document import Document, Layout, Segment, notify
 from fairveil.text.formulas import GUARD, becomes_formula, count_formulas
 
 _FOOTER = re.compile(r"[0-9:]")
@@ -118,13 +118,12 @@ class CsvReader(TextReader):
         self._dialect, header = self.table.dialect, self.table.header
         self.formats = frozenset([format, "tsv" if self._dialect.separator == "\t" else "csv"])
         self._header_line = header.line if header else 0
-        self._headings = self.table.columns()
+        self._headings = list(map(columns.names.read, self.table.columns()))
         self._choices = [columns.choose((heading,)) for heading in self._headings]
         self._labels, self._form = RowLabels(self._headings if header else ()), RowLabels(())
         self._group = [at for at, name in enumerate(self._headings) if columns.is_group((name,))]
         if header:
             columns.check()
-            columns.note_headings(header.values)
         elif self._headings:
             columns.check("No header was found, so columns are numbered from 1 and there is")
 
@@ -159,6 +158,26 @@ class CsvReader(TextReader):
             yield record
             passed.clear()
         self.tail = "".join(passed)
+
+    def renamed(self, between: str) -> str:
+        names, pieces = self._columns.names, []
+        if not (between and names.has_changes()):
+            return between
+        for row in RowReader(split_lines(between), self._dialect, ""):
+            cells = [each.strip().lstrip("\ufeff").strip('"') for each in row.values]
+            segments = [Segment("", value) for value in row.values]
+            header = RowRecord(
+                segments,
+                "",
+                row.raw,
+                row,
+                self._dialect.separator,
+                [*range(len(cells))],
+                has_formula_guard=not self._columns.selection.every_value,
+            )
+            new = map(str.replace, row.values, cells, map(names.written, cells))
+            pieces.append(header.spelled(header.edits_to(new), self.encoding))
+        return "".join(pieces)
 
     def _cells(self, row: Row) -> Iterator[Cell]:
         values, width = row.values, len(self._headings)

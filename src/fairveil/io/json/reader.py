@@ -6,21 +6,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fairveil.io.columns.labels import are_headings, beside, is_all_label, labelled
+from fairveil.io.columns.names import NameTable
 from fairveil.io.columns.places import is_chat, is_header
 from fairveil.io.columns.selection import Columns, KeyPath
 from fairveil.io.json.cursor import JsonCursor
 from fairveil.io.splicing import TextReader, TextRecord
-from fairveil.io.storage.decoding import TextInput
-from fairveil.io.values import Digits, Members, Relabel, Walker
+from fairveil.io.storage.decoding import TextInput, spellable
+from fairveil.io.typed import Digits
+from fairveil.io.values import Members, Relabel, Walker
 from fairveil.limits import RECORD_SIZE, nested_too_deeply
-from fairveil.text.document import Document, Layout, Segment
+from fairveil.text.document import Document, Edits, Layout, Segment
+from fairveil.text.structure.values import as_number
 
 DECODER = json.JSONDecoder(object_pairs_hook=Members, parse_int=Digits, parse_float=Digits)
 # An object that maps IDs to records must stream too. A count, unlike a size, survives rewriting.
 MEMBERS_IN_A_RECORD = 1000
 _OPENING = re.compile(r'(?>\[\s*+)*+\{\s*+["}]|(?>\[\s*+)++"(?>[^"\\\n]|\\.)*+"\s*+[,\]]')
+_SPEAKERS = frozenset("author from role sender sender_name speaker user".split())
+_SPEECH = frozenset("body content message text utterance value".split())
 _SCALAR = re.compile(r'"(?>[^"\\]++|\\.)*+"|[-\w][-+.\w]*+')
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_STRING = re.compile(r'("(?>[^"\\]++|\\.)*+")(\s*+:)?')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 _MUST_ESCAPE = re.compile(r'["\\\x00-\x1f\ud800-\udfff]')
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -40,6 +45,10 @@ class JsonRecord(TextRecord):
     """``ordinals`` tells for each segment how many keys and scalars come before it."""
 
     ordinals: list[int]
+    names: NameTable
+
+    def spelled(self, edits: Edits, encoding: str) -> str:
+        return _with_new_keys(TextRecord.spelled(self, edits, encoding), self.names, encoding)
 
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
         texts = {self.ordinals[number]: text for number, text in changes.items()}
@@ -47,8 +56,8 @@ class JsonRecord(TextRecord):
         for ordinal, match in enumerate(_SCALAR.finditer(self.raw)):
             if (text := texts.pop(ordinal, None)) is None:
                 continue
-            is_number = match[0][0] != '"' and _NUMBER.fullmatch(text)
-            yield *match.span(), text if is_number else _spell(text, match[0], is_ascii_only)
+            bare = match[0][0] != '"' and (as_number(text) if text else "null")
+            yield *match.span(), bare or _spell(text, match[0], is_ascii_only)
             if not texts:
                 return
 
@@ -60,10 +69,12 @@ class JsonReader(TextReader):
         super().__init__(text)
         self._columns = columns
         self._cursor = JsonCursor(text, DECODER, RECORD_SIZE)
-        self._walker = Walker(columns, "JSON keys")
+        self._walker = Walker(columns)
         guess = _is_series(text.sample.strip(), is_declared=format == "jsonl")
         self._is_series: bool = columns.layout.get("is_series", guess)
         own = ["json", "jsonl"] if self._is_series else ["json"]
+        if not self._is_series and _is_one_document(text.sample):
+            self.set_one_document()
         self.formats = frozenset([*own, format or "json"])
 
     def layout(self) -> Layout:
@@ -71,6 +82,9 @@ class JsonReader(TextReader):
 
     def documents(self) -> Iterator[Document]:
         return self._columns.checked(self._read())
+
+    def renamed(self, between: str) -> str:
+        return _with_new_keys(between, self._columns.names, self.encoding)
 
     def _read(self) -> Iterator[Document]:
         cursor = self._cursor
@@ -91,9 +105,8 @@ class JsonReader(TextReader):
         self, within: KeyPath, headings: Sequence[str] = (), lead: str = ""
     ) -> Iterator[TextRecord]:
         """Stream an array. A list in it is a row under ``headings``, if there are any."""
-        cursor, walker = self._cursor, Walker(self._columns, "JSON keys", within)
+        cursor, walker = self._cursor, Walker(self._columns, within)
         for key in within:
-            self._columns.note_label("JSON keys", key)
             self._columns.spans.note_wrapper(key)
         previous: list[Segment] = []
         are_messages = False
@@ -145,7 +158,7 @@ class JsonReader(TextReader):
                 if members:
                     yield _record(self._walker, Members(members), lead, "".join(pieces))
                     members, pieces, lead = [], [], ""
-                yield from self._elements((key,), headings, lead)
+                yield from self._elements((self._columns.names.read(key),), headings, lead)
             else:
                 cursor.peek()
                 members.append((key, cursor.value()))
@@ -167,7 +180,16 @@ def _record(
     walker: Walker, value: object, lead: str, raw: str, relabel: Relabel = list
 ) -> JsonRecord:
     read = walker.read(value, relabel)
-    return JsonRecord(read.segments, lead, raw, read.slots, group=read.group)
+    return JsonRecord(read.segments, lead, raw, read.slots, walker.columns.names, group=read.group)
+
+
+def _with_new_keys(raw: str, names: NameTable, encoding: str) -> str:
+    def rename(string: re.Match[str]) -> str:
+        if not string[2] or (new := names.written(old := json.loads(string[1]))) == old:
+            return string[0]
+        return _spell(spellable(new, encoding), string[1], "\\u" in string[1]) + string[2]
+
+    return _STRING.sub(rename, raw) if '"' in raw and names.has_changes() else raw
 
 
 def _spell(text: str, old: str, is_ascii_only: bool) -> str:
@@ -187,6 +209,16 @@ def _spell(text: str, old: str, is_ascii_only: bool) -> str:
 def _strings(value: object) -> list[str]:
     items = value if isinstance(value, list) else []
     return [item if type(item) is str else "" for item in items]
+
+
+def _is_one_document(sample: str) -> bool:
+    """Tell an object, or the messages of one chat or transcript, from an array of rows."""
+    sample = sample.lstrip()
+    first = sample.removeprefix("[").lstrip()
+    if not sample.startswith("[") or not first.startswith("{") or not _end_of_first_value(first):
+        return sample.startswith("{")
+    keys = {key.lower() for key, value in DECODER.raw_decode(first)[0] if isinstance(value, str)}
+    return "word" in keys or not (_SPEAKERS.isdisjoint(keys) or _SPEECH.isdisjoint(keys))
 
 
 def _is_series(sample: str, *, is_declared: bool) -> bool:

@@ -84,7 +84,7 @@ def read_header(name: str, raw: str, collector: Collector) -> Build:
 def note_name(collector: Collector, place: str, name: str) -> None:
     """Have the name of a header or the like scanned, apart from mail's everyday words."""
     words = [word for word in re.findall("[A-Za-z0-9]+", name) if word.lower() not in _EVERYDAY]
-    collector.columns.note_label(place, " ".join(words))
+    collector.columns.names.read(" ".join(words))
 
 
 def _read_text(column: str, stored: str, collector: Collector) -> Callable[[], str]:

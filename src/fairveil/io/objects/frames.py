@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import is_
 from typing import Any
 
 import pandas as pd
 
-from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import is_all_label
+from fairveil.io.columns.places import place_of
 from fairveil.io.columns.rows import under_row_label
 from fairveil.io.columns.selection import Columns
 from fairveil.io.csv.header import is_familiar_heading, is_plain_heading
-from fairveil.io.values import TOO_NARROW, Cells, Walker
+from fairveil.io.typed import wrapped
+from fairveil.io.values import Members, Walker
 from fairveil.text.document import Edits
 
 _MOST_HEADINGS = 1000
@@ -34,30 +36,16 @@ class FrameContent:
         parts = [(label, frame.iloc[:, position]) for position, label in enumerate(labels)]
         parts += [("index" if level.name is None else level.name, level) for level in self._levels]
 
-        self._parts: dict[int, tuple[str, Any]] = {}
-        groups = []
+        self._parts: dict[int, tuple[str, Any, list[Any]]] = {}
         for position, (label, part) in enumerate(parts):
             name = ".".join(map(str, label)) if isinstance(label, tuple) else str(label)
-            columns.note_headings([name])
-            has_numbers = part.dtype.kind in "iuf" and columns.holds_offsets((name,))
-            may_hold_text = has_numbers or _may_hold_text(part.dtype)
-            is_categorical = isinstance(part.dtype, pd.CategoricalDtype)
-            if columns.is_group((name,)):
-                groups.append((name, part))
-            elif may_hold_text and not (is_categorical and columns.choose((name,)) is False):
-                self._parts[position] = name, part
+            if _is_read(part, name, columns):
+                self._parts[position] = name, part, part.tolist()
                 columns.note_empty((name,))
-            else:
-                columns.choose((name,))
-                _note_copied(part, name, columns)
-        columns.note_headings(str(name) for name in frame.columns.names if name is not None)
         if data.attrs:
             columns.notices.append("The attrs were dropped, because metadata can hold names.")
-        read = [*self._parts.values(), *groups]
-        names, values = [name for name, _ in read], [part.tolist() for _, part in read]
-        rows = (
-            Cells(zip(names, (each[i] for each in values), strict=True)) for i in range(len(frame))
-        )
+        read = self._parts.values()
+        rows = (Members((name, each[i]) for name, _, each in read) for i in range(len(frame)))
         # A form has its labels in the index, or in the first column if it has no headings.
         has_headings = frame.columns.dtype.kind != "i" or frame.empty
         side = frame.index if has_headings or frame.index.dtype.kind == "O" else frame.iloc[:, 0]
@@ -66,22 +54,38 @@ class FrameContent:
     def rebuild(self, edits: Sequence[Edits]) -> Any:
         rows = list(map(self._walker.rebuilt, self.documents, edits))
         frame, levels = self._frame.copy(), list(self._levels)
-        width = frame.shape[1]
-        for number, (position, (_, old)) in enumerate(self._parts.items()):
-            new = _series_like(old, [row[number] for row in rows])
+        has_offsets = any(document.has_offsets() for document in self.documents)
+        width, columns = frame.shape[1], self._walker.columns
+        for number, (position, (name, old, values)) in enumerate(self._parts.items()):
+            cells = [row[number] for row in rows]
+            is_text = old.dtype.kind not in "biufM" and columns.choose((name,)) is not False
+            if not is_text and all(map(is_, cells, values)):
+                continue
+            new = _series_like(old, cells, has_offsets=has_offsets)
             if position < width:
                 frame.isetitem(position, new.set_axis(frame.index))
             else:
                 levels[position - width] = pd.Index(new, dtype=new.dtype, name=old.name)
-        if any(position >= width for position in self._parts):
+        if not all(map(is_, levels, self._levels)):
             is_multi = isinstance(frame.index, pd.MultiIndex)
             frame.index = pd.MultiIndex.from_arrays(levels) if is_multi else levels[0]
         frame.attrs = {}
+
+        def rename(label: Any) -> Any:
+            return columns.names.written(label) if isinstance(label, str) else label
+
+        if any(rename(each) != each for label in frame.columns for each in _levels(label)):
+            frame = frame.rename(columns=rename)
+        frame = frame.rename_axis(index=rename, columns=rename)
         if self._is_row:
             return frame.iloc[0].rename(None if self._data.name is None else frame.index[0])
         if isinstance(self._data, pd.Series):
-            return frame.iloc[:, 0].rename(self._data.name)
+            return frame.iloc[:, 0].rename(rename(self._data.name))
         return frame
+
+
+def _levels(label: Any) -> tuple[Any, ...]:
+    return label if isinstance(label, tuple) else (label,)
 
 
 def _is_row(series: Any, mentioned: Sequence[str]) -> bool:
@@ -99,31 +103,39 @@ def _is_row(series: Any, mentioned: Sequence[str]) -> bool:
     return sum(map(is_heading, index)) >= len(index) / 2
 
 
-def _note_copied(part: Any, name: str, columns: Columns) -> None:
-    if isinstance(part, pd.RangeIndex):
-        return
-    values = part.dtype.categories if isinstance(part.dtype, pd.CategoricalDtype) else part
-    if values.dtype.kind == "M" or isinstance(values.dtype, pd.PeriodDtype):
-        columns.note_date((name,))
-    elif values.dtype.kind in "iuf":
-        columns.note_numbers((name,), values.dropna().to_numpy(float))
+def _is_read(part: Any, name: str, columns: Columns) -> bool:
+    """Numbers are judged as a whole column, and most never pass through Python."""
+    is_categorical = isinstance(part.dtype, pd.CategoricalDtype)
+    values = part.dtype.categories if is_categorical else part
+    kind = values.dtype.kind
+    if columns.is_group((name,)):
+        return True
+    if kind in "cm" or isinstance(values.dtype, pd.IntervalDtype | pd.PeriodDtype):
+        columns.choose((name,))
+        return False
+    if (is_categorical or kind in "biufM") and columns.choose((name,)) is False:
+        return False
+    if kind not in "biuf" or place_of(name).is_value:
+        return True
+    largest = abs(values.dropna().to_numpy(float)).max(initial=0)
+    return not isinstance(part, pd.RangeIndex) and columns.wants_numbers(name, largest)
 
 
-def _may_hold_text(dtype: Any) -> bool:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return _may_hold_text(dtype.categories.dtype)
-    return dtype.kind not in "biufcmM" and not isinstance(dtype, pd.IntervalDtype | pd.PeriodDtype)
-
-
-def _series_like(old: Any, values: list[Any]) -> Any:
+def _series_like(old: Any, values: list[Any], *, has_offsets: bool = False) -> Any:
     """Return ``values`` in ``old``'s dtype, sharing no categories or buffers with it."""
     if isinstance(old.dtype, pd.CategoricalDtype):
         codes = old.array.codes.tolist()
         ranked = sorted(range(len(values)), key=codes.__getitem__)
         used = list(dict.fromkeys(values[index] for index in ranked if codes[index] >= 0))
-        categories = pd.Index(used, dtype=old.dtype.categories.dtype)
+        categories = pd.Index(_series_like(old.dtype.categories, used)).dropna().unique()
         return pd.Series(pd.Categorical(values, categories, ordered=old.dtype.ordered))
-    try:
-        return pd.Series(values, dtype=old.dtype)
-    except OverflowError:
-        raise FairveilError(TOO_NARROW) from None
+    dtype = old.dtype
+    if dtype.kind in "biufM":
+        # A placeholder is no number or date.
+        values = [None if isinstance(each, str) else each for each in values]
+    if dtype.kind in "iu":
+        fit = partial(wrapped, bits=8 * dtype.itemsize + (dtype.kind == "u"), is_offset=has_offsets)
+        values = [fit(each) if isinstance(each, int) else each for each in values]
+    if dtype.kind in "biu" and any(each is None for each in values):
+        dtype = pd.Series(dtype=dtype).convert_dtypes().dtype
+    return pd.Series(values, dtype=dtype)

@@ -1,12 +1,15 @@
 """Read the documents of a Python object, and make a copy of it with their edits."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.annotations.linking import linked
-from fairveil.io.columns.selection import Columns, Selection
-from fairveil.io.values import Cells, Walker, container_like, is_instance, is_missing
+from fairveil.io.columns.names import Rename
+from fairveil.io.columns.selection import Columns, KeyColumns, Selection
+from fairveil.io.typed import is_instance
+from fairveil.io.values import Members, Walker, container_like, is_missing
 from fairveil.limits import nested_too_deeply
 from fairveil.text.document import Document, Edits
 
@@ -15,29 +18,33 @@ Content = tuple[Sequence[Document], Callable[[Sequence[Edits]], Any]]
 
 
 class ObjectSource:
-    """The documents of an object. ``notices`` and ``name_columns`` are as for a file.
-
-    ``rebuild`` takes the edits of each document, and returns an object like the input.
-    """
+    """The documents of an object. ``notices`` and ``name_columns`` are as for a file."""
 
     def __init__(self, content: Content, columns: Columns) -> None:
         self.notices, self.name_columns = columns.notices, columns.name_columns
-        self.take_labels = columns.take_labels
         self.conversation_column = columns.conversation_column
-        documents, self.rebuild = content
+        documents, self._rebuild = content
+        self._keys = KeyColumns(columns)
         self._documents = list(linked(documents, columns))
 
     def documents(self) -> Iterator[Document]:
         return iter(self._documents)
 
+    def rebuild(self, edits: Sequence[Edits]) -> Any:
+        """Return an object like the input, given the edits of each document."""
+        pairs = zip(self._documents, edits, strict=True)
+        return self._rebuild([self._keys.fitted(*pair) for pair in pairs])
 
-def open_object(data: object, selection: Selection, *, batched: bool = False) -> ObjectSource:
+
+def open_object(
+    data: object, selection: Selection, *, batched: bool = False, rename: Rename | None = None
+) -> ObjectSource:
     """Read a string, a record, a list of either, or a table. It stays untouched.
 
     With ``batched``, a mapping holds one list per column, as in ``datasets.Dataset.map``.
     Raises `FairveilError` for an unknown column or a value that cannot be scanned.
     """
-    columns = Columns(selection)
+    columns = Columns(selection, rename=rename)
     try:
         content = _content_of(data, Walker(columns), batched)
     except RecursionError:
@@ -86,30 +93,41 @@ def _batch_content(data: Mapping[Any, Any], walker: Walker) -> Content:
     )
     if not are_lists or len(set(map(len, values))) > 1:
         raise FairveilError("A batch must map each column to a list, all of one length.")
-    walker.columns.note_headings(names)
-    rows = [walker.read(Cells(zip(names, row, strict=True))) for row in zip(*values, strict=True)]
+    rows = [walker.read(Members(zip(names, row, strict=True))) for row in zip(*values, strict=True)]
 
     def rebuild(edits: Sequence[Edits]) -> Any:
         new = list(map(walker.rebuilt, rows, edits))
         columns = [container_like(old, [row[at] for row in new]) for at, old in enumerate(values)]
-        return container_like(data, columns)
+        return container_like(data, columns, walker.columns.names.written)
 
     return rows, rebuild
 
 
 def _polars_content(data: Any, walker: Walker) -> Content:
-    """Read it as an Arrow table. A Series without a name is the column "text"."""
+    """Read it as an Arrow table, if it is one. A Series without a name is the column "text"."""
     import polars as pl
 
-    is_series = isinstance(data, pl.Series)
+    is_series, columns = isinstance(data, pl.Series), walker.columns
     frame = data.to_frame(data.name or "text") if is_series else data
-    rows, rebuild_table = _content_of(frame.to_arrow(), walker, False)
-    # An Enum's categories are part of its type, and those of a scanned column may be names.
-    enums = (column for column in frame if column.dtype == pl.Enum)
-    kept = [column for column in enums if walker.columns.choose((column.name,)) is False]
+    is_arrow = not any(re.search("Object|Int128", str(kind)) for kind in frame.dtypes)
+    values = frame.to_arrow() if is_arrow else frame.to_dict(as_series=False)
+    rows, rebuild_values = _content_of(values, walker, batched=True)
+
+    def column_like(old: Any, name: str, new: Any) -> Any:
+        # An Enum's categories are part of its type, and those of a scanned column may be names.
+        is_enum = old.dtype == pl.Enum
+        if is_enum and columns.choose((old.name,)) is False:
+            return old.alias(name)
+        if is_arrow:
+            return new
+        if new == values[old.name]:
+            return old.alias(name)
+        return pl.Series(name, new, pl.Categorical if is_enum else old.dtype, strict=False)
 
     def rebuild(edits: Sequence[Edits]) -> Any:
-        new = pl.DataFrame(rebuild_table(edits)).with_columns(kept)
-        return new.to_series().alias(data.name) if is_series else new
+        new = rebuild_values(edits)
+        named = (pl.DataFrame(new).to_dict() if is_arrow else new).items()
+        series = [column_like(old, *each) for old, each in zip(frame, named, strict=True)]
+        return series[0].alias(data.name and series[0].name) if is_series else pl.DataFrame(series)
 
     return rows, rebuild

@@ -39,11 +39,11 @@ class WorkbookReader(Reader):
             columns.check()
         columns.check("No header was found, so columns are numbered from 1 and there is")
         for sheet in book.sheets:
-            columns.note_label("sheet names", sheet.name)
+            columns.names.read(sheet.name)
         for style in dict.fromkeys(book.styles):
             words = " ".join(map("".join, _LITERAL.findall(style.code))).replace("\\", "")
             if re.search(r"\w", words):
-                columns.note_label("number formats", words.strip())
+                columns.names.read(words.strip())
 
     def layout(self) -> Layout:
         return {
@@ -96,7 +96,7 @@ class SheetTable:
         cells = self.header.cells if self.header else {}
         self.headings = {at: cell.text.strip() for at, cell in cells.items() if cell.text.strip()}
         for heading in self.headings.values():
-            columns.note_label("column headings", heading)
+            columns.names.read(heading)
         earlier = columns.layout.get("used_columns", ())[index : index + 1]
         self.used = sorted({at for row in sample for at in row.cells}.union(*earlier))
         names = list(map(self.column, self.used))

@@ -93,8 +93,11 @@ class VaultWriter:
                 entry["spelling"] = b64encode(packed).decode()
         self._write(entry)
 
-    def close(self, input: str, output: str) -> None:
-        """End with the SHA-256 of the two files."""
+    def close(self, input: str, output: str, names: Mapping[str, str] | None = None) -> None:
+        """End with the new ``names`` of headings and keys, and the SHA-256 of the two files."""
+        if names:
+            originals = {spellable(new, self._encoding): old for old, new in names.items()}
+            self._write({"names": originals})
         self._write({"sha256": {"input": input, "output": output}})
         self._sealer.write(self._packer.flush())
         self._sealer.close()
@@ -144,11 +147,21 @@ class Vault:
 @contextmanager
 def open_vault(path: Place, key: Key) -> Iterator[Vault]:
     """Open the vault at ``path``. A wrong key or any damage raises `FairveilError`."""
-    with open_input(path) as source, gzip.GzipFile(fileobj=Unsealer(source.stream, key)) as lines:
-        parsed = (json.loads(line.decode("utf-8", "surrogatepass")) for line in lines)
+    with open_input(path) as source:
+        stream = source.random_access()
+
+        def lines(opening: bytes) -> Iterator[Any]:
+            stream.seek(0)
+            with gzip.GzipFile(fileobj=Unsealer(stream, key)) as file:
+                wanted = (line for line in file if line.startswith(opening))
+                yield from (json.loads(line.decode("utf-8", "surrogatepass")) for line in wanted)
+
+        # The names are known last, and needed first.
+        names = {new: old for line in lines(b'{"names"') for new, old in line["names"].items()}
+        parsed = lines(b"")
         heading = next(parsed)
         options = {name: _tuples(value) for name, value in heading["selection"].items()}
-        selection = replace(Selection(**options), every_value=True)
+        selection = replace(Selection(**options), every_value=True, originals=names)
         hashes: dict[str, str] = {}
 
         def entries() -> Iterator[VaultEntry]:

@@ -8,7 +8,7 @@ from string import ascii_letters, digits
 from fairveil.text.source_map import SourceMap
 from fairveil.text.spans import Edit, Span
 
-_MARK = re.compile(r"[=&%+<\\\x1b]")
+_MARK = re.compile(r"[=&%+<\\\x1b]|\A[0-9]++\.(?:0++|[0-9]++[eE][0-9]++)\Z")
 _MOJIBAKE = re.compile("[Â-ð][\x80-\xbfŒ-™]")
 _LONE_LETTERS = re.compile(rb" a {1,3}a {1,3}a ")
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import struct
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -187,7 +188,7 @@ def _read(text: str, lines: list[Line], *, is_declared: bool) -> list[Encoded]:
             parts = [_Base64(text, [part.span()]) for part in pattern.finditer(text, *lines[0])]
             if codes := [code for part in parts for code in _codes(part)]:
                 return codes
-    if is_declared or whole.is_file():
+    if (is_declared or whole.is_file()) and not _is_vector(_decode(whole.digits[:4096])):
         return [Encoded(whole.start, whole.end, APART, OnEdit.REMOVE)]
     return []
 
@@ -206,6 +207,16 @@ def _codes(block: _Base64, *, is_declared: bool = False) -> list[Encoded]:
 def _decode(digits: str) -> bytes:
     """Either alphabet. A block may have been cut off anywhere."""
     return base64.urlsafe_b64decode(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
+
+
+def _is_vector(data: bytes) -> bool:
+    """Tell an embedding: little-endian floats of 16, 32 or 64 bits, all of modest size."""
+    for code in "efd" if len(data) >= 32 else "":
+        numbers = struct.unpack_from(f"<{len(data) // struct.calcsize(code)}{code}", data)
+        is_modest = all(abs(number) < 100 for number in numbers)
+        if is_modest and 0.2 < sum(number < -1e-6 for number in numbers) / len(numbers) < 0.8:
+            return True
+    return False
 
 
 def _legible(data: bytes) -> tuple[str, str] | None:

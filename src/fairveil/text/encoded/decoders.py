@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import partial
 from html.entities import html5
 from itertools import pairwise
@@ -49,6 +50,8 @@ _SURE_MOJIBAKE = re.compile(f"[ÃÄÅ]{_TAIL}|â[€\x80]|á[º»]|(?:{_MOJIBAKE
 
 _PROOFPOINT = re.compile(r"urldefense(?:\.proofpoint)?\.com/v2/url\?u=([\w.-]++)")
 _PROOFPOINT_ESCAPE = re.compile(r"-[2-7][0-9A-F]|_")
+
+_FLOAT = re.compile(r"[1-9](?:[0-9]{0,19}\.0{1,20}|\.[0-9]{6,18}[eE]\+?(?:0?[6-9]|1[0-8]))")
 
 _SPELLED = re.compile(
     r"""(?<![\w'’-])[^\W\d_](?=(-|[ ]|[ ]-[ ]|\.[ ]?|,[ ]))(?:\1[^\W\d_](?![\w'’])){2,30}+""",
@@ -156,6 +159,23 @@ def _letters(gap: str, recase: Callable[[str], str]) -> Block:
     )
 
 
+def read_float(text: str) -> SourceMap:
+    """Read a whole number that was saved as "4.532015112830366E+15" or "7.0"."""
+    if not _FLOAT.fullmatch(text) or (number := Decimal(text)) != int(number):
+        return SourceMap(text)
+
+    def write(new: str) -> str:
+        if not (new.isascii() and new.isdecimal()):
+            return new
+        if not (mark := "".join(filter(str.isalpha, text))):
+            return f"{new}.{text.partition('.')[2]}"
+        digits = str(int(new))
+        return f"{digits[0]}.{digits[1:] or 0}{mark}+{len(digits) - 1:02}"
+
+    block = Block(write, lambda start, end: (0, len(text)))
+    return SourceMap(text, [Encoded(0, len(text), str(int(number)), block=block)])
+
+
 def read_spelled_words(text: str) -> SourceMap:
     """Read "O-K-A-F-O-R" as "Okafor", so that it is found and replaced as that word is."""
     codes = []
@@ -177,6 +197,7 @@ def read_spelled_words(text: str) -> SourceMap:
 
 # From the outside in, as they usually nest.
 _DECODERS: tuple[Callable[[str], SourceMap], ...] = (
+    read_float,
     read_office_escapes,
     read_colours,
     read_json_escapes,

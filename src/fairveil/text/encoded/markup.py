@@ -30,6 +30,7 @@ _PLAIN_VALUE = re.compile(r"[\w\s#%.,:;/'-]*")
 # The ">" is optional so that a tag without one is passed over once.
 _TAG = re.compile(
     r"""<!--(?:\[if[\w\s!()&|]{1,40}\]>)? | (?:<!\[endif\])?--> | <!\[(?:if[\w\s!]{1,40}|endif)\]>
+      | (?P<cue><[0-9:]{5,9}\.[0-9]{3}> | </?c(?:\.[\w.-]++)?>)    # WebVTT's timed words
       | </?(?P<name>!?[A-Za-z][\w:]{0,30}+)(?=[\s/>])
         (?P<attributes>(?>=\s?"[^"]*+"|=\s?'[^']*+'|[^<>])*+)(?P<close>>)?""",
     re.VERBOSE,
@@ -84,10 +85,16 @@ def _is_tag(tag: re.Match[str], name: str, is_mark_closed: bool) -> bool:
         return False
     if len(name) > 1 and tag["name"].istitle() and "=" not in tag["attributes"]:
         return False
+    return is_html_tag(name)
+
+
+def is_html_tag(name: str) -> bool:
     return name in _INLINE or name in _BLOCK or bool(_OFFICE.fullmatch(name))
 
 
 def _gap(text: str, tag: re.Match[str], name: str) -> str:
+    if tag["cue"]:
+        return ""
     if name == "a" and tag[0][1] == "/" and text[tag.end() : tag.end() + 1].isalnum():
         return " "
     if name in _INLINE and _LABEL_END.match(text, tag.start()):

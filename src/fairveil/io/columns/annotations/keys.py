@@ -24,6 +24,8 @@ _OTHER_UNITS = frozenset("token tok word byte line page time date frame m sec se
 _PAIRS = frozenset(
     "offset span indice range position pos location entitie entity ent label annotation".split()
 )
+_SPAN_KEYS = _PAIRS | {"answer", "mention", "ner", "pii", "phi", "tag", "mask", "highlight"}
+_PAIR = re.compile(r"\]\[[01]\]\Z")
 _QUOTES = frozenset("text texte quote answer mention surface span word phrase".split())
 _CLASS_KEYS = frozenset("label type tag entity group category class kind ner".split())
 _USUAL_CLASSES = frozenset(
@@ -69,6 +71,30 @@ def read_key(key: str) -> KeyMeaning:
         holds_quotes=not _QUOTES.isdisjoint(words[-1:]),
         holds_classes=not _CLASS_KEYS.isdisjoint(words[-1:]),
     )
+
+
+@lru_cache(maxsize=4096)
+def implied_span(column: str) -> str:
+    """Return the span column of a number at ``column``, if that may be an offset."""
+    *above, key = without_positions(column).split(".")
+    meaning = read_key(key)
+    if meaning.bound and key.lower() not in ("from", "to"):
+        # In {"text": "Ann", "span": {"start": 0}}, the annotation is the outer object.
+        is_part = len(above) > 1 and above[-1].lower() in ("span", "position", "location", "range")
+        return above[-1 - is_part] if above else key
+    is_end = meaning.holds_pairs and column.endswith(("[0]", "[1]"))
+    return key if (is_end or is_pair(column)) and meaning.counts_characters else ""
+
+
+@lru_cache(maxsize=4096)
+def is_usual_span(key: str) -> bool:
+    """Tell whether annotations commonly stand under ``key``."""
+    return not _SPAN_KEYS.isdisjoint(word.removesuffix("s") for word in label_words(key))
+
+
+def is_pair(column: str) -> bool:
+    """Tell whether ``column`` is like "entities[3][0]", and its key says nothing more."""
+    return bool(_PAIR.search(column)) and not read_key(column.rpartition(".")[2]).bound
 
 
 def is_usual_text(key: str) -> bool:
@@ -157,7 +183,7 @@ def without_positions(column: str) -> str:
 def _is_or_partners(named: str, key: str) -> bool:
     """A start that moved without its end would be worse than neither."""
     first, second = read_key(named), read_key(key)
-    is_pair = {first.bound, second.bound} in ({"start", "end"}, {"offset", "length"})
+    are_ends = {first.bound, second.bound} in ({"start", "end"}, {"offset", "length"})
     # A mailbox has "from" and "to".
-    is_partner = is_pair and first.stem == second.stem and key.lower() not in ("from", "to")
+    is_partner = are_ends and first.stem == second.stem and key.lower() not in ("from", "to")
     return named == key or is_partner

@@ -1,10 +1,23 @@
 """Tie each offset and quote in a record's span columns to the text that it points into."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
-from fairveil.io.columns.annotations.keys import SpanColumn, is_class_code, is_usual_class, read_key
+from fairveil.errors import FairveilError
+from fairveil.io.columns.annotations.keys import (
+    SpanColumn,
+    SpanColumns,
+    implied_span,
+    is_class_code,
+    is_usual_class,
+    is_usual_span,
+    read_key,
+    without_positions,
+)
 from fairveil.io.columns.annotations.literals import Leaf, read_literal
 from fairveil.io.columns.annotations.offsets import (
     WHOLE_NUMBER,
@@ -15,11 +28,17 @@ from fairveil.io.columns.annotations.offsets import (
     scope_of,
     split_column,
 )
+from fairveil.io.columns.matching import REMEMBERED_COLUMNS
 from fairveil.io.columns.selection import Columns
 from fairveil.text.document import Annotation, Document, OffsetLink, Segment, holds_text, notify
 
 # Offsets that count bytes or UTF-16 units, or a CRLF as one, drift this far in a few pages.
 _DRIFT = 200
+_LITERAL_WITH_OFFSETS = re.compile(
+    r"""\s*+(?:[\[{(]|array\()(?s:.){0,300}?(?:[\[(]\d++,\s?\d++[,\])]|(?i:start|begin|offset)\w*+["']:)"""
+)
+_COUNTS_CHARACTERS = re.compile(r"(?i)(?:offset|char)[^.]*\Z")
+_WORD_EDGE = re.compile(r"(?<![A-Za-zÀ-ӿ0-9])|(?![A-Za-zÀ-ӿ0-9])")
 _UNREAD = "Some cells of {!r} are neither JSON nor a Python literal, so no offset in them moved."
 _OUTSIDE = "Some offsets of {!r} lie outside their text, and were left as they were."
 _MISQUOTED = "Some offsets of {!r} did not match the text that they quote, and still do not."
@@ -30,40 +49,87 @@ def linked(
     records: Iterable[Document], columns: Columns, *, has_formula_guard: bool = False
 ) -> Iterator[Document]:
     """Yield ``records`` with their annotations linked. Raise `FairveilError` if ambiguous."""
-    if not columns.spans or columns.selection.every_value:
+    if columns.selection.every_value:
         yield from records
         return
     has_offsets: dict[str, bool] = {}
+    balance: Counter[str] = Counter()
     for number, record in enumerate(records, 1):
-        linker = _Linker(record.segments, columns, number)
-        for (span, column), leaves in linker.groups.items():
-            if annotations := list(find_offsets(leaves, span.name.rpartition(".")[2])):
-                linker.link(span, column, annotations)
-                has_offsets[span.name] = True
-            elif any(char.isdigit() for leaf in leaves for char in leaf.text):
-                has_offsets.setdefault(span.name, False)
-        record.segments = linker.annotated_fields(has_formula_guard)
+        spans = columns.spans or _recognised(record.segments, columns, balance)
+        if spans:
+            linker = _Linker(record.segments, spans, columns.notices, number)
+            for (span, column), leaves in linker.groups.items():
+                if annotations := list(find_offsets(leaves, span.name.rpartition(".")[2])):
+                    linker.link(span, column, annotations)
+                    has_offsets[span.name] = True
+                elif columns.spans and any(c.isdigit() for leaf in leaves for c in leaf.text):
+                    has_offsets.setdefault(span.name, False)
+            record.segments = linker.annotated_fields(has_formula_guard)
+        if columns.unscanned:
+            record.segments = [_only_if_selected(each, columns) for each in record.segments]
         yield record
     for name, is_found in has_offsets.items():
         if not is_found:
             notify(columns.notices, _NO_OFFSETS.format(name))
 
 
+def _recognised(
+    segments: Sequence[Segment], columns: Columns, balance: Counter[str]
+) -> SpanColumns | None:
+    """Return the columns of a record whose numbers prove to be offsets into one of its texts.
+
+    ``balance`` sums for each how many fitted, less twice those that did not, in all records so far.
+    """
+    names = {
+        implied_span(each.column) if each.text[-1:].isdigit() else split_column(each.column)[1]
+        for each in segments
+        if WHOLE_NUMBER.fullmatch(each.text) or _LITERAL_WITH_OFFSETS.match(each.text)
+    }
+    proven = []
+    for name in sorted(name for name in names if name and "=" not in name):
+        linker = _Linker(segments, _span_columns((name,), columns.spans.is_text_left_out), [], 0)
+        fits = [
+            fit
+            for (span, column), leaves in linker.groups.items()
+            for fit in linker.fits(span, column, list(find_offsets(leaves, name)))
+        ]
+        balance[name] += sum(1 if fit else -2 for fit in fits)
+        if len(balance) > REMEMBERED_COLUMNS:
+            balance.clear()
+        if fits and balance[name] > 0:
+            proven.append(name)
+    return _span_columns(tuple(proven), columns.spans.is_text_left_out) if proven else None
+
+
+@lru_cache(maxsize=256)
+def _span_columns(names: tuple[str, ...], is_text_left_out: bool) -> SpanColumns:
+    spans = SpanColumns(names)
+    spans.is_text_left_out = is_text_left_out
+    return spans
+
+
+def _only_if_selected(segment: Segment, columns: Columns) -> Segment:
+    if without_positions(segment.column) not in columns.unscanned:
+        return segment
+    return replace(segment, annotation=replace(segment.annotation or Annotation(), prose=()))
+
+
 class _Linker:
     """``groups`` has the leaves of the span columns, by the column that holds each of those."""
 
-    def __init__(self, segments: Sequence[Segment], columns: Columns, record: int) -> None:
-        self._fields = segments
-        self._columns = columns
+    def __init__(
+        self, segments: Sequence[Segment], spans: SpanColumns, notices: list[str], record: int
+    ) -> None:
+        self._fields, self._notices = segments, notices
         self.groups: dict[tuple[SpanColumn, str], list[Leaf]] = defaultdict(list)
         self._inside: dict[int, list[Leaf]] = {}
         self._links: dict[Leaf, OffsetLink] = {}
         self._strings: dict[Scope, list[Leaf]] = defaultdict(list)
         outside = []
         for number, field in enumerate(segments):
-            is_number = field.annotation is not None
+            is_number = field.type == "number"
             leaves = [Leaf(number, (0, len(field.text)), field.column, field.text, "", is_number)]
-            if found := columns.spans.find(field.column):
+            if found := spans.find(field.column):
                 span, depth = found
                 leaves = self._inside[number] = self._unpacked(leaves[0], span)
                 holder = ".".join(field.column.split(".")[: depth - 1])
@@ -73,20 +139,44 @@ class _Linker:
             for leaf in leaves:
                 if leaf.text and not leaf.is_number and not field.role:
                     self._strings[scope_of(leaf)].append(leaf)
-        self._targets = Targets(outside, columns.spans, record)
+        self._targets = Targets(outside, spans, record)
 
     def link(self, span: SpanColumn, column: str, annotations: Sequence[Offsets]) -> None:
         # A start of -1 says that there is no answer.
         annotations = [offsets for offsets in annotations if offsets.span()[0] >= 0]
-        quotes = [
-            (offsets.span()[0], quote) for offsets in annotations for quote in self._quotes(offsets)
-        ]
+        target = self._target(span, column, annotations)
+        for offsets in annotations:
+            if target and (fault := self._link_offsets(offsets, target)):
+                notify(self._notices, fault.format(span.name))
+
+    def fits(self, span: SpanColumn, column: str, annotations: Sequence[Offsets]) -> list[bool]:
+        """Tell for each annotation whether it quotes its text, or covers whole words of it."""
+        annotations = [offsets for offsets in annotations if offsets.span()[0] >= 0]
+        with suppress(FairveilError):
+            if target := self._target(span, column, annotations):
+                return [self._fits(offsets, target, span.name) for offsets in annotations]
+        return []
+
+    def _fits(self, offsets: Offsets, target: Leaf, name: str) -> bool:
+        (start, end), text = offsets.span(), target.text
+        near = (leaf for scope in offsets.scopes for leaf in self._neighbours(scope))
+        strings = [leaf for leaf in near if leaf is not target]
+        if any(text.startswith(leaf.text, start) and len(leaf.text) > 1 for leaf in strings):
+            return True
+        # Seconds and indices of tokens are small numbers too, but seldom stand beside a class.
+        has_class = any(
+            read_key(split_column(leaf.column)[1]).holds_classes or is_usual_class(leaf.text)
+            for leaf in strings
+        )
+        is_named = is_usual_span(name) or _COUNTS_CHARACTERS.search(offsets.start.column)
+        is_whole = _WORD_EDGE.match(text, start) and _WORD_EDGE.match(text, end)
+        is_inside = start < end <= len(text) and text[start:end] == text[start:end].strip()
+        return bool(is_inside and is_whole and (has_class or is_named))
+
+    def _target(self, span: SpanColumn, column: str, annotations: Sequence[Offsets]) -> Leaf | None:
+        quotes = [(each.span()[0], quote) for each in annotations for quote in self._quotes(each)]
         reach = max((max(offsets.span()) for offsets in annotations), default=0)
-        if reach or quotes:
-            target = self._targets.choose(span, column, quotes, reach)
-            for offsets in annotations:
-                if target and (fault := self._link_offsets(offsets, target)):
-                    notify(self._columns.notices, fault.format(span.name))
+        return self._targets.choose(span, column, quotes, reach) if reach or quotes else None
 
     def annotated_fields(self, has_formula_guard: bool) -> list[Segment]:
         links: dict[int, list[OffsetLink]] = defaultdict(list)
@@ -110,11 +200,9 @@ class _Linker:
         if not is_own or not cell.text.lstrip().startswith(("[", "{", "(", "array(")):
             return [cell]
         if (literal := read_literal(cell.text, cell.column, cell.field)) is None:
-            notify(self._columns.notices, _UNREAD.format(span.name))
+            notify(self._notices, _UNREAD.format(span.name))
             return [cell]
-        for key in literal[1]:
-            self._columns.note_label("keys of annotations", key)
-        return literal[0]
+        return literal
 
     def _neighbours(self, scope: Scope) -> list[Leaf]:
         # No annotation has more strings, and a record that does must not take quadratic time.
@@ -157,10 +245,7 @@ class _Linker:
 
     def _is_prose(self, leaf: Leaf) -> bool:
         """Tell whether a leaf that is tied to no text must be scanned by itself."""
-        if not holds_text(leaf.text, None):
-            return False
-        if leaf.is_number:
-            self._columns.note_number(tuple(leaf.column.split(".")), leaf.text)
+        if leaf.is_number or not holds_text(leaf.text, None):
             return False
         # A detector takes PER for a Swede, and DRUG for a surname.
         _, key, positions = split_column(leaf.column)
@@ -168,10 +253,7 @@ class _Linker:
         is_class = meaning.holds_classes or (bool(positions) and not meaning.holds_quotes)
         if is_usual_class(leaf.text):
             return not (is_class or leaf.text.isupper())
-        if is_class and is_class_code(leaf.text):
-            self._columns.note_label("labels of annotations", leaf.text)
-            return False
-        return True
+        return not (is_class and is_class_code(leaf.text))
 
 
 def _locate(quote: str, text: str, start: int) -> tuple[int, int] | None:

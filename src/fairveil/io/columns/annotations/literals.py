@@ -1,29 +1,13 @@
-"""Read JSON or a Python literal inside a cell, and note where each of its values stands.
+"""The strings and numbers of annotations, also where a cell holds them as JSON or Python."""
 
-Neither `json` nor `ast` can: one forgets the places, and both refuse how NumPy prints arrays.
-"""
-
-import ast
-import json
-import re
-import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
-from fairveil.limits import NESTING
-from fairveil.text.document import Quoting
+from fairveil.text.document import Quotes
+from fairveil.text.structure.literals import ASCII_JSON, JSON, PYTHON, literal_values
+from fairveil.text.structure.values import Cursor, Quoting
 
-_TOKEN = re.compile(
-    r"""\s*+(?:
-        (?P<string>"(?>[^"\\]++|\\.)*+"|'(?>[^'\\]++|\\.)*+')(?P<key>\s*+:)?
-      | (?P<number>-?[0-9]++(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]++)?)
-      | (?P<constant>true|false|null|True|False|None|NaN|nan)
-      | (?P<call>(?:np\.)?(?:array|u?int[0-9]{1,2}|float[0-9]{2}|str_)\()
-      | (?P<open>[\[({]) | (?P<close>[\])}])
-      | , | dtype=(?:object|u?int[0-9]{1,2}|float[0-9]{2}|'<U[0-9]{1,9}')
-    )""",
-    re.VERBOSE,
-)
-_PYTHON_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\0": "\\x00"})
+_QUOTINGS: dict[Quotes, Quoting] = {"json": JSON, "ascii json": ASCII_JSON, "'": PYTHON}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,74 +18,31 @@ class Leaf:
     at: tuple[int, int]
     column: str
     text: str
-    quoting: Quoting = ""
+    quoting: Quotes = ""
     is_number: bool = False
 
 
-@dataclass(slots=True)
-class _Level:
-    column: str
-    is_list: bool
-    count: int = 0
-    key: str | None = None
-
-    def next_column(self) -> str:
-        if self.key is not None:
-            return f"{self.column}.{self.key}"
-        self.count += 1
-        return f"{self.column}[{self.count - 1}]" if self.is_list else self.column
-
-
-def read_literal(cell: str, column: str, field: int) -> tuple[list[Leaf], list[str]] | None:
-    """Return the values and the keys of the list or mapping in ``cell``, if it is one."""
-    leaves: list[Leaf] = []
-    keys: list[str] = []
-    levels = [_Level(column, is_list=False)]
-    as_json: Quoting = "ascii json" if cell.isascii() and "\\u" in cell else "json"
-    position, end = 0, len(cell.rstrip())
-    while position < end:
-        token = _TOKEN.match(cell, position)
-        if token is None or not 0 < len(levels) <= NESTING:
-            return None
-        position, kind, level = token.end(), token.lastgroup, levels[-1]
-        if kind in ("string", "key"):
-            if (text := _unquoted(token["string"])) is None:
-                return None
-            start, stop = token.span("string")
-            if kind == "key":
-                level.key = text
-                keys.append(text)
-            else:
-                quoting: Quoting = "'" if cell[start] == "'" else as_json
-                leaves.append(
-                    Leaf(field, (start + 1, stop - 1), level.next_column(), text, quoting)
-                )
-        elif kind == "number":
-            leaves.append(Leaf(field, token.span(kind), level.next_column(), token[kind], "", True))
-        elif kind == "constant":
-            level.next_column()
-        elif kind in ("open", "call"):
-            levels.append(_Level(level.next_column(), is_list=kind == "open"))
-        elif kind == "close":
-            levels.pop()
-    return (leaves, keys) if len(levels) == 1 else None
-
-
-def escaped(text: str, quoting: Quoting) -> str:
-    """Return ``text`` as it must be spelled between its quotes."""
-    if quoting == "'":
-        return text.translate(_PYTHON_ESCAPES)
-    return json.dumps(text, ensure_ascii=quoting == "ascii json")[1:-1] if quoting else text
-
-
-def _unquoted(spelling: str) -> str | None:
-    if "\\" not in spelling:
-        return spelling[1:-1]
-    for read in (json.loads, ast.literal_eval):
-        try:
-            # Python's warning of an unknown escape would quote the data.
-            with warnings.catch_warnings(action="ignore"):
-                return str(read(spelling))
-        except (ValueError, SyntaxError):
-            continue
+def read_literal(cell: str, column: str, field: int) -> list[Leaf] | None:
+    """Return the values of the list or mapping in ``cell``, if it is one."""
+    cursor, quotes = Cursor([cell]), {quoting: name for name, quoting in _QUOTINGS.items()}
+    with suppress(ValueError):
+        values = list(literal_values(cursor, is_ascii=cell.isascii() and "\\u" in cell))
+        leaves = [
+            Leaf(
+                field,
+                (each.start, each.start + len(each.spelled)),
+                column + each.column,
+                each.text,
+                quotes.get(each.quoting, ""),
+                each.quoting.is_number,
+            )
+            for each in values
+            if not each.is_key
+        ]
+        return None if cell[cursor.position :].strip() else leaves
     return None
+
+
+def escaped(text: str, quotes: Quotes) -> str:
+    """Return ``text`` as it must be spelled between its quotes."""
+    return _QUOTINGS[quotes].escape(text) if quotes else text

@@ -1,0 +1,67 @@
+"""Replace what holds a file together, such as its headings and keys, one to one."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+Rename = Callable[[Sequence[str]], Sequence[str]]
+"""Gives each name with its identifiers replaced. A result depends on its own name alone."""
+
+_REMEMBERED = 50_000
+
+
+class OneToOne:
+    """``changed`` gives each old text one new text, which no other has and is not ``taken``.
+
+    New texts differ in more than case, which file systems and databases may ignore.
+    """
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self.changed: dict[str, str] = {}
+        self._uses = dict.fromkeys(map(str.casefold, taken), 1)
+
+    def settle(self, old: str, new: str) -> str:
+        """Return the first new text that ``old`` got. A second owner's is numbered."""
+        if old != new and old not in self.changed:
+            # An empty key or heading would be no key at all.
+            unique = new = new if new.strip() else "_"
+            while unique.casefold() in self._uses:
+                self._uses[new.casefold()] += 1
+                unique = f"{new}_{self._uses[new.casefold()]}"
+            self._uses[unique.casefold()] = 1
+            self.changed[old] = unique
+        return self.changed.get(old, old)
+
+
+class NameTable(OneToOne):
+    """The headings, keys and sheet names of one input, as they are read and as they are written.
+
+    A restore gives the ``originals`` of the new names. Without those or ``rename``, none changes.
+    """
+
+    def __init__(self, rename: Rename | None, originals: Mapping[str, str]) -> None:
+        super().__init__()
+        self.changed.update(originals)
+        self._rename, self._originals = rename, originals
+        self._seen: set[str] = set()
+        self._waiting: list[str] = []
+
+    def read(self, name: str) -> str:
+        """Note a name, so that many are judged at once. Return it as the first input had it."""
+        if self._rename and name not in self._seen:
+            if len(self._seen) >= _REMEMBERED:
+                self._seen.clear()
+            self._seen.add(name)
+            self._waiting.append(name)
+        return self._originals.get(name, name)
+
+    def written(self, name: str) -> str:
+        """Return what the output has in the place of a name of the input."""
+        self.read(name)
+        return self.changed.get(name, name) if self.has_changes() else name
+
+    def has_changes(self) -> bool:
+        """Tell whether any name that has been read is written differently."""
+        if self._rename and self._waiting:
+            waiting, self._waiting = self._waiting, []
+            for old, new in zip(waiting, self._rename(waiting), strict=True):
+                self.settle(old, new)
+        return bool(self.changed)

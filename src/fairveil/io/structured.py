@@ -1,0 +1,208 @@
+"""SQL, XML, YAML and vCard: as files, and, like JSON and tables, inside a text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from fairveil.io.columns.annotations.keys import without_positions
+from fairveil.io.columns.labels import is_all_label, labelled
+from fairveil.io.columns.names import NameTable
+from fairveil.io.columns.selection import Columns, Selection
+from fairveil.io.csv.header import is_familiar_heading, is_plain_heading
+from fairveil.io.splicing import TextReader, TextRecord
+from fairveil.io.storage.decoding import TextInput, spellable
+from fairveil.io.typed import Digits
+from fairveil.io.values import ValueDocument, Walker
+from fairveil.limits import check_record_size
+from fairveil.text.document import Document, Edits, Layout, Segment
+from fairveil.text.encoded.markup import is_html_tag
+from fairveil.text.spans import Edit, apply_edits
+from fairveil.text.structure.delimited import table_values
+from fairveil.text.structure.literals import literal_values
+from fairveil.text.structure.sql import STATEMENT, SqlScanner
+from fairveil.text.structure.values import Cursor, Value
+from fairveil.text.structure.vcard import card_values
+from fairveil.text.structure.xml import xml_values
+
+_OPENING = re.compile(
+    r"""(?P<literal>(?:\[\s*+){0,3}\{\s*+["'] | \A\s*+(?:\[\s*+)++["'])
+      | <(?P<xml>[^\W\d][\w.:-]*+)(?=\s++[\w:.-]++=|>) | (?P<card>^BEGIN:V(?:CARD|CALENDAR)\b)
+      | (?P<sql>\b(?i:INSERT|REPLACE|CREATE|COPY)\s)
+      | (?:^```ya?ml\r?\n|\A---\r?\n)(?P<yaml>(?s:.*?))(?=^```|^---\r?$|\Z)
+      # A chat's log has lower-case keys too, but neither underscores nor indentation.
+      | \A(?=(?:-\ )?[a-z_][\w.-]*+:\s)(?=(?s:.*?)^(?:[ -]++\w++|[a-z]++_\w++):\s)
+        (?P<bare>(?:(?:[a-z_][\w.-]*+:(?!\S)|[ \#-]|(?=\r?\n)).*+\n?){2,}+)\Z
+      | ^(?=[\w |*"\#./()-]{1,40}?(?:[\t,;|]|\ \ )\ *+[\w*"].*+\n)
+        (?P<table>[\w\ \t,;|*"\#./()'-]++\r?$)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_EMPTY_TAG = re.compile(r"<[^<>]*+(?<=/)>")
+_CLOSING_TAG = re.compile(r"</([\w.:-]++)>")
+_REST = re.compile(r"(?s).*+")
+# In a text, such a key is not scanned: out of context a model may take it for a name.
+_IDENTIFIER = re.compile(r"[\W_a-z][\w.$/-]{0,60}+(?<!\d{7})|[0-9]{0,6}")
+_MOST_HEADINGS = 200
+_MOST_FAILURES = 20
+_ALL_COLUMNS = Columns(Selection())
+
+
+@dataclass(slots=True)
+class _Values(TextRecord):
+    """``values`` has that of each segment. They and the ``keys`` count from ``start``."""
+
+    values: list[Value]
+    keys: list[Value]
+    start: int
+    names: NameTable
+
+    def spelled(self, edits: Edits, encoding: str) -> str:
+        changes = [*zip(self.values, edits, strict=True)]
+        for key in self.keys:
+            if (name := self.names.written(key.text)) != key.text:
+                changes.append((key, [Edit(0, len(key.text), name)]))
+        spliced = sorted(edit for value, own in changes for edit in value.source_edits(list(own)))
+        new = apply_edits(self.raw, (edit.shifted(-self.start) for edit in spliced))
+        return spellable(new, encoding) if spliced else new
+
+
+class StructureReader(TextReader):
+    """Reads a row of a table, a repeated element or a card as a record."""
+
+    def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
+        super().__init__(text)
+        self.formats, self._format, self._columns = frozenset([format, "text"]), format, columns
+        self.set_one_document()
+
+    def layout(self) -> Layout:
+        return {**super().layout(), "format": self._format}
+
+    def documents(self) -> Iterator[Document]:
+        return self._columns.checked(self._read())
+
+    def _read(self) -> Iterator[Document]:
+        where = f"A record of {self.text.name}"
+        cursor = Cursor(self.text.chunks(), lambda size: check_record_size(size, where))
+        walker, start = Walker(self._columns), 0
+        for _, row in groupby(self._values(cursor), lambda value: value.row):
+            found = list(row)
+            end = found[-1].start + len(found[-1].spelled)
+            raw = cursor.take(end)
+            keys = [value for value in found if value.is_key]
+            for key in keys:
+                self._columns.names.read(key.text)
+            read = _read(walker, (value for value in found if not value.is_key), "")
+            names = self._columns.names
+            yield _Values(read.segments, "", raw, read.slots, keys, start, names, group=read.group)
+            start = end
+        self.tail = cursor.take(cursor.position)
+
+    def _values(self, cursor: Cursor) -> Iterable[Value]:
+        if self._format == "sql":
+            return SqlScanner(cursor).values()
+        if self._format != "yaml":
+            return (xml_values if self._format == "xml" else card_values)(cursor, is_file=True)
+        text = (cursor.match(_REST) or [""])[0]
+        # A template is no YAML until it has been filled in.
+        return _yaml(text, 0) or [Value("", 0, text)]
+
+
+def inner_segments(outer: Segment) -> list[tuple[Segment, Value]] | None:
+    """Return the values of the structures in a text, and the prose between them, if it has any."""
+    text, values, position = outer.text, [], 0
+    for start, end, found in _structures(text):
+        values.append(Value("", position, text[position:start]))
+        values += (each for each in found if not _is_plain_key(each))
+        position = end
+    if not values:
+        return None
+    values.append(Value("", position, text[position:]))
+    read = _read(Walker(_ALL_COLUMNS), values, outer.column)
+    segments = list(read.segments)
+    for number, (segment, value) in enumerate(zip(segments, read.slots, strict=True)):
+        if value.is_key:
+            segments[number] = Segment("", segment.text, type="key")
+        # The prose, and a bare list of names or phones, are what the outer label announces.
+        elif not without_positions(value.column):
+            segments[number] = replace(segment, role=outer.role, label=outer.label)
+    return list(zip(labelled(segments), read.slots, strict=True))
+
+
+def _structures(text: str) -> Iterator[tuple[int, int, list[Value]]]:
+    """Yield the bounds and the values of each structure. A broken one is left as prose."""
+    cursor, position, failures = Cursor([text]), 0, 0
+    sql, closed = SqlScanner(cursor), set(_CLOSING_TAG.findall(text))
+    is_ascii = text.isascii() and "\\u" in text
+    # Each failure may have read to the end of the text.
+    while failures < _MOST_FAILURES and (opening := _OPENING.search(text, position)):
+        kind, start = opening.lastgroup, opening.start()
+        cursor.position, position = start, start + 1
+        try:
+            if kind == "literal":
+                before = text[max(0, start - 500) : start]
+                # HTML is read as a whole, with its attributes.
+                if closed and before.rfind("<") > before.rfind(">"):
+                    continue
+                found = list(literal_values(cursor, is_ascii=is_ascii))
+            elif kind == "xml":
+                # The tags of HTML and of subtitles may stand inside a name.
+                is_closed = (name := opening["xml"]) in closed or _EMPTY_TAG.match(text, start)
+                if (
+                    is_html_tag(name.lower())
+                    or name.partition(".")[0] in ("c", "v")
+                    or not is_closed
+                ):
+                    continue
+                found = list(xml_values(cursor))
+            elif kind == "table":
+                found, cursor.position = table_values(text, start, _is_header)
+                if not found:
+                    continue
+            elif kind == "card":
+                found = list(card_values(cursor))
+            elif kind == "sql":
+                if not STATEMENT.match(text, start):
+                    continue
+                found = list(sql.statement() or ())
+            elif found := _yaml(opening[kind or 0], opening.start(kind or 0)):
+                cursor.position = opening.end()
+            else:
+                raise ValueError
+        except ValueError:
+            failures += 1
+            continue
+        yield start, (position := cursor.position), found
+
+
+def _is_header(headings: Sequence[str], below: Sequence[str]) -> bool:
+    """Tell "name,phone" from a form's "Name,Ann", from prose, and from a list of fields in code."""
+    if not 1 < len(headings) <= _MOST_HEADINGS or any(len(each.split()) > 4 for each in headings):
+        return False
+    is_familiar = sum(map(is_familiar_heading, headings)) >= max(2, len(headings) / 3)
+    return is_familiar and not is_all_label(below[0]) and not all(map(is_plain_heading, below))
+
+
+def _yaml(text: str, shift: int) -> list[Value]:
+    """Return nothing unless the text is YAML with a mapping or a list."""
+    from fairveil.text.structure.yaml import yaml_values
+
+    try:
+        values = list(yaml_values(text, shift))
+    except ValueError:
+        return []
+    return values if any(value.column for value in values) else []
+
+
+def _read(walker: Walker, values: Iterable[Value], above: str) -> ValueDocument:
+    """Return the segments that are worth scanning. The slot of each is its value."""
+    for value in values:
+        joiner = "." if above and value.column[:1] not in ("", ".", "[") else ""
+        column = above + joiner + value.column or "text"
+        text = Digits(value.text) if value.quoting.is_number else value.text
+        walker.add(text, tuple(without_positions(column).split(".")), column, value)
+    return walker.finish(None)
+
+
+def _is_plain_key(value: Value) -> bool:
+    text = value.text.strip("*`") if value.is_key else ""
+    return bool(text and (_IDENTIFIER.fullmatch(text) or is_familiar_heading(text)))

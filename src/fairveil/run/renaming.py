@@ -1,0 +1,143 @@
+"""Replace the identifiers in headings, keys and the names of files, and leave them readable."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from fairveil.detect.finder import Finder
+from fairveil.detect.people import People
+from fairveil.detect.tagged_text import Word
+from fairveil.io.columns.label_words import meanings_of
+from fairveil.io.columns.names import OneToOne, Rename
+from fairveil.io.registry import FORMATS
+from fairveil.kinds.dates import month_numbers
+from fairveil.replace.rewriter import Marked, Rewriter
+from fairveil.text.document import Segment
+from fairveil.text.spans import PERSON, Edit, Span, apply_edits
+from fairveil.text.words import fold, tokenize
+
+_JOINERS = str.maketrans("_.+-", "    ")
+# Words of schemas and of folders, which the tagger takes for names.
+_USUAL_WORDS = frozenset(
+    """annot card coref corps dev eval iban lang libelle max meta min shard siren siret
+    string uuid val brouillons corbeille envoyes""".split()
+)
+# What follows any other dot may be a surname.
+_EXTENSIONS = (*FORMATS, *"htm html ics log mbx md ndjson pq tab toml txt vcf yml".split())
+_EXTENSION = re.compile(rf"(?:\.(?:{'|'.join(_EXTENSIONS)}))?(?:\.gz)?$", re.IGNORECASE)
+_UNFIT_IN_PATH = re.compile(r'[\0-\x1f/\\:*?"<>|]|\A\.')
+_NAMES_AT_ONCE = 5000
+
+
+def renamed(
+    names: Sequence[str],
+    finder: Finder,
+    rewriter: Rewriter,
+    group: str = "",
+    *,
+    are_files: bool = False,
+) -> list[str]:
+    """Return each name with the stand-ins that a part of ``group`` would get."""
+    results = []
+    for name, (text, spans) in zip(names, _find_in_names(names, finder, are_files), strict=True):
+        [edits] = rewriter.rewrite([Marked(text, spans)], group, True).edits if spans else [[]]
+        results.append(apply_edits(name, (_joined_as_before(name, text, each) for each in edits)))
+    return results
+
+
+def are_suspect(names: Sequence[str], finder: Finder) -> list[bool]:
+    """Tell for each name whether it may hold an identifier, and so must stay out of a report."""
+    return [bool(spans) for _, spans in _find_in_names(names, finder, are_files=True)]
+
+
+def _find_in_names(
+    names: Sequence[str], finder: Finder, are_files: bool
+) -> Iterator[tuple[str, list[Span]]]:
+    """Yield each name, perhaps with blanks between its words, and the identifiers in that."""
+    remaining = iter(names)
+    while some := list(islice(remaining, _NAMES_AT_ONCE)):
+        parted = [name.translate(_JOINERS) for name in some]
+        texts = list(dict.fromkeys([*some, *parted, *map(_capitalised, parted)]))
+        found = finder.find([[Segment("", text, type="key")] for text in texts])
+        spans = {text: own for text, [own] in zip(texts, found, strict=True)}
+        for name, text in zip(some, parted, strict=True):
+            readings = [
+                (name, _likely(name, spans[name], finder, is_file=are_files)),
+                (text, _likely(text, spans[text], finder, is_file=are_files)),
+                (text, _likely(text, spans[_capitalised(text)], finder, is_file=False)),
+            ]
+            yield max(readings, key=lambda each: sum(span.end - span.start for span in each[1]))
+
+
+def renamed_paths(paths: Sequence[str], rename: Rename) -> dict[str, str]:
+    """Return a new path for each that holds an identifier. No two paths become one."""
+    stems = sorted({_EXTENSION.sub("", part, 1) for path in paths for part in path.split("/")})
+    table = OneToOne(taken=stems)
+    for old, new in zip(stems, rename(stems), strict=True):
+        if old != new:
+            table.settle(old, _UNFIT_IN_PATH.sub("_", new))
+
+    def new_part(part: str) -> str:
+        stem = _EXTENSION.sub("", part, 1)
+        return table.changed.get(stem, stem) + part[len(stem) :]
+
+    pairs = ((path, "/".join(map(new_part, path.split("/")))) for path in paths)
+    return {path: new for path, new in pairs if new != path}
+
+
+def _capitalised(text: str) -> str:
+    """The tagger misses more names in lower case, which is how keys are written."""
+    return text.title() if text.islower() and len(text.title()) == len(text) else text
+
+
+def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) -> list[Span]:
+    """Out of context, the tagger leans towards a name for any abbreviation, and runs on."""
+    kept = []
+    for span in spans:
+        if span.kind != PERSON or span.score == 1:
+            kept.append(span)
+            continue
+        tokens = tokenize(text[span.start : span.end])
+        words = {at: fold(form) for at, form in enumerate(tokens.forms) if form.isalpha()}
+        names = [at for at, word in words.items() if not _is_other_word(word, finder)]
+        if not names:
+            continue
+        start, end = span.start + tokens.starts[names[0]], span.start + tokens.ends[names[-1]]
+        facts = [finder.lexicon[words[at]] for at in names if len(words[at]) > 1]
+        if any(_is_known(tokens.forms[at], finder.people) for at in names):
+            is_name = True
+        elif is_file:
+            is_sure = span.score > 0.9 and any(each.is_usual_name for each in facts)
+            is_name = is_sure or any(len(words[at]) > 3 for at in names)
+        else:
+            is_name = _is_name_in_key(text[start:end], facts)
+        if is_name and fold(text[start:end]) not in month_numbers():
+            kept.append(replace(span, start=start, end=end))
+    return kept
+
+
+def _is_known(form: str, people: People) -> bool:
+    word = fold(form)
+    return word in people.logins or word in (people.lower_names if form.islower() else people.names)
+
+
+def _is_other_word(word: str, finder: Finder) -> bool:
+    facts = finder.lexicon[word]
+    is_label = len(word) > 3 and bool(meanings_of(word))
+    return word in _USUAL_WORDS or is_label or (facts.is_ordinary and not facts.is_usual_name)
+
+
+def _is_name_in_key(written: str, facts: Sequence[Word]) -> bool:
+    """A renamed key breaks the programs that read it, so it needs more evidence than a file."""
+    if len(facts) < 2:
+        # "adam" is an optimiser, and "Pearson" a measure.
+        is_given_name = any(each.is_only_a_name and each.given > each.surname for each in facts)
+        return is_given_name and written.istitle()
+    return any(each.is_only_a_name for each in facts) or (" " in written and written.istitle())
+
+
+def _joined_as_before(name: str, text: str, edit: Edit) -> Edit:
+    """Make "zoe_lee" of "maria_okafor"."""
+    joiners = [name[at] for at in range(edit.start, edit.end) if name[at] != text[at]]
+    return Edit(edit.start, edit.end, edit.replacement.replace(" ", [*joiners, " "][0]))

@@ -1,0 +1,148 @@
+"""SQL as dumps have it. The values of INSERT and COPY get the columns of their table."""
+
+import re
+from collections.abc import Iterator
+
+from fairveil.text.structure.values import Cursor, Quoting, Value, number_quoting
+
+_NAME = r"""(?:[\w$]++|"[^"\n]++"|`[^`\n]++`|\[[^\]\n]++\])"""
+_TABLE = rf"(?:{_NAME}\.)*(?P<table>{_NAME})\s*+"
+_COLUMNS = rf"(?:\((?P<columns>(?:\s*+{_NAME}\s*+,?)++)\)\s*+)?"
+STATEMENT = re.compile(
+    rf"""(?:(?P<insert>(?:INSERT|REPLACE)(?:\s++(?:IGNORE|OR\ \w++|INTO))*+)
+           |(?P<create>CREATE(?:\s++\w++)?\s++TABLE(?:\s++IF\ NOT\ EXISTS)?)|COPY)\s++{_TABLE}
+        (?(create)(?=\()|{_COLUMNS}(?(insert)(?:OVERRIDING\ \w++\ VALUE\s++)?VALUES\s*+(?=\()
+                                            |FROM\ stdin;\r?\n))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TOKENS = r"""
+    (?P<blank>\s++) | (?:--|\#\ )(?P<comment>[^\r\n]*+) | /\*(?!!)(?P<block>(?s:.*?))(?:\*/|\Z)
+  | (?:[NEne]|_\w++\ ?)?'(?P<string>(?s:[^'\\]++|''|{backslash}\\.)*+)'?
+  | "(?P<double>(?s:[^"\\]++|""|\\.)*+)"? | `(?P<name>[^`]*+)`?
+  | (?P<tag>\$[A-Za-z_]*+\$)(?P<body>(?s:.*?))(?:(?P=tag)|\Z)
+  | (?P<number>(?<![\w.])-?[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?(?!\w))
+  | (?P<word>\w++) | (?P<mark>(?s:.))"""
+# Only MySQL always takes a backslash for an escape. Elsewhere, 'C:\' is a whole string.
+_MYSQL_TOKEN = re.compile(_TOKENS.format(backslash=""), re.VERBOSE)
+_TOKEN = re.compile(_TOKENS.format(backslash=r"\\(?='\s*+[,);])|"), re.VERBOSE)
+_NEXT_TUPLE = re.compile(r"\s*+,?\s*+(?:--(?P<comment>[^\r\n]*+)|(?=\())")
+_END_OF_COPY = re.compile(r"\\\.|\Z")
+_CELL = re.compile(r"(?P<cell>[^\t\r\n]*+)(?:(?P<tab>\t)|\r?\n?)")
+_CONSTRAINTS = frozenset("check constraint foreign fulltext index key primary unique".split())
+_OPERATORS = frozenset("by default ilike in is like not to".split())
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
+
+
+def _unescape(escape: str) -> str:
+    return _CONTROLS.get(escape[1], escape[1])
+
+
+def _doubling(quote: str, escapes: str) -> Quoting:
+    pattern = re.compile(rf"{quote * 2}|\\[{escapes}]")
+    return Quoting(pattern, _unescape, lambda new: new.replace(quote, quote * 2))
+
+
+_STRING, _MYSQL_STRING = _doubling("'", "'"), _doubling("'", "\\\\'\"nrt0")
+_DOUBLE = _doubling('"', "\\\\'\"nrt0")
+_NUMBER = number_quoting(lambda new: f"'{_STRING.escape(new)}'", "NULL")
+_COPIED = Quoting(
+    re.compile(r"\\[\\nrt]"),
+    _unescape,
+    lambda new: new.translate({9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}),
+    mend=lambda new: new or "\\N",
+)
+_COMMENT = Quoting(escape=lambda new: new.replace("\n", " "))
+
+
+class SqlScanner:
+    """Remembers the columns of each CREATE TABLE, for the INSERT that does not list them."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor, self._token, self._string = cursor, _TOKEN, _STRING
+        self._tables: dict[str, list[str]] = {}
+        self._row = 0
+
+    def values(self) -> Iterator[Value]:
+        """Yield the values of a whole file. Outside a row, the word before one is its column."""
+        column = ""
+        while True:
+            if (statement := self.statement()) is not None:
+                yield from statement
+            elif not (token := self._cursor.match(self._token)):
+                return
+            elif token.lastgroup in ("word", "name", "double"):
+                self._note_dialect(token[0])
+                word = token[token.lastgroup]
+                column = column if word.lower() in _OPERATORS else word
+            elif token[0] == ";":
+                column, self._row = "", self._row + 1
+            else:
+                yield from self._value(token, column)
+
+    def statement(self) -> Iterator[Value] | None:
+        """Return the values of the INSERT, COPY or CREATE TABLE that begins here, if one does."""
+        if not (found := self._cursor.match(STATEMENT)):
+            return None
+        self._note_dialect(found[0])
+        table = found["table"].strip('"`[]')
+        if found["create"]:
+            return self._definition(table)
+        listed = [name.strip('"`[]') for name in re.findall(_NAME, found["columns"] or "")]
+        columns = [f"{table}.{name}" for name in listed or self._tables.get(table.lower(), ())]
+        return (self._tuples if found["insert"] else self._lines)(table, columns)
+
+    def _note_dialect(self, source: str) -> None:
+        if "`" in source:
+            self._token, self._string = _MYSQL_TOKEN, _MYSQL_STRING
+
+    def _items(self) -> Iterator[tuple[int, re.Match[str]]]:
+        """Yield each token between two parentheses, with the number of commas before it."""
+        depth = commas = 0
+        while token := self._cursor.match(self._token):
+            depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(token[0], 0)
+            commas += token[0] == "," and depth == 1
+            if not depth:
+                return
+            yield commas, token
+
+    def _definition(self, table: str) -> Iterator[Value]:
+        names: dict[int, str] = {}
+        for number, token in self._items():
+            if token.lastgroup in ("word", "name", "double"):
+                is_constraint = token[0].lower() in _CONSTRAINTS
+                names.setdefault(number, "" if is_constraint else token[token.lastgroup])
+            elif token.lastgroup != "number":
+                yield from self._value(token, "")
+        self._tables[table.lower()] = list(filter(None, names.values()))
+
+    def _tuples(self, table: str, columns: list[str]) -> Iterator[Value]:
+        while found := self._cursor.match(_NEXT_TUPLE):
+            if found.lastgroup:
+                yield from self._value(found, "")
+                continue
+            self._row += 1
+            for number, token in self._items():
+                yield from self._value(token, _column(table, columns, number))
+
+    def _lines(self, table: str, columns: list[str]) -> Iterator[Value]:
+        number = 0
+        while number or not self._cursor.match(_END_OF_COPY):
+            cell = self._cursor.match(_CELL)
+            assert cell is not None
+            self._row += not number
+            if cell["cell"] not in ("", "\\N"):
+                value = self._cursor.value(cell, "cell", _column(table, columns, number), _COPIED)
+                yield value._replace(row=self._row)
+            number = number + 1 if cell["tab"] else 0
+
+    def _value(self, token: re.Match[str], column: str) -> Iterator[Value]:
+        kind = token.lastgroup or ""
+        quotings = {"string": self._string, "double": _DOUBLE, "number": _NUMBER, "body": Quoting()}
+        if kind in quotings or kind in ("comment", "block"):
+            own = column if kind in quotings else ""
+            value = self._cursor.value(token, kind, own, quotings.get(kind, _COMMENT))
+            yield value._replace(row=self._row)
+
+
+def _column(table: str, columns: list[str], number: int) -> str:
+    return columns[number] if number < len(columns) else f"{table}.{number + 1}"
