@@ -72,6 +72,9 @@ def test_a_few_names_that_repeat_are_no_vocabulary(heading, names):
         ("x", TOWNS),
         ("state", ["Virginia", "Georgia", "AL"]),
         ("employer", ["John Deere", "Charles Schwab", "Trader Joe's", "Johnson & Johnson"]),
+        ("Shipping Method", ["Royal Mail", "DHL"]),
+        ("Race", ["White", "Black", "Asian"]),
+        ("Lineitem name", ["Emma Mattress", "Harper Armchair"]),
         ("product_name", ["Clara Lamp", "Billy Bookcase"]),
     ],
 )
@@ -81,10 +84,10 @@ def test_a_vocabulary_stays(heading, values):
 
 @pytest.mark.parametrize("heading", ["city", "status", "employer", "tag"])
 @pytest.mark.parametrize(
-    "cell", ["moved in with Maria Okafor", "maria.okafor@bank.fr", "Dr. Maria Okafor"]
+    "cell", ["moved in with Maria Okafor", "maria.okafor@bank.fr", "Dr. Maria Okafor", "Mr Black"]
 )
 def test_a_person_goes_from_a_column_of_a_vocabulary(heading, cell):
-    assert "okafor" not in column(heading, ["open", "closed"] * 9 + [cell])[-1].lower()
+    assert not re.search("(?i)okafor|black", column(heading, ["open", "closed"] * 9 + [cell])[-1])
 
 
 def test_a_vocabulary_beside_a_name():
@@ -142,12 +145,13 @@ def test_keys_of_people_still_join_across_files(tmp_path, people, strategy):
 
 def test_one_key_has_one_stand_in_under_any_heading():
     headings = ["member_no", "user_id", "patientId", "id_client", "Kundennummer", "mrn"]
+    headings += ["EmpID", "Kd-Nr", "closed_by", "owner"]
     rows = [dict.fromkeys(headings, "48213977"), {"user_id": "48213977", "text": "see 48213977"}]
     first, second = job()(rows)
     [new] = set(first.values())
     assert new != "48213977"
     assert second == {"user_id": new, "text": f"see {new}"}
-    counts = {"num_customers": "48213977", "order_id": "48213977"}
+    counts = {"num_customers": "48213977", "customers": "48213977", "order_id": "48213977"}
     assert job()(counts) == counts
 
 

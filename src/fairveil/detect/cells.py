@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
-from fairveil.io.columns.label_words import label_words
-from fairveil.io.columns.labels import column_content, names_people
+from fairveil.io.columns.labels import column_content, refers_to_person
 from fairveil.languages import Language
 from fairveil.text import spans
 from fairveil.text.code import machine_tokens
@@ -26,15 +25,15 @@ CALENDAR = listed("calendar")
 _FIRMS = listed("firms")
 _FUNCTION_WORDS = listed("function_words")
 _LONGEST_NAME = 60
-PROPER_NAMES = (PLACE, ORGANISATION, "product")
-VOCABULARIES = (*PROPER_NAMES, "category")
+VOCABULARIES = (PLACE, ORGANISATION, "product", "category")
 """What `column_content` says of the columns in which no names are sought."""
 _LETTERS = re.compile(r"[^\W\d_]+")
-_NOT_A_PROPER_NAME = re.compile(r"[@\n:;\\]|^[/~]|['’]s [a-z]|(?:\S+ ){7}")
+_NOT_A_NAME = re.compile(r"[@\n:;\\]|^[/~]|['’]s [a-z]|(?:\S+ ){7}")
 _LINKS = PARTICLES | {"and", "the", "upon", "sur", "les", "der"}
 # As log2 of a count of people: "Will" and "Hope" may be meant as names.
-_COMMON_GIVEN_NAME = 13
-_SLACK_ID = re.compile(r"[UW][A-Z0-9]{8,}|[A-Z]{1,4}[-_]?\d{3,}")
+COMMON_GIVEN_NAME = 13
+# One digit may be a flag.
+_KEY = re.compile(r"[UW][A-Z0-9]{8,}|(?:[A-Z]{1,4}[-_]?)?\d{2,}")
 
 
 def _digits(fewest: int, most: int, letters: str = "A-Za-z") -> re.Pattern[str]:
@@ -67,16 +66,13 @@ def settle_cells(
     record: Sequence[Segment], kinds: Container[str], lexicon: WordCache
 ) -> Iterator[Segment]:
     """Yield the segments, with a whole label for each that its heading and its shape settle."""
-    cells = (
-        _LETTERS.findall(fold(each.text)) for each in record if each.role in ("full", "family")
-    )
-    surnames = {words[-1] for words in cells if words}
+    names = (each.text for each in record if each.role in ("full", "family"))
+    surnames = {word for name in names for word in _folded_words(name)[-1:]}
     for segment in record:
         content = column_content(segment.column)
-        # "Okafor Consulting" gives its owner away.
-        if content == ORGANISATION and not surnames.isdisjoint(
-            _LETTERS.findall(fold(segment.text))
-        ):
+        # "Baker Consulting" and "Baker's refund" give the row's person away.
+        words = _folded_words(segment.text) if content in (ORGANISATION, "category") else []
+        if not surnames.isdisjoint(words) and (words[1:] or content == ORGANISATION):
             content = ""
         if content == PERSON_KEY and segment.label.kind == spans.ACCOUNT:
             content = ""
@@ -91,54 +87,49 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
     if segment.role or segment.option == "text" or label.is_whole or label.is_question:
         return segment
     if content in VOCABULARIES and not label.is_identifier:
-        is_word = (
-            _is_category(text, lexicon) if content == "category" else _is_proper_name(text, content)
-        )
+        is_word = is_category(text, lexicon) if content == "category" else _is_name(text, content)
         kind = (content if content in kinds else OTHER) if is_word else ""
     else:
         kind = content if content in _SHAPES else label.kind
-        if _SLACK_ID.fullmatch(text) and any(map(names_people, label_words(segment.column)[-1:])):
-            kind = PERSON_KEY if kind in (PERSON, spans.USERNAME, "") else kind
+        if refers_to_person(segment.column) and _KEY.fullmatch(text) and PERSON_KEY in kinds:
+            kind = PERSON_KEY
         shape = _SHORT_PART if label.is_partial else _SHAPES.get(kind)
         is_token = kind == label.kind != spans.BIRTH_DATE and machine_tokens(text)
         kind = kind if kind in kinds and shape and shape.fullmatch(text) and not is_token else ""
     return replace(segment, label=Label((kind,), is_whole=True)) if kind else segment
 
 
-def _is_category(text: str, lexicon: WordCache) -> bool:
-    forms = _LETTERS.findall(text)
-    words = [
-        (form, lexicon[fold(form)])
-        for form in forms[:5]
-        if len(form) > 2 and fold(form) not in CALENDAR
-    ]
-    return (
-        len(forms) < 5
-        and not re.search(r"\d{3}", text)
-        and all(
-            word.is_ordinary and (form.islower() or word.given < _COMMON_GIVEN_NAME)
-            for form, word in words
-        )
-    )
-
-
-def _is_proper_name(text: str, content: str) -> bool:
-    """Tell "Stoke upon Trent" from "moved in with Maria", and from "12 Mill Lane"."""
-    words = text.split()
-    is_sentence = any(
-        word.isalpha() and word.islower() and word[2:] and word not in _LINKS for word in words
-    )
-    has_number = re.search(r"\d{5}|\d " if content != PLACE else r"\d", text) and len(words) > 1
-    if (has_number and content != "product") or fold(words[0]).rstrip(".") in PLAIN_TITLES:
+def is_category(text: str, lexicon: WordCache) -> bool:
+    """Tell whether ``text`` is a few ordinary words, unlike "Mr Black" and "ask Will"."""
+    forms = [form for form in _LETTERS.findall(text) if fold(form) not in CALENDAR]
+    if len(forms) > 4 or re.search(r"\d{3}", text) or _opens_with_title(text):
         return False
-    return not (
-        _NOT_A_PROPER_NAME.search(text) or (is_sentence and (words[2:] or not text.islower()))
-    )
+    words = {form: lexicon[fold(form)] for form in forms if len(form) > 2}
+    is_given = any(w.given >= COMMON_GIVEN_NAME and not form.islower() for form, w in words.items())
+    return not is_given and all(word.is_ordinary for word in words.values())
+
+
+def _is_name(text: str, content: str) -> bool:
+    """Tell the town "Stoke upon Trent" from "moved in with Maria", and from "12 Mill Lane"."""
+    words = text.split()
+    has_verb = any(w.isalpha() and w.islower() and w[2:] and w not in _LINKS for w in words)
+    is_sentence = has_verb and (len(words) > 2 or not text.islower())
+    has_number = words[1:] and re.search(r"\d" if content == PLACE else r"\d{5}|^\d+ ", text)
+    return not (is_sentence or has_number or _opens_with_title(text) or _NOT_A_NAME.search(text))
+
+
+def _opens_with_title(text: str) -> bool:
+    first, *rest = _folded_words(text) or [""]
+    return bool(rest) and first in PLAIN_TITLES
+
+
+def _folded_words(text: str) -> list[str]:
+    return _LETTERS.findall(fold(text))
 
 
 def is_name_shaped(text: str, lexicon: WordCache) -> bool:
     """In a column of names, tell "Summer Day" from "Not Assigned" and from "Acme Inc"."""
-    words = _LETTERS.findall(fold(text))
+    words = _folded_words(text)
     if not 0 < len(words) <= 6 or re.search(r"[\d@]", text) or not _FIRMS.isdisjoint(words):
         return False
     facts = [lexicon[word] for word in words if len(word) > 1]

@@ -4,20 +4,33 @@ A heading needs no profile, and `detect.cells` reads it. This adds what only the
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain, compress, product
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 import numpy as np
 import regex
 
-from fairveil.detect.cells import CALENDAR, VOCABULARIES, is_name_shaped, settled
+from fairveil.detect.cells import (
+    CALENDAR,
+    COMMON_GIVEN_NAME,
+    VOCABULARIES,
+    is_category,
+    is_name_shaped,
+    settled,
+)
 from fairveil.detect.finder import Finder
 from fairveil.detect.tagging import score_values
 from fairveil.io.columns.label_words import label_words, meanings_of
-from fairveil.io.columns.labels import classify, classify_column, column_content, labelled
+from fairveil.io.columns.labels import (
+    classify,
+    classify_column,
+    column_content,
+    labelled,
+    refers_to_person,
+)
 from fairveil.io.columns.places import place_of
 from fairveil.text import spans
 from fairveil.text.document import OTHER, Document, Label, Segment
@@ -29,17 +42,16 @@ _SAMPLED_CHARACTERS = 2_000_000
 _MOST_COLUMNS = 500
 _WORDS_JUDGED, _NUMBERS_JUDGED = 300, 20
 _LONGEST_VALUE = 60
-_MOST, _LIKELY, _SOME = 0.7, 0.5, 1 / 3
-# As log2 of a count: this many people have the word as their given name.
-_COMMON_GIVEN_NAME = 11
+_MOST, _LIKELY, _SOME, _FEW = 0.7, 0.5, 1 / 3, 0.1
 _CHECKED_KINDS = (spans.CARD, spans.IBAN, spans.NATIONAL_ID)
-_WORDS = regex.compile(r"\p{L}+")
+_WORDS = regex.compile(r"\p{L}{2,}")
 _HAS_NUMBER = regex.compile(r"@|(?:\d\D{0,2}){4}")
 # Beside people's names and under no heading. Unix times begin with 1.
 _UNHEADED = {
     ACCOUNT: regex.compile(r"(?!1\d{9}(?:\d{3})?$)[A-Z]{0,3}-?\d{7,}"),
     BIRTH_DATE: regex.compile(r"(?:19\d|200)\d-\d\d-\d\d|\d\d?[-./]\d\d?[-./](?:19\d|200)\d"),
 }
+Reason = Literal["heading", "content", "option"]
 
 
 class ColumnDecision(NamedTuple):
@@ -48,7 +60,7 @@ class ColumnDecision(NamedTuple):
     column: str
     kind: str
     action: Literal["replace", "scan", "keep", "drop"]
-    reason: Literal["heading", "content", "option"]
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,37 +143,41 @@ def _is_open(segment: Segment) -> bool:
 
 
 def _judge(cells: Mapping[str, list[Segment]], finder: Finder, numbers_are_keys: bool) -> Profile:
-    decisions, kinds, kept, counted = {}, {}, {}, {}
-    for column, segments in cells.items():
-        decisions[column] = decision = _by_heading(column, segments[0], finder)
-        counted[column] = counts = Counter(each.text for each in segments if _is_open(each))
-        if decision.kind == ACCOUNT and column_content(column) == PERSON_KEY:
-            if numbers_are_keys and PERSON_KEY in finder.kinds and counts:
-                kinds[column], decisions[column] = PERSON_KEY, decision._replace(kind=PERSON_KEY)
-        elif decision.kind in ("text", "category") and counts.total() > 1 and not is_prose(column):
-            kind = _kind_of_numbers(column, counts, finder)
-            kind, values = (kind, frozenset()) if kind else _kind_of_words(column, counts, finder)
-            if kind in finder.kinds or kind == PLACE:
-                kinds[column] = kind
-                action = _action(kind, finder)
-                decisions[column] = ColumnDecision(column, kind, action, "content")
-            elif values:
-                kept[column] = values
-                if decision.kind == "text" and len(values) > _MOST * len(counts):
-                    decisions[column] = ColumnDecision(column, kind, "keep", "content")
-    has_people = any(decision.kind == PERSON for decision in decisions.values())
-    for column, counts in counted.items() if has_people else ():
-        for kind, form in _UNHEADED.items() if column.isdecimal() and column not in kinds else ():
-            if kind in finder.kinds and sum(map(bool, map(form.fullmatch, counts))) > _MOST * len(
-                counts
-            ):
-                kinds[column] = kind
-                decisions[column] = ColumnDecision(column, kind, "replace", "content")
+    decisions = {column: _by_heading(column, own[0], finder) for column, own in cells.items()}
+    counted = {c: Counter(s.text for s in own if _is_open(s)) for c, own in cells.items()}
+    kinds, kept = {}, {}
+    for column, counts in counted.items():
+        kind = decisions[column].kind
+        if kind == ACCOUNT and numbers_are_keys and column_content(column) == PERSON_KEY:
+            kinds[column] = PERSON_KEY
+        elif kind in ("text", "category") and counts.total() > 1 and not is_prose(column):
+            found = _kind_of_numbers(column, counts, finder) or _kind_of_words(
+                column, counts, finder
+            )
+            if isinstance(found, str):
+                kinds[column] = found
+            elif found:
+                kept[column] = found
+                if kind == "text" and len(found) > _MOST * len(counts):
+                    decisions[column] = ColumnDecision(column, "category", "keep", "content")
+    if PERSON in (*kinds.values(), *(each.kind for each in decisions.values())):
+        for column, (kind, form) in product(filter(str.isdecimal, counted), _UNHEADED.items()):
+            if len(list(filter(form.fullmatch, counted[column]))) > _MOST * len(counted[column]):
+                kinds.setdefault(column, kind)
+    kinds = {column: kind for column, kind in kinds.items() if kind in (*finder.kinds, PLACE)}
+    for column, kind in kinds.items():
+        decisions[column] = _decision(
+            column, kind, "heading" if kind == PERSON_KEY else "content", finder
+        )
     return Profile(kinds, kept, tuple(decisions.values()))
 
 
-def _action(kind: str, finder: Finder) -> Literal["replace", "scan", "keep"]:
-    return "replace" if kind in finder.kinds else "keep" if kind in VOCABULARIES else "scan"
+def _decision(column: str, kind: str, reason: Reason, finder: Finder) -> ColumnDecision:
+    if kind in finder.kinds:
+        return ColumnDecision(column, kind, "replace", reason)
+    if kind in VOCABULARIES:
+        return ColumnDecision(column, kind, "keep", reason)
+    return ColumnDecision(column, "text", "scan", reason)
 
 
 def _by_heading(column: str, first: Segment, finder: Finder) -> ColumnDecision:
@@ -170,22 +186,19 @@ def _by_heading(column: str, first: Segment, finder: Finder) -> ColumnDecision:
         return ColumnDecision(column, "text", "drop" if is_dropped else "scan", "option")
     if first.label.is_whole:
         return ColumnDecision(column, first.label.kind, "replace", "heading")
-    label = classify_column(column)
-    kind = (PERSON if first.role else label.kind if label.is_identifier else "") or column_content(
-        column
-    )
-    if (action := _action(kind, finder)) == "scan":
-        kind = "text"
-    return ColumnDecision(column, kind, action, "heading")
+    label, kind = classify_column(column), column_content(column)
+    if refers_to_person(first.column):
+        whole = settled(first, kind, finder.kinds, finder.lexicon).label
+        label = whole if whole.is_whole else label
+    kind = PERSON if first.role else label.kind if label.is_identifier else kind
+    return _decision(column, kind, "heading", finder)
 
 
 def _kind_of_numbers(column: str, counts: Counter[str], finder: Finder) -> str:
     """Return the kind that most of the values are by their form alone, such as cards."""
     values = list(counts)[:_NUMBERS_JUDGED]
-    numbers = [
-        value for value in values if len(value) <= _LONGEST_VALUE and _HAS_NUMBER.search(value)
-    ]
-    if len(numbers) < max(2, _MOST * len(values)):
+    numbers = [v for v in values if len(v) <= _LONGEST_VALUE and _HAS_NUMBER.search(v)]
+    if len(numbers) < (fewest := max(2, _MOST * len(values))):
         return ""
     found = Counter(
         span.kind
@@ -196,60 +209,60 @@ def _kind_of_numbers(column: str, counts: Counter[str], finder: Finder) -> str:
     kind, count = max(found.items(), key=lambda item: item[1], default=("", 0))
     # Against a heading such as "ref", only a checksum is evidence.
     is_sure = kind in _CHECKED_KINDS or classify_column(column).kind != OTHER
-    return kind if is_sure and count >= max(2, _MOST * len(values)) else ""
+    return kind if is_sure and count >= fewest else ""
 
 
-def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> tuple[str, frozenset[str]]:
-    """Return `PERSON`, `PLACE`, or else a vocabulary's kind with those of its values that stay."""
-    values = [value for value, _ in counts.most_common(_WORDS_JUDGED)]
-    short = [v for v in values if len(v) <= _LONGEST_VALUE and not _HAS_NUMBER.search(v)]
-    if len(short) < _MOST * len(values):
-        return "", frozenset()
-    scores = score_values(short, finder.tagger)
-    # A name counts in "ask Priya", but a word in lower case such as "ham" or "dev" does not.
-    is_name, is_known, is_rare = np.array(
-        [_name_evidence(value, finder) for value in short], bool
-    ).T
-    is_person = (scores["any"] > _LIKELY) & is_name
-    is_whole = (is_person & (scores[PERSON] > _LIKELY)) | (is_known & ~is_rare & _has_blank(short))
-    is_headed = classify_column(column).kind == PERSON or "name" in meanings_of(fold(column))
-    is_place = (scores[PLACE] > _LIKELY) & ~is_person
-    if len(short) > 2 and is_place.mean() >= _SOME and (is_person & _has_blank(short)).mean() < 0.1:
-        return ("", frozenset()) if is_headed else (PLACE, frozenset())
-    is_likely = is_headed or ((is_known & is_whole).mean() >= _SOME and (is_rare & is_person).any())
-    if is_likely and is_whole.mean() >= (_LIKELY if is_headed else _MOST):
-        return PERSON, frozenset()
-    is_repeated = np.array([counts[value] > 1 for value in short])
-    is_firm = scores[ORGANISATION] > _LIKELY
+def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> str | frozenset[str]:
+    """Return `PERSON` or `PLACE`, or else the values that stay as a vocabulary."""
+    common = [value for value, _ in counts.most_common(_WORDS_JUDGED)]
+    values = [v for v in common if len(v) <= _LONGEST_VALUE and not _HAS_NUMBER.search(v)]
+    if len(values) < _MOST * len(common):
+        return frozenset()
+    scores = score_values(values, finder.tagger)
+    facts = np.array([_name_facts(value, finder) for value in values], bool)
+    may_be_name, is_known, is_rare, is_several = facts.T
+    has_person = may_be_name & (scores["any"] > _LIKELY)
+    is_person = (has_person & (scores[PERSON] > _LIKELY)) | (is_known & is_several & ~is_rare)
+    is_place = (scores[PLACE] > _LIKELY) & ~has_person
+    if classify_column(column).kind == PERSON or "name" in meanings_of(fold(column)):
+        return PERSON if is_person.mean() >= _LIKELY else frozenset()
+    if len(values) > 2 and is_place.mean() >= _SOME and (has_person & is_several).mean() < _FEW:
+        return PLACE
+    is_confirmed = (is_known & is_person).mean() >= _SOME and (is_rare & has_person).any()
+    if is_confirmed and is_person.mean() >= _MOST:
+        return PERSON
+    is_firm = (scores[ORGANISATION] > _LIKELY) & may_be_name
+    stays = np.array(
+        [counts[v] > 1 or (" " not in v and is_category(v, finder.lexicon)) for v in values]
+    )
     if column_content(column) == "category":
-        return "category", frozenset(
-            compress(short, ~(is_person & is_rare) & (is_repeated | ~is_person))
-        )
-    if is_repeated.mean() < _MOST or is_person.mean() >= _SOME or ORGANISATION in finder.kinds:
-        return "", frozenset()
-    kind = ORGANISATION if (is_firm & is_name).mean() >= _LIKELY else "category"
-    return kind, frozenset(
-        compress(short, is_repeated & ~is_person & ~(is_rare & is_known & ~is_firm))
+        return frozenset(compress(values, stays & ~(has_person & is_rare)))
+    if stays.mean() < _MOST or has_person.mean() >= _SOME:
+        return frozenset()
+    stays &= ~np.where(is_firm, ORGANISATION in finder.kinds, is_rare & is_known)
+    return frozenset(compress(values, stays & ~has_person))
+
+
+def _name_facts(value: str, finder: Finder) -> tuple[bool, bool, bool, bool]:
+    """Tell whether a value may hold a name, is a known one, has a word that is nothing but a name,
+    and has several words. The lexicon knows only the Latin script.
+    """
+    words = {form: finder.lexicon[fold(form)] for form in _WORDS.findall(value)}
+    facts, is_foreign = list(words.values()), any(form >= "\u0370" for form in words)
+    # In lower case, "will" may be a name, but "ham" and "dev" are none.
+    may_be_name = fold(value) not in CALENDAR and any(
+        w.given >= COMMON_GIVEN_NAME or not (form.islower() and (w.is_ordinary or len(form) < 4))
+        for form, w in words.items()
     )
-
-
-def _has_blank(values: Sequence[str]) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
-    return np.array([" " in value.strip() for value in values], bool)
-
-
-def _name_evidence(value: str, finder: Finder) -> tuple[bool, bool, bool]:
-    """Tell whether the lexicon lets it hold a name, knows it as one, and as nothing else."""
-    forms = [form for form in _WORDS.findall(value) if len(form) > 1]
-    words = [finder.lexicon[fold(form)] for form in forms]
-    is_latin = all(form < "\u0370" for form in forms)
-    is_name = fold(value) not in CALENDAR and any(
-        not (form.islower() and (word.is_ordinary or len(form) < 4))
-        or word.given >= _COMMON_GIVEN_NAME + 2
-        for form, word in zip(forms, words, strict=True)
+    is_known = bool(facts) and all(word.given or word.surname for word in facts)
+    is_rare = any(not word.is_ordinary and (word.given or word.surname) for word in facts)
+    if len(facts) > 1 and not is_rare:
+        # "Summer Day", but not "Royal Mail".
+        is_usual = facts[0].given and all(word.is_usual_name for word in facts)
+        is_known = bool(is_usual) and not value.islower()
+    return (
+        may_be_name,
+        is_known or is_foreign,
+        may_be_name and (is_rare or is_foreign),
+        len(facts) > 1,
     )
-    is_known = bool(words) and all(word.given or word.surname for word in words)
-    if len(words) > 1:
-        is_known &= words[0].given >= _COMMON_GIVEN_NAME or not words[0].is_ordinary
-        is_known &= not value.islower() or not all(word.is_ordinary for word in words)
-    is_rare = any(not word.is_ordinary and (word.given or word.surname) for word in words)
-    return is_name, is_known or not is_latin, is_name and (is_rare or not is_latin)

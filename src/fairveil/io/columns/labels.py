@@ -194,8 +194,8 @@ def column_content(column: str) -> str:
         for at in range(2, len(joined) - 1):
             head, tail = joined[:at], joined[at:]
             heads = (head, *words[-2:-1]) if tail == words[-1] else (head,)
-            if (listed.get(tail) == "key" and any(map(names_people, heads))) or (
-                head == "id" and names_people(tail.removeprefix("du").removeprefix("de"))
+            if (listed.get(tail) == "key" and any(map(_names_people, heads))) or (
+                head == "id" and _names_people(tail.removeprefix("du").removeprefix("de"))
             ):
                 return spans.PERSON_KEY
     if len(words) > 1 and ("name" in meanings_of(words[-1]) or words[-1] == "code"):
@@ -203,10 +203,20 @@ def column_content(column: str) -> str:
     endings = ("".join(words[-size:]) for size in range(4, 0, -1))
     openings = (word for word in words[:1] if word in column_words(*_HEAD_FIRST))
     content = next(filter(None, map(listed.get, [*endings, *openings])), "")
-    return "" if content in ("user", "key") else content
+    return "" if content in ("user", "key", "referrer") else content
 
 
-def names_people(word: str) -> bool:
+@lru_cache(maxsize=4096)
+def refers_to_person(column: str) -> bool:
+    """Tell whether a heading is like "owner" or "closed_by", under which a code is a key."""
+    word = "".join(label_words(column.rpartition(".")[2]))
+    # "customers" may be a count, unless it heads a list.
+    is_one = not word.endswith("s") or column.endswith("]")
+    is_listed = word.removesuffix("s") == "user" or column_words().get(word) == "referrer"
+    return is_one and (is_listed or "done_by" in meanings_of(word))
+
+
+def _names_people(word: str) -> bool:
     """Tell whether a folded word is like "customer" or "users"."""
     return "people" in meanings_of(word) or column_words().get(word) == "user"
 

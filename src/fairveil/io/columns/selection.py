@@ -23,6 +23,7 @@ from fairveil.io.columns.labels import (
     column_content,
     name_heading,
     names_conversation,
+    refers_to_person,
 )
 from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
 from fairveil.io.columns.names import NameTable, OneToOne, Rename
@@ -284,8 +285,9 @@ class Columns:
 @lru_cache(maxsize=4096)
 def _is_short_identifier(column: str) -> bool:
     """Tell whether any number in ``column`` may identify someone, as a day of birth does."""
+    is_key = column_content(column) == PERSON_KEY or refers_to_person(column)
     is_birth = classify_column(column).kind == BIRTH_DATE and _DAY.search(column)
-    return bool(is_birth) or column_content(column) in (PERSON_KEY, COORDINATES)
+    return bool(is_birth) or is_key or column_content(column) == COORDINATES
 
 
 class KeyColumns:
