@@ -1,7 +1,10 @@
 import json
+from datetime import date, datetime
 from importlib.resources import files
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from fairveil import Deidentifier, FairveilError, deidentify
@@ -64,3 +67,39 @@ def test_a_copy_can_be_changed_and_an_unknown_name_is_refused(tmp_path):
 def test_detect_takes_the_policy(fairveil_command):
     done = fairveil_command("detect", NOTE, "--policy", "safe-harbor", "--detector", "fast")
     assert '"age"' in done.stdout
+
+
+@pytest.mark.parametrize("container", ["parquet", "pandas"])
+def test_typed_columns_keep_their_types(job, tmp_path, container):
+    table = pa.table(
+        {
+            "age": [93, 45],
+            "zip": [3601, 94110],
+            "state": ["NH", "CA"],
+            "admitted": [date(2024, 3, 14), date(2023, 5, 1)],
+            "discharge_date": [20240319, 20230502],
+            "created_at": [1710411720, 1682935200],
+            "seen": [datetime(2024, 3, 14, 10, 22), datetime(2023, 5, 1, 9)],
+            "glucose": [104, 98],
+        }
+    )
+    if container == "pandas":
+        frame = job(table.to_pandas())
+        assert frame.dtypes.equals(table.to_pandas().dtypes)
+        new = pa.Table.from_pandas(frame, schema=table.schema)
+    else:
+        pq.write_table(table, tmp_path / "in.parquet")
+        job.file(tmp_path / "in.parquet", tmp_path / "out.parquet")
+        new = pq.read_table(tmp_path / "out.parquet")
+        assert new.schema == table.schema
+    columns = new.to_pydict()
+    assert [each.date() for each in columns.pop("seen")] == columns["admitted"]
+    assert columns == {
+        "age": [90, 45],
+        "zip": [0, 94100],
+        "state": ["NH", "CA"],
+        "admitted": [date(2024, 1, 1), date(2023, 1, 1)],
+        "discharge_date": [2024, 2023],
+        "created_at": [2024, 2023],
+        "glucose": [104, 98],
+    }

@@ -53,12 +53,16 @@ _SHAPES = {
     spans.BIRTH_DATE: re.compile(
         r"[1-9]\d?|0[1-9]|(?:19|20)\d\d(?:[-./]?\d\d){0,2}|(?:\d\d?[-./]){2}\d{2,4}"
     ),
+    spans.AGE: re.compile(r"1?\d\d?(?:\.\d+)?"),
+    # Other dates show by their form.
+    spans.DATE: re.compile(r"(?:19|20)\d{6}|1\d{9}(?:\d{3})?"),
     spans.SECRET: re.compile(r"(?=.*[^\W_])(?=.*[^A-Za-z ])\S{3,}"),
     spans.COORDINATES: re.compile(r"(?:[-+]?(?:1[0-7]\d|\d\d?)[.,]\d{3,}(?:, ?|$)){1,2}"),
     spans.DEVICE_ID: re.compile(r"(?=.*\d)[\w:.-]{5,}"),
     spans.VEHICLE_ID: re.compile(r"(?=.*\d)(?!.*[a-z]{4})[\w -]{4,17}"),
     PERSON_KEY: re.compile(r"(?!(?:-1|0)(?:\.0)?$)(?=.*[^A-Za-z]|.{5})[\w.:|#/+=-]+"),
 }
+_LABEL_FIRST = {(PERSON_KEY, spans.ACCOUNT), (spans.DATE, spans.BIRTH_DATE)}
 _SHORT_PART = re.compile(r"(?=.*\d)[A-Z\d][A-Z\d -]{2,9}")
 
 
@@ -74,7 +78,7 @@ def settle_cells(
         words = _folded_words(segment.text) if content in (ORGANISATION, "category") else []
         if not surnames.isdisjoint(words) and (words[1:] or content == ORGANISATION):
             content = ""
-        if content == PERSON_KEY and segment.label.kind == spans.ACCOUNT:
+        if (content, segment.label.kind) in _LABEL_FIRST:
             content = ""
         yield settled(segment, content, kinds, lexicon)
 

@@ -42,6 +42,14 @@ def without_midnight(text: str) -> str:
     return _MIDNIGHT.sub("", text)
 
 
+def first_of_range(text: str, stored_as: ValueType) -> str:
+    """Return the date or the number at which a year, "30-39", "90+" or "941**" begins."""
+    if stored_as == "date":
+        return f"{text}-01-01" if re.fullmatch("[0-9]{4}", text) else text
+    coarse = re.fullmatch(r"([0-9]+\**)(?:\+|-[0-9]{1,2})?", text)
+    return str(int(coarse[1].replace("*", "0"))) if coarse and not text.isdecimal() else text
+
+
 def wrapped(number: int, bits: int, *, is_offset: bool = False) -> int:
     """Bring a stand-in that is too large for its integer type into range. An offset must fit."""
     if is_offset and number.bit_length() >= bits:

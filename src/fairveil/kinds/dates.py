@@ -144,6 +144,8 @@ _AGE = pattern(
     r"(?i)(?<![\w.,-])([0-9]{1,3})(?=[ -]?(?:y(?:ea)?rs?[ -](?:old|of age)|y[/.]?o[mf]?\b))"
     r"|\baged?[ :]{1,3}([0-9]{1,3})(?![\w-]|[.,][0-9])"
 )
+UNIX_TIME = pattern("1[0-9]{9}(?:[0-9]{3})?")
+"""Seconds or milliseconds since 1970, from 2001 to 2033."""
 _LEAP_YEAR = 2004
 
 
@@ -168,6 +170,9 @@ def _find(passage: Passage) -> Iterator[Span]:
 def shifted(request: Request) -> str | None:
     """Return the date, moved by the record's offset, or None if it is no date."""
     text = plain(request.written)
+    offset = datetime.timedelta(weeks=KeyedRandom(request.key, "date offset").choice(_WEEKS))
+    if UNIX_TIME.fullmatch(text):
+        return f"{int(text[:10]) - int(offset.total_seconds())}{text[10:]}"
     dates = (*request.originals.get(DATE, ()), *request.originals.get(BIRTH_DATE, ()))
     is_month_first, usual_year = _habits(dates, is_american=request.regions[0] == "US")
     is_month_first = is_month_first and "." not in text
@@ -181,7 +186,7 @@ def shifted(request: Request) -> str | None:
         values["year"] += 1900 if values["year"] > 50 else 2000
     # Counting from the month's start gives 29 February a meaning in any year.
     old = datetime.date(values["year"], values["month"], 1) + datetime.timedelta(values["day"] - 1)
-    new = old - datetime.timedelta(weeks=KeyedRandom(request.key, "date offset").choice(_WEEKS))
+    new = old - offset
     return rewrite_date(text, {piece: getattr(new, name) for name, piece in parts.items()})
 
 

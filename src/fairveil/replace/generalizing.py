@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from fairveil.kinds import placeholder
 from fairveil.kinds.common.spelling import plain
-from fairveil.kinds.dates import date_pieces
+from fairveil.kinds.dates import UNIX_TIME, date_pieces
 from fairveil.replace.record import RewriteContext
 from fairveil.text.spans import ADDRESS, AGE, BIRTH_DATE, COORDINATES, DATE, IP, Edit
 
@@ -41,6 +41,8 @@ def generalize(context: RewriteContext, kind: str) -> None:
 
 def _year(date: str, years_ahead: int = 20) -> str:
     """A year of two digits is the latest that is at most ``years_ahead`` from now."""
+    if UNIX_TIME.fullmatch(date):
+        return str(datetime.datetime.fromtimestamp(int(date[:10]), datetime.UTC).year)
     years = [piece for piece in date_pieces(date) if piece.is_year]
     if len(years) != 1 or (size := years[0].end - years[0].start) not in (2, 4):
         return ""

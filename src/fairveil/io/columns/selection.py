@@ -29,6 +29,7 @@ from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, cov
 from fairveil.io.columns.names import NameTable, OneToOne, Rename
 from fairveil.io.columns.places import place_of
 from fairveil.io.nested import TIMED_TEXT
+from fairveil.io.typed import first_of_range
 from fairveil.text.document import (
     Document,
     Edits,
@@ -65,7 +66,7 @@ class Selection:
     ``group`` is the column that ties rows together. Without one,
     a column such as "conversation_id" does so if the selection ``finds_group``. ``kinds`` has the
     columns of ``--column-kind`` with their kinds, and ``table`` is the file's name, given if keys
-    of people are sought.
+    of people are sought. Columns of the kinds in ``numbers``, such as "age", are read too.
     A name covers a column and all that is nested under it. The longest name that fits decides.
     With ``every_value``, blanks, numbers and nulls that are stored as strings are fields too.
     A file that ``is_one_of_many`` need not have the skipped columns.
@@ -82,6 +83,7 @@ class Selection:
     finds_group: bool = False
     kinds: tuple[tuple[str, str], ...] = ()
     table: str | None = None
+    numbers: frozenset[str] = frozenset()
     originals: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -157,7 +159,7 @@ class Columns:
 
     def _is_announced(self, text: str, column: str) -> bool:
         if (self._kinds and self._kinds.get(place_of(column).path, "text") != "text") or (
-            _is_short_identifier(column) and any(map(str.isdecimal, text))
+            _is_short_identifier(column, self.selection.numbers) and any(map(str.isdecimal, text))
         ):
             return bool(text.strip())
         if len(text) > 2 and text.rstrip()[-1:].isdigit():
@@ -283,11 +285,11 @@ class Columns:
 
 
 @lru_cache(maxsize=4096)
-def _is_short_identifier(column: str) -> bool:
+def _is_short_identifier(column: str, kinds: frozenset[str]) -> bool:
     """Tell whether any number in ``column`` may identify someone, as a day of birth does."""
     is_key = column_content(column) == PERSON_KEY or refers_to_person(column)
     is_birth = classify_column(column).kind == BIRTH_DATE and _DAY.search(column)
-    return bool(is_birth) or is_key or column_content(column) == COORDINATES
+    return bool(is_birth) or is_key or column_content(column) in (COORDINATES, *kinds)
 
 
 class KeyColumns:
@@ -307,6 +309,10 @@ class KeyColumns:
                 new = apply_edits(segment.text, edits[number])
                 if (unique := self._table.settle(segment.text, new)) != new:
                     settled[number] = [Edit(0, len(segment.text), unique)]
+            elif segment.type != "text" and edits[number]:
+                new = apply_edits(segment.text, edits[number])
+                if (first := first_of_range(new, segment.type)) != new:
+                    settled[number] = [Edit(0, len(segment.text), first)]
         return document.fitted(settled)
 
 
