@@ -208,3 +208,20 @@ def test_a_national_form_and_an_iban_in_groups_are_restored():
     assert restored(chat, "0" + new[4:].replace(" ", "")) == "07911306482"
     chat, new = told("Pay {} please.", "GB82WEST12345698765432")
     assert restored(chat, " ".join(re.findall(".{1,4}", new))) == "GB82 WEST 1234 5698 7654 32"
+
+
+@pytest.mark.parametrize("strategy", ["pseudonym", "linked", "token", "remove", "mask"])
+def test_a_tools_arguments_are_read_by_their_keys_and_stay_json(strategy):
+    given = {"last_name": "Hope", "ssn": 536904399, "cmd": 'PASSWORD="Fennel!7731"\nmake', "n": 5}
+    call = {
+        "id": "c",
+        "type": "function",
+        "function": {"name": "f", "arguments": json.dumps(given)},
+    }
+    chat = conversation(strategy=strategy)
+    [safe] = chat.deidentify([{"role": "assistant", "content": None, "tool_calls": [call]}])
+    sent = json.loads(safe["tool_calls"][0]["function"]["arguments"])
+    assert (list(sent), sent["n"], sent["cmd"][-6:]) == (list(given), 5, '"\nmake')
+    assert not re.search("Hope|536904399|Fennel", str(sent))
+    if strategy == "pseudonym":
+        assert json.loads(chat.restore(json.dumps(sent, indent=1))) == given

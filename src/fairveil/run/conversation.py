@@ -17,6 +17,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.resolver import KnownValues, blanked, known_segment
 from fairveil.errors import FairveilError
 from fairveil.io.columns.labels import labelled
+from fairveil.io.nested import Nested
 from fairveil.keys import KEY_VARIABLE, Key
 from fairveil.languages import AUTO
 from fairveil.progress import ignore
@@ -29,8 +30,9 @@ from fairveil.replace.sampler import folded_words
 from fairveil.replace.strategies import Strategy
 from fairveil.run.messages import PROSE, THINKING, changed, is_chunk, is_message, segments_of
 from fairveil.run.replies import CompletionStream, ReplyStream
-from fairveil.text.document import Segment
-from fairveil.text.spans import PERSON, Edit, Span, apply_edits
+from fairveil.text.document import Document, Segment
+from fairveil.text.encoded import View
+from fairveil.text.spans import PERSON, Edit, Span
 from fairveil.text.words import fold
 
 Message = TypeVar("Message")
@@ -229,19 +231,19 @@ class Conversation:
         state = self._state
         signed = {Segment(THINKING, text) for text in state.signed}
         unread = [Segment(THINKING, "") if each in signed else each for each in given]
-        segments = labelled([*(Segment(PROSE, text) for text in state.recent), *unread])
-        segments = segments[len(state.recent) :]
-        views = self._finder.decode(segments)
-        decoded = [replace(s, text=view.text) for s, view in zip(segments, views, strict=True)]
-        message = self._find(decoded)
-        for text in (segment.text for segment in decoded if segment.column == PROSE):
+        asked = [Segment(PROSE, text) for text in state.recent]
+        nested = Nested(labelled([*asked, *unread])[len(asked) :])
+        views = self._finder.decode(nested.segments)
+        pairs = zip(nested.segments, views, strict=True)
+        message = self._find([replace(segment, text=view.text) for segment, view in pairs])
+        for text in (segment.text for segment in given if segment.column == PROSE):
             self._hear(text)
-        edits, lasting = self._rewrite(message)
-        outputs = []
-        for segment, view, own, kept in zip(given, views, edits, lasting, strict=True):
-            outputs.append(output := apply_edits(segment.text, view.source_edits(own)))
-            state.sent[output] = apply_edits(segment.text, view.source_edits(kept) if kept else [])
-        return outputs
+        every, lasting = (
+            Document(given).texts(nested.source_edits(list(map(View.source_edits, views, edits))))
+            for edits in self._rewrite(message)
+        )
+        state.sent.update(zip(every, lasting, strict=True))
+        return every
 
     def _find(self, segments: list[Segment]) -> list[Marked]:
         """Find the identifiers beside those of earlier messages, then anything like a stand-in."""

@@ -59,7 +59,7 @@ def changed(value: Any, change: Change, *, is_strict: bool = True, key: str = ""
     if key in _DATA and hasattr(value, "model_dump_json"):
         return value.model_validate_json(change(Segment(key, value.model_dump_json())))
     if key in _DATA:
-        return json.loads(change(Segment(key, json.dumps(value, ensure_ascii=False))))
+        return json.loads(change(Segment(key, json.dumps({key: value}, ensure_ascii=False))))[key]
     if isinstance(value, list | tuple) and (key in _NESTED or key in _TEXTS):
         return [changed(each, change, is_strict=is_strict, key=key) for each in value]
     if key in _NESTED and is_message(value):
