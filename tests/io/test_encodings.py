@@ -15,15 +15,12 @@ WESTERN = [
     "Zoé",
     "É. Durand",
     "Müller",
-    "Ça va, Maria ?",
-    "Maria’s card: 5 €",
     "Muñoz, ¿qué tal?",
     "Søren Ødegård",
     "La fiche créée à Besançon",
     "n°\xa012 – «\xa0Noël\xa0»",
     "Straße",
     "João Conceição",
-    "HÉLÈNE LEFÈVRE",
     "Šimon Žižek",
 ]
 FRENCH = "Hélène Lefèvre a déjà écrit à Noël, et Jürgen Müller aussi."
@@ -34,6 +31,8 @@ ASCII_ROWS = f"1,{'Maria called about her card. ' * 40}\n" * (CHUNK_BYTES // 100
     ("text", "encoding"),
     [
         *((text, "cp1252") for text in WESTERN),
+        *((FRENCH, encoding) for encoding in ("cp850", "mac-roman")),
+        ("Łukasz Wałęsa zamknął rachunek, a Małgorzata też.", "cp1250"),
         ("Мария Иванова позвонила вчера и попросила закрыть свой счёт в банке.", "cp1251"),
         ("山田さんは昨日、銀行に電話をかけて、口座を解約したいと言いました。", "cp932"),
     ],
@@ -44,6 +43,12 @@ def test_a_legacy_encoding_is_read_kept_and_reported(rewrite, text, encoding):
     assert result.cells == [{"text": text}]
     assert result.data == content.replace(text, text + " X").encode(encoding)
     assert "not UTF-8" in result.notices[0]
+
+
+@pytest.mark.parametrize("text", ["Ça va, Maria ?", "Maria’s card: 5 €", "HÉLÈNE LEFÈVRE"])
+def test_an_encoding_that_is_unsure_is_asked_for(rewrite, text):
+    with pytest.raises(FairveilError, match=r"may be in .*cp1252.*: give --encoding"):
+        rewrite("a.txt", text.encode("cp1252"))
 
 
 @pytest.mark.parametrize("encoding", ["macintosh", "cp850", "cp1252", "utf-16-be", "utf-8-sig"])
@@ -104,6 +109,7 @@ def test_a_stand_in_loses_the_accents_that_the_encoding_lacks(rewrite):
     ("content", "cause"),
     [
         (f"{FRENCH}\n".encode() + "Zoé a dit\n".encode("cp1252"), "Line 2 .* not valid UTF-8"),
+        (f"{FRENCH}\n".encode("cp1252") * 20 + "Zoé".encode(), "mixed encoding"),
         (b"id,text\n1,Maria\n" + "2,Maria Okafor\n".encode("utf-16-le"), "mixed encoding"),
         ("1,Bob\n".encode("utf-16") + b"2,maria okafor called about her card\n\n", "mixed"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "binary"),
@@ -113,11 +119,6 @@ def test_mixed_and_binary_content_is_refused(rewrite, content, cause):
     with pytest.raises(FairveilError, match=cause) as caught:
         rewrite("a.csv", content)
     assert not isinstance(caught.value.__context__, UnicodeError)
-
-
-def test_utf8_words_in_a_legacy_file_are_reported(rewrite):
-    result = rewrite("a.txt", f"{FRENCH}\n".encode("cp1252") * 20 + "Zoé".encode())
-    assert "seem to be UTF-8" in result.notices[1]
 
 
 @settings(deadline=None, derandomize=True, max_examples=150)

@@ -5,8 +5,8 @@ import codecs
 import re
 from contextlib import suppress
 
-from fairveil.io.storage.decoding import guess_encoding
-from fairveil.text.charsets import codec_called, decode_labelled
+from fairveil.io.storage.decoding import likely_encodings
+from fairveil.text.charsets import WESTERN, codec_called, decode_labelled
 from fairveil.text.encoded.header_words import decode_base64, decode_escapes
 
 TRANSFER_ENCODINGS = frozenset(
@@ -23,7 +23,13 @@ def decode_text(data: bytes, label: str = "") -> str:
     """Return the text of ``data``, whose charset is said to be ``label``."""
     if wide := wide_encoding(data):
         return data.decode(wide, "replace").removeprefix("\ufeff").replace("\0", "")
-    return decode_labelled(data.removeprefix(codecs.BOM_UTF8), label, guess_encoding)
+    return decode_labelled(data.removeprefix(codecs.BOM_UTF8), label, _guess)
+
+
+def _guess(data: bytes) -> str:
+    """Nobody can be asked about one message of many, and Western mail is the most common."""
+    likely = likely_encodings(data)
+    return WESTERN if WESTERN in likely else likely[0]
 
 
 def encode_text(text: str, label: str, *, has_mark: bool) -> tuple[bytes, str]:
@@ -42,8 +48,8 @@ def encode_text(text: str, label: str, *, has_mark: bool) -> tuple[bytes, str]:
 def wide_encoding(data: bytes) -> str | None:
     """Return the kind of UTF-16 or UTF-32 that ``data`` is in, if it is in one."""
     # The label is no help: ASCII that is called UTF-16 would pass as Chinese and hide its names.
-    guess = guess_encoding(data) if b"\0" in data or data[:1] >= b"\xfe" else None
-    return guess if guess and guess.startswith(("utf-16", "utf-32")) else None
+    guess = likely_encodings(data)[0] if b"\0" in data or data[:1] >= b"\xfe" else ""
+    return guess if guess.startswith(("utf-16", "utf-32")) else None
 
 
 def decode_body(data: bytes, encoding: str) -> bytes:

@@ -9,19 +9,18 @@ from collections.abc import Iterator
 from fairveil.errors import FairveilError
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import notify
 
 CHUNK_BYTES = 1 << 18
 _UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-# With a second Latin code page to choose from, chardet misreads short Windows-1252 tables.
-_LEGACY = ("cp1252", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "euc-jp", "cp949")
+_LEGACY = "cp1252 cp1250 cp850 mac-roman cp1251 koi8-r gb18030 big5 cp932 euc-jp cp949".split()
+# Measured on small tables of names: with less of a lead, the best guess is sometimes wrong.
+_SURE_LEAD = 1.5
 # These codecs would write a byte-order mark before each record.
 _UNMARKED = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
 _UNACCENTED = str.maketrans("ßæÆøØðþđıłŁœŒ‘’“”–—", "saAoOdtdilLoO''\"\"--")
 _NARROW_TEXT = re.compile(rb"[a-z ,.]{24}")
 _WIDE_TEXT = re.compile(rb"(?:[^\0][\0-\6]{1,3}){6}|\A\0?(?:[^\0]\0){2}")
 _UTF8_WORDS = re.compile(rb"[A-Za-z]\xc3[\xa0-\xbf]|\xc3[\x80-\xbf][a-z]{2}")
-_MIXED = "Some words seem to be UTF-8, unlike the rest: check them, since names may hide there."
 
 
 class TextInput:
@@ -34,7 +33,6 @@ class TextInput:
         self.name = source.name
         self.progress = source.progress
         self._stream = source.stream
-        self._notices = source.notices
         given = source.encoding and codec_named(source.encoding)
         marked = next((e for e in _UNICODE if source.head.startswith("\ufeff".encode(e))), None)
         self.mark = "\ufeff".encode(marked) if marked else b""
@@ -76,33 +74,25 @@ class TextInput:
 
     def _guessed_encoding(self, source: Input, sample: bytes) -> str:
         # Stand-ins are written long before a late "é" is read, so the guess cannot wait for it.
-        if _is_ascii(sample) and len(sample) == CHUNK_BYTES:
+        if sample.isascii() and len(sample) == CHUNK_BYTES:
             sample = source.find_ahead(lambda piece: not piece.isascii()) or sample
-        if _is_ascii(sample):
+        if sample.isascii() and not _is_wide(sample):
             # The only names with accents may have been replaced, and must come back as they were.
             return source.legacy_encoding or "utf-8"
-        guess = guess_encoding(sample)
-        if guess and guess.startswith("utf"):
+        guess, *rivals = likely_encodings(sample)
+        if guess.startswith("utf"):
             return guess
         if source.legacy_encoding:
             return source.legacy_encoding
-        if guess is None:
+        if not guess or _UTF8_WORDS.search(sample):
             raise self._not_one_text()
-        self._refuse_damaged_utf8(sample)
-        self._notices.append(
-            f"The input is not UTF-8, and was taken as {_display_name(guess)}: "
-            "if that is wrong, give --encoding, since misread names can be missed."
-        )
+        if rivals:
+            raise FairveilError(
+                f"The input, {self.name}, may be in {guess} or {' or '.join(rivals)}: "
+                "give --encoding, such as cp1252 for a file from Windows in a Western language."
+            )
+        source.notices.append(f"The input is not UTF-8, and was read as {guess}.")
         return guess
-
-    def _refuse_damaged_utf8(self, sample: bytes) -> None:
-        """One stray byte must not garble every accented name of a UTF-8 file."""
-        text = sample.decode(errors="replace")
-        stray = text.count("\ufffd")
-        if len(text) - len(text.encode("ascii", "ignore")) - stray >= stray > 0:
-            is_whole = len(sample) <= CHUNK_BYTES
-            line = 1 + count_lines(text.partition("\ufffd")[0])
-            raise self._invalid_line(f"Line {line:,}" if is_whole else "A line", "utf-8")
 
     def _not_one_text(self) -> FairveilError:
         return FairveilError(
@@ -110,22 +100,12 @@ class TextInput:
             "give --encoding, or save it as UTF-8 text."
         )
 
-    def _invalid_line(self, line: str, encoding: str) -> FairveilError:
-        return FairveilError(
-            f"{line} of {self.name} is not valid {_display_name(encoding)}: "
-            "give --encoding, or save the whole file in one encoding, best UTF-8."
-        )
-
     def _decoded(self, data: bytes) -> str:
         self._has_ended = len(data) < CHUNK_BYTES
         # Names spelled with a NUL after each letter, or misread as Chinese, pass every detector.
-        if self.encoding.startswith(("utf-16", "utf-32")):
-            if _NARROW_TEXT.search(data):
-                raise self._not_one_text()
-        elif _is_wide(data):
+        is_wide = self.encoding.startswith(("utf-16", "utf-32"))
+        if _NARROW_TEXT.search(data) if is_wide else _is_wide(data):
             raise self._not_one_text()
-        elif self.encoding == "cp1252" and _UTF8_WORDS.search(data):
-            notify(self._notices, _MIXED)
         try:
             chunk = self._decoder.decode(data, self._has_ended)
         except UnicodeDecodeError as error:
@@ -134,17 +114,33 @@ class TextInput:
             self._line += count_lines(chunk)
             return chunk
         # Raised out here so that the decoder's error, which holds the data, is not chained.
-        raise self._invalid_line(f"Line {self._line + count_lines(before):,}", self.encoding)
+        raise FairveilError(
+            f"Line {self._line + count_lines(before):,} of {self.name} is not valid "
+            f"{self.encoding.upper()}: give --encoding, or save the whole file in one, best UTF-8."
+        )
 
 
-def guess_encoding(data: bytes) -> str | None:
-    """Return Python's name for the likeliest encoding of ``data``, or None if it is no text."""
+def likely_encodings(data: bytes) -> list[str]:
+    """Return the likeliest encoding, or "" for no text, and then its close rivals."""
     # Imported late because ASCII files do without it.
     import chardet
 
-    candidates = (*_UNICODE, *_UNMARKED, *_LEGACY)
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates)
-    return found["encoding"] and codecs.lookup(found["encoding"]).name
+    # Words in ASCII read alike in all code pages, and would drown the few that tell them apart.
+    if not _is_wide(data):
+        data = b" ".join(word for word in re.split(rb"[\t-/:-?]", data) if not word.isascii())
+    found = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        include_encodings=(*_UNICODE, *_UNMARKED, *_LEGACY),
+    )
+    readings: dict[str, str] = {}
+    for each in found:
+        if (name := each["encoding"]) and each["confidence"] * _SURE_LEAD >= found[0]["confidence"]:
+            text = data.decode(name, "replace")
+            is_western = text == data.decode("cp1252", "replace")
+            readings.setdefault(text, "cp1252" if is_western else codec_named(name))
+    return list(readings.values()) or [""]
 
 
 def codec_named(name: str) -> str:
@@ -185,11 +181,3 @@ def count_lines(text: str) -> int:
 def _is_wide(data: bytes) -> bool:
     """Tell UTF-16 and UTF-32 from text with a stray NUL, or with NULs as padding."""
     return b"\0" in data and _WIDE_TEXT.search(data) is not None
-
-
-def _is_ascii(data: bytes) -> bool:
-    return data.isascii() and not _is_wide(data)
-
-
-def _display_name(codec: str) -> str:
-    return re.sub(r"^CP(?=125)", "Windows-", codec.upper())
