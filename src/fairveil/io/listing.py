@@ -17,6 +17,7 @@ from fairveil.io.registry import format_by_extension
 from fairveil.io.storage.paths import (
     Place,
     as_path,
+    files_under,
     is_open_file,
     is_remote,
     is_stream,
@@ -81,13 +82,21 @@ def collect(sources: Sources) -> Collection:
     collection = Collection(_common_folder(roots), [], [], left_out)
     for path in map(as_path, sorted(files)):
         if path.is_file() and _may_hold_text(path):
-            collection.members.append("/".join(path.parts[len(collection.root.parts) :]))
+            member = str(path)[len(str(collection.root).rstrip("/" + os.sep)) + 1 :]
+            collection.members.append(member.replace(os.sep, "/"))
             collection.sizes.append(path.stat().st_size)
         else:
             left_out["not text or a known format"] += 1
+    if len(set(map(plain_path, collection.members))) < len(collection.members):
+        raise FairveilError("Two keys of the input differ only by a doubled slash: rename one.")
     if not collection.members:
         raise FairveilError("The input has no file that fairveil can read: check its path.")
     return collection
+
+
+def plain_path(member: str) -> str:
+    """Return a path that stays inside any folder, for a key such as "/a//b" of an object store."""
+    return "/".join(part for part in member.split("/") if part not in ("", ".", ".."))
 
 
 def _places(sources: Sources) -> list[Place]:
@@ -136,10 +145,11 @@ def _matches(source: Place) -> list[Path]:
 
 
 def _walk(folder: Path, left_out: Counter[str]) -> Iterator[Path]:
-    for path in folder.iterdir():
+    # A listing folder by folder would miss the keys that have "//" in them.
+    for path in files_under(folder) if is_remote(folder) else folder.iterdir():
         # Office keeps its user's name in a "~$" file beside each open document.
-        if path.name.startswith((".", "~$")):
-            if path.suffix not in (".partial", ".resume", ".lock"):
+        if hidden := [p for p in path.parts[len(folder.parts) :] if p.startswith((".", "~$"))]:
+            if not hidden[0].endswith((".partial", ".resume", ".lock")):
                 left_out["hidden"] += 1
         elif not path.is_dir():
             yield path

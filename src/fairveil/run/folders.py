@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fairveil.errors import FairveilError
-from fairveil.io.listing import Collection, naming_faults
+from fairveil.io.listing import Collection, naming_faults, plain_path
 from fairveil.io.storage.atomic import write_errors
 from fairveil.io.storage.paths import as_path, is_file
 from fairveil.progress import ignore
@@ -33,7 +33,7 @@ class _Batch(NamedTuple):
     def files(self) -> Iterator[FilePaths]:
         source, output, vaults, _, files = self.drafts
         for member in self.members:
-            name = self.renamed.get(member, member)
+            name = plain_path(self.renamed.get(member, member))
             vault = vaults and as_path(vaults) / f"{name}{SUFFIX}"
             yield FilePaths(as_path(source) / member, as_path(output) / name, vault, member, files)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns, Selection
-from fairveil.io.listing import naming_faults
+from fairveil.io.listing import naming_faults, plain_path
 from fairveil.io.plain import PlainReader
 from fairveil.io.registry import format_by_extension, refuse_conversion
 from fairveil.io.source import open_sink, open_source
@@ -115,13 +115,13 @@ class RestoreJob:
         notices: list[str] = []
         with draft_folder(as_path(output), private=True) as draft:
             for done, vault in enumerate(found, 1):
-                member = vault.relative_to(as_path(vaults)).as_posix().removesuffix(SUFFIX)
+                member = "/".join(vault.parts[len(as_path(vaults).parts) :]).removesuffix(SUFFIX)
                 if self.is_partial and not (source / member).exists():
                     continue
                 with naming_faults(source / member):
                     with open_vault(vault, self.key) as opened:
-                        target, files = draft / (opened.name or member), opened.files
-                    if not target.resolve().is_relative_to(draft) or target.exists():
+                        target, files = draft / plain_path(opened.name or member), opened.files
+                    if target.anchor != draft.anchor or target.exists():
                         raise FairveilError("Its vault belongs to another file: use the run's own.")
                     target.parent.mkdir(parents=True, exist_ok=True)
                     summary = replace(self, on_progress=ignore).file(source / member, target, vault)

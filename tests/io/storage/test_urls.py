@@ -15,7 +15,7 @@ from moto.server import ThreadedMotoServer
 from fairveil import Deidentifier, restore_file
 from fairveil.errors import FairveilError
 from fairveil.io.listing import collect
-from fairveil.io.storage.atomic import atomic_output, locked
+from fairveil.io.storage.atomic import atomic_output, locked, remove_partials
 from fairveil.io.storage.folders import MARKER, draft_folder, publish, retract
 from fairveil.io.storage.paths import as_path, name_of
 
@@ -179,8 +179,50 @@ def test_a_bad_url_is_explained(s3, bucket, deidentifier, monkeypatch, source, o
     assert not s3.exists("mistyped")
 
 
-def test_a_message_leaves_out_the_secrets_of_a_url():
-    assert name_of("sftp://ann:hunter2@host/a.csv?token=abc") == "sftp://host/a.csv"
+@pytest.mark.parametrize("password", ["hunter2", "hun/ter2", "h@n/t?e=r:2"])
+def test_a_message_leaves_out_the_secrets_of_a_url(password):
+    assert name_of(f"sftp://ann:{password}@host/a.csv?token=abc") == "sftp://host/a.csv"
+    assert name_of("s3://bucket/ann@work/a.csv") == "s3://bucket/ann@work/a.csv"
+
+
+@pytest.mark.parametrize("odd", ["x[1]", "x::y", "x//y", "x*"])
+def test_a_key_is_taken_as_it_is_spelled(s3, bucket, deidentifier, clean, odd):
+    names = ["a.csv", f"{odd}.csv", f"{odd}/b.csv", "/c.csv"]
+    for name in names:
+        s3.pipe_file(f"{bucket}/{odd}/{name}", TABLE)
+    deidentifier.file(f"{bucket}/{odd}/{odd}.csv", f"{bucket}/one{odd}.csv")
+    assert s3.cat_file(f"{bucket}/one{odd}.csv") == clean
+    out, vaults, back = (f"{bucket}/{name}{odd}" for name in ("out", "vaults", "back"))
+    deidentifier.file(f"{bucket}/{odd}", out, vault=vaults)
+    restore_file(out, back, vault=vaults, key=KEY)
+    for folder, data in [(out, clean), (back, TABLE)]:
+        found = s3.find(folder)
+        assert [s3.cat_file(key) for key in found] == [data] * len(names)
+    assert not [key for key in keys(s3, bucket) if "/." in f"/{key}"]
+
+
+def test_a_failed_upload_leaves_no_parts(s3, bucket, monkeypatch):
+    path = as_path(f"{bucket}/out")
+    monkeypatch.setattr(path.fs, "default_block_size", 5 << 20)
+
+    def interrupt():
+        with atomic_output(path) as stream:
+            stream.write(bytes(11 << 20))
+            assert s3.list_multipart_uploads(bucket.removeprefix("s3://"))
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupt()
+    assert not s3.list_multipart_uploads(bucket.removeprefix("s3://"))
+    assert not keys(s3, bucket)
+
+
+def test_the_parts_of_a_killed_upload_are_deleted_by_the_next_run(s3, bucket):
+    name = bucket.removeprefix("s3://")
+    for key in (".out.0123456789ab.partial", "other"):
+        s3.call_s3("create_multipart_upload", Bucket=name, Key=key)
+    remove_partials(f"{bucket}/out")
+    assert [upload["Key"] for upload in s3.list_multipart_uploads(name)] == ["other"]
 
 
 @pytest.mark.parametrize(("kind", "data"), [(io.BytesIO, TABLE), (io.StringIO, TABLE.decode())])

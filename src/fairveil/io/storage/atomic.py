@@ -16,6 +16,7 @@ from typing import IO, Any, BinaryIO, cast
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.io.storage.paths import (
     Place,
+    abort_uploads,
     as_path,
     cause_of,
     identity,
@@ -25,6 +26,7 @@ from fairveil.io.storage.paths import (
     move,
     name_of,
     remove_tree,
+    uploading,
 )
 
 Observer = Callable[[bytes], None]
@@ -108,9 +110,10 @@ def remove_partials(place: Place) -> None:
     if is_stream(place):
         return
     target = as_path(place).resolve()
-    own = re.compile(rf"\.{re.escape(target.name[:_NAME_CHARACTERS])}\.[0-9a-f]{{12}}\.partial")
+    prefix, ending = f".{target.name[:_NAME_CHARACTERS]}.", r"[0-9a-f]{12}\.partial"
+    abort_uploads(target.with_name(prefix), ending)
     for partial in target.parent.glob(".*.partial"):
-        if own.fullmatch(partial.name):
+        if re.fullmatch(re.escape(prefix) + ending, partial.name):
             remove_tree(partial)
 
 
@@ -158,22 +161,16 @@ def _draft(path: Path, private: bool, name: str) -> Iterator[IO[bytes]]:
     """Give a hidden file, which takes the place of ``path`` if the block ends well."""
     target = path.resolve()
     draft = partial_path(target)
-    file = None
     try:
-        file = draft.open("wb") if is_remote(draft) else _create(draft, target, private)
-        yield file
-        with write_errors(name):
-            if is_remote(draft):
-                file.close()
-                move(draft, target)
-            else:
-                os.fsync(file.fileno())
-                file.close()
-                draft.replace(target)
+        with ExitStack() as stack:
+            opened = uploading(draft) if is_remote(draft) else _create(draft, target, private)
+            yield (file := stack.enter_context(opened))
+            with write_errors(name):
+                if not is_remote(draft):
+                    os.fsync(file.fileno())
+                stack.close()
+                (move if is_remote(draft) else os.replace)(draft, target)
     except BaseException:
-        with suppress(Exception):
-            if file:
-                file.close()
         remove_tree(draft)
         raise
 

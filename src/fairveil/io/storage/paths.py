@@ -18,7 +18,7 @@ from fairveil.errors import FairveilError, InterruptedRunError
 Place = str | Path | IO[Any]
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
-_URL_SECRETS = re.compile(r"(?<=://)[^/]*@|\?[^/=]*=.*")
+_URL_SECRETS = re.compile(r"(?<=://)(?:[^/:]*:.*|[^/]*)@|\?[^/=]*=.*")
 
 
 def is_open_file(place: Place) -> TypeGuard[IO[Any]]:
@@ -38,9 +38,12 @@ def as_path(place: Place) -> Path:
     # Imported late because most runs are local.
     from upath import UPath
 
+    from fairveil.io.storage.buckets import BucketPath
+
     try:
+        kind = BucketPath if place.startswith(("s3://", "s3a://")) else UPath
         # Workers write into the folders that we list.
-        path = UPath(place, use_listings_cache=False)
+        path = kind(place, use_listings_cache=False)
         _check_store(path.fs, path.drive)
     except ImportError as error:
         raise FairveilError(f"{name_of(place)} needs a back end of fsspec: {error}.") from None
@@ -131,14 +134,33 @@ def _copy(source: Any, target: Any) -> None:
         except NotImplementedError:
             source.fs.mv(source.path, target.path)
     else:
-        with source.open("rb") as old, target.open("wb") as new:
+        with source.open("rb") as old, uploading(target) as new:
             shutil.copyfileobj(old, new)
+
+
+@contextmanager
+def uploading(path: Any) -> Iterator[IO[bytes]]:
+    """Open ``path`` to write. On failure, a store keeps neither half of it nor its parts."""
+    file = path.open("wb")
+    try:
+        yield file
+        file.close()
+    except BaseException:
+        with suppress(Exception):
+            # Closing a file of fsspec would publish it.
+            if hasattr(file, "discard"):
+                file.closed = True
+                file.discard()
+            file.close()
+        raise
 
 
 def remove_tree(path: Path) -> None:
     """Delete a file or a folder, as far as that is possible."""
     with suppress(Exception):
         if is_remote(path):
+            if path.name.startswith("."):
+                abort_uploads(path, "(/.*)?")
             # fsspec's own removal would take the brackets in a name for a glob.
             for file in files_under(path) if path.is_dir() else [path]:
                 cast(Any, file).fs.rm_file(cast(Any, file).path)
@@ -147,6 +169,11 @@ def remove_tree(path: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink()
+
+
+def abort_uploads(prefix: Path, ending: str) -> None:
+    """Delete the parts that killed writers left on S3, where they are billed but not listed."""
+    getattr(prefix, "abort_uploads", lambda ending: None)(ending)
 
 
 def refuse_unwritable_file(what: str, place: Place) -> None:
