@@ -1,12 +1,15 @@
 """The real detector on mail and workbooks, and the way back."""
 
 import mailbox
+import re
+import zipfile
 from datetime import datetime
 from email import message_from_bytes
 from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.workbook.defined_name import DefinedName
 
 import fairveil
 
@@ -140,3 +143,57 @@ def test_an_attached_table_is_restored(tmp_path, table, strategy):
     assert "Maria" not in (tmp_path / "b.eml").read_text()
     fairveil.restore_file(tmp_path / "b.eml", tmp_path / "c.eml", vault=vault, key=key)
     assert message_from_bytes((tmp_path / "c.eml").read_bytes()).get_payload() == table
+
+
+def there_and_back(path, **options):
+    """Return the de-identified file and the restored one."""
+    key, vault = "a secret of 16 bytes", path.with_name("vault")
+    safe, back = path.with_stem("safe"), path.with_stem("back")
+    fairveil.Deidentifier(detector="fast", key=key, **options).file(path, safe, vault=vault)
+    fairveil.restore_file(safe, back, vault=vault, key=key)
+    return safe, back
+
+
+@pytest.mark.parametrize("strategy", ["pseudonym", "token", "remove"])
+def test_sheets_headings_and_ranges_are_renamed_and_formulas_follow(tmp_path, strategy):
+    book = openpyxl.Workbook()
+    book.active.title = "Maria Okafor"
+    for row in [("item", "Daniel Whitlock"), ("tea", 2), ("Ask Maria Okafor", "=B2*3")]:
+        book.active.append(row)
+    book.active["B2"].number_format = '0" for Daniel Whitlock"'
+    book.defined_names.add(DefinedName("Daniel_Whitlock", attr_text="'Maria Okafor'!$B$2"))
+    book.create_sheet("Sums").append(["='Maria Okafor'!B3+Daniel_Whitlock", '="Dear Maria Okafor"'])
+    book.save(tmp_path / "a.xlsx")
+    safe, back = there_and_back(tmp_path / "a.xlsx", strategy=strategy)
+    with zipfile.ZipFile(safe) as archive:
+        assert not re.search(b"Okafor|Whitlock", b"".join(map(archive.read, archive.namelist())))
+    new = openpyxl.load_workbook(safe)
+    [(name, defined)] = new.defined_names.items()
+    assert defined.attr_text == f"'{new.sheetnames[0]}'!$B$2"
+    assert new["Sums"]["A1"].value == f"='{new.sheetnames[0]}'!B3+{name}"
+    restored = openpyxl.load_workbook(back)
+    assert [(s.title, [*s.values]) for s in restored] == [(s.title, [*s.values]) for s in book]
+
+
+def test_no_cell_outgrows_excels_limit(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([text := "Ask Al Li. " * 2978])
+    book.save(tmp_path / "a.xlsx")
+    safe, back = there_and_back(tmp_path / "a.xlsx", deny=["Al Li"], strategy="token")
+    new = openpyxl.load_workbook(safe).active["A1"].value
+    assert len(new) <= 32_767
+    assert (new.count("Ask "), new.count("Al Li")) == (2978, 0)
+    assert openpyxl.load_workbook(back).active["A1"].value == text
+
+
+def test_a_name_in_a_headers_name_is_replaced_and_the_usual_ones_stay(tmp_path):
+    usual = """X-Mailer X-MimeOLE X-Mozilla-Status X-MS-Has-Attach X-MS-TNEF-Correlator X-BeenThere
+    X-Mailman-Version X-Spam-Score X-GM-THRID X-Virus-Scanned X-Barracuda-Connect X-Priority
+    X-MS-Exchange-Organization-AuthAs X-Forefront-Antispam-Report X-Jira-Fingerprint""".split()
+    head = "".join(f"{name}: 1\n" for name in [*usual, "X-Maria-Okafor"])
+    (path := tmp_path / "a.eml").write_text(head + "\nHello\n")
+    safe, back = there_and_back(path)
+    *kept, renamed = message_from_bytes(safe.read_bytes()).keys()
+    assert kept == usual
+    assert re.fullmatch(r"\w-(?!Maria)\w+-(?!Okafor)\w+", renamed)
+    assert back.read_bytes() == path.read_bytes()

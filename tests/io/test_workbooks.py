@@ -58,6 +58,12 @@ def with_rows(xml, opening=""):
     return packed(unpacked(saved(workbook([]))) | {SHEET: sheet})
 
 
+def with_strings(xml):
+    parts, links = unpacked(saved(workbook(TABLE))), "xl/_rels/workbook.xml.rels"
+    parts[links] = parts[links].replace(b'/theme"', b'/sharedStrings"')
+    return packed(parts | {"xl/theme/theme1.xml": b"<sst>%s</sst>" % xml})
+
+
 def values(result):
     return [[list(row) for row in sheet.values] for sheet in openpyxl.load_workbook(result.path)]
 
@@ -169,10 +175,40 @@ def test_all_but_values_is_dropped_and_reported(rewrite, hide):
     book.defined_names["Maria"] = DefinedName("Maria", attr_text='"Maria"')
     extras = dict.fromkeys(["xl/media/a.png", "xl/vbaProject.bin", "xl/pivotCache/a.xml"], "Maria")
     result = rewrite("a.xlsx", packed(unpacked(saved(book)) | extras), hide)
-    assert values(result)[0][3] == [3, None, "X"]
+    assert values(result)[0][3] == [3, '="X"', "X"]
     assert "Maria" not in str(unpacked(result.data))
-    kinds = "comment properties hyperlinks footers defined images macros pivot never".split()
+    kinds = "comment properties hyperlinks footers defined images macros pivot".split()
     assert [kind for kind in kinds if kind not in result.notices[-1]] == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("<c><f>SUM(A:A,$B$1:C2)*1.5E+3</f><v>4</v></c>", "=SUM(A:A,$B$1:C2)*1.5E+3"),
+        ('<c><f>IF(B1="Maria",1234567,"a""b")</f></c>', '=IF(B1="X",1234567,"a""b")'),
+        ('<c><f>COUNTIF(B:B,"Maria")</f><v>4</v></c>', 4),
+        ("<c><f>VLOOKUP(B1,C:D,2)</f><v>4</v></c>", 4),
+        ('<c t="str"><f>CHAR(77)&amp;B1</f><v>Maria</v></c>', "X"),
+        ("<c><f>'[1]Maria'!A1</f><v>4</v></c>", 4),
+        ("<c><f>Table1[Maria]</f></c>", None),
+        ("<c><f>Maria+1</f></c>", None),
+    ],
+)
+def test_a_formula_stays_if_it_is_safe_and_still_works(rewrite, hide, cell, expected):
+    result = rewrite("a.xlsx", with_rows(f"<row>{cell}<c><v>1</v></c></row>"), hide)
+    assert values(result) == [[[expected, 1]]]
+    assert "Maria" not in str(unpacked(result.data))
+
+
+def test_a_formula_that_only_spells_a_birth_date_goes(rewrite):
+    rows = [["id", "dob"], ["=1+2", "=DATE(1984,3,12)"], [2, "=A2+1"]]
+    assert values(rewrite("a.xlsx", saved(workbook(rows))))[0][1:] == [["=1+2", None], rows[2]]
+
+
+def test_a_shared_formula_is_spelled_out(rewrite):
+    first = '<row><c r="A1"><f t="shared" si="0" ref="A1:A2">B1*2</f></c></row>'
+    result = rewrite("a.xlsx", with_rows(first + '<row><c r="A2"><f t="shared" si="0"/></c></row>'))
+    assert values(result) == [[["=B1*2"], ["=B2*2"]]]
 
 
 def test_cells_are_found_however_they_are_spelled(rewrite, hide):
@@ -238,6 +274,7 @@ def test_a_failed_run_leaves_no_file(rewrite, tmp_path):
         ("a.xlsx", with_rows('<row r="999999999"/>'), "past row 1,048,576"),
         ("a.xlsx", with_rows('<row><c r="ZZZ1"/></row>'), "past column 16,384"),
         ("a.xlsx", with_rows('<row><c t="s"><v>Maria</v></c></row>'), "damaged"),
+        ("a.xlsx", with_strings(b"<si><t>" + b"a" * 70_000_000 + b"</t></si>"), "50 times"),
         ("a.xlsx", with_rows("<a>" * 300), "nested too deeply"),
         ("a.xlsx", with_rows("<a/>" * 2_100_000), "20 XML elements for each"),
     ],

@@ -14,8 +14,6 @@ from typing import Any, BinaryIO
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns, KeyPath, Selection
-from fairveil.io.csv.header import is_doubtful
-from fairveil.io.csv.reader import CsvReader
 from fairveil.io.registry import open_reader
 from fairveil.io.storage.inputs import Input
 from fairveil.text.document import Document, Edits, Layout, NameRole, Reader, Segment, Writer
@@ -94,10 +92,6 @@ class Collector:
             return None
         try:
             reader = self._open(data, format, layout)
-            # A header is copied, so a row that may be data is read as data.
-            header = reader.table.header if isinstance(reader, CsvReader) else None
-            if header and is_doubtful(header) and not layout:
-                reader = self._open(data, format, {**reader.layout(), "rows_above_header": None})
             documents = list(reader.documents())
         except FairveilError:
             self.guesses.append(None)

@@ -53,10 +53,12 @@ class NameTable(OneToOne):
             self._waiting.append(name)
         return self._originals.get(name, name)
 
-    def written(self, name: str) -> str:
-        """Return what the output has in the place of a name of the input."""
+    def written(self, name: str, fit: Callable[[str], str] = str) -> str:
+        """Return what the output has in the place of a name. ``fit`` makes a new one valid."""
         self.read(name)
-        return self.changed.get(name, name) if self.has_changes() else name
+        if self.has_changes() and name in self.changed and self._rename:
+            self.changed[name] = fit(self.changed[name])
+        return self.changed.get(name, name)
 
     def has_changes(self) -> bool:
         """Tell whether any name that has been read is written differently."""

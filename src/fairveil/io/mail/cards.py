@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fairveil.io.compound import Collector, Value
 from fairveil.io.mail.addresses import name_role
 from fairveil.io.mail.encodings import decode_body, decode_text
-from fairveil.io.mail.headers import note_name
+from fairveil.io.mail.headers import written_name
 from fairveil.io.mail.media import DROPPED
 from fairveil.io.mail.syntax import encode_word
 from fairveil.text.document import NameRole
@@ -60,23 +60,22 @@ def _read_property(line: str, collector: Collector) -> Callable[[], str]:
         return collector.add(f"attachment.{column}", text, role, is_inert=is_inert)
 
     # Apple puts a group before the name: "item1.TEL".
-    column = name.lower().rpartition(".")[2]
+    column = collector.columns.names.read(name).lower().rpartition(".")[2]
     column, added = _HEADINGS.get(column, column), []
-    for label in (name, *dict(parameters)):
-        note_name(collector, "names of card and calendar properties", label)
     for key, text in parameters:
         role = name_role(text, value) if key.lower() == "cn" else None
-        added.append((key, add(f"{column}.{key.lower()}", text, role)))
+        added.append(
+            (key, add(f"{column}.{collector.columns.names.read(key).lower()}", text, role))
+        )
     main = add(column, value, "full" if column in _NAMES else None)
 
     def build() -> str:
-        line = name
+        line = written_name(collector, name)
         for key, parameter in added:
             text = _escaped(parameter.new, r'["\n]')
             is_list = key.upper() == "TYPE" and re.fullmatch(r"[\w,-]+", text)
-            line += (
-                f';{key}="{text}"' if re.search("[,:;]", text) and not is_list else f";{key}={text}"
-            )
+            text = f'"{text}"' if re.search("[,:;]", text) and not is_list else text
+            line += f";{written_name(collector, key)}={text}"
         text = re.sub(r"\\(?![,;])", r"\\\\", main.new).replace("\n", r"\n")
         return "\n ".join(_FOLD.findall(f"{line}:{_escaped(text)}")) + "\n"
 

@@ -43,25 +43,11 @@ _MAILERS_WORDS = re.compile(
     r"(?i)[a-f]+|alpine|camel|e?mail|git|id|javamail|lnx|message|msg|part|pine|qmail|reply|root"
     r"|send|smtp|thread"
 )
-# Out of context, the detector could take these for names.
-_EVERYDAY = frozenset(
-    """accept address adr agent alternative antispam application attach attendee auth auto bcc bday
-    been begin by calendar cc class client cn content correlator created csv date delivered
-    delivery description disposition dtend dtstamp dtstart email end envelope errors exchange
-    filename fn folder forwarded from gm gmail google has help html id importance in index ip
-    keywords labels language list location mail mailer mailman message method microsoft mime
-    mixed mozilla ms multipart n name note org organization organizer origin original originating
-    partstat path plain post precedence priority prodid received references related reply report
-    resent return rfc822 role rsvp scanned score sender sequence spam spf status subject
-    submitted subscribe summary tel text thread thrid title tnef to topic type tzid uid
-    unsubscribe url user vcard version virus x""".split()
-)
 
 
 def read_header(name: str, raw: str, collector: Collector) -> Build:
     """Take apart the header ``name``, whose value ``raw`` is still folded and encoded."""
-    column, value = name.lower(), syntax.unfold(raw)
-    note_name(collector, "header names", name)
+    column, value = collector.columns.names.read(name).lower(), syntax.unfold(raw)
     first = len(collector.values)
     if _ADDRESS_HEADERS.fullmatch(column):
         build_value = read_addresses(column, value, collector)
@@ -73,18 +59,18 @@ def read_header(name: str, raw: str, collector: Collector) -> Build:
     values = collector.values[first:]
 
     def build() -> bytes:
+        new_name = written_name(collector, name)
         # The old folding stays, if it hides nothing from the scan.
         if syntax.is_plain(value) and all(each.new == each.text for each in values):
-            return f"{name}: {raw}\n".encode()
-        return syntax.header_line(name, build_value())
+            return f"{new_name}: {raw}\n".encode()
+        return syntax.header_line(new_name, build_value())
 
     return build
 
 
-def note_name(collector: Collector, place: str, name: str) -> None:
-    """Have the name of a header or the like scanned, apart from mail's everyday words."""
-    words = [word for word in re.findall("[A-Za-z0-9]+", name) if word.lower() not in _EVERYDAY]
-    collector.columns.names.read(" ".join(words))
+def written_name(collector: Collector, name: str) -> str:
+    """Return the name of a header, a parameter, a type or a property, without identifiers."""
+    return collector.columns.names.written(name, lambda new: re.sub(r"(?a)[^\w./+]", "-", new))
 
 
 def _read_text(column: str, stored: str, collector: Collector) -> Callable[[], str]:

@@ -11,7 +11,7 @@ from fairveil.errors import FairveilError
 from fairveil.io.compound import Build, Collector
 from fairveil.io.mail.cards import read_card
 from fairveil.io.mail.encodings import decode_text, encode_body, encode_text
-from fairveil.io.mail.headers import SIGNATURE_HEADERS, note_name, read_header
+from fairveil.io.mail.headers import SIGNATURE_HEADERS, read_header, written_name
 from fairveil.io.mail.media import DROPPED, MESSAGES, Description, Parsed, stored_bytes
 from fairveil.io.mail.syntax import encode_word, header_line, serialise_parameter
 from fairveil.io.mail.tables import read_old_table
@@ -119,14 +119,14 @@ def _read_type(
     values = {}
     for name, text in parameters.items():
         if name not in _STORAGE_PARAMETERS:
-            note_name(collector, "media types and their parameters", name)
-            column = "attachment.filename" if name in ("name", "filename") else f"{header}.{name}"
+            column = f"{header}.{collector.columns.names.read(name)}"
+            column = "attachment.filename" if name in ("name", "filename") else column
             values[name] = collector.add(column.lower(), text)
-    note_name(collector, "media types and their parameters", value)
 
     def build(first: dict[str, str]) -> bytes:
-        new = first | {name: each.new for name, each in values.items()}
-        return header_line(header, value + "".join(map(serialise_parameter, new, new.values())))
+        new = first | {written_name(collector, name): each.new for name, each in values.items()}
+        spelled = "".join(map(serialise_parameter, new, new.values()))
+        return header_line(header, written_name(collector, value) + spelled)
 
     return build
 

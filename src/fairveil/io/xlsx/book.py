@@ -2,22 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from openpyxl.formula.tokenizer import TokenizerError
+from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_ISO8601
 
 from fairveil.io.archive import Archive, Element, is_true, name_of_tag
 from fairveil.io.xlsx.cells import NUMBER, SheetCell, Style, number_cell, read_text, stored_date
-from fairveil.text.document import Document
+from fairveil.io.xlsx.formulas import Formula
+from fairveil.limits import RECORD_SIZE
+from fairveil.text.document import Document, Edits
+from fairveil.text.spans import Edit, apply_edits
 
-LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
-CALCULATED = "formulas, whose last results were kept"
-UNCALCULATED = "formulas that were never calculated, whose cells are now empty"
-
+LAST_ROW, LAST_COLUMN, LONGEST_CELL = 1_048_576, 16_384, 32_767
+_VALUE_KEPT = "formulas that could hold or look up an identifier, whose last results were kept"
+LOST = "formulas that were never calculated and cannot be kept, whose cells are now empty"
+# Real strings pack less than 20 times. They are held in memory, unlike the rows.
+_STRINGS_RATIO = 50
 _LONGEST_FORMAT = 255
 # Dates in East Asian calendars, whose codes depend on the locale.
 _LOCAL_DATES = frozenset([*range(27, 32), *range(34, 37), *range(50, 59)])
@@ -71,10 +77,21 @@ class SheetRow(Document):
     cells: dict[int, SheetCell]
     is_hidden: bool
     index: int = 0
-    positions: Sequence[int] = ()
+    positions: list[int] = field(default_factory=list)
 
     def size(self) -> int:
         return sum(len(cell.text) + 1 for cell in self.cells.values())
+
+    def fitted(self, edits: Edits) -> Edits:
+        """In a cell that would outgrow Excel's limit, cut each stand-in to the old length."""
+        return [
+            [Edit(e.start, e.end, e.replacement[: e.end - e.start]) for e in own]
+            if own
+            and len(apply_edits(segment.text, own).encode("utf-16-le", "replace"))
+            > 2 * LONGEST_CELL
+            else own
+            for segment, own in zip(self.segments, edits, strict=True)
+        ]
 
 
 class Book:
@@ -84,6 +101,9 @@ class Book:
         self.archive = archive
         self.epoch = WINDOWS_EPOCH
         self.sheets: list[Sheet] = []
+        self.ranges: list[tuple[str, Sheet | None, Formula]] = []
+        """Each defined name that only refers to cells, with the sheet that it is local to."""
+        self._shared: dict[str, Translator] = {}
         self.dropped = Counter(
             kind
             for part in archive.parts
@@ -102,6 +122,12 @@ class Book:
         self.styles = list(self._read_styles(parts["styles"])) if "styles" in parts else []
         self.strings: list[str] = []
         if "sharedStrings" in parts:
+            stored = archive.parts[parts["sharedStrings"]]
+            if stored.file_size > max(RECORD_SIZE, _STRINGS_RATIO * stored.compress_size):
+                raise archive.error(
+                    f"has strings that decompress past the limit of {RECORD_SIZE:,} bytes and "
+                    f"{_STRINGS_RATIO} times their size: if you trust it, save it as CSV"
+                )
             self.strings += map(self._string, archive.elements(parts["sharedStrings"], ["si"]))
 
     def rows(self, sheet: Sheet) -> Iterator[SheetRow]:
@@ -121,17 +147,32 @@ class Book:
                     yield SheetRow((), number, cells, is_true(element.get("hidden")))
 
     def _read_sheets(self, main: str, links: dict[str, tuple[str, str]]) -> None:
+        defined: list[tuple[str, int, Formula]] = []
+        listed: list[Sheet | None] = []
         for element in self.archive.elements(main, ["workbookPr", "sheet", "definedName"]):
-            link = next((value for key, value in element.items() if key.endswith("}id")), "")
-            kind, part = links.get(link, ("", ""))
-            if kind == "worksheet":
+            name = read_text(element.get("name", ""))
+            if name_of_tag(element) == "definedName":
+                scope = _whole_number(element.get("localSheetId", ""))
+                defined.append((name, scope, Formula.parse(element.text or "")))
+            elif name_of_tag(element) == "sheet":
+                link = next((value for key, value in element.items() if key.endswith("}id")), "")
+                kind, part = links.get(link, ("", ""))
                 state = element.get("state", "")
                 state = state if state in ("hidden", "veryHidden") else "visible"
-                self.sheets.append(Sheet(read_text(element.get("name", "")), state, part))
+                listed.append(Sheet(name, state, part) if kind == "worksheet" else None)
             elif is_true(element.get("date1904")):
                 self.epoch = MAC_EPOCH
-            self.dropped["defined names"] += name_of_tag(element) == "definedName"
-            self.dropped["sheets without cells"] += bool(link) and kind != "worksheet"
+        self.sheets = list(filter(None, listed))
+        self._titles = {sheet.name.lower() for sheet in self.sheets}
+        self.ranges = [
+            (name, dict(enumerate(listed)).get(scope), formula)
+            for name, scope, formula in defined
+            if re.fullmatch(r"(?!_xl)[\w.]+", name) and formula.only_calculates()
+            if formula.needs_only(self._titles, ())
+        ]
+        self._names = {name.lower() for name, _, _ in self.ranges}
+        self.dropped["defined names"] += len(defined) - len(self.ranges)
+        self.dropped["sheets without cells"] += listed.count(None)
         # One part under many names would multiply the unpacked size.
         parts = {sheet.part for sheet in self.sheets} & self.archive.parts.keys()
         if not parts or len(parts) < len(self.sheets):
@@ -173,14 +214,41 @@ class Book:
             if not previous < column <= LAST_COLUMN:
                 raise self.archive.damaged(f"has cells out of order or past column {LAST_COLUMN:,}")
             children = {name_of_tag(child): child for child in element}
-            if cell := self._cell(element, children):
-                yield column, cell
+            cell = self._cell(element, children)
             if "f" in children:
-                self.dropped[CALCULATED if cell else UNCALCULATED] += 1
+                # A program that does not calculate saves no result, or an empty one.
+                cell = self._with_formula(
+                    cell if cell and cell.text else None, element, children["f"]
+                )
+            if cell:
+                yield column, cell
+
+    def _with_formula(
+        self, cell: SheetCell | None, element: Element, f: Element
+    ) -> SheetCell | None:
+        text, kind, origin = f.text or "", f.get("t"), element.get("r", "")
+        # Of a run of like formulas, only the first is spelled out.
+        with suppress(TokenizerError, TranslatorError, LookupError, ValueError):
+            if kind == "shared" and text:
+                self._shared[f.get("si", "")] = Translator(f"={text}", origin)
+            elif kind == "shared":
+                text = self._shared[f.get("si", "")].translate_formula(origin)[1:]
+        array = re.fullmatch("[A-Z0-9:]+", f.get("ref", "")) if kind == "array" else None
+        formula = Formula.parse(text, array[0] if array else "")
+        if text and formula.needs_only(self._titles, self._names):
+            if not cell:
+                return SheetCell("f", "", "", self._style(element), formula)
+            if formula.only_calculates():
+                return replace(cell, formula=formula)
+        self.dropped[_VALUE_KEPT if cell else LOST] += 1
+        return cell
+
+    def _style(self, element: Element) -> Style:
+        index = _whole_number(element.get("s", "0"))
+        return self.styles[index] if 0 <= index < len(self.styles) else Style()
 
     def _cell(self, element: Element, children: dict[str, Element]) -> SheetCell | None:
-        kind, index = element.get("t", "n"), _whole_number(element.get("s", "0"))
-        style = self.styles[index] if 0 <= index < len(self.styles) else Style()
+        kind, style = element.get("t", "n"), self._style(element)
         value = children["v"].text or "" if "v" in children else ""
         # Whatever is not what its type promises is scanned as text.
         text, bare = read_text(value), value.strip()

@@ -12,7 +12,11 @@ from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel, to_excel
 from openpyxl.utils.escape import unescape
 
+from fairveil.io.xlsx.formulas import Formula
+
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}\.?[0-9]{0,40}|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,3})?")
+# The words in a number format.
+LITERAL = re.compile(r'"([^"]*)"|((?:\\.)+)|(?<=\[\$)([^]-]+)')
 _MASK_TOKEN = re.compile(r'"[^"]*"|\\.|.')
 _MASK = re.compile(r'(?:[0# ()+-]|"[ .()+/0-9-]*"|\\[ .()+/0-9-])+')
 _CONDITION = re.compile(r"\[(<=|>=)([0-9]{1,20})\]")
@@ -32,16 +36,20 @@ class Style:
     was_typed: bool = False
     """Set where text stands in for a number or a date, so that restoring finds the type again."""
 
+    def words(self) -> str:
+        return " ".join(map("".join, LITERAL.findall(self.code))).replace("\\", "").strip()
+
 
 @dataclass(frozen=True, slots=True)
 class SheetCell:
     """A cell. ``value`` is how it is stored, and ``text`` what is scanned."""
 
-    kind: Literal["text", "n", "b", "e"]
-    """Text, or Excel's letter for a number, a boolean or an error."""
+    kind: Literal["text", "n", "b", "e", "f"]
+    """Text, or Excel's letter for a number, a boolean, an error or a formula without a result."""
     value: str
     text: str
     style: Style
+    formula: Formula | None = None
 
 
 def read_text(stored: str) -> str:
@@ -75,7 +83,10 @@ def number_cell(value: str, style: Style, epoch: datetime) -> SheetCell:
 
 
 def with_text(cell: SheetCell, text: str, epoch: datetime) -> SheetCell:
-    """Return ``cell`` holding ``text``: as a number or a date if it was one and ``text`` fits."""
+    """Return ``cell`` holding ``text``: as a number or a date if it was one and ``text`` fits.
+
+    A formula whose result is replaced would only give it away, and goes.
+    """
     if text == cell.text:
         return cell
     if cell.kind == "text" and not cell.style.was_typed:

@@ -1,23 +1,22 @@
 """Read each sheet of a workbook as a table, whose header is found as in CSV. A record is a row."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import BinaryIO
 
 from fairveil.io.archive import Archive
+from fairveil.io.columns.labels import announces_number
 from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.columns.selection import Columns
 from fairveil.io.csv.dialect import SAMPLE_LINES
-from fairveil.io.csv.header import find_header, is_doubtful
+from fairveil.io.csv.header import find_header
 from fairveil.io.csv.rows import Row
 from fairveil.io.storage.inputs import Input
-from fairveil.io.xlsx.book import Book, SheetRow
+from fairveil.io.xlsx.book import LOST, Book, SheetRow
 from fairveil.io.xlsx.writer import WorkbookWriter
 from fairveil.limits import check_record_size, check_unpacked_size
-from fairveil.text.document import Document, Layout, Reader, Writer, notify
+from fairveil.text.document import Document, Layout, Reader, Segment, Writer, notify
 
-_LITERAL = re.compile(r'"([^"]*)"|((?:\\.)+)|\[\$([^]-]*)')
 _WIDEST_SAMPLE = 1000
 
 
@@ -38,12 +37,7 @@ class WorkbookReader(Reader):
         if any(table.header for table in self._tables):
             columns.check()
         columns.check("No header was found, so columns are numbered from 1 and there is")
-        for sheet in book.sheets:
-            columns.names.read(sheet.name)
-        for style in dict.fromkeys(book.styles):
-            words = " ".join(map("".join, _LITERAL.findall(style.code))).replace("\\", "")
-            if re.search(r"\w", words):
-                columns.names.read(words.strip())
+        self._names = columns.names
 
     def layout(self) -> Layout:
         return {
@@ -68,7 +62,7 @@ class WorkbookReader(Reader):
         self._bytes_read = sum(self._sizes)
         dropped = "; ".join(f"{kind}: {n:,}" for kind, n in sorted((+self._book.dropped).items()))
         self._notices.append(
-            "The workbook was rebuilt from its cells' values, without fonts, colours or borders"
+            "The workbook was rebuilt from its cells, without fonts, colours or borders"
             + (f". Also dropped ({dropped})." if dropped else ".")
         )
 
@@ -77,7 +71,7 @@ class WorkbookReader(Reader):
 
     def writer(self, stream: BinaryIO) -> Writer:
         headers = [table.header for table in self._tables]
-        return WorkbookWriter(self._book, headers, stream, self._notices)
+        return WorkbookWriter(self._book, headers, stream, self._names)
 
 
 class SheetTable:
@@ -85,6 +79,7 @@ class SheetTable:
 
     def __init__(self, book: Book, index: int, columns: Columns) -> None:
         self.sheet, self._index, self._columns = book.sheets[index], index, columns
+        self._book = book
         sample = list(islice(book.rows(self.sheet), SAMPLE_LINES))
         rows = _as_csv(sample)
         self.is_empty = not rows
@@ -94,9 +89,8 @@ class SheetTable:
         self.header = next((row for row in sample if row.number == line), None)
         self.header_row = self.header.number if self.header else 0
         cells = self.header.cells if self.header else {}
-        self.headings = {at: cell.text.strip() for at, cell in cells.items() if cell.text.strip()}
-        for heading in self.headings.values():
-            columns.names.read(heading)
+        texts = {at: cell.text.strip() for at, cell in cells.items()}
+        self.headings = {at: columns.names.read(text) for at, text in texts.items() if text}
         earlier = columns.layout.get("used_columns", ())[index : index + 1]
         self.used = sorted({at for row in sample for at in row.cells}.union(*earlier))
         names = list(map(self.column, self.used))
@@ -121,6 +115,21 @@ class SheetTable:
         keys = (row.cells[at].text for at in self._group if at in row.cells and not is_title)
         row.segments, row.group = list(found.values()), columns.group_of(keys)
         row.index, row.positions = self._index, [positions[at] for at in found]
+        for position, (column, _, _) in zip(positions, cells, strict=True):
+            cell = row.cells.get(position)
+            if (
+                cell
+                and cell.formula
+                and cell.kind == "f"
+                and columns.choose((column,)) is not False
+            ):
+                # Under "dob", DATE(1984,3,12) is a value and no calculation.
+                if cell.formula.is_constant() and announces_number((column,)):
+                    self._book.dropped[LOST] += 1
+                    del row.cells[position]
+                    continue
+                row.segments += [Segment(column, text) for text in cell.formula.literals()]
+                row.positions += [position] * len(cell.formula.literals())
         return row
 
     def column(self, position: int) -> str:
@@ -133,15 +142,8 @@ class SheetTable:
         header = next((row for row in rows if row.line == self.header_row), None)
         if header is None:
             notify(notices, f"No header was found on {sheet}, so its first row was scanned too.")
-            return
-        if header is not rows[0]:
+        elif header is not rows[0]:
             notify(notices, "The rows above the header were scanned as rows of their own.")
-        if is_doubtful(header):
-            notify(
-                notices,
-                f"Row {header.line} of {sheet} was taken as the header, which is not rewritten: "
-                "check that it holds no names.",
-            )
 
 
 def _as_csv(sample: list[SheetRow]) -> list[Row]:
