@@ -42,7 +42,20 @@ def test_an_address_follows_the_pseudonym_and_the_thread_survives(tmp_path):
     assert first["from"].startswith(
         f'"{family}, {given}" <{given.lower()}.{family.lower()}@example'
     )
-    assert first["message-id"] == reply["in-reply-to"] == FIRST_ID
+    assert first["message-id"] == reply["in-reply-to"] != FIRST_ID
+
+
+@pytest.mark.parametrize("strategy", ["pseudonym", "token", "remove"])
+@pytest.mark.parametrize(
+    "old", ["18782981.1075855378110.JavaMail.mokafor@thyme", "20240105.4f2a@mariaokafor.example"]
+)
+def test_a_message_id_is_replaced_and_its_thread_still_links(tmp_path, old, strategy):
+    (path := tmp_path / "a.mbox").write_text(MAILBOX.replace(FIRST_ID, f"<{old}>"))
+    safe, back = there_and_back(path, strategy=strategy)
+    first, reply = re.findall(r"(?:Message-ID|In-Reply-To):\s+(<\S+@\S+>)", safe.read_text())
+    assert first == reply
+    assert [piece for piece in re.findall(r"\w{6,}", old) if piece in first] == []
+    assert back.read_text().count(f"<{old}>") == 2
 
 
 @pytest.mark.parametrize("strategy", ["pseudonym", "token", "remove"])

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from fairveil.io.compound import Build, Collector
 from fairveil.io.mail import syntax
 from fairveil.io.mail.addresses import read_addresses
+from fairveil.text.document import NO_LABEL, Label, Segment
 from fairveil.text.encoded.header_words import decode_words
+from fairveil.text.spans import PERSON_KEY
 
 _ADDRESS_HEADERS = re.compile(
     r"(?:x-|resent-|(?:x-)?(?:original|envelope|apparently|forwarded)-)?"
@@ -92,10 +94,14 @@ def _read_text(column: str, stored: str, collector: Collector) -> Callable[[], s
 def _read_id(column: str, token: str, collector: Collector) -> Callable[[], str]:
     """Read an ID as the columns "references" and "references.host".
 
-    An ID looks like an e-mail address. Scanned whole, it would be replaced differently in each
-    record and break its thread, so one that a machine made up is scanned in two halves.
+    An ID ties a message to its original, and may hold a login or a time. It is replaced as a key,
+    in the same way everywhere, so that threads still link. A Content-ID only links two parts.
     """
-    first, host = map(collector.add, (column, f"{column}.host"), _split_id(token))
+    label = NO_LABEL if column == "content-id" else Label((PERSON_KEY,), is_whole=True)
+    first, host = (
+        collector.add_segment(Segment(name, text, label=label), is_wanted=bool(text))
+        for name, text in zip((column, f"{column}.host"), _split_id(token), strict=True)
+    )
 
     def build() -> str:
         halves = (first.new, host.new) if host.new else (first.new,)
