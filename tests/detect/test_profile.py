@@ -1,5 +1,6 @@
 """A column is judged as a column, and a person across the whole input."""
 
+import calendar
 import csv
 import io
 import json
@@ -45,9 +46,19 @@ def test_a_column_of_names_goes_whole(heading):
     assert set(column(heading, names)) == {"ENTNAME"}
 
 
+def test_names_that_are_all_ordinary_words_go_too():
+    names = ["Grace Church", "Dawn Rivers", "Page Turner", "Sky Walker", "Hunter Green"]
+    assert set(column("x", names)) == {"ENTNAME"}
+
+
+def test_a_month_of_birth_in_letters_becomes_another():
+    [new] = job()({"birth_month": "March"}).values()
+    assert new in set(calendar.month_name) - {"March"}
+
+
 def test_what_is_no_name_stays_in_a_column_of_names():
-    others = ["Not Assigned", "Acme Inc"]
-    assert column("x", [*PEOPLE * 2, *others])[-2:] == others
+    others = ["Not Assigned", "Unassigned", "Acme Inc"]
+    assert column("x", [*PEOPLE * 2, *others])[-3:] == others
 
 
 @pytest.mark.parametrize("names", [["Priya", "Tomasz", "Gwendolyn"], ["priya", "tomasz"]])
@@ -61,6 +72,7 @@ def test_a_few_names_that_repeat_are_no_vocabulary(heading, names):
     [
         ("label", ["ham", "spam"]),
         ("x", ["ham", "spam"]),
+        ("x", ["Ham", "Spam"]),
         ("y", ["Gold", "Silver", "Bronze"]),
         ("emotion", ["Joy", "Anger", "Fear", "Sadness"]),
         ("species", ["Setosa", "Versicolor", "Virginica"]),
@@ -253,6 +265,7 @@ def test_a_question_labels_an_answer_some_turns_later():
 
     question = "What is your account number?"
     assert last(question, "one sec", "Sure.", "78606786") == ["one sec", "Sure.", "ENTACCOUNT"]
+    assert last(question, "Where do I find it?", "78606786")[-1] == "ENTACCOUNT"
     assert last(question, "no", "And the order?", "78606786")[-1] == "78606786"
     assert last(question, "48213977", "78606786") == ["ENTACCOUNT", "78606786"]
 
@@ -286,7 +299,7 @@ def test_a_surname_that_is_a_town_or_is_allowed_does_not_spread():
     "marked",
     [
         "Call me on x|3-1586| or ext. |34477|, not at 1920 x1080.",
-        "Host Code: |661877|. Participant passcode |936 022|.",
+        "Host Code: |661877|. Participant passcode |936 022|. Conf code is |55 10 23|.",
         "</O=ACME/OU=NA/CN=RECIPIENTS/CN=|Qrobert3|>",
     ],
 )

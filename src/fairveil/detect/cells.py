@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
 from fairveil.io.columns.labels import column_content, refers_to_person
+from fairveil.kinds.dates import date_pieces
 from fairveil.languages import Language
 from fairveil.text import spans
 from fairveil.text.code import machine_tokens
@@ -99,7 +100,9 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
             kind = PERSON_KEY
         shape = _SHORT_PART if label.is_partial else _SHAPES.get(kind)
         is_token = kind == label.kind != spans.BIRTH_DATE and machine_tokens(text)
-        kind = kind if kind in kinds and shape and shape.fullmatch(text) and not is_token else ""
+        is_month = kind == spans.BIRTH_DATE and text.isalpha() and date_pieces(text)
+        fits = is_month or (shape and shape.fullmatch(text) and not is_token)
+        kind = kind if fits and kind in kinds else ""
     return replace(segment, label=Label((kind,), is_whole=True)) if kind else segment
 
 

@@ -53,7 +53,7 @@ _FORMS = [
             r"(?im)(?:^(?:Message-ID|In-Reply-To|References):|\G(?<=>))\s+\K<[^\s<>@]+@[^\s<>]+>",
             PERSON_KEY,
         ),
-        ("ext", r"(?i)\bext(?:ension|n?\.?) ?[:#]? ?\K\d-?\d{2,4}\b(?![-.,]\d)", PHONE),
+        ("ext", r"(?i)\bext(?:ension|n?\.?)(?: is)? ?[:#]? ?\K\d-?\d{2,4}\b(?![-.,]\d)", PHONE),
         (
             "x",
             r"(?<=[-.]\d{4},? ?)x ?\K\d{2,5}\b"
@@ -62,8 +62,8 @@ _FORMS = [
         ),
         (
             "",
-            r"(?i)\b(?:host|participant|conference|meeting|attendee|leader|guest|bridge)(?:'?s)? "
-            r"(?:(?:pass|access )?code|id|pin)(?: is)?[\s:#-]{1,9}\K\d(?:[ -]?\d){3,13}\b",
+            r"(?i)\b(?:host|participant|conference|meeting|attendee|leader|guest|bridge|conf|access)"
+            r"(?:'?s)? (?:(?:pass|access )?code|id|pin)(?: is)?[\s:#-]{1,9}\K\d(?:[ -]?\d){3,13}\b",
             SECRET,
         ),
     ]

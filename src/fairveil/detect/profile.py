@@ -43,12 +43,14 @@ _MOST_COLUMNS = 500
 _WORDS_JUDGED, _NUMBERS_JUDGED = 300, 20
 _LONGEST_VALUE = 60
 _MOST, _LIKELY, _SOME, _FEW = 0.7, 0.5, 1 / 3, 0.1
+# As log2 of a count of people.
+_COMMON_SURNAME = 16
 _CHECKED_KINDS = (spans.CARD, spans.IBAN, spans.NATIONAL_ID)
 _WORDS = regex.compile(r"\p{L}{2,}")
 _HAS_NUMBER = regex.compile(r"@|(?:\d\D{0,2}){4}")
 # Beside people's names and under no heading. Unix times begin with 1.
 _UNHEADED = {
-    ACCOUNT: regex.compile(r"(?!1\d{9}(?:\d{3})?$)[A-Z]{0,3}-?\d{7,}"),
+    ACCOUNT: regex.compile(r"(?!1\d{9}(?:\d{3})?$)(?:[A-Z]{1,3}-?|\d\d)\d{5,}"),
     BIRTH_DATE: regex.compile(r"(?:19\d|200)\d-\d\d-\d\d|\d\d?[-./]\d\d?[-./](?:19\d|200)\d"),
 }
 Reason = Literal["heading", "content", "option"]
@@ -228,14 +230,18 @@ def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> str | f
         return PERSON if is_person.mean() >= _LIKELY else frozenset()
     if len(values) > 2 and is_place.mean() >= _SOME and (has_person & is_several).mean() < _FEW:
         return PLACE
-    is_confirmed = (is_known & is_person).mean() >= _SOME and (is_rare & has_person).any()
+    is_category_column = column_content(column) == "category"
+    are_full = (has_person & is_several).mean() >= _LIKELY and not is_category_column
+    is_confirmed = (is_known & is_person).mean() >= _SOME and (
+        are_full or any(is_rare & has_person)
+    )
     if is_confirmed and is_person.mean() >= _MOST:
         return PERSON
     is_firm = (scores[ORGANISATION] > _LIKELY) & may_be_name
     stays = np.array(
         [counts[v] > 1 or (" " not in v and is_category(v, finder.lexicon)) for v in values]
     )
-    if column_content(column) == "category":
+    if is_category_column:
         return frozenset(compress(values, stays & ~(has_person & is_rare)))
     if stays.mean() < _MOST or has_person.mean() >= _SOME:
         return frozenset()
@@ -249,10 +255,12 @@ def _name_facts(value: str, finder: Finder) -> tuple[bool, bool, bool, bool]:
     """
     words = {form: finder.lexicon[fold(form)] for form in _WORDS.findall(value)}
     facts, is_foreign = list(words.values()), any(form >= "\u0370" for form in words)
-    # In lower case, "will" may be a name, but "ham" and "dev" are none.
+    # "will" and "Baker" may be names, but "baker", "Ham" and "dev" are none.
     may_be_name = fold(value) not in CALENDAR and any(
-        w.given >= COMMON_GIVEN_NAME or not (form.islower() and (w.is_ordinary or len(form) < 4))
-        for form, w in words.items()
+        word.given >= COMMON_GIVEN_NAME
+        or (not form.islower() and word.surname >= _COMMON_SURNAME)
+        or not (word.is_ordinary or (form.islower() and len(form) < 4))
+        for form, word in words.items()
     )
     is_known = bool(facts) and all(word.given or word.surname for word in facts)
     is_rare = any(not word.is_ordinary and (word.given or word.surname) for word in facts)

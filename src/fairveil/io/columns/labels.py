@@ -48,7 +48,8 @@ _ENDINGS = frozenset(["number", "part", "id"])
 _HEAD_FIRST = ("fr", "es", "it", "pt", "ru")
 _LONGEST_REPLY = 500
 _LATEST_REPLY = 4
-_LATE_ANSWER = re.compile(r"@|(?:\d\D{0,2}){3}")
+_SUBJECTS = frozenset(["your", "machine", "measure", "date"])
+_LATE_ANSWER = re.compile(r"@|(?:\d\D{0,2}){3}|^[A-Z][a-z]+ [A-Z][a-z]+$")
 # What a program reads in the chats of OpenAI and Anthropic, and the definitions of its tools.
 _CHAT_TOKEN = re.compile(
     r"""(?:^|\.)(?:tool_call_id|tool_use_id|call_id|system_fingerprint|(?:stop|finish)_reason
@@ -103,13 +104,15 @@ def labelled(segments: Sequence[Segment]) -> list[Segment]:
 def _answer(earlier: Sequence[str], text: str) -> Label | None:
     """Return the label of the question that ``text`` answers, given the latest messages first.
 
-    After "one moment", only a number or an address is taken for the answer.
+    After "one moment", only a number, an address or a name is taken for the answer.
     """
     for message in earlier:
         label = _reply(message, text)
-        is_settled = "?" in message or _LATE_ANSWER.search(message)
-        if label or is_settled or not _LATE_ANSWER.search(text):
+        if label or not _LATE_ANSWER.search(text) or _LATE_ANSWER.search(message):
             return label
+        # "And the order?" changes the subject, but "Where do I find it?" does not.
+        if "?" in message and any(term & _SUBJECTS for term in terms_of(message)):
+            return None
     return None
 
 
