@@ -43,7 +43,7 @@ def test_a_stream_is_restored_and_each_text_is_whole_before_the_next_begins(clie
 
 
 def test_every_field_that_can_hold_a_name_is_treated(client, upstream):
-    who = {"type": "string", "description": "Such as Tom Voss", "enum": ["Tom Voss", "other"]}
+    who = {"type": "string", "description": "Such as Tom Voss", "enum": ["Tom Voss", "celsius"]}
     schema = {"type": "object", "properties": {"who": who}, "required": ["who"]}
     arguments = json.dumps({"last_name": "Okafor", "account_number": 48213977, "limit": 5})
     call = {"id": "c", "type": "function", "function": {"name": "find", "arguments": arguments}}
@@ -67,7 +67,7 @@ def test_every_field_that_can_hold_a_name_is_treated(client, upstream):
     assert not PRIVATE.search(str(upstream.seen))
     body = upstream.seen[0][2]
     assert (body["temperature"], body["metadata"]["plan"]) == (0.5, "gold")
-    assert body["tools"][0]["function"]["parameters"]["properties"]["who"]["enum"][1] == "other"
+    assert body["tools"][0]["function"]["parameters"]["properties"]["who"]["enum"][1] == "celsius"
     sent = json.loads(body["messages"][2]["tool_calls"][0]["function"]["arguments"])
     assert (sent["limit"], type(sent["account_number"])) == (5, int)
     assert sent["last_name"] in body["messages"][0]["content"]

@@ -23,6 +23,8 @@ _DEFINITIONS = {"tools", "functions", "response_format"}
 _KEPT_IN_DEFINITIONS = {"name", "type", "required", "format", "syntax", "$ref", "$schema"}
 _VALUES_IN_DEFINITIONS = {"default", "const", "enum", "examples"}
 _IDENTIFIER = re.compile(r"[\w.:+/=|-]+")
+# Out of context, a detector would take "celsius" for a name.
+_CONSTANT = re.compile("[a-z_-]+|[A-Z_]+")
 
 Change = Callable[[Segment], str]
 
@@ -96,4 +98,5 @@ def _changed_definition(value: Any, change: Change, key: str, is_value: bool = F
     if isinstance(value, list | tuple):
         return [_changed_definition(each, change, key, is_value) for each in value]
     is_text = isinstance(value, str) and (is_value or key not in _KEPT_IN_DEFINITIONS)
+    is_text = is_text and not _CONSTANT.fullmatch(value)
     return change(Segment("definition", value)) if is_text else value
