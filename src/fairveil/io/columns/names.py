@@ -21,6 +21,8 @@ class OneToOne:
     def settle(self, old: str, new: str) -> str:
         """Return the first new text that ``old`` got. A second owner's is numbered."""
         if old != new and old not in self.changed:
+            # A heading is read without the blanks around it.
+            new = new.strip() if old == old.strip() else new
             # An empty key or heading would be no key at all.
             unique = new = new if new.strip() else "_"
             while unique.casefold() in self._uses:
