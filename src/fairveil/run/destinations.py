@@ -1,7 +1,6 @@
 """Refuse, before the work, to write a run's files where they would fail or destroy something."""
 
 import sys
-from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -94,7 +93,6 @@ def refuse_losing_vault(vault: Place, output: Place, key: Key, input_sha256: str
     from fairveil.replace.vault.contents import open_vault
 
     with suppress(FairveilError), open_vault(vault, key) as opened:
-        deque(opened.entries, maxlen=0)
         is_same_input = input_sha256 in (None, opened.sha256.get("input"))
         if is_same_input and is_file(output) and file_digest(output) == opened.sha256.get("output"):
             return

@@ -4,9 +4,10 @@ import gzip
 import json
 import zlib
 from base64 import b64decode, b64encode
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, BinaryIO, NotRequired, TypedDict
 
@@ -133,7 +134,7 @@ def original_spelling(entry: VaultEntry, raw: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Vault:
-    """An open vault. Only the end of ``entries`` proves that none is missing."""
+    """An open vault."""
 
     selection: Selection
     layout: Layout
@@ -141,7 +142,7 @@ class Vault:
     files: int
     entries: Iterator[VaultEntry]
     sha256: dict[str, str]
-    """Of the "input" and the "output", once the entries are read. Format 1 has neither."""
+    """Of the "input" and the "output". Format 1 has neither."""
 
 
 @contextmanager
@@ -150,28 +151,19 @@ def open_vault(path: Place, key: Key) -> Iterator[Vault]:
     with open_input(path) as source:
         stream = source.random_access()
 
-        def lines(opening: bytes) -> Iterator[Any]:
+        def lines(*first_keys: str) -> Iterator[Any]:
             stream.seek(0)
+            openings = tuple(f'{{"{first}"'.encode() for first in first_keys)
             with gzip.GzipFile(fileobj=Unsealer(stream, key)) as file:
-                wanted = (line for line in file if line.startswith(opening))
+                wanted = (line for line in file if line.startswith(openings))
                 yield from (json.loads(line.decode("utf-8", "surrogatepass")) for line in wanted)
 
-        # The names are known last, and needed first.
-        names = {new: old for line in lines(b'{"names"') for new, old in line["names"].items()}
-        parsed = lines(b"")
-        heading = next(parsed)
+        # The names and the hashes are known last, and needed first.
+        heading = dict(ChainMap(*lines("selection", "names", "sha256")))
         options = {name: _tuples(value) for name, value in heading["selection"].items()}
-        selection = replace(Selection(**options), every_value=True, originals=names)
-        hashes: dict[str, str] = {}
-
-        def entries() -> Iterator[VaultEntry]:
-            for line in parsed:
-                hashes.update(line.get("sha256", {}))
-                if "values" in line:
-                    yield line
-
-        files = heading.get("files", 1)
-        yield Vault(selection, heading["layout"], heading["name"], files, entries(), hashes)
+        selection = Selection(**options | {"every_value": True}, originals=heading.get("names", {}))
+        files, hashes = heading.get("files", 1), heading.get("sha256", {})
+        yield Vault(selection, heading["layout"], heading["name"], files, lines("values"), hashes)
 
 
 def _encoded(text: str) -> bytes:
