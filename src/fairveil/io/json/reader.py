@@ -46,6 +46,7 @@ class JsonRecord(TextRecord):
 
     ordinals: list[int]
     names: NameTable
+    is_restored: bool
 
     def spelled(self, edits: Edits, encoding: str) -> str:
         return _with_new_keys(TextRecord.spelled(self, edits, encoding), self.names, encoding)
@@ -57,6 +58,9 @@ class JsonRecord(TextRecord):
             if (text := texts.pop(ordinal, None)) is None:
                 continue
             bare = match[0][0] != '"' and (as_number(text) if text else "null")
+            # An original such as "+336" or "06" was text until another program saved it again.
+            if self.is_restored and bare not in (text, "null"):
+                bare = None
             yield *match.span(), bare or _spell(text, match[0], is_ascii_only)
             if not texts:
                 return
@@ -180,7 +184,8 @@ def _record(
     walker: Walker, value: object, lead: str, raw: str, relabel: Relabel = list
 ) -> JsonRecord:
     read = walker.read(value, relabel)
-    return JsonRecord(read.segments, lead, raw, read.slots, walker.columns.names, group=read.group)
+    names, is_restored = walker.columns.names, walker.columns.selection.every_value
+    return JsonRecord(read.segments, lead, raw, read.slots, names, is_restored, group=read.group)
 
 
 def _with_new_keys(raw: str, names: NameTable, encoding: str) -> str:
