@@ -105,6 +105,15 @@ def test_the_export_loses_its_identifiers_and_gets_them_back(walk, tmp_path):
     assert (tmp_path / "restored.csv").read_text() == original
 
 
+def test_the_corrections_reach_the_output_that_is_signed(walk, tmp_path):
+    walk("sign-off.md", "visits.csv")
+
+    safe = (tmp_path / "safe.csv").read_text()
+    assert (safe.count("biscuit"), safe.count("Denis Browne"), safe.count(",34,")) == (0, 2, 0)
+    [table] = json.loads((tmp_path / "manifest.json").read_text())["uniqueness"]
+    assert (table["columns"], table["unique"]) == (["sex", "town"], 1)
+
+
 def test_the_chat_export_becomes_training_lines(walk, tmp_path):
     walk("chats.md", "chats.csv")
 

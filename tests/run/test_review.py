@@ -6,7 +6,7 @@ import re
 import pytest
 
 from fairveil.keys import Key
-from fairveil.run.review import SAMPLE_SIZE, Review, leftovers
+from fairveil.run.review import Review, leftovers
 from fairveil.run.review.diff import SegmentDiff
 from fairveil.run.review.passages import PASSAGE_CHARACTERS
 from fairveil.text.document import Segment
@@ -57,7 +57,7 @@ def test_a_review_does_not_depend_on_how_the_work_was_split():
 
     whole = review_of(records)
     assert merged.counts["rows"] == 600
-    assert len(whole.sample.sorted()) == SAMPLE_SIZE
+    assert len(whole.sample.sorted()) == 150
     assert merged.sample.sorted() == whole.sample.sorted()
     assert merged.doubts.sorted() == whole.doubts.sorted()
     assert merged.leftovers.likeliest() == whole.leftovers.likeliest() != []
@@ -68,7 +68,7 @@ def test_the_sample_is_spread_over_the_file_and_follows_the_key():
     records = [replaced("Nothing here.")] * 1000
     rows = [passage.place.row for passage in review_of(records).sample.sorted()]
     other = [p.place.row for p in review_of(records, Key(b"another key entirely")).sample.sorted()]
-    assert all(30 < sum(row // 250 == quarter for row in rows) < 70 for quarter in range(4))
+    assert all(20 < sum(row // 250 == quarter for row in rows) < 55 for quarter in range(4))
     assert rows != sorted(rows)
     assert len(set(rows) & set(other)) < 70
 
@@ -83,7 +83,7 @@ def test_rows_without_text_cannot_pad_the_sample():
 
 @pytest.mark.parametrize("unit", ["Okafor wrote this. ", "x", "Okafor"])
 def test_a_long_row_is_cut_into_passages_that_leave_nothing_out(unit):
-    text = unit * (40_000 // len(unit)) + " The end."
+    text = unit * (4_000 // len(unit)) + " The end."
     review = review_of([replaced(text, "Okafor")])
     passages = sorted(review.sample.sorted(), key=lambda passage: passage.part)
     pieces = [[piece for e in passage.excerpts for piece in e.pieces] for passage in passages]
@@ -109,7 +109,7 @@ def test_changes_are_marked_in_the_decoded_text(text):
     [field], [spans], [edits] = replaced(text, "Okafor")
     compared = SegmentDiff.of(field, spans, edits)
     assert LETTER.replace("Okafor", "Imogen") in "".join(p.after for p in compared.pieces)
-    changed = [(old.strip(" ,"), new.strip(" ,")) for old, new in compared.pieces if old != new]
+    changed = [(old.strip(" ,"), new.strip(" ,")) for old, new, *_ in compared.pieces if old != new]
     assert changed == [("Okafor", "Imogen")] * 2
     assert left_words(replaced(text, "Okafor"), replaced("Nakamura", "Nakamura")) == ["Nakamura"]
 

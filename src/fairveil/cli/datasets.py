@@ -27,6 +27,7 @@ def with_settings(path: Path | None, options: cli.Given, output: str) -> cli.Giv
     settings = read_settings(path) if path else {}
     read = [("settings file", path), ("key file", settings.get("key_file"))]
     read += [(f"{name} list", each) for name in PHRASE_LISTS for each in options.get(name, ())]
+    read.append(("file of corrections", options.get("corrections", settings.get("corrections"))))
     written = {name: options.get(name) for name in ("vault", "manifest", "review")}
     for what, place in read:
         refuse_shared_paths({what: place}, {"output": output, **written})

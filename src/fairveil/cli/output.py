@@ -101,6 +101,7 @@ def print_summary(summary: Summary, verb: str, rows_are: str, *, quiet: bool) ->
         shares = (f"{code} {share:.0%}" for code, share in summary.languages.items())
         lines.append(f"Languages: {', '.join(shares)}.")
     lines += _column_lines(summary.column_kinds)
+    lines += map(str, summary.uniqueness)
     if summary.clashes:
         lines.append(f"Redrew {_count(summary.clashes, 'stand-in')} after a clash in a record.")
     print_lines(lines, summary.notices, quiet=quiet)

@@ -25,7 +25,7 @@ class Source:
     def __init__(self, opened: Input, columns: Columns, format: str | None) -> None:
         self._columns = columns
         self.notices = columns.notices
-        self.name_columns = columns.name_columns
+        self.name_columns, self.outermost = columns.name_columns, columns.outermost
         self._input = opened
         self.sha256 = opened.sha256
         self._reader = open_reader(opened, format, columns)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from fairveil.errors import FairveilError, require_extra
-from fairveil.options import Options, listed, option, suggestion
+from fairveil.options import Count, Options, listed, option, suggestion
 from fairveil.progress import OnProgress, ignore
 
 if TYPE_CHECKING:
@@ -84,6 +84,9 @@ class DetectConfig(Options):
     keep: dict[str, str] = option(
         {}, "Values of a kind that stay, if they match whole.", metavar="KIND=REGEX", group=FINDING
     )
+    corrections: Any = option(
+        None, "Apply the corrections that a review page saved.", metavar="FILE", group=REPORTS
+    )
     keep_famous: bool = option(
         False, "Leave the names and birth dates of famous people.", group=FINDING
     )
@@ -117,7 +120,14 @@ class DetectConfig(Options):
             for name, value in given.items()
             if name in PHRASE_LISTS and value is not None
         }
-        return super().parse({**given, **phrases})
+        given = {**given, **phrases}
+        if (path := given.get("corrections")) is not None and "corrections" in cls.keywords():
+            from fairveil.run.corrections import read_corrections
+
+            given = {name: value for name, value in given.items() if value is not None}
+            given["corrections"] = corrections = read_corrections(path)
+            given = overridden(corrections.as_options(), given)
+        return super().parse(given)
 
     def __post_init__(self) -> None:
         from fairveil.kinds import KINDS, resolve_kinds, resolve_regions
@@ -273,6 +283,10 @@ class DeidentifyRunOptions(RunOptions):
     review: Any = option(
         None, "Write an HTML page for checking the result.", metavar="FILE", group=REPORTS
     )
+    review_minutes: Count = option(15, "How long the review takes to read.", group=REPORTS)
+    quasi_identifiers: tuple[str, ...] = _columns(
+        "Count the rows that such columns single out.", "--quasi-identifier", REPORTS
+    )
     manifest: Any = option(
         None, "Write hashes, settings and counts as JSON.", metavar="FILE", group=REPORTS
     )
@@ -293,6 +307,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         place = str(error).rpartition("(at ")[2].rstrip(")") if "(at " in str(error) else "UTF-8"
         raise FairveilError(f"{path} is not valid TOML ({place}): mend it.") from None
     declared, settings = Config.declared() | RunOptions.declared(), {}
+    declared["quasi_identifiers"] = DeidentifyRunOptions.declared()["quasi_identifiers"]
     for key, value in table.items():
         if (name := key.replace("-", "_")) not in declared:
             cure = suggestion(name, declared)
@@ -302,8 +317,8 @@ def read_settings(path: Path) -> dict[str, Any]:
                 f"In {path}, {name} must be a list of phrases; a file takes --{name}."
             )
         settings[name] = declared[name].convert(value, f"In {path}, {name}")
-    if "key_file" in settings:
-        settings["key_file"] = path.parent / os.path.expanduser(settings["key_file"])  # noqa: PTH111
+    for name in settings.keys() & {"key_file", "corrections"}:
+        settings[name] = path.parent / os.path.expanduser(str(settings[name]))  # noqa: PTH111
     return settings
 
 
@@ -311,7 +326,7 @@ def overridden(settings: Mapping[str, Any], given: Mapping[str, Any]) -> dict[st
     """Lay options over a file's. Phrases and tables add up, and a strategy overrides its kind's."""
     merged = dict(settings)
     for name, value in given.items():
-        if name in settings and name in PHRASE_LISTS:
+        if name in settings and name in (*PHRASE_LISTS, "recognizers"):
             value = [*settings[name], *listed(value)]
         elif name in settings and isinstance(value, Mapping):
             value = {**settings[name], **value}

@@ -10,7 +10,7 @@ import msgspec
 from fairveil.detect.recognizers import PhraseList
 from fairveil.errors import FairveilError
 from fairveil.io.storage.lines import read_lines
-from fairveil.text.spans import Span
+from fairveil.text.spans import PERSON, Span
 
 FORMAT_VERSION = 1
 _Kind = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
@@ -30,6 +30,15 @@ class Corrections(_Versioned, forbid_unknown_fields=True):
     false_alarms: list[str] = []
     columns: dict[str, str] = {}
     passages: list[dict[str, object]] = []
+
+    def as_options(self) -> dict[str, object]:
+        others = {phrase: kind for phrase, kind in self.misses.items() if kind != PERSON}
+        return {
+            "deny": [phrase for phrase in self.misses if phrase not in others],
+            "allow": self.false_alarms,
+            "column_kinds": self.columns,
+            "recognizers": [MarkedPhrases(others)] if others else [],
+        }
 
     def counts(self) -> dict[str, object]:
         """Describe the corrections without their text."""

@@ -1,5 +1,6 @@
 """Replace the identifiers in Python objects and in files."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -68,6 +69,7 @@ class Deidentifier:
             key=key,
             rewriter=rewriter,
             is_profiled=True,
+            generalised=frozenset(k for k in kinds if rewriter.strategies.of(k) == "generalize"),
             # Stand-ins under dataset scope were stored as those of accounts.
             numbers_are_keys=config.scope != "dataset"
             and rewriter.strategies.of(ACCOUNT) == "pseudonym",
@@ -99,26 +101,40 @@ class Deidentifier:
         """
         given, key = DeidentifyRunOptions.parse(options), self._job.key
         settings = self._job.scanner.settings() | self._rewriter.settings
-        # With the same sample, a run with the reviewer's deny list would flatter its leak rate.
-        review_key = None if given.review is None else key.derive("review", [repr(settings)])
-        job = replace(self._job, review_key=review_key, is_hashed=given.manifest is not None)
+        job = replace(
+            self._job,
+            selection=replace(self._job.selection, quasi=given.quasi_identifiers),
+            is_hashed=given.manifest is not None or given.review is not None,
+        )
+        if given.review is not None:
+            from fairveil.run.review import Review
+
+            # With the same sample, a run with the reader's corrections would flatter its leak rate.
+            review_key = key.derive("review", [repr(settings)])
+            job = replace(job, new_review=partial(Review, review_key, given.review_minutes))
         run = Run(job, source, output, given)
 
         def write_reports(draft: Path | None) -> None:
-            if run.tally.review:
+            if not job.is_hashed:
+                return
+            from fairveil.run.manifest import manifest_of
+
+            used = settings | given.reading | {"vault": given.vault is not None}
+            manifest = manifest_of(self._summary(run), run.tally.digests, used, key)
+            if review := run.tally.review:
                 from fairveil.run.review.page import review_page
 
+                page = review_page(review, run, manifest, self._config.corrections)
                 with atomic_output(given.review, private=True) as stream:
-                    stream.write(review_page(run.tally.review, self._summary(run)).encode())
-            if (manifest := given.manifest) is not None:
-                from fairveil.run.manifest import write_manifest
+                    stream.write(page.encode())
+            if (place := given.manifest) is not None:
+                if draft and is_inside(place, output):
+                    place = draft / as_path(place).name
+                with atomic_output(place) as stream:
+                    stream.write(json.dumps(manifest, indent=2).encode() + b"\n")
 
-                if draft and is_inside(manifest, output):
-                    manifest = draft / as_path(manifest).name
-                used = settings | given.reading | {"vault": given.vault is not None}
-                write_manifest(manifest, self._summary(run), run.tally.digests, used, key)
-
-        run.rewrite(settings, write_reports)
+        counted = {"reports": [given.review_minutes, given.quasi_identifiers]}
+        run.rewrite(settings | counted if run.collection else settings, write_reports)
         return self._summary(run)
 
     @takes(DeidentifyRunOptions)

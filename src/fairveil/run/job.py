@@ -17,7 +17,7 @@ from functools import partial
 from hashlib import sha256
 from itertools import takewhile
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from fairveil.detect.detectors import PRESETS
 from fairveil.detect.finder import Finder
@@ -39,6 +39,7 @@ from fairveil.run.renaming import renamed
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Group
 from fairveil.run.summary import Tally
+from fairveil.run.uniqueness import OutputCopy
 from fairveil.run.workers import Engine
 from fairveil.text.document import Document
 from fairveil.text.spans import PERSON
@@ -46,6 +47,9 @@ from fairveil.text.spans import PERSON
 PROFILED_CHARACTERS = 1 << 26
 """People are learned from this much of the input, which bounds the wait before a large job."""
 _SCANS = re.compile(r"(?i)\.(?:pdf|png|jpe?g|tiff?|bmp|webp|gif)$")
+
+if TYPE_CHECKING:
+    from fairveil.run.review import Review
 
 Data = TypeVar("Data")
 Step = Callable[[Chunk, Finder], Any]
@@ -71,9 +75,9 @@ class Job:
 
     ``rewriter`` replaces the identifiers in headings, keys and file names, if the job writes any.
     With ``joins_documents``, a file that is one document, as a text is, is treated as one record.
-    ``review_key`` draws the sample of a review, if one is wanted. If it ``is_profiled``,
-    columns are judged by their content, and a first pass learns the input's ``people``, and the
-    files whose "id" is a person's key although their names do not say so.
+    ``new_review`` is given if one is wanted, and ``generalised`` has the kinds that keep a part.
+    If it ``is_profiled``, columns are judged by their content, and a first pass learns the input's
+    ``people``, and the files whose "id" is a person's key although their names do not say so.
     """
 
     scanner: Scanner
@@ -85,7 +89,8 @@ class Job:
     rewriter: Rewriter | None = None
     format: str | None = None
     encoding: str | None = None
-    review_key: Key | None = None
+    new_review: "Callable[[], Review] | None" = None
+    generalised: frozenset[str] = frozenset()
     is_hashed: bool = False
     is_profiled: bool = False
     numbers_are_keys: bool = False
@@ -163,10 +168,14 @@ class Job:
     ) -> None:
         """Add to ``tally``. The output appears only whole, and then its vault."""
         first_row, written, vault = tally.rows, sha256(), None
-        if self.review_key and not tally.review:
-            from fairveil.run.review import Review
+        if self.new_review and not tally.review:
+            tally.review = self.new_review()
 
-            tally.review = Review(self.review_key)
+        def observe(data: bytes) -> None:
+            if self.is_hashed or vault:
+                written.update(data)
+            if self.is_profiled:
+                copy.write(data)
 
         def finish() -> None:
             if vault:
@@ -176,6 +185,7 @@ class Job:
             if is_plain and paths.name and ".txt" not in paths.name.lower():
                 source.notices.append("Files of no known format that were read as plain text: 1.")
             tally.add_file(source)
+            copy.count(tally.combinations, tally.columns, self.generalised)
             if self.is_hashed:
                 tally.digests.append((source.sha256(), written.hexdigest()))
             before_publishing(source)
@@ -195,7 +205,7 @@ class Job:
                     name=paths.name,
                     files=paths.files,
                 )
-            observe = written.update if self.is_hashed or vault else None
+            copy = stack.enter_context(closing(OutputCopy(source, self.selection.quasi)))
             sink = stack.enter_context(
                 open_sink(source, paths.output, observe=observe, before_publishing=finish)
             )

@@ -1,15 +1,13 @@
 """The record of a run that someone can sign. It holds no text from the data."""
 
-import json
 import platform
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
 from typing import Any
 
-from fairveil.io.storage.atomic import atomic_output
-from fairveil.io.storage.paths import Place
 from fairveil.keys import SCHEME, Key
 from fairveil.kinds import KINDS
 from fairveil.run.config import PHRASE_LISTS
@@ -19,15 +17,11 @@ FORMAT_VERSION = 2
 _LIBRARIES = ("fairveil", "numpy", "onnxruntime", "tokenizers", "phonenumbers", "python-stdnum")
 
 
-def write_manifest(
-    path: Place,
-    summary: Summary,
-    digests: Sequence[tuple[str, str]],
-    settings: Mapping[str, Any],
-    key: Key,
-) -> None:
+def manifest_of(
+    summary: Summary, digests: Sequence[tuple[str, str]], settings: Mapping[str, Any], key: Key
+) -> dict[str, Any]:
     inputs, outputs = zip(*digests, strict=True)
-    manifest = {
+    return {
         "format_version": FORMAT_VERSION,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "input": {"files": len(inputs), "sha256": _combined(inputs)},
@@ -47,6 +41,7 @@ def write_manifest(
             "clashes": summary.clashes,
         },
         "columns": [decision._asdict() for decision in summary.column_kinds],
+        "uniqueness": list(map(asdict, summary.uniqueness)),
         "languages": summary.languages,
         "skipped": {
             "kinds": [kind for kind in KINDS if kind not in settings["kinds"]],
@@ -54,8 +49,6 @@ def write_manifest(
             "notices": summary.notices,
         },
     }
-    with atomic_output(path) as stream:
-        stream.write(json.dumps(manifest, indent=2).encode() + b"\n")
 
 
 def _combined(digests: Sequence[str]) -> str:

@@ -100,9 +100,17 @@ class Run:
         summary = self.tally.summary(perf_counter() - self._started, *self.notices, *notices)
         return replace(summary, column_kinds=self.column_kinds())
 
-    def column_kinds(self) -> tuple[ColumnDecision, ...]:
+    def column_kinds(self, *, with_undecided: bool = False) -> tuple[ColumnDecision, ...]:
         """Return what was decided for each column. JSON keys can be data, which a report hides."""
         scanner, decisions = self.job.scanner, list(self.tally.columns)
+        if with_undecided:
+            # The profile saw no text in these.
+            decided = {each.column.partition(".")[0] for each in decisions}
+            decisions += (
+                ColumnDecision(name, "text", "scan" if is_selected else "keep", "content")
+                for name, is_selected in self.tally.outermost
+                if name not in decided
+            )
         config, finder = scanner.config, scanner.fast_finder.knowing(self.job.people)
         given = {*config.column_kinds, *config.name_columns}
         are_hidden = are_suspect([each.column for each in decisions], finder)
@@ -212,7 +220,7 @@ class Run:
         with write_errors(output):
             own.parent.mkdir(parents=True, exist_ok=True)
         # A finished file is not written again, so it must have been written with these.
-        settings = {**settings, "with": [bool(vaults), bool(job.review_key), job.is_hashed]}
+        settings = {**settings, "with": [bool(vaults), bool(job.new_review), job.is_hashed]}
         with self.journal(settings, is_needed=True) as journal, ExitStack() as locks:
             with self.start() as engine:
                 self.tally = rewrite_folder(

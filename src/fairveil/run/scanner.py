@@ -88,6 +88,7 @@ class Scanner:
         }
         settings = config.settings() | {"kinds": list(config.kinds_sought)}
         settings.pop("key_file", None)
+        settings["corrections"] = config.corrections and config.corrections.counts()
         return settings | {"recognizers": recognizers} | digests
 
     def __getstate__(self) -> dict[str, Any]:

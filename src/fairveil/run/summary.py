@@ -11,6 +11,7 @@ from fairveil.detect.language import VOUCHED
 from fairveil.detect.profile import ColumnDecision
 from fairveil.io.source import Source
 from fairveil.run.steps import CLASHES, LANGUAGE, REMOVED_BLOCKS, Outcome
+from fairveil.run.uniqueness import Combinations, Uniqueness
 from fairveil.text.document import Segment
 from fairveil.text.spans import PERSON
 from fairveil.text.words import fold
@@ -32,7 +33,7 @@ class Summary:
     ignores case and accents, and is an estimate above 200,000. ``clashes`` counts stand-ins redrawn
     under dataset scope. ``languages`` has each one's share of the texts, from a sample. With one
     worker, ``seconds`` leaves out loading the models. ``column_kinds`` says how each column was
-    treated, and why.
+    treated, and why. ``uniqueness`` has an entry for each table with quasi-identifiers.
     """
 
     files: int
@@ -49,6 +50,7 @@ class Summary:
     name_columns: tuple[str, ...]
     notices: tuple[str, ...]
     column_kinds: tuple[ColumnDecision, ...] = ()
+    uniqueness: tuple[Uniqueness, ...] = ()
 
 
 @dataclass(slots=True)
@@ -101,6 +103,8 @@ class Tally:
     totals: Counter[str] = field(default_factory=Counter)
     name_columns: Counter[str] = field(default_factory=Counter)
     columns: Counter[ColumnDecision] = field(default_factory=Counter)
+    outermost: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    combinations: Combinations = field(default_factory=Combinations)
     distinct_names: DistinctCount = field(default_factory=DistinctCount)
     digests: list[tuple[str, str]] = field(default_factory=list)
     review: "Review | None" = None
@@ -132,6 +136,8 @@ class Tally:
             else:
                 self.notices[notice] += 1
         self.name_columns.update(source.name_columns)
+        if len(self.outermost) < _MOST_COLUMNS:
+            self.outermost.update(source.outermost.items())
 
     def add_columns(self, decisions: Iterable[ColumnDecision]) -> None:
         if len(self.columns) < _MOST_COLUMNS:
@@ -164,7 +170,8 @@ class Tally:
             languages=self.languages(),
             seconds=seconds,
             name_columns=tuple(self.name_columns),
-            notices=(*self.all_notices(), *notices),
+            notices=(*self.all_notices(), *self.combinations.notices(), *notices),
+            uniqueness=self.combinations.measure(),
         )
 
     def all_notices(self) -> list[str]:

@@ -21,6 +21,7 @@ class SwapConfig(DetectConfig):
     regions: tuple[str, ...] = field(default=(), init=False)
     patterns: dict[str, str] = field(default_factory=dict, init=False)
     group: None = field(default=None, init=False)
+    corrections: None = field(default=None, init=False)
     keep_famous: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:

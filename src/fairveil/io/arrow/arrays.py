@@ -201,7 +201,8 @@ def _values_of(array: pa.Array, path: KeyPath | None, columns: Columns) -> list[
             "cast it to strings, or skip it."
         )
     if not (is_date or is_number(kind)):
-        return [each and Digits(each) for each in array.to_pylist()] if is_group else []
+        is_read = is_group or columns.selection.has_booleans
+        return [each and Digits(each) for each in array.to_pylist()] if is_read else []
     if path and not is_group:
         if columns.choose(path) is False:
             return []

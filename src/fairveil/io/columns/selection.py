@@ -49,6 +49,7 @@ Choice = NameRole | Literal[False] | None
 """A column's role, None for ordinary text, or False if it is not selected."""
 
 HELD_RECORDS = 10_000
+_MOST_OUTERMOST = 500
 _HELD_CHARACTERS = 50_000_000
 _DAY = re.compile(r"(?i)day|month|\b(?:dd|mm)\b|_(?:dd|mm)|jour|mois|tag|monat|d[ií]a|mes")
 _MESSAGE = re.compile(
@@ -67,6 +68,7 @@ class Selection:
     a column such as "conversation_id" does so if the selection ``finds_group``. ``kinds`` has the
     columns of ``--column-kind`` with their kinds, and ``table`` is the file's name, given if keys
     of people are sought. Columns of the kinds in ``numbers``, such as "age", are read too.
+    The columns of ``quasi`` only have to exist.
     A name covers a column and all that is nested under it. The longest name that fits decides.
     With ``every_value``, blanks, numbers and nulls that are stored as strings are fields too.
     A file that ``is_one_of_many`` need not have the skipped columns.
@@ -85,6 +87,7 @@ class Selection:
     table: str | None = None
     numbers: frozenset[str] = frozenset()
     originals: Mapping[str, str] = field(default_factory=dict)
+    quasi: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         spans = [SpanColumn.parse(option).name for option in self.spans]
@@ -99,11 +102,16 @@ class Selection:
         return {key: getattr(self, key) for key in keys} | {"columns": columns}
 
     @property
+    def has_booleans(self) -> bool:
+        """They identify nobody alone, and are read only for counting unique rows."""
+        return self.every_value and bool(self.quasi)
+
+    @property
     def mentioned(self) -> tuple[str, ...]:
         """Every column that an option names."""
         spans = map(SpanColumn.parse, self.spans)
         linked = (name for span in spans for name in (span.name, span.text) if name)
-        others = (*dict(self.kinds), *linked, *filter(None, [self.group]))
+        others = (*dict(self.kinds), *linked, *self.quasi, *filter(None, [self.group]))
         return (*self.columns, *self.skip, *self.names, *others)
 
 
@@ -128,7 +136,10 @@ class Columns:
         self.unscanned: set[str] = set()
         """The columns that are left out, but read in case they annotate a scanned text."""
         self.name_columns: list[str] = []
-        optional = (*selection.skip, *dict(selection.kinds)) if selection.is_one_of_many else ()
+        self.outermost: dict[str, bool] = {}
+        """The columns met that are not nested, and whether each is selected."""
+        optional = (*selection.skip, *dict(selection.kinds), *selection.quasi)
+        optional = optional if selection.is_one_of_many else ()
         optional += (selection.group,) if selection.finds_group and selection.group else ()
         self._required = MentionedNames(
             (n for n in selection.mentioned if n not in optional), self.spans
@@ -143,7 +154,10 @@ class Columns:
 
         ``within`` leads to the records, as "data" in ``{"data": [...]}``. Options may omit it.
         """
-        return self._choices(path, within)
+        choice = self._choices(path, within)
+        if len(path) == 1 and len(self.outermost) < _MOST_OUTERMOST:
+            self.outermost[path[0]] = choice is not False
+        return choice
 
     def is_wanted(self, text: str, role: NameRole | None, column: str = "") -> bool:
         """Tell whether a string in a selected column is a field.

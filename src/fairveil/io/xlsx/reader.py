@@ -109,7 +109,7 @@ class SheetTable:
             cell = row.cells.get(position)
             column = "title" if is_title else self.column(position)
             choice = None if is_title else columns.choose((column,))
-            is_value = cell is None or cell.kind in ("text", "n")
+            is_value = cell is None or cell.kind in ("text", "n") or columns.selection.has_booleans
             cells.append((column, cell.text if cell else "", choice if is_value else False))
         found = dict((self._form if is_title else self._labels).segments(columns, cells))
         keys = (row.cells[at].text for at in self._group if at in row.cells and not is_title)

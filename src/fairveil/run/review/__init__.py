@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from fairveil.keys import Key
@@ -12,8 +13,10 @@ from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span
 from fairveil.text.words import fold
 
-SAMPLE_SIZE = 200
-DOUBTS = 50
+DOUBTS = 12
+# A minute's reading is about 200 words, of which a third go to the rest of the page.
+_CHARACTERS_A_MINUTE = 800
+_PASSAGES_A_MINUTE = 10
 
 
 class Doubt(NamedTuple):
@@ -49,10 +52,11 @@ class Review:
     sample too. ``counts`` has the "passages", the "rows" with any, and "long rows" with several.
     """
 
-    def __init__(self, key: Key) -> None:
-        self._key = key.derive("review")
+    def __init__(self, key: Key, minutes: int = 15) -> None:
+        self._key, self._minutes = key.derive("review"), minutes
         self.counts: Counter[str] = Counter()
-        self.sample, self.doubts, self.leftovers = Lowest(SAMPLE_SIZE), Lowest(DOUBTS), Leftovers()
+        self.sample = Lowest(minutes * _PASSAGES_A_MINUTE)
+        self.doubts, self.leftovers = Lowest(DOUBTS), Leftovers()
 
     def add(
         self,
@@ -78,6 +82,12 @@ class Review:
                 quote = diff.quote(diff.before, span.start, span.end, place)
                 self.doubts.offer(fold(quote.words), Doubt(float(span.score), span.kind, quote))
         self.leftovers.add(compared, place)
+
+    def to_read(self) -> list[Passage]:
+        """Return as many of the sample's first passages as can be read in the time."""
+        passages, budget = self.sample.sorted(), self._minutes * _CHARACTERS_A_MINUTE
+        before = accumulate(map(Passage.characters, passages), initial=0)
+        return [each for each, size in zip(passages, before, strict=False) if size < budget]
 
     def merge(self, other: "Review") -> None:
         """Take in a review of other rows, made with the same key."""

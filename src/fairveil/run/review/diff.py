@@ -12,7 +12,7 @@ from fairveil.text.spans import Edit, Span, apply_edits
 from fairveil.text.words import tokenize
 
 _LONGEST_LABEL = 120
-_CONTEXT = 60
+_CONTEXT = 50
 
 
 class Location(NamedTuple):
@@ -21,10 +21,12 @@ class Location(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """A stretch of a field, in the input and in the output."""
+    """A stretch of a segment, before and after, and the identifier that it is part of."""
 
     before: str
     after: str
+    kind: str = ""
+    found: str = ""
 
 
 class Quote(NamedTuple):
@@ -63,7 +65,12 @@ class SegmentDiff:
             old_cuts += was[0], *(cut for cut, _ in kept), was[1]
             new_cuts += now[0], *(cut for _, cut in kept), now[1]
             shift += len(edit.replacement) - (edit.end - edit.start)
-        pieces = map(Piece, _cut(old.text, old_cuts), _cut(new.text, new_cuts))
+        pieces = [
+            _piece(old.text, *bounds, after, found)
+            for bounds, after in zip(
+                pairwise([*old_cuts, len(old.text)]), _cut(new.text, new_cuts), strict=True
+            )
+        ]
         column = shortened(field.column, _LONGEST_LABEL)
         return cls(column, old.text, new.text, found, [piece for piece in pieces if any(piece)])
 
@@ -72,6 +79,13 @@ class SegmentDiff:
         left = "…" * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
         right = shortened(text[end : end + _CONTEXT + 1], _CONTEXT)
         return Quote(place, self.column, left, shortened(text[start:end], _LONGEST_LABEL), right)
+
+
+def _piece(text: str, start: int, end: int, after: str, spans: Sequence[Span]) -> Piece:
+    at = bisect_right(spans, start, key=lambda span: span.end)
+    if text[start:end] == after or at == len(spans) or spans[at].start >= end:
+        return Piece(text[start:end], after)
+    return Piece(text[start:end], after, spans[at].kind, text[spans[at].start : spans[at].end])
 
 
 def shortened(text: str, length: int) -> str:

@@ -122,7 +122,7 @@ def _names(field: SegmentDiff) -> Iterator[tuple[str, Use, int]]:
 
 def _survivors(field: SegmentDiff) -> Iterator[tuple[str, Use, int]]:
     offset = 0
-    for before, after in field.pieces:
+    for before, after, *_ in field.pieces:
         tokens = tokenize(after)
         # What an edit brought in is a stand-in. What it kept survived.
         kept = None if before == after else set(tokenize(before).forms)

@@ -2,41 +2,62 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
-from importlib.metadata import version
 from importlib.resources import files
+from typing import Any
 
+import msgspec
+import regex
 from markupsafe import Markup
 
+from fairveil.kinds import KINDS
+from fairveil.run.corrections import FORMAT_VERSION, Corrections
 from fairveil.run.pages import render
-from fairveil.run.review import Review
+from fairveil.run.review import DOUBTS, Review
 from fairveil.run.review.passages import PASSAGE_CHARACTERS
-from fairveil.run.summary import Summary
-from fairveil.text.words import tokenize
+from fairveil.run.runs import Run
 
-LEFTOVERS_SHOWN = 100
+_TREATMENTS = {"scan": "text", "keep": "keep", "drop": "drop"}
 # Controls, lone surrogates, and the marks that would show text in another order than it has.
 _UNSHOWABLE = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# What one click marks: a word, an e-mail address or a number, or one character of Chinese.
+_WORD = regex.compile(r"(?V1)(\p{Han}|\+?[\w--\p{Han}]+(?:(?:[-.@+]|['’](?!s\b))[\w--\p{Han}]+)*)")
 
 
-def review_page(review: Review, summary: Summary) -> str:
+def review_page(
+    review: Review, run: Run, manifest: Mapping[str, Any], earlier: Corrections | None
+) -> str:
+    """``manifest`` fills the page to sign. ``earlier`` corrections are saved with the new ones."""
     script, style = _asset("review.js"), _asset("review.css")
-    passages, leftovers = review.sample.sorted(), review.leftovers.likeliest()
+    passages, leftovers = review.to_read(), review.leftovers.likeliest()
+    summary = run.summary()
+    columns = [
+        (each.column, _TREATMENTS.get(each.action, each.kind))
+        for each in run.column_kinds(with_undecided=True)
+    ]
+    # Marks that a browser saved for one page must never be laid over another's words.
+    content = passages, leftovers, review.doubts.sorted(), manifest["output"], columns
     page = render(
         "run/review/review.html",
         _words,
         _number,
         review=review,
-        summary=summary,
         passages=passages,
-        doubts=review.doubts.sorted(),
-        leftovers=leftovers[:LEFTOVERS_SHOWN],
-        leftover_count=len(leftovers),
+        leftovers=leftovers,
+        shown=DOUBTS,
+        columns=columns,
+        manifest=manifest,
+        notices=summary.notices,
+        uniqueness=summary.uniqueness,
         passage_characters=PASSAGE_CHARACTERS,
-        # Marks that a browser saved for one page must never be laid over another's words.
-        identity=sha256(ascii((passages, leftovers)).encode()).hexdigest()[:16],
-        version=version("fairveil"),
+        data={
+            "identity": sha256(ascii(content).encode()).hexdigest()[:16],
+            "population": review.counts["passages"],
+            "rows": review.counts["rows"],
+            "kinds": list(dict.fromkeys([*KINDS, *manifest["settings"]["kinds"], "other"])),
+            "earlier": msgspec.to_builtins(earlier or Corrections(FORMAT_VERSION)),
+        },
         script=Markup(script),
         style=Markup(style),
         policy=(
@@ -52,13 +73,9 @@ def _number(count: int) -> str:
 
 
 def _words(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each word that ``--deny`` can match, with what stands before it. The last is empty."""
-    tokens, position = tokenize(text), 0
-    for form, start, end in zip(tokens.forms, tokens.starts, tokens.ends, strict=True):
-        if form[0].isalnum():
-            yield text[position:start], form
-            position = end
-    yield text[position:], ""
+    """Yield each word with what stands before it. The last word is empty."""
+    parts = [*_WORD.split(text), ""]
+    return zip(parts[::2], parts[1::2], strict=True)
 
 
 def _asset(name: str) -> str:

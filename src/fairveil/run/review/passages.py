@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from fairveil.run.review.diff import Location, Piece, SegmentDiff, shortened
 
-PASSAGE_CHARACTERS = 5000
+PASSAGE_CHARACTERS = 400
 # What a field's heading, and a long stretch that was removed, take of a passage.
-_HEADING_CHARACTERS = 25
+_HEADING_CHARACTERS = 10
 _REMOVED_CHARACTERS = 200
 _LONGEST_WORD = 80
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -32,6 +32,13 @@ class Passage(NamedTuple):
     parts: int
     excerpts: list[Excerpt]
 
+    def characters(self) -> int:
+        """Return how much there is to read, with the headings and the originals."""
+        pieces = [piece for excerpt in self.excerpts for piece in excerpt.pieces]
+        originals = sum(len(piece.before) for piece in pieces if piece.before != piece.after)
+        headings = _HEADING_CHARACTERS * (len(self.excerpts) + 4)
+        return headings + originals + sum(len(piece.after) for piece in pieces)
+
 
 def cut_into_passages(segments: Sequence[SegmentDiff]) -> Iterator[list[Excerpt]]:
     part: list[Excerpt] = []
@@ -50,11 +57,12 @@ def cut_into_passages(segments: Sequence[SegmentDiff]) -> Iterator[list[Excerpt]
                     part.append(excerpt)
                     room -= _HEADING_CHARACTERS
                 cut = _end_of_word(piece.after, done + max(1, room))
+                if piece.kind and len(piece.after) <= PASSAGE_CHARACTERS:
+                    cut = len(piece.after)
                 is_last = cut >= len(piece.after)
                 before = piece.before[done : None if is_last else cut]
-                excerpt.pieces.append(
-                    Piece(shortened(before, 2 * PASSAGE_CHARACTERS), piece.after[done:cut])
-                )
+                shown = shortened(before, 2 * PASSAGE_CHARACTERS)
+                excerpt.pieces.append(piece._replace(before=shown, after=piece.after[done:cut]))
                 room -= max(cut - done, min(len(before), _REMOVED_CHARACTERS))
                 if is_last:
                     break
