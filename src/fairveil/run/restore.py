@@ -85,7 +85,8 @@ class RestoreJob:
 
     def file(self, source: Place, output: Place, vault: Place) -> RestoreSummary:
         """Partial rows may come from any of a folder of vaults."""
-        first, *others = (self.is_partial and _vaults_in(vault)) or [vault]
+        found: list[Place] = [*_vaults_in(vault)] if self.is_partial else []
+        first, *others = found or [vault]
         with open_vault(first, self.key) as opened, open_scratch(SCHEMA) as scratch:
             now = self.format or format_by_extension(name_of(source))
             then = opened.layout.get("format")
