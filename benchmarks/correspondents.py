@@ -3,10 +3,10 @@
     FAIRVEIL_DATA=... python benchmarks/correspondents.py [--detector fast] [--runs 10] [--show]
 
 A correspondent is anyone in the X-From, X-To or X-cc header of a mail of the run. A mail names
-one if its output has their surname with a capital, or a login of their initial and surname. A
-surname that is a month, or that the mails also write in lower case, such as Lay, counts only beside
-the given name or its initial. Nor does one that opens a firm's name, as in Williams Energy.
-The firm is replaced if fewer "Enron" are left outside e-mail addresses.
+one if its output has their full name or login, or the capitalised surname of one of its own
+correspondents. "Or a namesake" counts anyone's surname, as in Rice University. Surnames that are
+months, or that the mails also write in lower case, such as Lay, never count alone. The firm is
+replaced if fewer "Enron" are left outside e-mail addresses.
 """
 
 import argparse
@@ -23,7 +23,6 @@ import fairveil
 RUN = 150
 HEADER = re.compile(r"(?m)^X-(?:From|To|cc): (.+)$")
 ADDRESS = re.compile(r"[\w.'+-]+@[\w-]+(?:\.[\w-]+)+")
-FIRM = "(?:Energy|University|Company|Companies|Corp|Inc|Group)"
 WORD = r"[A-Z][a-z]{2,}"
 # "Kean, Steven J. </O=...>", or "Steven J Kean" in a list.
 NAME = re.compile(
@@ -38,7 +37,9 @@ def correspondents(mail: str) -> Iterator[tuple[str, str]]:
             yield name["given"] or name["first"], name["family"] or name["last"]
 
 
-def mentions(mails: list[str], ordinary: set[str]) -> re.Pattern[str]:
+def mentions(
+    mails: list[str], ordinary: set[str], *, counts_surnames: bool = True
+) -> re.Pattern[str]:
     forms = set()
     for given, family in {person for mail in mails for person in correspondents(mail)}:
         if (given.lower() in ordinary and family.lower() in ordinary) or "Enron" in (given, family):
@@ -46,9 +47,9 @@ def mentions(mails: list[str], ordinary: set[str]) -> re.Pattern[str]:
         forms.add(rf"(?i:{given}[ ._]{family}|{family}, {given}|{family}-{given[0]})")
         if (login := (given[0] + family).lower()) not in ordinary:
             forms.add(rf"(?i:{login}|{login[:7]})")
-        if family.lower() not in ordinary:
-            forms.add(rf"(?:{family}|{family.upper()})(?!\s+{FIRM})")
-    return re.compile(rf"(?<![A-Za-z])(?:{'|'.join(sorted(forms))})(?![A-Za-z])")
+        if counts_surnames and family.lower() not in ordinary:
+            forms |= {family, family.upper()}
+    return re.compile(rf"(?<![A-Za-z])(?:{'|'.join(sorted(forms)) or '(?!)'})(?![A-Za-z])")
 
 
 def firm_count(text: str) -> int:
@@ -68,17 +69,26 @@ def main() -> None:
     ordinary = set(re.findall(r"(?<= )[a-z]+(?=[ ,])", prose))
     ordinary.update(month.lower() for month in calendar.month_name)
     deidentify = fairveil.Deidentifier(detector=arguments.detector, strategy="token")
-    print("| Mails | Name a correspondent | Firm replaced |\n|---|---|---|")
+    print("| Mails | Name a correspondent | Or a namesake | Firm replaced |\n|---|---|---|---|")
     for start in range(arguments.first * RUN, (arguments.first + arguments.runs) * RUN, RUN):
         mails = [row["text"] for row in rows[start : start + RUN]]
         outputs = [row["text"] for row in deidentify(rows[start : start + RUN])]
-        left = mentions(mails, ordinary)
-        named = [output for output in outputs if left.search(output)]
+        anyone, fully = mentions(mails, ordinary), mentions(mails, ordinary, counts_surnames=False)
+        suspects = [
+            (old, new) for old, new in zip(mails, outputs, strict=True) if anyone.search(new)
+        ]
+        named = sum(
+            bool(fully.search(new) or mentions([old], ordinary).search(new))
+            for old, new in suspects
+        )
         counts = list(zip(map(firm_count, mails), map(firm_count, outputs), strict=True))
         lost = sum(new < old for old, new in counts) / sum(old > 0 for old, _ in counts)
-        print(f"| {start + 1}-{start + len(mails)} | {len(named) / len(mails):.1%} | {lost:.1%} |")
-        for output in named if arguments.show else ():
-            for match in list(left.finditer(output))[:2]:
+        shares = (
+            f"{share:.1%}" for share in (named / len(mails), len(suspects) / len(mails), lost)
+        )
+        print(f"| {start + 1}-{start + len(mails)} | {' | '.join(shares)} |", flush=True)
+        for _, output in suspects if arguments.show else ():
+            for match in list(anyone.finditer(output))[:2]:
                 print("   ", repr(output[max(0, match.start() - 40) : match.end() + 30]))
 
 

@@ -36,6 +36,8 @@ _DOMAIN = regex.compile(r"@([\w-]+)((?:\.[\w-]+)*)")
 _BETWEEN_NAMES = regex.compile(r"(?:,?\s{1,4}(?:\p{Lu}\.?\s{1,4})?|[._-])")
 _DIRECTORY_KEY = regex.compile(r"(?i)/(?:OU?=[\w -]+|CN=(?:RECIPIENTS)?)")
 _SURNAME_AND_INITIAL = regex.compile(r"\b(\p{Lu}\p{L}+)-(\p{Lu})\b")
+# A short login may be a word of another language, unless it names a file.
+_FILE_END = regex.compile(r"\d*\.\p{L}")
 _DOUBTFUL = listed("calendar") | listed("function_words") | TITLES | SUFFIXES
 _LIKELY, _SURE = 0.5, 0.9
 _SHORTEST = 4
@@ -47,6 +49,7 @@ _FORMS = [
     (sign, regex.compile(form), kind)
     for sign, form, kind in [
         ("/cn=", r"(?i)/CN=RECIPIENTS/CN=\K[\w.-]+", USERNAME),
+        ("imcea", r"\bIMCEA[A-Z]+-\K[\w+.-]+(?:=?\r?\n[\w.-]*\+[\w+.-]+)*", USERNAME),
         ("<@", r"<@!?\K(?:[UW][A-Z0-9]{6,}|\d{17,20})(?=[>|])", PERSON_KEY),
         (
             "message-id:",
@@ -108,7 +111,7 @@ class People:
                 continue
             if word in (self.units if text[match.start() - 1] in "/@" else self.firms):
                 yield Span(*match.span(), OTHER)
-            elif word in self.logins:
+            elif word in self.logins and (word[5:] or _FILE_END.match(text, match.end())):
                 yield Span(*match.span())
             elif word in (self.names if form[0].isupper() else self.lower_names):
                 yield Span(*match.span(), score=_LIKELY)
@@ -201,7 +204,7 @@ class PeopleCollector:
         names = list(compress(names, frequencies(names).is_unknown | (scores[PERSON] > _LIKELY)))
         is_long = np.array([len(name) >= _SHORTEST_IN_LOWER_CASE for name in names], bool)
         # Old systems cut a login short: "jlindqv".
-        logins = sorted({a[0] + b[:size] for a, b in pairs for size in (5, 6, 7, len(b)) if b[4:]})
+        logins = sorted({a[0] + b[:size] for a, b in pairs for size in (5, 6, 7, len(b)) if b[2:]})
         return People(
             frozenset(names),
             frozenset(compress(names, frequencies(names).is_usual_name | is_long)),
