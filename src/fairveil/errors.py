@@ -21,6 +21,14 @@ class DataUnavailableError(FairveilError):
     """A benchmark file or a model is not on this machine and cannot be downloaded."""
 
 
+class UnknownColumnError(FairveilError):
+    """An option names a column that the input lacks. In a folder too, that stops the run."""
+
+
+class LeftoverError(FairveilError):
+    """A replaced value is still in a document's output, which is therefore not written."""
+
+
 class WorkerError(RuntimeError):
     """A fault in a worker. The message is its place and type, without what it said of the data."""
 

@@ -1,6 +1,7 @@
 """How much an input may ask of the machine. Real data stays far below each limit."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from fairveil.errors import FairveilError
 
@@ -14,6 +15,29 @@ UNPACKED_SIZE = 500_000_000
 """The bytes that any compressed input may unpack to."""
 UNPACKED_RATIO = 200
 """Past `UNPACKED_SIZE`, how many times its stored size. Real text gives 3 to 30."""
+FILE_NESTING = 5
+"""The most files inside one another, such as a workbook in a presentation in a mail."""
+MEMBERS = 65_000
+"""The most members of one archive."""
+
+
+class BombError(FairveilError):
+    """Files inside one another pass a limit together, so the outermost one is refused."""
+
+
+@dataclass
+class Budget:
+    """The bytes that may still be unpacked from one file and all those inside it."""
+
+    left: int
+
+    def spend(self, size: int, name: str) -> None:
+        self.left -= size
+        if self.left < 0:
+            raise BombError(
+                f"The files inside one another, as far as {name}, decompress past the limit: "
+                "if you trust them, unpack them first."
+            )
 
 
 def check_record_size(size: int, record: str) -> None:

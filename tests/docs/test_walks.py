@@ -114,6 +114,23 @@ def test_the_corrections_reach_the_output_that_is_signed(walk, tmp_path):
     assert (table["columns"], table["unique"]) == (["sex", "town"], 1)
 
 
+def test_a_folder_of_documents_becomes_a_clean_one(walk, tmp_path):
+    import docx
+
+    (folder := tmp_path / "documents").mkdir()
+    document = docx.Document()
+    document.add_paragraph("Please ask Maria Okafor about the invoice.")
+    document.save(folder / "letter.docx")
+    (folder / "news.html").write_text("<p>Please ask Maria Okafor.</p>")
+    (folder / "locked.pptx").write_bytes(b"\xd0\xcf\x11\xe0")
+    walk("documents.md")
+
+    assert sorted(path.name for path in tmp_path.glob("clean/*")) == ["letter.docx", "news.html"]
+    [paragraph] = docx.Document(tmp_path / "clean/letter.docx").paragraphs
+    assert re.fullmatch(r"Please ask (?!Maria).* about the invoice\.", paragraph.text)
+    assert "Okafor" not in (tmp_path / "clean/news.html").read_text()
+
+
 def test_the_chat_export_becomes_training_lines(walk, tmp_path):
     walk("chats.md", "chats.csv")
 

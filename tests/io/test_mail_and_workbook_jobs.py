@@ -145,6 +145,7 @@ def test_attached_tables_of_version_1_are_restored_whatever_now_passes_for_a_hea
     [
         'first_name;phone\nMaria;+33 6 12 34 56 78\n\nTom;"x"\n',
         "Maria Okafor,Tom Voss\nAnn Whitlock,4\n",
+        "id,note\n1,7\n2,\n3,Ask Maria Okafor.\n",
         "name,note\nMaria Okafor,one,too many\n",
     ],
 )

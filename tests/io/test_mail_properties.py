@@ -39,14 +39,15 @@ HEADERS = [
     "Return-Path: <>",
     "X-Note:",
 ]
-# A table reads back only with its vault's layout, so `test_mail_and_workbook_jobs` restores those.
-TABLES = {
+# These have readers of their own, and read back only with the layout in their vault.
+FILES = {
+    "html": "<p>Maria</p>",
     "csv": "first_name;note\nMaria;+33 Maria\n\nMaria\n",
     "tab-separated-values": "Maria\nMaria\n",
 }
 ATTACHMENTS = {
     "vcard": 'BEGIN:VCARD\nFN;X-BY="Maria":Maria\nNOTE:Maria\\nMaria\nMaria\nEND:VCARD\n',
-    "html": "<p>Maria</p>",
+    "markdown": "# Maria",
     "plain": "Maria",
 }
 
@@ -149,7 +150,7 @@ def test_damaged_mail_is_refused_or_reads_back(rewrite, seed):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_an_independent_reader_finds_no_name_left(rewrite, hide, seed):
-    data = message(random.Random(seed), attachments=ATTACHMENTS | TABLES).as_bytes()
+    data = message(random.Random(seed), attachments=ATTACHMENTS | FILES).as_bytes()
 
     def decoded(data):
         texts = []

@@ -267,7 +267,7 @@ def test_a_failed_run_leaves_no_file(rewrite, tmp_path):
         ("a.xlsx", b"\xd0\xcf\x11\xe0 Maria", "encrypted or an old .xls"),
         ("a.xlsx", b"name\nMaria\n", "not an .xlsx workbook"),
         ("a.xlsx", saved(workbook(TABLE))[:-30], "damaged"),
-        ("a.ods", packed({"content.xml": "Maria"}), "no .xlsx workbook"),
+        ("a.ods", packed({"content.xml": "Maria"}), "document that we cannot read"),
         ("a.xlsm", saved(workbook(TABLE)), "cannot end in .xlsm"),
         ("a.xlsx", with_rows("&a;", '<!DOCTYPE w [<!ENTITY a "Maria">]>'), "damaged"),
         ("a.xlsx", with_rows('<row r="2"/><row r="1"/>'), "rows out of order"),

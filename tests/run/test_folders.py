@@ -112,12 +112,28 @@ def test_what_would_fail_or_destroy_is_refused_first(
     assert (list(tmp_path.iterdir()), contents(folder)) == ([folder], FILES)
 
 
-def test_all_broken_files_are_named_before_any_work(tmp_path, folder, job):
-    for name in ("y.jsonl", "z.jsonl"):
-        (folder / name).write_text('{"note": "cut')
-    with pytest.raises(FairveilError, match=r"2 files .*y\.jsonl.*z\.jsonl"):
-        job.file("in", "out", on_progress=lambda *_: pytest.fail("The work began."))
-    assert list(tmp_path.iterdir()) == [folder]
+def test_a_file_that_cannot_be_treated_is_named_and_the_others_are_done(tmp_path, folder, job):
+    (folder / "x.docx").write_bytes(b"\xd0\xcf\x11\xe0")
+    (folder / "y.jsonl").write_text('{"note": "Maria Okafor"}\n{"note": "cut')
+    (folder / "z.exe").write_bytes(b"MZ\0")
+    summary = job.file("in", "out", vault="vaults", manifest="manifest.json")
+    assert summary.files == len(contents(tmp_path / "out")) == len(FILES)
+    unknown, encrypted, broken = summary.left_out
+    assert unknown == "z.exe: It is not text or a known format."
+    assert encrypted.startswith("x.docx: ")
+    assert "encrypted" in encrypted
+    assert broken.startswith("y.jsonl: ")
+    assert "Files left out, as they cannot be read: 2." in summary.notices
+    assert "x.docx" not in (tmp_path / "manifest.json").read_text()
+    assert not restore_file("out", "back", vault="vaults", key=KEY).notices
+    assert detect_file("in", "found.jsonl", detector="fast").left_out == summary.left_out
+
+
+def test_a_folder_of_only_broken_files_is_refused(tmp_path, job):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/a.jsonl").write_text('{"note": "cut')
+    with pytest.raises(FairveilError, match=r"No file can be read.*a\.jsonl"):
+        job.file("broken", "out")
 
 
 def test_the_key_never_goes_into_the_output(folder):

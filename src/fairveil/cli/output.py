@@ -104,7 +104,8 @@ def print_summary(summary: Summary, verb: str, rows_are: str, *, quiet: bool) ->
     lines += map(str, summary.uniqueness)
     if summary.clashes:
         lines.append(f"Redrew {_count(summary.clashes, 'stand-in')} after a clash in a record.")
-    print_lines(lines, summary.notices, quiet=quiet)
+    left_out = (f"Left out {line}" for line in summary.left_out)
+    print_lines(lines, [*summary.notices, *left_out], quiet=quiet)
 
 
 def print_estimate(estimate: Estimate) -> None:

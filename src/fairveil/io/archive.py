@@ -7,12 +7,13 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import IO, Any, BinaryIO, cast
+from urllib.parse import unquote
 
 from lxml import etree
 
 from fairveil.errors import FairveilError
 from fairveil.io.storage.inputs import Input
-from fairveil.limits import RECORD_SIZE, check_unpacked_size, record_too_large
+from fairveil.limits import MEMBERS, RECORD_SIZE, check_unpacked_size, record_too_large
 
 Element = etree._Element
 
@@ -42,14 +43,22 @@ class Archive:
             self._zip = zipfile.ZipFile(file)
         except _DAMAGE:
             raise self.damaged() from None
-        members = [member for member in self._zip.infolist() if not member.is_dir()]
+        self.members = members = [
+            each for each in self._zip.infolist() if each.filename[-1:] != "/"
+        ]
+        if len(members) > MEMBERS:
+            raise self.error(f"has more than the limit of {MEMBERS:,} members: unpack it")
         if any(member.flag_bits & 1 for member in members):
             raise self.error("is encrypted: remove its password")
         # Other methods unpack in memory, before the stated size can stop them.
         if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
-            raise self.damaged()
-        check_unpacked_size(sum(member.file_size for member in members), self.stored, self.name)
-        self.parts = {member.filename.replace("\\", "/").lower(): member for member in members}
+            raise self.error("is not compressed by Deflate: unpack it, or zip it in the usual way")
+        check_unpacked_size(size := sum(m.file_size for m in members), self.stored, self.name)
+        if source.budget:
+            # Even an empty member takes time to open.
+            source.budget.spend(size + (len(members) << 14), self.name)
+        self.parts = {_part_name(member.filename): member for member in members}
+        self._elements = 0
         self.position = 0
         """How many bytes of the part that was read last have been read."""
 
@@ -61,14 +70,34 @@ class Archive:
 
     def links(self, part: str) -> dict[str, tuple[str, str]]:
         """Return by ID the kind, such as "worksheet", and the name of each part linked to."""
-        folder, name = posixpath.split(part)
-        path = posixpath.join(folder, "_rels", f"{name}.rels")
-        links = {}
+        path, links = links_part(part), {}
         for link in self.elements(path, ["Relationship"]) if path in self.parts else ():
-            target = posixpath.join("/", folder, link.get("Target", "").replace("\\", "/"))
+            target = posixpath.join(
+                "/", posixpath.dirname(part), _part_name(link.get("Target", ""))
+            )
             kind = link.get("Type", "").rpartition("/")[2]
-            links[link.get("Id", "")] = kind, posixpath.normpath(target).lstrip("/").lower()
+            links[link.get("Id", "")] = kind, posixpath.normpath(target).lstrip("/")
         return links
+
+    def read(self, member: str | zipfile.ZipInfo) -> bytes:
+        with suppress(*_DAMAGE):
+            return self._zip.read(self.parts[member] if isinstance(member, str) else member)
+        raise self.damaged()
+
+    def tree(self, part: str) -> Element:
+        """Return the root of a whole part. All such parts count towards one limit."""
+        data = self.read(part)
+        self._elements += data.count(b"<") - data.count(b"</")
+        if self._elements > MOST_ELEMENTS or len(data) > RECORD_SIZE:
+            raise self.error(
+                f"is past the limit of {MOST_ELEMENTS:,} XML elements, or of {RECORD_SIZE:,} bytes "
+                "in one part: split it"
+            )
+        with suppress(etree.LxmlError):
+            root = etree.fromstring(data, etree.XMLParser(**_SAFE_XML))
+            if not root.getroottree().docinfo.doctype:
+                return root
+        raise self.damaged("is damaged, cut short or nested too deeply")
 
     def elements(self, part: str, names: Collection[str]) -> Iterator[Element]:
         """Yield the elements with these names, in any namespace, and keep no others in memory."""
@@ -138,6 +167,16 @@ class ArchiveWriter:
 
     def flush(self) -> None:
         """Whoever opened the stream flushes it."""
+
+
+def links_part(part: str) -> str:
+    """Return the name of the part that lists what ``part`` links to."""
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def _part_name(path: str) -> str:
+    return unquote(path).replace("\\", "/").lower()
 
 
 def name_of_tag(element: Element) -> str:

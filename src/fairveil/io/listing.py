@@ -6,14 +6,15 @@ import mimetypes
 import os
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from fairveil.errors import FairveilError
-from fairveil.io.registry import format_by_extension
+from fairveil.io.registry import format_by_extension, format_by_signature, output_name
 from fairveil.io.storage.paths import (
     Place,
     as_path,
@@ -28,8 +29,8 @@ from fairveil.io.storage.paths import (
 Sources = Place | Sequence[str | Path]
 
 _HEAD_BYTES = 4096
-# The marks of UTF-16 and UTF-32, whose text is full of NULs, and of Parquet.
-_READABLE = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b"PAR1")
+# The marks of UTF-16 and UTF-32, whose text is full of NULs.
+_READABLE = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _UNREADABLE = (b"%PDF-", b"{\\rtf")
 
 
@@ -37,13 +38,26 @@ _UNREADABLE = (b"%PDF-", b"{\\rtf")
 class Collection:
     """``members`` lie under ``root``, in a fixed order. ``left_out`` counts the rest by reason.
 
-    They are strings, since millions of `Path` objects would take gigabytes.
+    ``faults`` names the files that cannot be treated, each with its reason. Members are strings,
+    since millions of `Path` objects would take gigabytes.
     """
 
     root: Path
     members: list[str]
     sizes: list[int]
     left_out: Counter[str]
+    faults: list[str] = field(default_factory=list)
+
+    def without(self, faults: Mapping[str, str]) -> "Collection":
+        """Leave out some members, each for its reason."""
+        kept = [at for at, member in enumerate(self.members) if member not in faults]
+        return Collection(
+            self.root,
+            [self.members[at] for at in kept],
+            [self.sizes[at] for at in kept],
+            self.left_out + Counter({"they cannot be read": len(faults)}),
+            [*self.faults, *(f"{member}: {why}" for member, why in faults.items())],
+        )
 
     def notices(self) -> list[str]:
         return [f"Files left out, as {why}: {count:,}." for why, count in self.left_out.items()]
@@ -81,22 +95,18 @@ def collect(sources: Sources) -> Collection:
             files.update(map(str, _walk(path, left_out) if is_folder else [path]))
     collection = Collection(_common_folder(roots), [], [], left_out)
     for path in map(as_path, sorted(files)):
-        if path.is_file() and _may_hold_text(path):
-            member = str(path)[len(str(collection.root).rstrip("/" + os.sep)) + 1 :]
-            collection.members.append(member.replace(os.sep, "/"))
+        member = str(path)[len(str(collection.root).rstrip("/" + os.sep)) + 1 :].replace(
+            os.sep, "/"
+        )
+        if path.is_file() and is_readable(path.name, partial(_head, path)):
+            collection.members.append(member)
             collection.sizes.append(path.stat().st_size)
         else:
             left_out["not text or a known format"] += 1
-    if len(set(map(plain_path, collection.members))) < len(collection.members):
-        raise FairveilError("Two keys of the input differ only by a doubled slash: rename one.")
+            collection.faults.append(f"{member}: It is not text or a known format.")
     if not collection.members:
         raise FairveilError("The input has no file that fairveil can read: check its path.")
     return collection
-
-
-def plain_path(member: str) -> str:
-    """Return a path that stays inside any folder, for a key such as "/a//b" of an object store."""
-    return "/".join(part for part in member.split("/") if part not in ("", ".", ".."))
 
 
 def _places(sources: Sources) -> list[Place]:
@@ -159,17 +169,34 @@ def _walk(folder: Path, left_out: Counter[str]) -> Iterator[Path]:
             yield from _walk(path, left_out)
 
 
-def _may_hold_text(path: Path) -> bool:
+def is_readable(name: str, head: Callable[[], bytes]) -> bool:
     """A mail folder's files have no extension, so whatever is not plainly binary is read."""
-    if format_by_extension(path):
+    if format_by_extension(name):
         return True
-    name = path.name.lower()
-    kind, _ = mimetypes.guess_type(name)
+    kind, _ = mimetypes.guess_type(name.lower())
     if kind and kind.startswith(("image/", "audio/", "video/")):
         return False
-    try:
-        with path.open("rb") as file:
-            head = (gzip.GzipFile(fileobj=file) if name.endswith("gz") else file).read(_HEAD_BYTES)
-    except (EOFError, OSError, zlib.error):
-        return True  # Reading it will say what is wrong.
-    return head.startswith(_READABLE) or not (b"\0" in head or head.startswith(_UNREADABLE))
+    data = head()[:_HEAD_BYTES]
+    is_known = data.startswith(_READABLE) or format_by_signature(data) not in (None, "zip")
+    return is_known or not (b"\0" in data or data.startswith(_UNREADABLE))
+
+
+def output_paths(paths: Iterable[str]) -> list[str]:
+    """Return where the outputs of these files go. Each is inside its folder, and is no other's."""
+    taken: dict[str, str] = {}
+    for path in paths:
+        # A store's key, or an archive's member, may be called "/a//b" or "../a".
+        new = output_name("/".join(p for p in path.split("/") if p not in ("", ".", ".."))) or "_"
+        while new in taken:
+            stem, dot, extension = new.rpartition(".") if "." in new else (new, "", "")
+            new = f"{stem}_{dot}{extension}"
+        taken[new] = path
+    return list(taken)
+
+
+def _head(path: Path) -> bytes:
+    # If it cannot be opened, reading it will say what is wrong.
+    with suppress(EOFError, OSError, zlib.error), path.open("rb") as file:
+        is_packed = path.name.lower().endswith("gz")
+        return (gzip.GzipFile(fileobj=file) if is_packed else file).read(_HEAD_BYTES)
+    return b""

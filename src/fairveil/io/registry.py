@@ -37,6 +37,16 @@ _SQL_DUMP = (
 )
 _XML = rb"(?:\xef\xbb\xbf)?<\?xml (?![^>]*>\s*<(?i:!doctype html|html))"
 _CARD = rb"(?:\xef\xbb\xbf)?BEGIN:V(?:CARD|CALENDAR)"
+_HTML = rb"(?i)(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype html|html)"
+_OUTLOOK = rb"(?s)\xd0\xcf\x11\xe0.*?_\0_\0s\0u\0b\0s\0t\0g\0"
+
+
+def _office_with(folder: bytes) -> Callable[[bytes], object]:
+    """Match an archive that begins with a part of an Office file, and has a part in ``folder``."""
+    member = rb"PK\x03\x04.{26}"
+    first = rb"(?:\[Content_Types|_rels/|docProps/|customXml/|%s/)" % folder
+    return re.compile(rb"(?s)(?=%s%s).*?%s%s/" % (member, first, member, folder)).match
+
 
 FORMATS = {
     "csv": Format("csv.reader:CsvReader"),
@@ -44,7 +54,12 @@ FORMATS = {
     "jsonl": Format("json.reader:JsonReader", ("ndjson", "jsonlines")),
     "json": Format("json.reader:JsonReader"),
     "parquet": Format("arrow.parquet:ParquetReader", ("pq",), re.compile(rb"PAR1\x15").match),
-    "xlsx": Format("xlsx.reader:WorkbookReader", (), re.compile(rb"PK\x03\x04").match),
+    "xlsx": Format("xlsx.reader:WorkbookReader", (), _office_with(b"xl")),
+    "docx": Format("documents.office:WordReader", ("docm", "dotx"), _office_with(b"word")),
+    "pptx": Format("documents.office:SlidesReader", ("pptm", "ppsx", "potx"), _office_with(b"ppt")),
+    "zip": Format("documents.archives:ZipReader", (), re.compile(rb"PK\x03\x04").match),
+    "html": Format("documents.pages:PageReader", ("htm", "xhtml"), re.compile(_HTML).match),
+    "msg": Format("mail.reader:OutlookReader", (), re.compile(_OUTLOOK).match),
     "eml": Format("mail.reader:MailReader", (), looks_like_mail),
     "mbox": Format("mail.reader:MailReader", ("mbx",)),
     "vtt": Format("subtitles:SubtitleReader", (), re.compile(rb"(?:\xef\xbb\xbf)?WEBVTT\s").match),
@@ -57,9 +72,9 @@ FORMATS = {
 }
 
 _NOT_TEXT = {
-    rb"PK\x03\x04": "a zip archive or an Office file: unpack it, or save it as CSV",
-    rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls or other Office file: save it as CSV, or as "
-    ".xlsx without a password",
+    rb"PK\x03\x04": "a zip archive or an Office file: give it its own extension",
+    rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls, .doc or .ppt: save it as .xlsx, .docx or "
+    ".pptx without a password",
     rb"%PDF-": "a PDF: extract its text first",
     rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
@@ -68,7 +83,7 @@ _NOT_TEXT = {
 }
 # Excel refuses a plain workbook under these names, so not even the input's own will do.
 _OTHER_WORKBOOKS = frozenset("xls xlsb xlsm xltm xltx".split())
-_UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 docx feather ods orc pdf tar xz zip zst".split())
+_UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 doc feather ods odt orc pdf tar xz zst".split())
 
 
 def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
@@ -82,6 +97,9 @@ def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
         text = open_text(source)
         name = name or _text_format(text.sample, columns)
         arguments = (text, columns, name)
+        # Inside another file, a text whose paragraphs were emptied could not be restored.
+        if name == "text" and source.depth:
+            name, arguments = "documents.pages:WholeTextReader", (source, columns, text)
     reader: Reader = _reader_class(name)(*arguments)
     return reader
 
@@ -104,12 +122,17 @@ def format_by_signature(head: bytes) -> str | None:
     return next((name for name, format in FORMATS.items() if format.recognises(head)), None)
 
 
+def output_name(name: str) -> str:
+    """Return what the output of a file is called, if it is not in the same format."""
+    return re.sub(r"(?i)\.msg(?=(?:\.gz)?$)", ".eml", name)
+
+
 def refuse_conversion(reader: Reader, source: Place, output: Place) -> None:
     """Raise `FairveilError` if the extension of ``output`` promises another format."""
     extension = _extension(output)
     promised = _format_called(extension)
     is_other = extension in _UNWRITTEN or (promised and promised not in reader.formats)
-    is_misnamed = "xlsx" in reader.formats and extension in _OTHER_WORKBOOKS
+    is_misnamed = extension == "msg" or ("xlsx" in reader.formats and extension in _OTHER_WORKBOOKS)
     if is_misnamed or (is_other and extension != _extension(source)):
         raise FairveilError(
             f"The output keeps the input's format ({' or '.join(sorted(reader.formats))}), "
@@ -124,7 +147,7 @@ def _text_format(sample: str, columns: Columns) -> str:
 
 
 def _reader_class(format: str) -> Any:
-    return resolve_name(f"{__package__}.{FORMATS[format].reader}")
+    return resolve_name(f"{__package__}.{FORMATS[format].reader if format in FORMATS else format}")
 
 
 def _extension(place: Place) -> str:

@@ -26,7 +26,7 @@ class Source:
         self._columns = columns
         self.notices = columns.notices
         self.name_columns, self.outermost = columns.name_columns, columns.outermost
-        self._input = opened
+        self._input, self.left_out = opened, opened.left_out
         self.sha256 = opened.sha256
         self._reader = open_reader(opened, format, columns)
         self.layout = dict(self._reader.layout())

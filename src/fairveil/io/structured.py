@@ -16,7 +16,7 @@ from fairveil.io.typed import Digits
 from fairveil.io.values import ValueDocument, Walker
 from fairveil.limits import check_record_size
 from fairveil.text.document import Document, Edits, Layout, Segment
-from fairveil.text.encoded.markup import is_html_tag
+from fairveil.text.encoded.markup import is_html_tag, is_page
 from fairveil.text.spans import Edit, apply_edits
 from fairveil.text.structure.delimited import table_values
 from fairveil.text.structure.literals import literal_values
@@ -132,7 +132,7 @@ def _structures(text: str) -> Iterator[tuple[int, int, list[Value]]]:
     """Yield the bounds and the values of each structure. A broken one is left as prose."""
     cursor, position, failures = Cursor([text]), 0, 0
     sql, closed = SqlScanner(cursor), set(_CLOSING_TAG.findall(text))
-    is_ascii = text.isascii() and "\\u" in text
+    is_ascii, is_html = text.isascii() and "\\u" in text, bool(closed) and is_page(text)
     # Each failure may have read to the end of the text.
     while failures < _MOST_FAILURES and (opening := _OPENING.search(text, position)):
         kind, start = opening.lastgroup, opening.start()
@@ -148,7 +148,8 @@ def _structures(text: str) -> Iterator[tuple[int, int, list[Value]]]:
                 # The tags of HTML and of subtitles may stand inside a name.
                 is_closed = (name := opening["xml"]) in closed or _EMPTY_TAG.match(text, start)
                 if (
-                    is_html_tag(name.lower())
+                    is_html
+                    or is_html_tag(name.lower())
                     or name.partition(".")[0] in ("c", "v")
                     or not is_closed
                 ):

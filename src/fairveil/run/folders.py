@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from fairveil.errors import FairveilError
-from fairveil.io.listing import Collection, naming_faults, plain_path
+from fairveil.errors import FairveilError, InterruptedRunError, LeftoverError, UnknownColumnError
+from fairveil.io.listing import Collection, naming_faults, output_paths
+from fairveil.io.registry import output_name
 from fairveil.io.storage.atomic import write_errors
 from fairveil.io.storage.paths import as_path, is_file
 from fairveil.progress import ignore
 from fairveil.replace.vault import SUFFIX
 from fairveil.run.job import FilePaths, Job, OnRows
 from fairveil.run.journal import Journal
-from fairveil.run.renaming import renamed_paths
 from fairveil.run.summary import Tally
 from fairveil.run.workers import Engine
 
@@ -33,7 +33,7 @@ class _Batch(NamedTuple):
     def files(self) -> Iterator[FilePaths]:
         source, output, vaults, _, files = self.drafts
         for member in self.members:
-            name = plain_path(self.renamed.get(member, member))
+            name = self.renamed.get(member, member)
             vault = vaults and as_path(vaults) / f"{name}{SUFFIX}"
             yield FilePaths(as_path(source) / member, as_path(output) / name, vault, member, files)
 
@@ -54,10 +54,10 @@ def rewrite_folder(
 ) -> Tally:
     """``drafts`` has the input's folder, and the folders to fill."""
     tally = Tally()
-    renamed = renamed_paths(collection.members, partial(job.renamed, are_files=True))
+    plain = output_paths(collection.members)
+    names = job.renamed(plain, are_paths=True)
+    renamed = {old: new for old, new in zip(collection.members, names, strict=True) if old != new}
     batches = list(_batches(collection, drafts, renamed, journal))
-    if not journal.is_resumed:
-        _refuse_faults(batches, engine)
     total, done = sum(batch.size for batch in batches), 0
 
     def report(size: int, rows: int, share: float | None) -> None:
@@ -78,7 +78,9 @@ def rewrite_folder(
         done += batch.size
     # Reaching its end lets the engine release its workers.
     next(returning, None)
-    tally.totals["Files renamed, because their paths held an identifier"] = len(renamed)
+    tally.totals["Files renamed, because their paths held an identifier"] = sum(
+        map(str.__ne__, plain, names)
+    )
     return tally
 
 
@@ -95,33 +97,38 @@ def _batches(
             first, size = stop, 0
 
 
-def _refuse_faults(batches: list[_Batch], engine: Engine) -> None:
-    """Read every file first: mending one changes the input, which no run can resume after."""
-    faults: list[str] = []
-    lacking: Counter[str] = Counter()
-    for own_faults, own_lacking in engine.map(_read_batch, batches):
-        faults += own_faults
-        lacking += own_lacking
-    if faults:
-        count = f"{len(faults):,} files cannot be read. " if len(faults) > 1 else ""
-        raise FairveilError(count + " ".join(faults[:_FAULTS_TOLD]))
-    for name, files in lacking.items():
-        if files == batches[0].drafts.files:
-            raise FairveilError(f"No file has the column {name!r}: check its spelling.")
+def without_faulty(collection: Collection, engine: Engine, journal: Journal) -> Collection:
+    """Read every file first, so that a faulty one is left out whole, and a wrong column shows."""
+    faults: dict[str, str] | None = journal.get("faults") if journal.is_resumed else None
+    if faults is None:
+        faults, lacking = {}, Counter[str]()
+        batches = _batches(collection, FilePaths(collection.root, collection.root), {}, Journal())
+        for own_faults, own_lacking in engine.map(_read_batch, list(batches)):
+            faults |= own_faults
+            lacking += own_lacking
+        if len(faults) == len(collection.members):
+            raise FairveilError(" ".join(["No file can be read.", *faults.values()][:_FAULTS_TOLD]))
+        for name, files in lacking.items():
+            if files == len(collection.members) - len(faults):
+                raise FairveilError(f"No file has the column {name!r}: check its spelling.")
+        journal.put("faults", faults)
+    return collection.without(faults)
 
 
-def _read_batch(job: Job, batch: _Batch) -> tuple[list[str], Counter[str]]:
+def _read_batch(job: Job, batch: _Batch) -> tuple[dict[str, str], Counter[str]]:
     """Return the files' faults, and how many of them lack each skipped column."""
-    faults = []
+    faults = {}
     lacking: Counter[str] = Counter()
-    for paths in batch.files():
+    for member, paths in zip(batch.members, batch.files(), strict=True):
         try:
             with naming_faults(paths.source), job.open(paths.source) as source:
-                source.refuse_conversion(paths.output)
+                source.refuse_conversion(output_name(member))
                 deque(source.documents(), maxlen=0)
                 lacking.update(source.absent_skips())
+        except (UnknownColumnError, InterruptedRunError):
+            raise
         except FairveilError as error:
-            faults.append(str(error))
+            faults[member] = str(error)
     return faults, lacking
 
 
@@ -137,11 +144,15 @@ def _rewrite_batch(
         with write_errors(batch.journal.folder):
             for path in filter(None, (paths.output, paths.vault)):
                 as_path(path).parent.mkdir(parents=True, exist_ok=True)
-        with naming_faults(paths.source):
-            # Only a batch's last file can be large.
-            if paths.name == batch.members[-1]:
-                job.rewrite_file(paths, tally, engine or Engine(job), batch.journal, report)
-            else:
-                job.rewrite_file(paths, tally, Engine(job), Journal())
+        try:
+            with naming_faults(paths.source):
+                # Only a batch's last file can be large.
+                if paths.name == batch.members[-1]:
+                    job.rewrite_file(paths, tally, engine or Engine(job), batch.journal, report)
+                else:
+                    job.rewrite_file(paths, tally, Engine(job), Journal())
+        except LeftoverError as error:
+            tally.left_out.append(f"{paths.name}: {error}")
+            tally.totals["Files left out, as a replaced value stayed in them"] += 1
     batch.journal.put("done", tally)
     return tally

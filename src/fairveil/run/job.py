@@ -35,7 +35,7 @@ from fairveil.progress import ignore
 from fairveil.replace.rewriter import Rewriter
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of
 from fairveil.run.journal import Journal
-from fairveil.run.renaming import renamed
+from fairveil.run.renaming import renamed, renamed_paths
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Group
 from fairveil.run.summary import Tally
@@ -137,8 +137,8 @@ class Job:
     def rewrite_object(self, data: Data, *, batched: bool) -> Data:
         job, tally = self, Tally()
 
-        def rename(names: Sequence[str]) -> list[str]:
-            return job.renamed(names)
+        def rename(names: Sequence[str], *, are_paths: bool = False) -> list[str]:
+            return job.renamed(names, are_paths=are_paths)
 
         source = open_object(data, self.selection, batched=batched, rename=rename)
         if self.is_profiled:
@@ -217,17 +217,13 @@ class Job:
                     tally.add(document.segments, outcome, paths.name, tally.rows - first_row)
 
     def renamed(
-        self, names: Sequence[str], group: str = "", *, are_files: bool = False
+        self, names: Sequence[str], group: str = "", *, are_paths: bool = False
     ) -> list[str]:
         if self.rewriter is None:
             return list(names)
-        return renamed(
-            names,
-            self.scanner.fast_finder.knowing(self.people),
-            self.rewriter,
-            group,
-            are_files=are_files,
-        )
+        finder = self.scanner.fast_finder.knowing(self.people)
+        rename = partial(renamed, finder=finder, rewriter=self.rewriter, group=group)
+        return renamed_paths(names, partial(rename, are_files=True)) if are_paths else rename(names)
 
     @contextmanager
     def read(
@@ -237,10 +233,12 @@ class Job:
         with ExitStack() as stack:
             opened = stack.enter_context(rereadable(place, is_needed=self._is_grouped))
 
-            def rename(names: Sequence[str]) -> list[str]:
-                return self.renamed(names, source.group or "")
+            def rename(names: Sequence[str], *, are_paths: bool = False) -> list[str]:
+                return self.renamed(names, source.group or "", are_paths=are_paths)
 
-            source: Source = stack.enter_context(self.open(opened(), self.rewriter and rename))
+            source: Source = stack.enter_context(
+                self.open(opened(), rename if self.rewriter else None)
+            )
             first_pass = stack.enter_context(closing(self._documents(opened)))
 
             def report(rows: int, share: float | None) -> None:

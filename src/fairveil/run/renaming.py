@@ -1,7 +1,7 @@
 """Replace the identifiers in headings, keys and the names of files, and leave them readable."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -9,7 +9,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.people import People
 from fairveil.detect.tagged_text import Word
 from fairveil.io.columns.label_words import meanings_of
-from fairveil.io.columns.names import OneToOne, Rename
+from fairveil.io.columns.names import OneToOne
 from fairveil.io.registry import FORMATS
 from fairveil.kinds.dates import month_numbers
 from fairveil.replace.rewriter import Marked, Rewriter
@@ -24,7 +24,8 @@ _USUAL_WORDS = frozenset(
     string uuid val brouillons corbeille envoyes""".split()
 )
 # What follows any other dot may be a surname.
-_EXTENSIONS = (*FORMATS, *"htm html ics log mbx md ndjson pq tab toml txt vcf yml".split())
+_OTHER_EXTENSIONS = (extension for each in FORMATS.values() for extension in each.extensions)
+_EXTENSIONS = (*FORMATS, *_OTHER_EXTENSIONS, "log", "md", "toml")
 _EXTENSION = re.compile(rf"(?:\.(?:{'|'.join(_EXTENSIONS)}))?(?:\.gz)?$", re.IGNORECASE)
 _UNFIT_IN_PATH = re.compile(r'[\0-\x1f/\\:*?"<>|]|\A\.')
 _NAMES_AT_ONCE = 5000
@@ -70,8 +71,8 @@ def _find_in_names(
             yield max(readings, key=lambda each: sum(span.end - span.start for span in each[1]))
 
 
-def renamed_paths(paths: Sequence[str], rename: Rename) -> dict[str, str]:
-    """Return a new path for each that holds an identifier. No two paths become one."""
+def renamed_paths(paths: Sequence[str], rename: Callable[[list[str]], list[str]]) -> list[str]:
+    """Return each path without its identifiers. No two paths become one."""
     stems = sorted({_EXTENSION.sub("", part, 1) for path in paths for part in path.split("/")})
     table = OneToOne(taken=stems)
     for old, new in zip(stems, rename(stems), strict=True):
@@ -82,8 +83,7 @@ def renamed_paths(paths: Sequence[str], rename: Rename) -> dict[str, str]:
         stem = _EXTENSION.sub("", part, 1)
         return table.changed.get(stem, stem) + part[len(stem) :]
 
-    pairs = ((path, "/".join(map(new_part, path.split("/")))) for path in paths)
-    return {path: new for path, new in pairs if new != path}
+    return ["/".join(map(new_part, path.split("/"))) for path in paths]
 
 
 def _capitalised(text: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns, Selection
-from fairveil.io.listing import naming_faults, plain_path
+from fairveil.io.listing import naming_faults, output_paths
 from fairveil.io.plain import PlainReader
 from fairveil.io.registry import format_by_extension, refuse_conversion
 from fairveil.io.source import open_sink, open_source
@@ -121,7 +121,10 @@ class RestoreJob:
                     continue
                 with naming_faults(source / member):
                     with open_vault(vault, self.key) as opened:
-                        target, files = draft / plain_path(opened.name or member), opened.files
+                        target, files = (
+                            draft / output_paths([opened.name or member])[0],
+                            opened.files,
+                        )
                     if target.anchor != draft.anchor or target.exists():
                         raise FairveilError("Its vault belongs to another file: use the run's own.")
                     target.parent.mkdir(parents=True, exist_ok=True)

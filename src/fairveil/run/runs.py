@@ -33,7 +33,7 @@ from fairveil.replace.vault import is_vault
 from fairveil.run.chunks import Chunk
 from fairveil.run.config import RunOptions
 from fairveil.run.destinations import refuse_clashes, refuse_for_folder, refuse_losing_vault
-from fairveil.run.folders import rewrite_folder
+from fairveil.run.folders import rewrite_folder, without_faulty
 from fairveil.run.job import FilePaths, Job, rereadable
 from fairveil.run.journal import Journal, journal_folder, open_journal
 from fairveil.run.renaming import are_suspect
@@ -98,7 +98,8 @@ class Run:
 
     def summary(self, *notices: str) -> Summary:
         summary = self.tally.summary(perf_counter() - self._started, *self.notices, *notices)
-        return replace(summary, column_kinds=self.column_kinds())
+        left_out = (*(self.collection.faults if self.collection else ()), *self.tally.left_out)
+        return replace(summary, column_kinds=self.column_kinds(), left_out=left_out)
 
     def column_kinds(self, *, with_undecided: bool = False) -> tuple[ColumnDecision, ...]:
         """Return what was decided for each column. JSON keys can be data, which a report hides."""
@@ -153,6 +154,8 @@ class Run:
     ) -> Iterator[tuple[str | None, int, Chunk, Any]]:
         """For a job with one output, yield each chunk's file, first row, documents and result."""
         earlier_rows = 0
+        if self.collection:
+            self._leave_out_faulty(self.collection, engine, journal)
         for number, place in enumerate(self.sources):
             name, row = self.collection.members[number] if self.collection else None, 0
             on_rows = partial(self._report_in_file, number, earlier_rows)
@@ -190,14 +193,19 @@ class Run:
                 paths, self.tally, engine, journal, self._report, before_publishing
             )
 
+    def _leave_out_faulty(self, found: Collection, engine: Engine, journal: Journal) -> Collection:
+        self.collection = kept = without_faulty(found, engine, journal)
+        self.sources = [str(kept.root / name) for name in kept.members]
+        self.notices += [notice for notice in kept.notices() if notice not in self.notices]
+        return kept
+
     def _rewrite_folder(
         self, collection: Collection, settings: Mapping[str, object], write_reports: WriteReports
     ) -> None:
         job, output = self.job, as_path(self.output)
         own = journal_folder(output)
         vaults = None if self._vault is None else as_path(self._vault)
-        draft, files = own / "output", len(self.sources)
-        drafts = FilePaths(collection.root, draft, vaults and own / "vaults", files=files)
+        draft = own / "output"
         targets = ({own / "vaults": vaults} if vaults else {}) | {draft: output}
 
         def old_vaults(folder: Path) -> list[Path]:
@@ -223,6 +231,9 @@ class Run:
         settings = {**settings, "with": [bool(vaults), bool(job.new_review), job.is_hashed]}
         with self.journal(settings, is_needed=True) as journal, ExitStack() as locks:
             with self.start() as engine:
+                collection = self._leave_out_faulty(collection, engine, journal)
+                files = len(collection.members)
+                drafts = FilePaths(collection.root, draft, vaults and own / "vaults", files=files)
                 self.tally = rewrite_folder(
                     self.job, collection, drafts, engine, journal, self._report
                 )

@@ -27,7 +27,7 @@ _COUNTED = re.compile(r"(.*): ([0-9][0-9,]*)\.")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
-    """Counts alone: it holds no text from the data.
+    """Counts, with no text from the data. Only ``left_out`` names files, each with its fault.
 
     ``kinds`` counts what was found, and ``names`` is its entry for people. ``distinct_names``
     ignores case and accents, and is an estimate above 200,000. ``clashes`` counts stand-ins redrawn
@@ -49,6 +49,7 @@ class Summary:
     seconds: float
     name_columns: tuple[str, ...]
     notices: tuple[str, ...]
+    left_out: tuple[str, ...] = field(default=(), repr=False)
     column_kinds: tuple[ColumnDecision, ...] = ()
     uniqueness: tuple[Uniqueness, ...] = ()
 
@@ -106,6 +107,7 @@ class Tally:
     outermost: Counter[tuple[str, bool]] = field(default_factory=Counter)
     combinations: Combinations = field(default_factory=Combinations)
     distinct_names: DistinctCount = field(default_factory=DistinctCount)
+    left_out: list[str] = field(default_factory=list)
     digests: list[tuple[str, str]] = field(default_factory=list)
     review: "Review | None" = None
 
@@ -130,6 +132,7 @@ class Tally:
     def add_file(self, source: Source) -> None:
         """Call it once the file has been read and written."""
         self.files += 1
+        self.left_out += source.left_out
         for notice in source.notices:
             if counted := _COUNTED.fullmatch(notice):
                 self.totals[counted[1]] += int(counted[2].replace(",", ""))

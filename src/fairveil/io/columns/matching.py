@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from fairveil.errors import FairveilError
+from fairveil.errors import UnknownColumnError
 from fairveil.io.columns.annotations.keys import SpanColumns, without_positions
 
 # Where keys are really data, such as IDs, there is no end to the columns.
@@ -34,7 +34,7 @@ class MentionedNames:
                 cure = f"did you mean {nearest!r}?" if nearest else "check its spelling."
                 if "," in name and all(covers(n.strip(), self._filled) for n in name.split(",")):
                     cure = "give the flag once for each column."
-                raise FairveilError(f"{where} no column {name!r}: {cure}")
+                raise UnknownColumnError(f"{where} no column {name!r}: {cure}")
 
     def _fits(self, name: str, spellings: set[str]) -> bool:
         if name in self._at_any_depth:

@@ -1,9 +1,14 @@
 """Replace what holds a file together, such as its headings and keys, one to one."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
 
-Rename = Callable[[Sequence[str]], Sequence[str]]
-"""Gives each name with its identifiers replaced. A result depends on its own name alone."""
+
+class Rename(Protocol):
+    def __call__(self, names: Sequence[str], *, are_paths: bool = False) -> Sequence[str]:
+        """Give each name with its identifiers replaced. A key's depends on itself alone."""
+        ...
+
 
 _REMEMBERED = 50_000
 
@@ -61,6 +66,13 @@ class NameTable(OneToOne):
         if self.has_changes() and name in self.changed and self._rename:
             self.changed[name] = fit(self.changed[name])
         return self.changed.get(name, name)
+
+    def written_paths(self, paths: Sequence[str]) -> list[str]:
+        """Like `written`, for all the members of an archive at once."""
+        if self._rename:
+            pairs = zip(paths, self._rename(paths, are_paths=True), strict=True)
+            self.changed |= {old: new for old, new in pairs if old != new}
+        return [self.changed.get(path, path) for path in paths]
 
     def has_changes(self) -> bool:
         """Tell whether any name that has been read is written differently."""

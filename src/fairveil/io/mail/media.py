@@ -144,20 +144,20 @@ class Description:
             media_type = _BY_EXTENSION.get(self.extension, media_type)
         self.media_type = _SYNONYMS.get(media_type, media_type)
 
-    def readable_body(self, parsed: Parsed) -> bytes | None:
-        """Return the decoded body, if it is the message or the text that its type promises."""
-        is_message = MESSAGES.fullmatch(self.media_type)
-        if self.encoding not in TRANSFER_ENCODINGS or not (
-            is_message or _TEXT.fullmatch(self.media_type)
-        ):
-            return None
+    def body(self, parsed: Parsed) -> bytes | None:
+        """Return the decoded body of a part without parts, unless its encoding is unknown."""
         # `get_payload` would replace the bytes that do not suit the declared charset.
-        data = decode_body(stored_bytes(vars(parsed)["_payload"] or ""), self.encoding)
-        if is_message:
-            return None if b"\0" in data[:100] else data
-        has_escapes = self.media_type == "application/json" and re.search(rb"\\[unrt]", data)
+        stored = stored_bytes(vars(parsed)["_payload"] or "")
+        return decode_body(stored, self.encoding) if self.encoding in TRANSFER_ENCODINGS else None
+
+    def readable_body(self, parsed: Parsed) -> bytes | None:
+        """Return the body, if it is the message or the text that its type promises."""
+        is_message = MESSAGES.fullmatch(self.media_type)
+        data = self.body(parsed) if is_message or _TEXT.fullmatch(self.media_type) else None
+        if data is None or is_message:
+            return None if data and b"\0" in data[:100] else data
         is_text = data.rstrip(b"\0\n").count(0) < 4 or wide_encoding(data)
-        return data if is_text and not (has_escapes or _BINARY.match(data)) else None
+        return data if is_text and not _BINARY.match(data) else None
 
     def kind(self) -> str:
         """Return what the summary calls the part if it is dropped."""

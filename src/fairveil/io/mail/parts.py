@@ -1,5 +1,6 @@
 """A message as a tree of parts, without those that cannot be scanned. Lines end in LF."""
 
+import base64
 import codecs
 import hashlib
 import re
@@ -15,6 +16,7 @@ from fairveil.io.mail.headers import SIGNATURE_HEADERS, read_header, written_nam
 from fairveil.io.mail.media import DROPPED, MESSAGES, Description, Parsed, stored_bytes
 from fairveil.io.mail.syntax import encode_word, header_line, serialise_parameter
 from fairveil.io.mail.tables import read_old_table
+from fairveil.io.registry import output_name
 from fairveil.text.encoded.header_words import decode_words
 
 _BuildBody = Callable[[], tuple[bytes, str, dict[str, str]]]
@@ -35,7 +37,7 @@ _STORAGE_HEADERS = re.compile(
 _STORAGE_PARAMETERS = frozenset("boundary charset delsp format micalg protocol size".split())
 _SIGNATURE = re.compile(r"application/(?:x-)?(?:pkcs7-signature|pgp-signature|pgp-keys)")
 _CARD = re.compile(r"text/(?:(?:x-)?vcard|directory|calendar|x-vcalendar)")
-_TABLES = {"text/csv": "csv", "text/tab-separated-values": "tsv"}
+_FORMATS = {"text/csv": "csv", "text/tab-separated-values": "tsv", "application/json": "json"}
 # Each block ends at its last line, or where the lines stop looking like it, so none is read twice.
 _ARMOUR = re.compile(
     r"""^[>\ ]*+-----BEGIN\ (?!PGP\ SIGNED|FORWARDED|ORIGINAL)[A-Z0-9 ]++-----[ \t\r]*+\n
@@ -62,7 +64,10 @@ def read_part(
     collector.removed[_MALFORMED] += bool(parsed.defects)
     kept = about.headers
     data = b"" if parsed.parts else about.readable_body(parsed)
-    if data is None:
+    if data is None and about.kind() == "Outlook item":
+        data = _from_outlook(parsed, about)
+    build_file = None if data is not None else _read_file(parsed, about, collector)
+    if data is None and not build_file:
         is_signature = _SIGNATURE.fullmatch(about.media_type)
         collector.removed[_SIGNATURES if is_signature else DROPPED.format(about.kind())] += 1
         if not is_message:
@@ -79,8 +84,11 @@ def read_part(
     disposition = about.disposition and _read_type(
         "Content-Disposition", about.disposition, about.file_parameters, collector
     )
+    data = data or b""
     if parsed.parts:
         build_body = _read_multipart(parsed, collector, charset)
+    elif build_file:
+        build_body = lambda: (base64.encodebytes(build_file()), "base64", {})  # noqa: E731
     elif MESSAGES.fullmatch(about.media_type):
         inner = parsed.parse(re.sub(rb"\r\n?", b"\n", data))
         within = replace(collector, within=("message",))
@@ -110,6 +118,25 @@ def read_part(
         return b"".join([*lines, disposition({}) if disposition else b"", b"\n", body])
 
     return build
+
+
+def _read_file(parsed: Parsed, about: Description, collector: Collector) -> Build | None:
+    """Read an attachment that is no text by the reader of its format, if there is one."""
+    data = about.body(parsed)
+    return collector.add_file("attachment", f"attached{about.extension}", data) if data else None
+
+
+def _from_outlook(parsed: Parsed, about: Description) -> bytes | None:
+    """Return an attached .msg file as the ordinary message that is put back in its place."""
+    from fairveil.io.mail.outlook import as_mail
+
+    with suppress(FairveilError):
+        data = as_mail(about.body(parsed) or b"", "an attachment")
+        about.media_type = "message/rfc822"
+        for parameters in (about.parameters, about.file_parameters):
+            parameters |= {key: output_name(text) for key, text in parameters.items()}
+        return data
+    return None
 
 
 def _read_type(
@@ -172,13 +199,15 @@ def _read_text(
 ) -> Callable[[], str]:
     if _CARD.fullmatch(about.media_type):
         return read_card(text, collector)
-    # A broken table is scanned as text.
-    if format := _TABLES.get(about.media_type):
-        if collector.old_headers:
+    is_page = about.media_type == "text/html" and about.disposition == "attachment"
+    # A broken file is scanned as text.
+    if format := "html" if is_page else _FORMATS.get(about.media_type):
+        if not collector.old_headers:
+            if build := collector.add_text_file("attachment", text, format):
+                return build
+        elif format.endswith("sv"):
             with suppress(FairveilError):
                 return read_old_table(text, collector, next(collector.old_headers, None))
-        elif build := collector.add_file("attachment", text.encode(), format):
-            return lambda: build().decode()
     if about.parameters.get("format", "").lower() == "flowed":
         text = _unflow(text, deletes_spaces=about.parameters.get("delsp", "").lower() == "yes")
     # After a broken header, the others are taken for the body.

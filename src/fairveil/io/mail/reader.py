@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import ExitStack
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns
@@ -18,7 +18,7 @@ from fairveil.io.mail.parts import read_part
 from fairveil.io.mail.syntax import escape_token
 from fairveil.io.storage.decoding import codec_named
 from fairveil.io.storage.inputs import Input
-from fairveil.limits import RECORD_SIZE, record_too_large
+from fairveil.limits import RECORD_SIZE, check_record_size, record_too_large
 
 # An option may name these even if no message has them.
 _USUAL_COLUMNS = (
@@ -41,6 +41,8 @@ _DATED = re.compile(rf"(?as)(.*) ({ENVELOPE_DATE})\s*")
 class MailReader(CompoundReader):
     """Reads an mbox file, which begins with a "From " line, or else one message."""
 
+    format = "eml"
+
     def __init__(self, source: Input, columns: Columns) -> None:
         super().__init__(source, columns)
         self._charset = codec_named(source.encoding) if source.encoding else ""
@@ -52,6 +54,8 @@ class MailReader(CompoundReader):
         self._newline = b"\r\n" if text.newlines == "\r\n" else b"\n"
         self._is_mailbox = self._first.startswith(b"From ")
         self.formats = frozenset(["mbox" if self._is_mailbox else "eml"])
+        # A second reading would double a mailbox's time. Its attached documents are still checked.
+        self.is_checked, self._number = not self._is_mailbox, 1
         if not re.match(rb"From |[!-9;-~]+:|\Z", self._first):
             raise FairveilError(
                 f"The input, {source.name}, begins with neither a mail header nor a 'From ' "
@@ -60,34 +64,46 @@ class MailReader(CompoundReader):
         for column in _USUAL_COLUMNS:
             columns.choose(tuple(column.split(".")))
 
-    def pieces(self) -> Iterator[tuple[Callable[[Collector], Build], int]]:
-        message, number = bytearray(self._first), 1
+    def pieces(self) -> Iterator[bytes]:
+        message = bytearray(self._first)
         for line in self._lines:
             if self._is_mailbox and line.startswith(b"From ") and _SEPARATOR.match(line):
-                yield partial(self._read, bytes(message), number), len(message)
-                message, number = bytearray(), number + 1
+                yield bytes(message)
+                message, self._number = bytearray(), self._number + 1
             message += line
             if len(message) > RECORD_SIZE:
-                raise record_too_large(self._where(number), "remove its attachments")
+                raise record_too_large(self._where(), "remove its attachments")
         if message:
-            yield partial(self._read, bytes(message), number), len(message)
+            yield bytes(message)
 
-    def _where(self, number: int) -> str:
-        which = f"Message {number:,} of" if self._is_mailbox else "The message in"
+    def _where(self) -> str:
+        which = f"Message {self._number:,} of" if self._is_mailbox else "The message in"
         return f"{which} {self.source.name}"
 
-    def _read(self, data: bytes, number: int, collector: Collector) -> Build:
+    def read(self, data: bytes, collector: Collector) -> Build:
+        data = data.replace(b"\r\n", b"\n")
         enclose: Callable[[bytes], bytes] = bytes
         if self._is_mailbox:
             line, _, data = data.partition(b"\n")
             enclose = _read_envelope(line, collector)
             data = re.sub(rb"(?m)^>(>*+From )", rb"\1", data[:-1] if data[-2:] == b"\n\n" else data)
-        parsed = Parsed(self._where(number), Counter()).parse(data)
+        parsed = Parsed(self._where(), Counter()).parse(data)
         build = read_part(
             parsed, collector, self._charset, is_message=True, ends_line=self._is_mailbox
         )
         assert build is not None
         return lambda: enclose(build()).replace(b"\n", self._newline)
+
+
+class OutlookReader(MailReader):
+    def __init__(self, source: Input, columns: Columns) -> None:
+        from fairveil.io.mail.outlook import as_mail
+
+        data = source.stream.read(RECORD_SIZE + 1)
+        check_record_size(len(data), f"The message in {source.name}")
+        mail = Input(io.BytesIO(as_mail(data, source.name)), source.name, ExitStack())
+        mail.depth, mail.budget = source.depth, source.budget
+        super().__init__(mail, columns)
 
 
 def _read_envelope(line: bytes, collector: Collector) -> Callable[[bytes], bytes]:

@@ -13,7 +13,7 @@ from typing import IO, Any, BinaryIO, cast
 
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.io.storage.paths import Place, as_path, cause_of, identity, is_open_file, name_of
-from fairveil.limits import UNPACKED_RATIO, check_unpacked_size
+from fairveil.limits import UNPACKED_RATIO, Budget, check_unpacked_size
 
 _HEAD_BYTES = 1 << 16
 _PIECE_BYTES = 1 << 18
@@ -33,6 +33,11 @@ class Input:
         self.encoding: str | None = None
         self.legacy_encoding: str | None = None
         self.size: int | None = None
+        self.left_out: list[str] = []
+        """For each member that is left out, a sentence with its name and the reason."""
+        self.depth = 0
+        self.budget: Budget | None = None
+        """Set for a file inside ``depth`` others."""
         self._file = file
         if _can_rewind(file):
             self._start = file.tell()
@@ -40,8 +45,8 @@ class Input:
             file.seek(self._start)
         self._content, self._stored = _unzipped(file, name, stack)
         self.stream: BinaryIO = io.BufferedReader(self._content)
-        self.head = self._content.head
-        if self.size is not None and self._content is not self._stored:
+        self.head, self.is_packed = self._content.head, self._content is not self._stored
+        if self.size is not None and self.is_packed:
             self._refuse_bomb_early()
 
     def random_access(self) -> IO[bytes]:
@@ -63,6 +68,14 @@ class Input:
                 if test(piece):
                     return piece + content.read(_PIECE_BYTES)
         return None
+
+    def unpacked_size(self, enough: int) -> int:
+        """Count the bytes of a gzipped file, until they are more than ``enough``."""
+        size = 0
+        with self._from_the_start() as (content, _):
+            while size <= enough and (piece := content.read(_PIECE_BYTES)):
+                size += len(piece)
+        return size
 
     def sha256(self) -> str:
         """Return the hash of the input as it is stored. Call it when the reading is over."""

@@ -25,6 +25,7 @@ from fairveil.replace.vault.values import (
     stored_fingerprint,
 )
 from fairveil.text.document import Document, Edits, Segment, holds_text, notify
+from fairveil.text.spans import Edit, apply_edits
 
 SCHEMA = """
 CREATE TABLE entries (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, body BLOB);
@@ -99,7 +100,7 @@ class Restorer:
         edited = [value for value in values if is_edited(value)]
         digests = self._scratch.digest(written), self._scratch.digest(edited)
         self._scratch.sql.execute("INSERT INTO restored VALUES (?, ?)", digests)
-        return record, record.edits_to(texts)
+        return record, _undoing(record, texts, values)
 
     def finish(self, hashes: Mapping[str, str], sha256: str) -> None:
         """Check what only the whole vault can tell, given its ``hashes`` and that of the file."""
@@ -280,3 +281,15 @@ def _original_paragraph(value: StoredValue, found: str) -> str | None:
             is_converted = ends and not set(ends) & set(written or "\n")
             return (LINE_END.sub(ends[0], original) if is_converted else original) + kept
     return None
+
+
+def _undoing(record: Document, texts: Sequence[str], values: Sequence[StoredValue]) -> Edits:
+    """Undo each edit by itself where that gives ``texts``, so that words stay in their runs."""
+    stored, edits = {value["column"]: value for value in values}, record.edits_to(texts)
+    for number, segment in enumerate(record.segments):
+        own = stored[segment.column].get("edits", ()) if segment.column in stored else ()
+        undoing = [Edit(start, start + len(new), old) for start, new, old in own]
+        fits = undoing and undoing[-1].end <= len(segment.text)
+        if fits and apply_edits(segment.text, undoing) == texts[number]:
+            edits[number] = undoing
+    return edits

@@ -24,14 +24,14 @@ _OFFICE = re.compile(r"[ovwmx]:\w+|st\d:\w+")
 _STYLING = frozenset(
     "align bgcolor border cellpadding cellspacing charset class clear color colspan dir face "
     "height http-equiv lang link nowrap rel role rowspan size target type valign vlink width "
-    "xmlns".split()
+    "xmlns d fill integrity media nonce points sizes stroke viewbox".split()
 )
-_PLAIN_VALUE = re.compile(r"[\w\s#%.,:;/'-]*")
+_PLAIN_VALUE = re.compile(r"[\w\s#%.,:;/'+=()-]*")
 # The ">" is optional so that a tag without one is passed over once.
 _TAG = re.compile(
     r"""<!--(?:\[if[\w\s!()&|]{1,40}\]>)? | (?:<!\[endif\])?--> | <!\[(?:if[\w\s!]{1,40}|endif)\]>
       | (?P<cue><[0-9:]{5,9}\.[0-9]{3}> | </?c(?:\.[\w.-]++)?>)    # WebVTT's timed words
-      | </?(?P<name>!?[A-Za-z][\w:]{0,30}+)(?=[\s/>])
+      | </?(?P<name>!?[A-Za-z][\w:-]{0,60}+)(?=[\s/>])
         (?P<attributes>(?>=\s?"[^"]*+"|=\s?'[^']*+'|[^<>])*+)(?P<close>>)?""",
     re.VERBOSE,
 )
@@ -57,10 +57,14 @@ def read_markup(text: str) -> SourceMap:
         return SourceMap(text)
     codes: list[Encoded] = []
     regions = []
-    is_mark_closed = "</mark>" in text
+    is_mark_closed, is_whole = "</mark>" in text, is_page(text)
+    closed = set(re.findall(r"</([\w:-]++)", text.lower())) if is_whole else set()
     for tag in _TAG.finditer(text):
         name = (tag["name"] or "").lower()
-        if (codes and tag.start() < codes[-1].end) or not _is_tag(tag, name, is_mark_closed):
+        # A page may have elements of any name, such as those of SVG or of its own.
+        is_element = is_whole and tag["close"] and (name in closed or "=" in tag["attributes"])
+        is_tag = is_element or _is_tag(tag, name, is_mark_closed)
+        if not is_tag or (codes and tag.start() < codes[-1].end):
             continue
         end, shown = tag.end(), list(_shown_values(text, tag, name))
         is_opening = name == "style" and tag[0][1] != "/"
@@ -86,6 +90,10 @@ def _is_tag(tag: re.Match[str], name: str, is_mark_closed: bool) -> bool:
     if len(name) > 1 and tag["name"].istitle() and "=" not in tag["attributes"]:
         return False
     return is_html_tag(name)
+
+
+def is_page(text: str) -> bool:
+    return re.search(r"(?i)<(?:!doctype html|html|body)[\s>]", text) is not None
 
 
 def is_html_tag(name: str) -> bool:
