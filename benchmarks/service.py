@@ -3,8 +3,11 @@
 Both analyzers run in one process behind uvicorn, and look for persons in the same sentences.
 """
 
+import json
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
@@ -44,12 +47,18 @@ def messages_of(data, count):
 
 def throughput(server, texts):
     """Return the requests for each second of the clock, and of the server's processor time."""
-    with httpx2.Client(timeout=120) as http, ThreadPoolExecutor(CLIENTS) as pool:
+    # A plain client leaves the processor to the server.
+    own = threading.local()
 
-        def ask(text):
-            body = {"text": text, "language": "en", "entities": ["PERSON"]}
-            return len(http.post(f"{server.url}/analyze", json=body).raise_for_status().json())
+    def ask(text):
+        own.http = getattr(own, "http", None) or HTTPConnection(server.url.removeprefix("http://"))
+        body = {"text": text, "language": "en", "entities": ["PERSON"]}
+        own.http.request("POST", "/analyze", json.dumps(body).encode())
+        answer = own.http.getresponse()
+        assert answer.status == 200
+        return len(json.load(answer))
 
+    with ThreadPoolExecutor(CLIENTS) as pool:
         assert sum(pool.map(ask, texts[:50]))
         process = psutil.Process(server.pid)
         clock, used = perf_counter(), sum(process.cpu_times()[:2])
