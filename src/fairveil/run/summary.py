@@ -174,7 +174,7 @@ class Tally:
             seconds=seconds,
             name_columns=tuple(self.name_columns),
             notices=(*self.all_notices(), *self.combinations.notices(), *notices),
-            uniqueness=self.combinations.measure(),
+            uniqueness=self.combinations.measured,
         )
 
     def all_notices(self) -> list[str]:

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
@@ -48,7 +48,7 @@ class Uniqueness:
         return f"{text} Without {self.cause}, {left:.1%} would be unique." if self.unique else text
 
 
-@dataclass(slots=True)
+@dataclass
 class Combinations:
     """The rows with each combination of values. Files with the same columns are one table."""
 
@@ -83,7 +83,9 @@ class Combinations:
         size = max(map(len, self.tables.values()), default=0)
         self._give_up_if(other.is_too_large or size > MOST_COMBINATIONS)
 
-    def measure(self) -> tuple[Uniqueness, ...]:
+    @cached_property
+    def measured(self) -> tuple[Uniqueness, ...]:
+        """Read it only once all files are counted."""
         return tuple(_measure(*table) for table in self.tables.items() if table[1])
 
     def notices(self) -> list[str]:

@@ -14,8 +14,8 @@ from fairveil.text.spans import Edit, Span
 from fairveil.text.words import fold
 
 DOUBTS = 12
-# A minute's reading is about 200 words, of which a third go to the rest of the page.
-_CHARACTERS_A_MINUTE = 800
+# A minute's reading is about 200 words, of which a fifth go to the rest of the page.
+_CHARACTERS_A_MINUTE = 950
 _PASSAGES_A_MINUTE = 10
 
 

@@ -91,7 +91,7 @@ const missesIn = (root) => all("dd", root).flatMap((excerpt) => labelled(excerpt
 
 function newCorrections() {
   const marked = missesIn(byId("sample")).map(({ phrase, kind }) => [phrase, kind]);
-  const ticked = all("#leftovers input:checked").map((box) => [box.value, "person"]);
+  const ticked = all("#leftovers input[value]:checked").map((box) => [box.value, "person"]);
   const changed = treatments.filter((select) => select.value !== select.dataset.was);
   return {
     misses: new Map([...ticked, ...marked]),
