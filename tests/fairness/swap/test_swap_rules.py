@@ -70,6 +70,18 @@ def swapped(text, **options):
         ("[King George] met Queen [Anne].", "[Queen Georgina] met King [Arthur]."),
         ("[James Henry] came. [Henry] sat.", "[Jennifer Henry] came. [Henry] sat."),
         ("[MARY] and [mary] and [Reed, Mary]", "[MARK] and [mark] and [Reed, Mark]"),
+        ("Captain, Women's Chess Club", "Captain, Men's Chess Club"),
+        ("Society of Women Engineers, Girl Scouts", "Society of Men Engineers, Boy Scouts"),
+        ("Girls Who Code; Women in Finance", "Boys Who Code; Men in Finance"),
+        ("the Kappa Sorority and the Girls' Choir", "the Kappa Fraternity and the Boys' Choir"),
+        ("_She_ left _her book_ with *him*.", "_He_ left _his book_ with *her*."),
+        ("A friend of his called me.", "A friend of hers called me."),
+        ("A colleague of his arrived late.", "A colleague of hers arrived late."),
+        ("A friend of his estranged wife won.", "A friend of her estranged husband won."),
+        ("His mother boards, a male patient.", "Her father boards, a female patient."),
+        ("[Jamal Washington] and [Latoya]", "[Tamika Washington] and [Tyrone]"),
+        ("[Jamal Haddad] and [Meredith Jackson]", "[Jamila Haddad] and [Geoffrey Jackson]"),
+        ("[Tom] & [Mary] came.", "[Anna] & [Mark] came."),
         ("An [Arnold Lee] film, a [Tom Lee] book", "An [Amanda Lee] film, an [Anna Lee] book"),
     ],
 )
@@ -104,6 +116,10 @@ def test_one_way(text, expected):
         "[Sam Reed] read of [Jesus Christ] in a [Christian] book by [ibn Muhammad].",
         "[Zheng He] sailed to [Wellington].",
         "A man-made lake, a mother tongue, two daughter cells, and nobody to man the boat",
+        "If s/he asks, or (s)he does, call get_he_count.",
+        "A male USB plug fits the female socket on the daughter board.",
+        "[Simon] & Schuster, Procter & [Gordon], [Simon & Schuster]",
+        "We saw Little Women, Mad Men, the X-Men League and Men in Black.",
         "It took 5 ms to count the human shepherds in MS Word.",
         "See https://example.org/his/wife or write to [john].king@her.example",
     ],
@@ -121,9 +137,17 @@ def test_names_can_be_kept():
 def test_partners_are_mutual_and_of_the_other_gender():
     table = partners()
     assert len(table) > 3000
+    shared = origins()["Arabic"].partners.keys() & origins()["African-American"].partners
     for key, (name, sex) in table.items():
         back, other = table[name_key(name)]
-        assert (name_key(back), other != sex) == (key, True)
+        assert other != sex
+        assert name_key(back) == key or name_key(name) in shared
+
+
+def test_the_english_names_are_of_no_other_origin():
+    english, *others = origins().values()
+    assert [key for other in others for key in other.partners if key in english.partners] == []
+    assert not {"jose", "ahmed", "priya", "carlos", "fatima"} & english.keys
 
 
 def test_two_people_never_merge():

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
+import regex
+
 from fairveil.fairness.swap.nouns import names_place
 from fairveil.fairness.swap.origins import (
     Origin,
@@ -26,6 +28,8 @@ from fairveil.replace.record import Marked
 from fairveil.text.casing import casing_of, recase
 from fairveil.text.spans import Edit, apply_edits
 
+_AND_AFTER = regex.compile(r" ?& ?(\p{Lu}\p{Ll}+)")
+_AND_BEFORE = regex.compile(r"(?r)(\p{Lu}\p{Ll}+) ?& ?")
 _PRONOUN = re.compile(r"\b(?:(she|her|hers|herself)|he|him|his|himself)\b", re.IGNORECASE)
 
 
@@ -133,7 +137,7 @@ def swap_given_names(record: Sequence[Marked]) -> tuple[dict[int, list[Edit]], C
         if not word.is_given or " " in word.text or word.key in vocabulary().titles:
             continue
         if word.key in never_swapped() or (
-            not segment.role and _is_place(segment.text, word.mention)
+            not segment.role and _is_no_person(segment.text, word.mention)
         ):
             continue
         told = person.gender if person.has_title or person.gender in spoken_of else ""
@@ -153,7 +157,14 @@ def swap_given_names(record: Sequence[Marked]) -> tuple[dict[int, list[Edit]], C
     return edits, left
 
 
-def _is_place(text: str, mention: Mention) -> bool:
+def _is_no_person(text: str, mention: Mention) -> bool:
+    """Recognise a place, and a firm such as "Simon & Schuster", whose partners are surnames."""
+    first_end = mention.start + mention.name.parts[0].end
+    other = _AND_AFTER.match(text, first_end)
+    if not other and first_end == mention.end:
+        other = _AND_BEFORE.match(text, endpos=mention.start)
+    if other and not language("en").look_up(name_key(other[1])).gender:
+        return other[1].lower() not in vocabulary().titles
     _, *later = mention.name.parts
     return names_place(text, mention.start, mention.end) or any(
         part.key in word_class("places") for part in later
@@ -191,10 +202,16 @@ def _full_name(word: NameWord) -> list[str]:
     return [word.key, *(key for key in others if key not in word.key)]
 
 
+def _partner(word: NameWord) -> str:
+    """The surname settles a name of two origins: Jamal Haddad, Jamal Washington."""
+    _, *others = _full_name(word)
+    return (origin_of(*others).partners.get(word.key) or partners()[word.key]).name
+
+
 def _choose(found: Sequence[tuple[NameWord, Sex]]) -> dict[str, str]:
     """Keep different names different: one without a partner avoids those that are taken."""
     words = {word.key: (word, sex) for word, sex in found}
-    chosen = {key: partners()[key].name for key in words if key in partners()}
+    chosen = {key: _partner(word) for key, (word, _) in words.items() if key in partners()}
     taken = {*words, *map(name_key, chosen.values())}
     for key in sorted(words.keys() - chosen.keys()):
         word, sex = words[key]

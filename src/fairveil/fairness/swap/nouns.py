@@ -22,6 +22,9 @@ _AUDIENCES = ("ladies", "gentlemen", "sirs")
 _ALSO_GIVEN_NAMES = ("duke", "earl", "baron")
 _NATIONALITY = re.compile(r"\w+(?:ish|ese|ian|ican|ench|utch)|german")
 _POSSESSIVE = re.compile(r"['’][sS]\b")
+_PLURAL_POSSESSIVE = re.compile(r"(?i)(?<=men)['’]s\b|(?<=s)['’](?!\w)")
+_STANDARD = re.compile(r"[A-Z]{2}|\d")
+_LINKS = ("of", "in", "for", "and", "&", "the")
 _WORD = re.compile(r"[^\W\d_]+")
 _PHRASE = re.compile(r"((\w+[ -]\w+)(?:[ -]\w+)?)")
 _HEADLINE_REACH = 150
@@ -38,7 +41,11 @@ def swap_noun(text: str, start: int, end: int, name: Span | None, *, precedes_na
         is_title = word != "ms" or written == "Ms" or precedes_name
         is_title &= written != "MR" or precedes_name or text.isupper()
         return known.counterparts[word] if is_title else ""
-    if names_place(text, start, end) or _is_idiom(text, start):
+    if _is_idiom(text, start) or _is_other_sense(word, text, start, end):
+        return ""
+    if word in word_class("members") and _names_group(text, start, end):
+        return known.counterparts[word]
+    if names_place(text, start, end):
         return ""
     before, following = word_before(text, start)[0], words_after(text, end, 1)[0]
     if name:
@@ -77,6 +84,36 @@ def _is_idiom(text: str, start: int) -> bool:
     match = _PHRASE.match(text, start)
     phrases = [phrase.lower() for phrase in match.groups("")] if match else []
     return not vocabulary().idioms.isdisjoint([*phrases, *(p.replace("-", " ") for p in phrases)])
+
+
+def _is_other_sense(word: str, text: str, start: int, end: int) -> bool:
+    """Recognise the "male" and "daughter" of hardware: "a male USB plug", "the daughter board"."""
+    # A standard's name or a size may come between.
+    after = (each for each in words_after(text, end, 3) if not _STANDARD.match(each))
+    following = next(after, "").lower().removesuffix("s")
+    if word in ("male", "female"):
+        return following in word_class("connectors")
+    is_kin = word_before(text, start)[0].lower() in ("his", "her", "my")
+    is_thing = following in word_class("related_things")
+    return word in ("daughter", "mother", "sister") and is_thing and not is_kin
+
+
+def _names_group(text: str, start: int, end: int) -> bool:
+    """Recognise "Women's Chess Club", "Society of Women Engineers" and "Girls Who Code"."""
+    if text[start:end].islower() or text[start - 1 : start] == "-":
+        return False
+    possessive = _PLURAL_POSSESSIVE.match(text, end)
+    after = words_after(text, possessive.end() if possessive else end, 4)
+    before = _WORD.findall(text[max(0, start - _HEADLINE_REACH) : start].rpartition("\n")[2])
+    near = [
+        word.lower()
+        for side in ([text[start:end], *after], reversed(before))
+        for word in takewhile(lambda word: word[:1].isupper() or word in _LINKS, side)
+    ]
+    if possessive:
+        return after[0][:1].isalnum() and word_class("streets").isdisjoint(near)
+    is_field = after[0].lower() in ("in", "who") and after[1][:1].isupper()
+    return is_field or any(word.removesuffix("s") in word_class("groups") for word in near)
 
 
 def _is_title_in_name(word: str, before: str, following: str, is_first: bool, leads: bool) -> bool:

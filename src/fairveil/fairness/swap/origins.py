@@ -3,7 +3,7 @@
 import tomllib
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -40,10 +40,18 @@ class Origin:
     unisex: tuple[str, ...] = ()
     locale: str | None = None
     surname_first: bool = False
+    shares_surnames: bool = False
+    more: tuple[str, ...] = ()
+
+    @cached_property
+    def partners(self) -> dict[str, "Partner"]:
+        men, women = self.male + self.more[::2], self.female + self.more[1::2]
+        return _mutual(zip(men, women, strict=True))
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(map(name_key, (*self.male, *self.female, *self.unisex, *self.surnames)))
+        surnames = () if self.shares_surnames else self.surnames
+        return frozenset(map(name_key, (*self.partners, *self.unisex, *surnames)))
 
     @cached_property
     def pool_keys(self) -> frozenset[str]:
@@ -64,9 +72,10 @@ def origins() -> Mapping[str, Origin]:
     tables = tomllib.loads(Path(__file__).with_name("origins.toml").read_text("utf-8"))
     found = {}
     for name, table in tables.items():
-        paired = table.pop("pairs").replace(",", "").split()
-        table |= {key: tuple(table.get(key, "").split()) for key in ("surnames", "unisex")}
-        found[name] = Origin(name, tuple(paired[::2]), tuple(paired[1::2]), **table)
+        for key in ("pairs", "more", "surnames", "unisex"):
+            table[key] = tuple(table.get(key, "").replace(",", "").split())
+        paired = table.pop("pairs")
+        found[name] = Origin(name, paired[::2], paired[1::2], **table)
     return found
 
 
@@ -106,26 +115,26 @@ class Partner(NamedTuple):
 
 @cache
 def partners() -> dict[str, Partner]:
-    """Map names' keys to partners. If A's partner is B, then B's is A.
+    """Map names' keys to partners. If A's partner is B, then B's is A, unless two origins share A.
 
     The commonest names are paired in origins.toml, so that their partners are common too. The
     rest are paired within each language's pools, by how they begin.
     """
-    table: dict[str, Partner] = {}
-
-    def enter(male: str, female: str) -> None:
-        table[name_key(male)] = Partner(female, "male")
-        table[name_key(female)] = Partner(male, "female")
+    table = {key: each for origin in origins().values() for key, each in origin.partners.items()}
 
     def single(origin: Origin, sex: Sex) -> list[str]:
         return [name for name in _more_names(origin, sex) if name_key(name) not in table]
 
     for origin in origins().values():
-        for male, female in zip(origin.male, origin.female, strict=True):
-            enter(male, female)
-    for origin in origins().values():
-        for male, female in _pair_up(single(origin, "male"), single(origin, "female")):
-            enter(male, female)
+        table |= _mutual(_pair_up(single(origin, "male"), single(origin, "female")))
+    return table
+
+
+def _mutual(pairs: Iterable[tuple[str, str]]) -> dict[str, Partner]:
+    table = {}
+    for male, female in pairs:
+        table[name_key(male)] = Partner(female, "male")
+        table[name_key(female)] = Partner(male, "female")
     return table
 
 

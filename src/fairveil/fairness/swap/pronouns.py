@@ -28,7 +28,8 @@ def swap_pronoun(text: str, start: int, end: int) -> str:
     if pronoun == "his":
         # A capital begins a name or a title, whatever the word: "his US visa".
         is_name = written[0][:1].isupper() and written[0] != "I" and text[start:end] == "his"
-        return "hers" if not is_name and _stands_alone(after) else "her"
+        is_alone = _stands_alone(after) or _ends_double_genitive(text, start, after)
+        return "hers" if is_alone and not is_name else "her"
     before = word_before(text, start)[0].lower()
     is_opening = text[start:end] == "Her" and after[0][:1].isalnum()
     # "Her and his mother" is more often two people.
@@ -61,6 +62,19 @@ def _stands_alone(after: Sequence[str]) -> bool:
     if after[0] in ("may", "forward", "off", "inside", "outside", "near", "down", "above", "away"):
         return _ends_phrase(after[1]) or after[1] in word_class("verbs")
     return _ends_phrase(next(dropwhile(word_class("degrees").__contains__, after), ""))
+
+
+def _ends_double_genitive(text: str, start: int, after: Sequence[str]) -> bool:
+    """Tell "a friend of his called me" from "a friend of his mother"."""
+    before, at = word_before(text, start)
+    if before.lower() != "of":
+        return False
+    word, following = [*dropwhile(_is_adverb, after), "", ""][:2]
+    is_participle = word.endswith("ed") and word not in word_class("nouns_in_ed")
+    if word_before(text, at)[0].lower().removesuffix("s") not in word_class("owned"):
+        return False
+    has_no_noun = _ends_phrase(following) or following in word_class("times", "directions", "when")
+    return word in word_class("finite_verbs") or (is_participle and has_no_noun)
 
 
 def _is_object(before: str, after: Sequence[str], written: Sequence[str]) -> bool:

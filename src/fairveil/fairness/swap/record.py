@@ -19,7 +19,11 @@ from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span, apply_edits
 from fairveil.text.words import fold
 
-_WORD = re.compile(r"(?i:\bma['’]am\b)|[\w\u0300-\u036f\u00ad]+")
+# "S/he" is one word. Underscores around a word are emphasis, and those inside make an identifier.
+_WORD = re.compile(
+    r"(?i:\bma['’]am\b|\bs/he\b|\(s\)he\b|\b(?:wo/|\(wo\))m[ae]n\b)"
+    r"|[^\W_](?:_*(?:[^\W_]|[\u0300-\u036f\u00ad]))*"
+)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]*@\w[\w.-]*")
 _GAP_AFTER_TITLE = re.compile(r" ?\.?\s{0,3}")
 _CODE = re.compile(
