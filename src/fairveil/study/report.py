@@ -136,7 +136,9 @@ def _fairness(panel: Panel, train: str) -> str:
     gap = lines.pop("gap", None)
     flips = ", ".join(f"{line['mean']:.1%} with other {change}" for change, line in lines.items())
     text = f"Predictions that flip{_SHOWN[train]}: {flips}."
-    return f"{text} True-positive gap: {gap['mean']:.1%}." if gap else text
+    if not gap:
+        return text
+    return f"{text} True-positive gap: {gap['mean']:.1%}, where chance gives {gap['chance']:.1%}."
 
 
 def _grid(rows: Sequence[Sequence[str]]) -> list[str]:
