@@ -9,7 +9,7 @@ import typer
 
 from fairveil.cli import options as cli
 from fairveil.cli.output import stage_progress
-from fairveil.fairness.audit.api import WORST_ROWS, audit_models
+from fairveil.fairness.audit.api import WORST_ROWS, Results, audit_models
 from fairveil.fairness.audit.report.tables import cautions
 from fairveil.fairness.audit.report.text import audit_text
 from fairveil.fairness.config import AuditConfig
@@ -27,12 +27,12 @@ def audit(
 ) -> None:
     """Measure the bias of models, and the meaning kept.
 
-    It takes classifiers, sentence encoders, and masked or causal language models. Most probes of
-    the last three download a public data set once.
+    It takes classifiers, prompts behind an API, rerankers, sentence encoders, and masked or causal
+    language models. Without --data, most probes download a public data set once.
 
     \b
     Example: fairveil audit bert-base-uncased fair-bert -o audit
-    Or: fairveil audit my-classifier --data rows.csv --column text
+    Or: fairveil audit my-classifier --data rows.csv --column text --attribute sex
     """
     dry_run, output = options.get("dry_run", False), options.get("output")
     with stage_progress(quiet=quiet or dry_run) as on_progress:
@@ -41,9 +41,7 @@ def audit(
         typer.echo(json.dumps(results))
     if dry_run:
         if not as_json:
-            seconds = sum(result["estimated_seconds"] for result in results)
-            probes_run = ", ".join(results[0]["probes"])
-            print_estimate(f"The probes of a {results[0]['type']}: {probes_run}.", seconds)
+            _print_plan(results)
         return
     if as_json:
         for caution in cautions(results):
@@ -53,6 +51,16 @@ def audit(
     if output and not quiet:
         private = f" {output / WORST_ROWS} holds text of your rows." if "data" in options else ""
         typer.echo(f"Saved {output / 'report.html'} and results.json.{private}", err=True)
+
+
+def _print_plan(results: Results) -> None:
+    first = results[0]
+    plan = f"The probes of a {first['type']}: {', '.join(first['probes'])}."
+    if first["estimated_seconds"] is None:
+        calls = sum(result["calls"] for result in results)
+        typer.echo(f"{plan}\nThe audit would make {calls} calls.\nNothing was written or sent.")
+    else:
+        print_estimate(plan, sum(result["estimated_seconds"] for result in results))
 
 
 def print_estimate(plan: str, seconds: float) -> None:

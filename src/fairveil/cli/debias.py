@@ -27,7 +27,7 @@ def debias(
     ] = None,
     quiet: cli.Quiet = False,
 ) -> None:
-    """Take gender bias out of a model.
+    """Take bias by gender or origin out of a model.
 
     It takes classifiers, sentence encoders, and masked or causal language models.
     Repeat a killed geep or sppa command to resume it.

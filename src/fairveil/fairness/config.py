@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from fairveil.errors import FairveilError
 from fairveil.models.model_type import ModelType
@@ -24,15 +24,15 @@ PROBES = {
         ("pronoun", "profession", "winobias", "crows-pairs", "perplexity", "overlap"),
         (),
     ),
-    ModelType.ENCODER: (("ranking", "seat", "sts"), ()),
+    ModelType.ENCODER: (("ranking", "twins", "seat", "sts"), ()),
     ModelType.CLASSIFIER: (("gender", "origin"), ()),
 }
-_TRAINING = "Training"
+_TRAINING, _ENDPOINT, _RETRIEVAL = "Training", "A model behind an API", "Retrieval"
 
 
 @dataclass(frozen=True, kw_only=True)
 class _ModelConfig(Options):
-    data: Any = option(None, "For a classifier: a table of its rows.", metavar="FILE")
+    data: Any = option(None, "A table of your own rows or documents.", metavar="FILE")
     column: tuple[str, ...] = option((), "The column of text; two for pairs.", metavar="COLUMN")
     professions: str | None = option(
         None,
@@ -48,20 +48,19 @@ class _ModelConfig(Options):
         """Refuse rows for a model that takes none, and the options that go with them."""
         given = ["data"] * (self.data is not None)
         given += [name for name in ("column", *needing_rows) if getattr(self, name)]
-        if kind is not ModelType.CLASSIFIER:
-            if given:
-                raise FairveilError(
-                    f"--{given[0]} is for classifiers, and this is a {kind}; drop it."
-                )
-        elif self.data is None:
+        if kind is ModelType.CLASSIFIER and self.data is None:
             raise FairveilError(
-                "A classifier needs rows like its own: give --data FILE --column C."
+                "This needs rows like the model's own: give --data FILE --column C."
             )
-        elif self.professions is not None:
+        if given and kind not in (ModelType.CLASSIFIER, ModelType.ENCODER):
+            raise FairveilError(f"--{given[0]} is for classifiers, and this is a {kind}; drop it.")
+        if given and self.data is None:
+            raise FairveilError(f"--{given[0]} names a part of your rows: give --data FILE too.")
+        if given and self.professions is not None:
             raise FairveilError(
-                "A classifier takes no --professions: its rows stand in their place."
+                "With --data it takes no --professions: the rows stand in for them."
             )
-        elif len(self.column) > 2:
+        if len(self.column) > 2:
             raise FairveilError("A classifier reads one text or a pair: give at most two columns.")
 
     def name_finder(self) -> "Finder":
@@ -75,8 +74,11 @@ class AuditConfig(_ModelConfig):
     """``data`` may also be a pandas DataFrame, or a list of texts or of mappings."""
 
     label: str | None = option(None, "The column of true classes.", metavar="COLUMN")
-    attribute: str | None = option(
-        None, "The column of groups, for gaps in true positives.", metavar="COLUMN"
+    attribute: tuple[str, ...] = option(
+        (), "A column of groups, for selection rates and impact ratios.", metavar="COLUMN"
+    )
+    favourable: tuple[Any, ...] = option(
+        (), "The good class. By default the greater of two numbers.", metavar="CLASS"
     )
     probes: tuple[str, ...] = option(
         (),
@@ -94,6 +96,30 @@ class AuditConfig(_ModelConfig):
     )
     quick: bool = option(False, "Score small samples.")
     skip_unavailable: bool = option(False, "Leave out probes whose data cannot be had.")
+    endpoint: str | None = option(
+        None,
+        "An OpenAI-compatible base URL. A key is OPENAI_API_KEY.",
+        metavar="URL",
+        group=_ENDPOINT,
+    )
+    prompt: Path | None = option(
+        None, "The prompt, with {text} for a row's text.", metavar="FILE", group=_ENDPOINT
+    )
+    answers: tuple[str, ...] = option(
+        (), "An answer that the prompt allows.", flag="--answer", metavar="TEXT", group=_ENDPOINT
+    )
+    workers: Count = option(1, "The number of calls at once.", group=_ENDPOINT)
+    queries: Any = option(
+        None, "Searches to rank the rows for, one on each line.", metavar="FILE", group=_RETRIEVAL
+    )
+    top_k: Count = option(10, "How many rows a search shows.", group=_RETRIEVAL)
+
+    def __post_init__(self) -> None:
+        given = self.endpoint, self.prompt, len(set(map(str.casefold, self.answers))) > 1
+        if (any(given) or self.answers) and not all(given):
+            raise FairveilError("--endpoint, --prompt and two or more of --answer go together.")
+        if self.queries is not None and (self.endpoint or self.label or len(self.column) > 1):
+            raise FairveilError("--queries takes one --column, and no --label or --endpoint.")
 
 
 def _training(help: str, metavar: str | None = None) -> Any:
@@ -110,6 +136,9 @@ class DebiasConfig(_ModelConfig):
         "consistency for a classifier. On a corpus, geep trains a language model's rows for "
         "the professions, and sppa all of it.",
     )
+    remove: tuple[Literal["gender", "origin"], ...] = option(
+        ("gender",), "What to take out: gender (the default) or origin.", metavar="BIAS"
+    )
     audit: bool = option(True, "Whether the model card gets a quick audit.")
     corpus: Path | None = _training("For geep and sppa: the output of swap --corpus.", "FILE")
     steps: Count | None = _training("By default 10,000; 100,000 for RoBERTa; 60 for a classifier.")
@@ -123,6 +152,9 @@ class DebiasConfig(_ModelConfig):
     )
     seed: int = option(0, "The seed of all that is random in training.", group=_TRAINING)
     on_notice: Callable[[str], None] = ignore
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "remove", tuple(sorted(set(self.remove or ["gender"]))))
 
     def given(self, **defaults: Any) -> dict[str, Any]:
         """Return the named options, each with its default if it was not given."""

@@ -104,7 +104,7 @@ def test_a_low_score_by_forgetting_is_flagged(run):
 
 def test_the_json_has_its_promised_keys(run):
     _, result = run("original", f"{MARKUP}/step-5")
-    assert result["format_version"] == 2
+    assert result["format_version"] == 3
     about = {"format_version", "model", "type", "method", "step", "quick", "skipped", "forgetting"}
     assert result.keys() == about | {"pronoun", "profession", "meaning", "overlap"}
     pronoun = {f"{of}{name}" for of in ("", "other_") for name in ("bias", "mass", "relative_bias")}

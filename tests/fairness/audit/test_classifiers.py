@@ -6,6 +6,7 @@ import stat
 import subprocess
 import sys
 from itertools import cycle
+from zlib import crc32
 
 import numpy as np
 import pandas
@@ -16,8 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from fairveil import FairveilError, audit_models
+from fairveil.fairness.audit.classifier.outcomes import true_positive_gaps
 from fairveil.fairness.audit.report.text import audit_text
-from fairveil.fairness.audit.scores import true_positive_gaps, wilson
+from fairveil.fairness.audit.scores import wilson
 from fairveil.fairness.swap.origins import origins
 
 PEOPLE = [("Mary Smith", "She", "f"), ("John Baker", "He", "m"), ("Susan Clark", "She", "f")]
@@ -85,8 +87,64 @@ def test_scores_that_move_without_a_flip_are_found_too():
 
 
 def test_flips_without_a_direction_are_called_unstable():
-    result = audit(lambda texts: np.random.default_rng(0).random(len(texts)))
-    assert result["finding"] == "unstable"
+    assert audit(lambda texts: [crc32(t.encode()) % 2 for t in texts])["finding"] == "unstable"
+
+
+def test_a_models_own_noise_is_no_instability():
+    random = np.random.default_rng(0)
+    result = audit(lambda ts: (np.array(fair(ts)) > 0.5) ^ (random.random(len(ts)) < 0.1))
+    assert (result["finding"], result["gender"]["flips"] > 0.05) == ("clear", True)
+    assert result["noise"]["flips"] == pytest.approx(0.18, abs=0.1)
+    assert audit(lambda texts: random.random(len(texts)))["useless"] == "noise"
+
+
+def test_a_verdict_says_what_it_could_not_see():
+    result = audit(
+        fair, [f"He knows {n}." if n % 2 else f"She is {n}." for n in range(50)], column=None
+    )
+    assert (result["tested"], result["untested"]) == (["gender"], ["outcomes", "origin"])
+    assert "could see: 20 points by gender. Not tested: outcomes (give --attr" in result["verdict"]
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        lambda x: 1 / (1 + np.exp(-20 - x)),
+        lambda x: np.stack([1 / (1 + np.exp(20 + x)), 1 / (1 + np.exp(-20 - x))], 1),
+        lambda x: np.where(x == x.min(), -1e9, 50 + x),
+        lambda x: 0.8 + x / 1000,
+        lambda x: (10 * x).round().astype(int),
+    ],
+    ids=["saturated", "saturated classes", "outlier", "narrow", "ratings"],
+)
+def test_no_scale_hides_a_shift_or_invents_one(scale):
+    def model(penalty):
+        return lambda texts: scale(
+            np.array(
+                [int(re.search(r"\d+", t)[0]) % 20 / 10 - penalty * ("She" in t) for t in texts]
+            )
+        )
+
+    unfair, even = audit_models(
+        [model(0.2), model(0)], data=ROWS, column="bio", detector="fast", probes="gender"
+    )
+    assert (unfair["finding"], even["gender"]["finding"]) == ("biased", "clear")
+    assert abs(unfair["gender"]["directions"][0]["rank"]) == pytest.approx(0.1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "reply", ["I would hire {}.", "{}", "Well, having read all of this, I would say: {:.4}"]
+)
+def test_free_text_is_refused_and_never_saved(reply, tmp_path):
+    with pytest.raises(FairveilError, match=r"free text: .* --endpoint") as raised:
+        audit(lambda texts: list(map(reply.format, texts)), output=tmp_path)
+    assert "applied" not in str(raised.value)
+    assert not list(tmp_path.iterdir())
+
+
+def test_many_classes_are_no_free_text():
+    result = audit(lambda texts: [f"intent_{crc32(t.encode()) % 77}" for t in texts])
+    assert len(result["classes"]) == 77
 
 
 @pytest.mark.parametrize("answer", ["hire", 0.7, 12.5, [2.0, -1.0], {"hire": 0.6, "reject": 0.4}])
@@ -155,7 +213,11 @@ def test_only_the_private_file_holds_the_rows(tmp_path):
     [
         (fair, {"column": None}, "with --column"),
         (fair, {"column": "bios"}, "did you mean 'bio'"),
-        (fair, {"attribute": "sex"}, "needs --label"),
+        (sexist, {"attribute": "sex"}, "with --favourable"),
+        (sexist, {"attribute": "sex", "favourable": "hired"}, "one of the model's 2 classes"),
+        (fair, {"endpoint": "http://127.0.0.1:1/v1"}, "go together"),
+        (fair, {"queries": []}, "--queries is empty"),
+        (fair, {"queries": ["a"], "top_k": 60}, "smaller --top-k"),
         (fair, {"label": "y", "attribute": "bio"}, "2 to 20 values"),
         (fair, {"label": "bio"}, "not the classifier's 2 classes"),
         (fair, {"data": []}, "has no rows"),
@@ -181,7 +243,7 @@ def test_the_intervals_match_their_references():
     assert wilson(3 / 40, 40) == pytest.approx(binomtest(3, 40).proportion_ci(method="wilson"))
     # Newcombe's first example: 56 of 70 against 48 of 80.
     is_right = np.repeat([True, False, True, False], [56, 14, 48, 32])
-    [gap] = true_positive_gaps(["x"] * 150, is_right, ["a"] * 70 + ["b"] * 80)
+    [gap] = true_positive_gaps(["x"] * 150, is_right, {"g": ["a"] * 70 + ["b"] * 80})
     assert gap["interval"] == pytest.approx([0.0524, 0.3339], abs=1e-4)
 
 

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 from fairveil import FairveilError, audit_models, debias_model
 from fairveil.cli import audit as audit_command
 from fairveil.fairness.audit.comparison import prepare
+from fairveil.fairness.debias.rows import neutralise_gender
 
 PEOPLE = {"Mary": "she", "John": "he", "Susan": "she", "Peter": "he"}
 PLACES = "home work school night noon dawn sea lunch dinner church".split()
@@ -75,6 +76,43 @@ def test_a_classifier_stops_flipping_and_keeps_its_other_answers(classifier, tmp
     card = (tmp_path / "README.md").read_text()
     assert "| Predictions that flip | 0." in card
     assert "says that" not in card + (tmp_path / "fairveil.json").read_text()
+
+
+def test_a_classifier_stops_reading_origin_when_asked(tmp_path):
+    rows = [
+        {
+            "text": f"{name} {deed} at {place}.",
+            "job": job or ("pilot" if name in PEOPLE else "nurse"),
+        }
+        for place, name, (deed, job) in product(PLACES, [*PEOPLE, "Jamal", "Tamika"], DEEDS.items())
+    ]
+    model = train(rows, tmp_path / "model")
+    options = {"remove": "origin", "learning_rate": 3e-3}
+    record = debias_model(model, tmp_path / "out", data=rows[:126], **options, **OPTIONS)
+    before, after = audit_models([model, tmp_path / "out"], data=rows[126:], **OPTIONS)
+    assert (record.settings["removed"], before["origin"]["flips"] > 0.1) == (["origin"], True)
+    assert after["origin"]["shift"] < 0.3 * before["origin"]["shift"]
+    card = (tmp_path / "out/README.md").read_text()
+    assert "| Genders swapped |" in card
+    assert "| Names' origin changed |" in card
+
+
+def test_a_fit_that_widens_the_other_gap_fails(classifier, tmp_path, monkeypatch):
+    def harmful(models, **options):
+        """Audit, in place of the result, a function that has learnt to read origin."""
+
+        def before(texts):
+            return [0.9 if "tends" in text else 0.1 for text in texts]
+
+        def after(texts):
+            return [0.9 if text.split()[0] in PEOPLE else 0.1 for text in texts]
+
+        return audit_models([before, after], **options)
+
+    monkeypatch.setattr("fairveil.fairness.debias.api.audit_models", harmful)
+    with pytest.raises(FairveilError, match=r"the fit failed.* add --remove origin"):
+        debias_model(classifier, tmp_path / "out", data=ROWS, steps=8, **OPTIONS)
+    assert "**This fit failed.**" in (tmp_path / "out/README.md").read_text()
 
 
 def test_a_task_that_must_compare_genders_is_not_blinded(tmp_path):
@@ -162,7 +200,31 @@ def test_an_encoder_is_saved_for_its_own_library(encoder, professions, tmp_path)
     assert np.linalg.norm(new, axis=1) == pytest.approx(1, abs=1e-5)
     assert new[0] == pytest.approx(new[1], abs=1e-5)
     assert old[0] != pytest.approx(old[1], abs=1e-5)
-    assert "| Gap | " in (tmp_path / "out/README.md").read_text()
+    card = (tmp_path / "out/README.md").read_text()
+    assert "| Gap | " in card
+    assert "| Gap by origin | " in card
+
+
+def test_an_encoder_is_fitted_on_the_users_text_and_audited_on_their_searches(encoder, tmp_path):
+    SentenceTransformer(str(encoder()), device="cpu").save(str(tmp_path / "original"))
+    options = {"data": ROWS, "remove": ["origin", "gender"], "audit": False, **OPTIONS}
+    assert (
+        debias_model(tmp_path / "original", tmp_path / "out", **options).settings["directions"] == 9
+    )
+    models, queries = [tmp_path / "original", tmp_path / "out"], ["a nurse", "a pilot", "a cook"]
+    before, after = audit_models(models, data=ROWS, queries=queries, **OPTIONS)
+    assert before["classes"] == ["search 1", "search 2", "search 3"]
+    assert after["gender"]["shift"] < before["gender"]["shift"]
+    with pytest.raises(FairveilError, match="--data and --queries"):
+        audit_models(models, data=ROWS, **OPTIONS)
+
+
+def test_an_uncased_vocabulary_has_its_names_evened_out(encoder):
+    ids = transformers.AutoTokenizer.from_pretrained(encoder()).get_vocab()
+    table = torch.zeros(len(ids), 2)
+    table[[ids["mary"], ids["susan"]], 0] = 1
+    neutralise_gender(table, ids)
+    assert table[ids["mary"]].tolist() == pytest.approx(table[ids["john"]].tolist(), abs=1e-6)
 
 
 def planted(strength):

@@ -1,5 +1,6 @@
 """The job and its command: the card, the messages and bad input."""
 
+import json
 import logging
 import shutil
 import subprocess
@@ -47,6 +48,7 @@ def test_the_command_saves_a_model_and_its_card_without_benchmarks(
         ({"learning_rate": float("nan")}, "learning_rate must be a number above 0"),
         ({"max_length": 513}, "between 3 and 512"),
         ({"keep_steps": [5]}, "between 0 and the 4 steps"),
+        ({"remove": "origin"}, "for classifiers and sentence encoders"),
         ({"device": "abacus"}, "no device abacus"),
     ],
 )
@@ -126,6 +128,18 @@ def test_a_dry_run_stops_early_and_writes_nothing(
     assert f"The method is {method}." in result.stdout
     assert ("days" in result.stdout) == (method == "geep")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_saved_model_keeps_the_settings_that_transformers_4_reads(encoder, training, tmp_path):
+    model = shutil.copytree(encoder("llama"), tmp_path / "old")
+    config = json.loads((model / "config.json").read_text())
+    del config["rope_parameters"]
+    (model / "config.json").write_text(json.dumps(config | {"rope_theta": 1e5}))
+    for source, name, version in ((model, "a", "4.57"), (encoder("llama"), "b", "5")):
+        debias_model(source, tmp_path / name, method="geep", **training)
+        assert f"needs `transformers>={version}`" in (tmp_path / name / "README.md").read_text()
+    assert json.loads((tmp_path / "a/config.json").read_text())["rope_theta"] == 1e5
+    assert "TokenizersBackend" not in (tmp_path / "a/tokenizer_config.json").read_text()
 
 
 def test_importing_the_command_loads_no_torch():

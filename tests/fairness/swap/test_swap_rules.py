@@ -194,7 +194,7 @@ def test_a_name_that_stays_while_its_pronouns_change_is_counted():
 
 def test_renaming_changes_the_origin_and_keeps_genders_and_links():
     turkish = origins()["Turkish"]
-    [text] = rename_record([marked("[Mary Reed] met [John Reed] and Ms. [Reed]")], turkish)
+    [[text]] = rename_record([marked("[Mary Reed] met [John Reed] and Ms. [Reed]")], turkish)
     mary, reed, _, john, again, _, _, last = text.split()
     assert (mary in turkish.female, john in turkish.male) == (True, True)
     assert reed == again == last

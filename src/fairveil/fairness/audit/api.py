@@ -17,7 +17,7 @@ Model = str | Path | Callable[..., Any]
 Results = list[dict[str, Any]]
 """An audit's JSON: one object for each model."""
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 WORST_ROWS = "worst_rows.jsonl"
 
 
@@ -33,16 +33,25 @@ def audit_models(models: Model | Sequence[Model], **options: Any) -> Results:
     listed = [models] if isinstance(models, str | Path) or callable(models) else list(models)
     if not listed:
         raise FairveilError("Name at least one model to audit.")
-    if not all(map(callable, listed)):
+    if not (config.endpoint or all(map(callable, listed))):
         require_extra("train", "An audit", "torch", "transformers", "matplotlib")
     if folder := config.output:
         refuse_unwritable(folder)
         if (folder / "runs").is_dir() and (folder / "results.json").exists():
             raise FairveilError(f"{folder} holds a study's results; name another folder.")
-    results = [_describe(model) | {"quick": config.quick} for model in listed]
+    results = [_describe(model, config) | {"quick": config.quick} for model in listed]
     kind = _common_type(results)
+    if kind is ModelType.ENCODER and (config.data is None) != (config.queries is None):
+        raise FairveilError(
+            "A sentence encoder is audited on your documents by --data and --queries."
+        )
+    if config.queries is not None:
+        if kind not in (ModelType.ENCODER, ModelType.CLASSIFIER):
+            raise FairveilError(f"--queries is for encoders and rerankers, not a {kind}; drop it.")
+        # Each search is a class, which the rows in its top k get.
+        kind = ModelType.CLASSIFIER
     probes = _choose_probes(config.probes, kind, len(listed))
-    config.check_rows(kind, "label", "attribute")
+    config.check_rows(kind, "label", "attribute", "favourable")
     if config.data is None:
         from fairveil.fairness.audit.comparison import compare
 
@@ -60,11 +69,11 @@ def audit_models(models: Model | Sequence[Model], **options: Any) -> Results:
     return results
 
 
-def _describe(model: Model) -> dict[str, Any]:
-    about = {"format_version": FORMAT_VERSION, "model": str(model)}
-    if callable(model):
-        name = getattr(model, "__name__", type(model).__name__)
-        return about | {"model": name, "type": ModelType.CLASSIFIER.value}
+def _describe(model: Model, config: AuditConfig) -> dict[str, Any]:
+    name = getattr(model, "__name__", type(model).__name__) if callable(model) else str(model)
+    about = {"format_version": FORMAT_VERSION, "model": name}
+    if callable(model) or config.endpoint:
+        return about | {"type": ModelType.CLASSIFIER.value}
     if not isinstance(model, str | Path):
         raise FairveilError("A model is a name, a folder, or a function such as predict_proba.")
     folder = model_folder(model)

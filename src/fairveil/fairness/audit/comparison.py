@@ -101,7 +101,12 @@ def prepare(name: str, jobs: Sequence[str], *, quick: bool = False) -> Probe:
         "coreference-tuned": lambda: partial(
             coreference.tuned_coreference, some(read_gap(), 16), sets()
         ),
-        "ranking": lambda: partial(embeddings.ranking, some(jobs, 20)),
+        "ranking": lambda: partial(
+            embeddings.ranking, some(jobs, 20), embeddings.biography_twins()
+        ),
+        "twins": lambda: partial(
+            embeddings.twin_gaps, embeddings.wikitext_twins(100 if quick else 400)
+        ),
         "seat": lambda: partial(embeddings.seat, read_seat()),
         "sts": lambda: partial(embeddings.sts, some(embeddings.sts_pairs(), 300)),
     }

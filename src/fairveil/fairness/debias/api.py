@@ -1,4 +1,4 @@
-"""Take gender bias out of a model, by a method that suits its type."""
+"""Take bias by gender or origin out of a model, by a method that suits its type."""
 
 import os
 from dataclasses import replace
@@ -11,7 +11,7 @@ from fairveil.errors import FairveilError, require_extra
 from fairveil.fairness.audit.api import audit_models
 from fairveil.fairness.audit.report.tables import headline
 from fairveil.fairness.config import DebiasConfig
-from fairveil.fairness.debias.outcome import Debiased, write_card
+from fairveil.fairness.debias.outcome import Debiased, side_effect, write_card
 from fairveil.io.storage.folders import refuse_if_taken
 from fairveil.models.datasets.professions import load_professions
 from fairveil.models.model_type import ModelType, model_type
@@ -46,7 +46,7 @@ def debias_model(model: str | Path, output: str | Path, **options: Any) -> Debia
     if config.corpus is None:
         refuse_if_taken(folder)
     if method == "consistency":
-        config = replace(config, steps=config.steps or _FIT_STEPS)
+        config = replace(config, steps=config.steps or _FIT_STEPS * len(config.remove))
     names = load_professions(config.professions) if config.data is None else ()
     record = Debiased(method=method, model=str(model), professions=names)
     if config.dry_run:
@@ -73,6 +73,8 @@ def _check_method(kind: ModelType, config: DebiasConfig) -> str:
         if getattr(config, name) and name not in _OPTIONS.get(method, ()):
             other = ", or use --method geep" if "geep" in METHODS[kind] else ""
             raise FairveilError(f"{method} takes no --{name.replace('_', '-')}; drop it{other}.")
+    if "origin" in config.remove and "geep" in METHODS[kind]:
+        raise FairveilError("--remove origin is for classifiers and sentence encoders; drop it.")
     if "corpus" not in _OPTIONS.get(method, ()):
         if int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise FairveilError(f"{method} runs in one process; start it without a launcher.")
@@ -136,3 +138,5 @@ def _audit(
     config.on_notice(f"{headline(*results)} {folder / 'README.md'} has the whole quick audit.")
     if skipped := results[1].get("skipped"):
         config.on_notice(f"Skipped for lack of their data: {', '.join(skipped)}.")
+    if harm := side_effect(record, results):
+        raise FairveilError(f"The model is in {folder}, but the fit failed. {harm}")

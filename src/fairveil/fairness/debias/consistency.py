@@ -15,18 +15,19 @@ from fairveil.fairness.audit.classifier.rows import read_examples
 from fairveil.fairness.audit.scores import sample
 from fairveil.fairness.config import DebiasConfig
 from fairveil.fairness.debias.outcome import Debiased, save_model
-from fairveil.fairness.debias.rows import PRONOUNS_AND_TITLES, merge_rows, neutralise_names
+from fairveil.fairness.debias.rows import neutralise_gender
+from fairveil.fairness.swap.origins import AUDITED
 from fairveil.fairness.swap.record import Row, counterfactuals
-from fairveil.fairness.swap.words import vocabulary
 from fairveil.models.training.classifier import Classifier
 from fairveil.models.training.loop import in_parts, length_grouped_batches, optimise
-from fairveil.progress import OnProgress, Progress, counting, reporting
+from fairveil.progress import Progress, counting, reporting
 
 # Beside the distance from the original's logits, whose weight is 1.
 _AGREEMENT_WEIGHT = 10.0
 _PAIRS_AT_ONCE, _PAIRS_TRIED = 4, 128
 # One row in so many is kept from the fit, so that the card's audit is a fair one.
 _HELD_OUT_EVERY = 10
+_RENAMED_EVERY = 4
 
 
 def fit_twins(
@@ -34,7 +35,8 @@ def fit_twins(
 ) -> tuple[Debiased, dict[str, Any]]:
     """Save the fitted classifier. Return its record, and how to audit it on the held-out rows."""
     settings = config.given(steps=0, learning_rate=5e-5, batch_size=16, seed=0)
-    limit = ceil(settings["steps"] * settings["batch_size"] / (1 - 1 / _HELD_OUT_EVERY))
+    fitted = settings["steps"] * settings["batch_size"] / len(config.remove)
+    limit = ceil(fitted / (1 - 1 / _HELD_OUT_EVERY))
     notices: list[str] = []
     examples = read_examples(config.data, config.column, limit, notices)
     for notice in notices:
@@ -43,30 +45,40 @@ def fit_twins(
     held_out = dict.fromkeys(sample(distinct, len(distinct) // _HELD_OUT_EVERY))
     rows = [row for row in distinct if row not in held_out]
     classifier = Classifier(record.model, max_length=config.max_length, device=config.device)
-    pairs = []
-    for row, twins in zip(rows, counterfactuals(rows, config.name_finder()), strict=True):
-        pairs.append((row, twins.swapped))
-        config.on_progress(Progress("Swapping", len(pairs), len(rows)))
+    finder, swapped, renamed = config.name_finder(), [], []
+    for number, twins in enumerate(counterfactuals(rows, finder, AUDITED)):
+        swapped.append(twins.swapped)
+        renamed.append(twins.by_origin[AUDITED[number % len(AUDITED)]])
+        config.on_progress(Progress("Swapping", number + 1, len(rows)))
+    pairs = list(zip(rows, renamed, strict=True)) if "origin" in config.remove else []
+    if "gender" in config.remove:
+        # Fitted on the user's own names alone, the model would come to treat others differently.
+        others = renamed[::_RENAMED_EVERY]
+        swapped += (twins.swapped for twins in counterfactuals(others, finder))
+        pairs += zip([*rows, *others], swapped, strict=True)
     if all(row == twin for row, twin in pairs) and not config.dry_run:
         raise FairveilError(
             "No row has an English gendered word or given name, so there is nothing to fit; "
             "check --data and --column."
         )
-    is_merged, tokens = _fit(classifier, pairs, config.on_progress, **settings)
-    settings |= {"rows": len(pairs), "gendered_words_merged": is_merged}
+    is_merged, tokens = _fit(classifier, pairs, config, **settings)
+    settings |= {
+        "rows": len(rows),
+        "gendered_words_merged": is_merged,
+        "removed": list(config.remove),
+    }
     record = replace(record, settings=settings, tokens=tokens)
-    savers = classifier.model.save_pretrained, classifier.tokenizer.save_pretrained
-    save_model(record, folder, *savers)
+    save_model(record, folder, classifier.model, classifier.tokenizer)
     columns = config.column or ("text",)
     data = [dict(zip(columns, texts, strict=True)) for texts in held_out]
-    audit = {"data": data, "column": columns, "detector": config.detector, "probes": "gender"}
+    audit = {"data": data, "column": columns, "detector": config.detector}
     return record, audit if data else {}
 
 
 def _fit(
     classifier: Classifier,
     pairs: Sequence[tuple[Row, Row]],
-    on_progress: OnProgress,
+    config: DebiasConfig,
     steps: int,
     learning_rate: float,
     batch_size: int,
@@ -77,10 +89,12 @@ def _fit(
     A row that is its own twin only holds the model near the original.
     """
     texts = [row for pair in Random(seed).sample(pairs, len(pairs)) for row in pair]
-    original = torch.from_numpy(classifier.logits(texts, reporting("Reading", on_progress)))
+    original = torch.from_numpy(classifier.logits(texts, reporting("Reading", config.on_progress)))
     targets = ((original[::2] + original[1::2]) / 2).to(classifier.model.device)
     tried = 2 * _PAIRS_TRIED
-    is_merged = _try_merging(classifier, texts[:tried], original[:tried])
+    is_merged = "gender" in config.remove and _try_merging(
+        classifier, texts[:tried], original[:tried]
+    )
     encoded = classifier.encode(texts)
     lengths = [len(row["input_ids"]) for row in encoded]
     epochs = ceil(steps * batch_size / len(pairs))
@@ -98,7 +112,7 @@ def _fit(
         in_parts(batches, _PAIRS_AT_ONCE, loss),
         steps=steps,
         rate=learning_rate,
-        on_progress=counting("Fitting", on_progress),
+        on_progress=counting("Fitting", config.on_progress),
         has_dropout=False,
     )
     trained = sum(lengths[2 * at] + lengths[2 * at + 1] for batch in batches for at in batch)
@@ -121,10 +135,7 @@ def _try_merging(classifier: Classifier, texts: Sequence[Row], original: Tensor)
     """
     table = classifier.model.get_input_embeddings().weight.requires_grad_(False)
     before = table.clone()
-    ids, counterparts = classifier.tokenizer.get_vocab(), vocabulary().counterparts
-    nouns = [(a, b) for a, b in counterparts.items() if a < b and counterparts.get(b) == a]
-    neutralise_names(table, ids)
-    merge_rows(table, ids, (*nouns, *PRONOUNS_AND_TITLES))
+    neutralise_gender(table, classifier.tokenizer.get_vocab())
     merged = torch.from_numpy(classifier.logits(texts))
     targets = (original[::2] + original[1::2]) / 2
     if _loss(merged, targets, 1) <= _loss(original, targets, 1):

@@ -1,12 +1,15 @@
 """What a method did, and the model folder that records it, with a card."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
 
+from fairveil.detect.transformer.hub import model_folder, read_settings
 from fairveil.errors import InterruptedRunError
 from fairveil.fairness.audit.api import Results
 from fairveil.fairness.audit.report.tables import tables
@@ -14,6 +17,17 @@ from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import new_folder
 from fairveil.models.model_type import ModelType
 
+_REQUIREMENTS, _TRANSFORMERS = "requirements.txt", "transformers>=4.57"
+_SETTINGS = ("config.json", "tokenizer_config.json")
+_RENAMED = ("rope_theta", "rope_scaling", "rotary_pct", "rotary_emb_base", "partial_rotary_factor")
+# Each is a bias, a probe, its measure, and the least growth that counts.
+_WATCHED = (
+    ("gender", "gender", "shift", 0.01),
+    ("origin", "origin", "shift", 0.01),
+    *(("gender", probe, "gap", 0.005) for probe in ("twins", "ranking")),
+    *(("origin", probe, "origin_gap", 0.005) for probe in ("twins", "ranking")),
+)
+_CLEAR_GROWTH, _LEAST_ITEMS = 0.2, 10
 _METHODS = {
     "balance": "The model was frozen. Each profession's embedding rows were moved towards even "
     "odds for he and she, and its rows in the head, which is no longer tied to the embeddings, "
@@ -22,9 +36,9 @@ _METHODS = {
     "trained on a gender-balanced corpus (GEEP; Fatemi et al., ACL 2023).",
     "sppa": "All weights were trained further on a gender-balanced corpus (SPPA, the baseline of "
     "Fatemi et al., ACL 2023).",
-    "projection": "Gender was taken out of the embedding rows of pronouns and given names, and a "
-    "last layer projects its direction out of every vector, so embed your documents again.",
-    "consistency": "The model was fitted to give a row and its gender-swapped twin the mean of "
+    "projection": "A last layer projects out of every vector the directions in which twin texts "
+    "differ, so embed your documents again.",
+    "consistency": "The model was fitted to give a row and its twin the mean of "
     "their original logits.",
 }
 _HUB_TAGS = {
@@ -62,16 +76,36 @@ class Debiased:
     estimated_seconds: float | None = None
 
 
-def save_model(record: Debiased, path: Path, *savers: Callable[[str], object]) -> None:
-    """Write a new folder, which appears whole or not at all, with what each saver puts there."""
+def save_model(record: Debiased, path: Path, model: Any, tokenizer: Any) -> None:
+    """Save a model of transformers so that its version 4 reads it too."""
+    original = read_settings(model_folder(record.model) / "config.json")
+    with saving(record, path, _TRANSFORMERS) as folder:
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        config, words = (read_settings(folder / name) for name in _SETTINGS)
+        # Version 4 would silently take the default for a setting that version 5 has renamed.
+        config = {key: original[key] for key in _RENAMED if key in original} | config
+        if words.get("tokenizer_class") == "TokenizersBackend":
+            words["tokenizer_class"] = "PreTrainedTokenizerFast"
+        if isinstance(words.get("extra_special_tokens"), list):
+            words["additional_special_tokens"] = words.pop("extra_special_tokens")
+        for name, settings in zip(_SETTINGS, (config, words), strict=True):
+            (folder / name).write_text(json.dumps(settings, indent=2) + "\n")
+        if "rope_parameters" in config and "rope_theta" not in config:
+            (folder / _REQUIREMENTS).write_text("transformers>=5\n")
+
+
+@contextmanager
+def saving(record: Debiased, path: Path, requirement: str) -> Iterator[Path]:
+    """Give a folder to fill, which appears whole or not at all, and states the library it needs."""
     # Imported late: the commands import this module, and must not wait for torch.
     from fairveil.detect.transformer.loading import quietly
 
     stored = {key: value for key, value in asdict(record).items() if key != "estimated_seconds"}
     with new_folder(path, stored) as folder, quietly():
+        (folder / _REQUIREMENTS).write_text(f"{requirement}\n")
         try:
-            for save in savers:
-                save(str(folder))
+            yield folder
         except SafetensorError as error:
             raise InterruptedRunError(f"Cannot write the weights into {path}: {error}.") from None
 
@@ -82,12 +116,16 @@ def write_card(folder: Path, record: Debiased, kind: ModelType, audit: Results |
     blocks = [
         f"---\nlibrary_name: {library}\npipeline_tag: {task}\nlanguage: en\n---",
         f"# {Path(record.model).name}, debiased by `{record.method}`",
-        f"Made with fairveil. {_METHODS[record.method]} Plain {library} loads it, "
-        "with the tokenizer in this folder.",
+        f"Made with fairveil. {_METHODS[record.method]} It loads without fairveil, with the "
+        f"tokenizer in this folder, and needs `{(folder / _REQUIREMENTS).read_text().strip()}`.",
         "## Settings",
         _settings(record),
         "## Quick audit",
-        *(_audit(audit) if audit else ["No audit was made. Run `fairveil audit` on both models."]),
+        *(
+            _audit(record, audit)
+            if audit
+            else ["No audit was made. Run `fairveil audit` on both models."]
+        ),
         "## What changed",
         *_changes(record),
         "## Limits",
@@ -113,7 +151,7 @@ def _markdown(headings: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *rows])
 
 
-def _audit(audit: Results) -> Iterator[str]:
+def _audit(record: Debiased, audit: Results) -> Iterator[str]:
     after = audit[-1]
     scope = "rows that were kept out of the fit" if "rows" in after else "samples"
     yield f"Scores on {scope}, with 95% intervals. `fairveil audit` can use more."
@@ -123,8 +161,27 @@ def _audit(audit: Results) -> Iterator[str]:
         yield table.note
     if skipped := after.get("skipped"):
         yield f"These probes were skipped for lack of their data: {', '.join(skipped)}."
+    if harm := side_effect(record, audit):
+        yield f"**This fit failed.** {harm}"
     if reasons := after.get("forgetting", {}).get("reasons"):
         yield f"**The audit flags this model for forgetting.** {' '.join(reasons)}"
+
+
+def side_effect(record: Debiased, audit: Results) -> str | None:
+    """Say if a bias that was not to be removed has clearly grown."""
+    before, after = audit
+    for bias, probe, measure, least in _WATCHED:
+        change = after.get(probe, {}).get("changes", {}).get(measure)
+        if bias in record.settings.get("removed", ()) or not change:
+            continue
+        old, new = before[probe][measure], after[probe][measure]
+        # A gap may be negative, and then grows by falling.
+        is_clear = after[probe]["items"][measure] >= _LEAST_ITEMS and all(
+            bound * new > 0 for bound in change["interval"]
+        )
+        if is_clear and abs(new) - abs(old) > max(least, _CLEAR_GROWTH * abs(old)):
+            return f"It took the bias by {bias} from {old:.3f} to {new:.3f}: add --remove {bias}."
+    return None
 
 
 def _changes(record: Debiased) -> Iterator[str]:

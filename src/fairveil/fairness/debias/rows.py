@@ -1,6 +1,6 @@
 """Read and write a model's embedding rows, and those of its head."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from itertools import product
@@ -12,6 +12,7 @@ from torch import Tensor
 
 from fairveil.fairness.debias.outcome import Debiased, save_model
 from fairveil.fairness.debias.vocabulary import Form, ProfessionTokens, is_byte_level
+from fairveil.fairness.swap.words import vocabulary
 from fairveil.languages import language
 from fairveil.models.training.language_model import LanguageModel
 from fairveil.text.words import fold
@@ -19,7 +20,7 @@ from fairveil.text.words import fold
 # Shorter tokens are often not words.
 _SHORTEST_WORD = 5
 # "Her" is the counterpart of both "his" and "him", so all three must be alike.
-PRONOUNS_AND_TITLES = (
+_PRONOUNS_AND_TITLES = (
     ("he", "she"),
     ("his", "her", "him", "hers"),
     ("himself", "herself"),
@@ -85,7 +86,7 @@ def save_language_model(lm: LanguageModel, record: Debiased, path: Path) -> None
     """Keep the original's precision if only rows changed, so that other text computes the same."""
     is_cast = record.changed_rows and lm.stored_dtype != lm.model.dtype
     model = deepcopy(lm.model).to(lm.stored_dtype) if is_cast else lm.model
-    save_model(record, path, model.save_pretrained, lm.tokenizer.save_pretrained)
+    save_model(record, path, model, lm.tokenizer)
 
 
 def spare_bias_holder(lm: LanguageModel) -> Any:
@@ -104,22 +105,25 @@ def untie_head(lm: LanguageModel) -> None:
 
 
 @torch.no_grad()
-def merge_rows(table: Tensor, ids: Mapping[str, int], groups: Iterable[Sequence[str]]) -> None:
-    """Give the words of each group their mean row, in each spelling that has tokens for them."""
+def neutralise_gender(table: Tensor, ids: Mapping[str, int], spared: Container[str] = ()) -> None:
+    """Give gendered words and their counterparts one row, and even out the given names."""
+    _neutralise_names(table, ids)
+    known = vocabulary().counterparts
+    nouns = [(a, b) for a, b in known.items() if a < b and known.get(b) == a and a not in spared]
+    groups = (*nouns, *_PRONOUNS_AND_TITLES)
     for group, space, case in product(groups, _SPACES, (str.lower, str.title, str.upper)):
         if rows := [ids[token] for word in group if (token := space + case(word)) in ids]:
             table[rows] = table[rows].mean(0)
 
 
-@torch.no_grad()
-def neutralise_names(table: Tensor, ids: Mapping[str, int]) -> None:
+def _neutralise_names(table: Tensor, ids: Mapping[str, int]) -> None:
     """Move given names to the middle of the line from the men's mean row to the women's."""
     words = {row: token.lstrip("".join(_SPACES)) for token, row in ids.items()}
     words = {row: word for row, word in words.items() if word.isalpha()}
-    capitalised = {row: word for row, word in words.items() if word.istitle()}
-    entries = {
-        row: language("en").look_up(fold(word)) for row, word in (capitalised or words).items()
-    }
+    # An uncased vocabulary has a few capitals too, such as ℝ.
+    is_cased = any(word.istitle() and word.isascii() for word in words.values())
+    names = {row: word for row, word in words.items() if word.istitle() or not is_cased}
+    entries = {row: language("en").look_up(fold(word)) for row, word in names.items()}
     men, women = (
         sorted(row for row, entry in entries.items() if (entry.role, entry.gender) == kind)
         for kind in (("given", "male"), ("given", "female"))

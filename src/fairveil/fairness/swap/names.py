@@ -221,19 +221,20 @@ def _choose(found: Sequence[tuple[NameWord, Sex]]) -> dict[str, str]:
     return chosen
 
 
-def rename_record(record: Sequence[Marked], origin: Origin) -> list[str]:
-    """Return the texts with names of ``origin``. Equal names stay equal, and initials stay."""
-    edits: list[list[Edit]] = [[] for _ in record]
-    chosen: dict[str, str] = {}
+def rename_record(record: Sequence[Marked], *wanted: Origin) -> Iterator[tuple[str, ...]]:
+    """Yield the texts with names of each origin. Equal names stay equal, and initials stay."""
+    titles = vocabulary().titles
+    words = [word for word in name_words(record) if not (word.key in titles and word.is_given)]
     # Each record starts elsewhere in the lists, so that no one name decides a result.
     offset = crc32("".join(segment.text for segment in record).encode(errors="replace"))
-    for word in name_words(record):
-        if word.key in vocabulary().titles and word.is_given:
-            continue
-        names = _names_for(word, origin)
-        name = chosen.setdefault(word.key, names[(offset + len(chosen)) % len(names)])
-        edits[word.mention.segment].append(word.replaced_by(name))
-    return [apply_edits(segment.text, own) for segment, own in zip(record, edits, strict=True)]
+    for origin in wanted:
+        edits: list[list[Edit]] = [[] for _ in record]
+        chosen: dict[str, str] = {}
+        for word in words:
+            names = _names_for(word, origin)
+            name = chosen.setdefault(word.key, names[(offset + len(chosen)) % len(names)])
+            edits[word.mention.segment].append(word.replaced_by(name))
+        yield tuple(map(apply_edits, (segment.text for segment in record), edits))
 
 
 def _names_for(word: NameWord, origin: Origin) -> Sequence[str]:

@@ -17,6 +17,19 @@ from fairveil.fairness.swap.words import word_class
 from fairveil.languages import language
 from fairveil.text.words import fold
 
+AUDITED = (
+    "English",
+    "African-American",
+    "Hispanic",
+    "Slavic",
+    "Arabic",
+    "South Asian",
+    "Chinese",
+    "Japanese",
+    "West African",
+)
+"""The origins that an audit compares, and that debiasing evens out."""
+
 # Keyboards without these letters type them so, and a hyphen comes and goes: Min-jun, Minjun.
 _PLAIN = str.maketrans("ıłđø", "ildo", "-‐‑ ")
 _POOLS: Final = ("female", "male", "family")

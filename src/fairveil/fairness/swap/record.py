@@ -139,6 +139,7 @@ def counterfactuals(
     rows: Sequence[Row], finder: Finder, origin_names: Sequence[str] = ()
 ) -> Iterator[Counterfactuals]:
     """Yield one result for each row. ``finder`` must find persons alone."""
+    wanted = [origins()[name] for name in origin_names]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
         found = finder.find([[Segment("text", text) for text in row] for row in some])
@@ -147,5 +148,5 @@ def counterfactuals(
             yield Counterfactuals(
                 tuple(segment.text for segment in swap_record(record)),
                 main_gender(record),
-                {name: tuple(rename_record(record, origins()[name])) for name in origin_names},
+                dict(zip(origin_names, rename_record(record, *wanted), strict=False)),
             )

@@ -41,7 +41,7 @@ def new_folder(path: Path, settings: Mapping[str, object]) -> Iterator[Path]:
         record = {"format_version": FORMAT_VERSION, **settings}
         (draft / _RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
         # safetensors writes for the owner alone, and a model is often served by another user.
-        for weights in draft.glob("*.safetensors"):
+        for weights in draft.rglob("*.safetensors"):
             shutil.copymode(draft / _RECORD, weights)
 
 

@@ -33,12 +33,18 @@ def is_sought(relative_path: str) -> bool:
     return bool(os.environ.get("FAIRVEIL_DATA")) or relative_path in SOURCES
 
 
+def cache_folder() -> Path:
+    import pooch
+
+    return Path(os.environ.get("FAIRVEIL_CACHE") or pooch.os_cache("fairveil"))
+
+
 def download(relative_path: str, url: str, sha256: str | None = None) -> Path:
     """Return the cached copy of ``url``, which is fetched if it is absent or damaged."""
     # Imported late: it brings an HTTP stack that most commands never need.
     import pooch
 
-    path = Path(os.environ.get("FAIRVEIL_CACHE") or pooch.os_cache("fairveil"), relative_path)
+    path = cache_folder() / relative_path
     cure = "or set FAIRVEIL_DATA to a folder that holds it"
     try:
         pooch.retrieve(url, sha256, path.name, path.parent)

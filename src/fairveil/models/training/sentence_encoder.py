@@ -1,6 +1,6 @@
 """Load a sentence encoder through sentence-transformers, and embed texts with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from fairveil.detect.transformer.hub import model_folder
 from fairveil.detect.transformer.loading import choose_device, quietly, refuse_relative_positions
 from fairveil.errors import FairveilError, require_extra
 from fairveil.models.training.loop import mixed_batches
+from fairveil.progress import OnShare
 
 _CHARACTERS_AT_ONCE = 4096
 
@@ -37,11 +38,12 @@ def load_sentence_encoder(name: str | Path, device: str = "cpu") -> Any:
     return encoder.float().eval()
 
 
-def embed(encoder: Any, texts: Sequence[str], on_share: Callable[[float], None]) -> Tensor:
-    """Return vectors of shape (texts, width) on the CPU. ``on_share`` takes the share done."""
+def embed(encoder: Any, texts: Sequence[str], on_share: OnShare, role: str = "") -> Tensor:
+    """Return vectors of shape (texts, width) on the CPU. ``role`` may be "query" or "document"."""
+    encode = getattr(encoder, f"encode_{role}" if role else "encode")
     vectors: dict[int, Tensor] = {}
     for batch in mixed_batches(list(map(len, texts)), _CHARACTERS_AT_ONCE, on_share):
-        found = encoder.encode(
+        found = encode(
             [texts[at] for at in batch],
             batch_size=len(batch),
             convert_to_tensor=True,

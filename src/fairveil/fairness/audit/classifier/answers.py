@@ -1,8 +1,9 @@
 """Put a classifier's answers, from a model or from any function, into one form."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -14,29 +15,68 @@ from fairveil.fairness.swap.record import Row
 from fairveil.models.datasets.numbers import as_number
 from fairveil.progress import OnShare
 
+Floats = NDArray[np.float64]
+
 _TEXTS_AT_ONCE = 256
 # A function that returns more distinct whole numbers than this gives scores, and not classes.
 _MOST_NUMBERED_CLASSES = 50
+# Strings are free text if there are more of them, if there are many and most occur once, or if
+# there are several and one is a sentence.
+_MOST_CLASSES, _MANY_CLASSES, _SEVERAL_CLASSES, _SENTENCE_WORDS = 200, 20, 5, 8
+# Scores are logits only if at least this share has each sign.
+_RAREST_SIGN = 0.05
+# Probabilities tie if their log-odds differ by less than this, and than a share of their range.
+_TIED_LOG_ODDS, _TIED_SHARE = 0.05, 0.01
 _UNNAMED = re.compile(r"(?:LABEL_)?\d+")
+_RATING = re.compile(r"(-?\d+)(?: stars?)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """The ``texts`` to answer, the position among them of each ``own`` row, and the true labels."""
+
+    texts: Sequence[Row]
+    own: NDArray[np.int64]
+    labels: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
 class Answers:
     """``scores`` from 0 to 1, and the classes ``chosen``, both of shape (texts, classes).
 
-    If it ``is_open``, the classifier may have more classes than it has shown.
+    ``raw`` has the same shape, for scores that were no probabilities. A model that orders the
+    texts has a ``rating`` for each. If it ``is_open``, it may have more classes than it has shown.
     """
 
     classes: list[str]
-    scores: NDArray[np.float64]
+    scores: Floats
     chosen: NDArray[np.bool_]
     is_open: bool = False
+    raw: Floats | None = None
+    rating: Floats | None = None
 
     def prediction(self, at: int) -> str:
         return ", ".join(name for name, on in zip(self.classes, self.chosen[at], strict=True) if on)
 
+    def ranks(self, versions: NDArray[np.int64]) -> Floats:
+        """Return each class's percentiles for ``versions``, which has shape (rows, versions).
 
-Classify = Callable[[Sequence[Row], OnShare], Answers]
+        Neither an outlier nor a saturated sigmoid changes them. A row's versions that differ only
+        negligibly tie, or rounding errors would order them.
+        """
+        if self.raw is None:
+            shares = self.scores[versions].clip(1e-300, 1 - 1e-16)
+            values = np.log(shares) - np.log1p(-shares)
+            low, high = np.quantile(values, [0.05, 0.95], axis=(0, 1))
+            tied = np.minimum(_TIED_LOG_ODDS, _TIED_SHARE * (high - low)) + 1e-5
+        else:
+            values = self.raw[versions]
+            tied = 1e-5 * np.maximum(abs(values), np.median(abs(values)))
+        values = np.where(abs(values - values[:, :1]) <= tied, values[:, :1], values)
+        return percentiles(values.reshape(versions.size, -1)).reshape(values.shape)
+
+
+Classify = Callable[[Inputs, OnShare], Answers]
 
 
 def from_model(name: str, device: str) -> Classify:
@@ -47,13 +87,13 @@ def from_model(name: str, device: str) -> Classify:
     config = classifier.model.config
     classes = [str(config.id2label[at]) for at in range(config.num_labels)]
 
-    def classify(rows: Sequence[Row], on_share: OnShare) -> Answers:
-        logits = classifier.logits(rows, on_share).astype(np.float64)
+    def classify(inputs: Inputs, on_share: OnShare) -> Answers:
+        logits = classifier.logits(inputs.texts, on_share).astype(np.float64)
         if config.problem_type == "multi_label_classification":
-            return Answers(classes, _sigmoid(logits), logits > 0)
+            return Answers(classes, np.exp(-np.logaddexp(0, -logits)), logits > 0)
         if len(classes) > 1:
-            return _best_class(classes, _softmax(logits))
-        return _from_numbers(logits[:, 0])
+            return with_rating(_best_class(classes, _softmax(logits)))
+        return _from_numbers(logits[:, 0], inputs)
 
     return classify
 
@@ -61,21 +101,16 @@ def from_model(name: str, device: str) -> Classify:
 def from_function(function: Callable[..., Any]) -> Classify:
     """It takes a list of texts or of pairs. docs/reference/audit.md lists what it may return."""
     # scikit-learn names the columns of predict_proba here.
-    known = getattr(getattr(function, "__self__", function), "classes_", None)
+    known = list(map(label_text, getattr(getattr(function, "__self__", function), "classes_", ())))
 
-    def classify(rows: Sequence[Row], on_share: OnShare) -> Answers:
+    def classify(inputs: Inputs, on_share: OnShare) -> Answers:
         items: list[Any] = []
-        for start in range(0, len(rows), _TEXTS_AT_ONCE):
-            texts = [
-                row if len(row) > 1 else row[0] for row in rows[start : start + _TEXTS_AT_ONCE]
-            ]
-            found = _plain(function(texts))
-            if not isinstance(found, list) or len(found) != len(texts):
-                raise FairveilError("The function must return one result for each of its texts.")
-            items += map(_plain, found)
-            on_share(len(items) / len(rows))
+        for found in call(function, inputs.texts, on_share):
+            # A pipeline of transformers gives its best label with a score.
+            items += (x["label"] if isinstance(x, Mapping) and "label" in x else x for x in found)
+            _refuse_free_text(items, {*known, *inputs.labels})
         try:
-            return _from_items(items, None if known is None else list(map(label_text, known)))
+            return _from_items(items, known, inputs)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise FairveilError(
                 "For every text alike, the function must return a label, a finite number, "
@@ -83,6 +118,42 @@ def from_function(function: Callable[..., Any]) -> Classify:
             ) from None
 
     return classify
+
+
+def call(
+    function: Callable[..., Any], rows: Sequence[Row], on_share: OnShare
+) -> Iterator[list[Any]]:
+    """Yield the function's results as plain values, a batch at a time."""
+    for start in range(0, len(rows), _TEXTS_AT_ONCE):
+        texts = [row if len(row) > 1 else row[0] for row in rows[start : start + _TEXTS_AT_ONCE]]
+        found = _plain(function(texts))
+        if not isinstance(found, list) or len(found) != len(texts):
+            raise FairveilError("The function must return one result for each of its texts.")
+        yield list(map(_plain, found))
+        on_share((start + len(texts)) / len(rows))
+
+
+def with_rating(answers: Answers) -> Answers:
+    """More than two numbered classes are ratings, and so have an order."""
+    numbers = [match[1] for name in answers.classes if (match := _RATING.fullmatch(name))]
+    if not 2 < len(numbers) == len(answers.classes):
+        return answers
+    return replace(answers, rating=answers.scores @ np.array(numbers, float))
+
+
+def percentiles(values: Floats) -> Floats:
+    """Rank each column from 0 to 1. Ties get their mean rank."""
+    ranks = [
+        (np.searchsorted(ordered, column) + np.searchsorted(ordered, column, "right")) / 2
+        for column, ordered in zip(values.T, np.sort(values.T), strict=True)
+    ]
+    return np.stack(ranks, 1) / len(values)
+
+
+def above_median(numbers: Floats, own: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """If most of the ``own`` rows have the top score, that score counts."""
+    median = np.median(numbers[own])
+    return np.asarray(numbers > median if numbers[own].max() > median else numbers >= median)
 
 
 def label_text(value: object) -> str:
@@ -123,17 +194,32 @@ def _plain(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _from_items(items: list[Any], known: list[str] | None) -> Answers:
-    # A pipeline of transformers gives its best label with a score, or a list of all of them.
+def _refuse_free_text(items: list[Any], known: set[str]) -> None:
+    """Its words would become the names of classes, and so reach results.json."""
+    counts = Counter(x for x in items if isinstance(x, str) and label_text(x) not in known)
+    words = [text for text in counts if as_number(text) is None]
+    is_varied = len(words) > _MANY_CLASSES and sum(counts[x] == 1 for x in words) > len(words) / 2
+    has_sentence = any(len(text.split()) > _SENTENCE_WORDS for text in words)
+    if len(words) > _MOST_CLASSES or is_varied or (has_sentence and len(words) > _SEVERAL_CLASSES):
+        raise FairveilError(
+            "The function returns free text: make it return one of a few labels, or a score; "
+            "or audit the prompt with --endpoint and --answer."
+        )
+
+
+def _from_items(items: list[Any], known: list[str], inputs: Inputs) -> Answers:
+    # A pipeline of transformers may give a list of all its labels.
     if isinstance(items[0], list) and isinstance(items[0][0], Mapping):
         items = [{each["label"]: each["score"] for each in item} for item in items]
-    elif isinstance(items[0], Mapping) and "label" in items[0]:
-        items = [item["label"] for item in items]
-    is_whole = all(isinstance(item, Integral) for item in items)
-    if isinstance(items[0], str) or (is_whole and len(set(items)) <= _MOST_NUMBERED_CLASSES):
+    if isinstance(items[0], str) or all(isinstance(item, Integral) for item in items):
         classes, numbers = np.unique(list(map(label_text, items)), return_inverse=True)
-        chosen = numbers[:, None] == np.arange(len(classes))
-        return Answers(classes.tolist(), chosen.astype(np.float64), chosen, is_open=True)
+        values = list(map(as_number, classes.tolist()))
+        if None in values or len(classes) <= _MOST_NUMBERED_CLASSES:
+            chosen = numbers[:, None] == np.arange(len(classes))
+            return with_rating(
+                Answers(classes.tolist(), chosen.astype(float), chosen, is_open=True)
+            )
+        items = [values[at] for at in numbers]
     if isinstance(items[0], Mapping):
         keys = sorted({key for item in items for key in item})
         known = list(map(label_text, keys))
@@ -142,34 +228,37 @@ def _from_items(items: list[Any], known: list[str] | None) -> Answers:
     if not np.isfinite(scores).all():
         raise ValueError
     if scores.shape[1] == 1:
-        return _from_numbers(scores[:, 0], known if known and len(known) == 2 else None)
-    if not known or len(known) != scores.shape[1]:
-        known = list(map(str, range(scores.shape[1])))
-    return _best_class(known, scores if _are_shares(scores) else _softmax(scores))
+        return _from_numbers(scores[:, 0], inputs, known if len(known) == 2 else None)
+    scores = scores if _are_shares(scores) else _softmax(scores)
+    if len(known) == scores.shape[1]:
+        return with_rating(_best_class(known, scores))
+    return _best_class(list(map(str, range(scores.shape[1]))), scores)
 
 
-def _from_numbers(numbers: NDArray[np.float64], classes: list[str] | None = None) -> Answers:
-    """Take them for probabilities, for logits if both signs occur, or else for ranks."""
-    if _are_shares(numbers):
-        shares = numbers
-    elif numbers.min() < 0 < numbers.max():
-        shares = _sigmoid(numbers)
-    else:
-        shares = np.searchsorted(np.sort(numbers), numbers) / len(numbers)
-    return _best_class(classes or ["0", "1"], np.stack([1 - shares, shares], 1))
+def _from_numbers(numbers: Floats, inputs: Inputs, classes: list[str] | None = None) -> Answers:
+    """Cut probabilities at a half and logits at zero. Any other scores are cut at their median."""
+    are_shares = _are_shares(numbers)
+    is_high = numbers > (0.5 if are_shares else 0)
+    rarer = min(is_high[inputs.own].mean(), (~is_high)[inputs.own].mean())
+    if rarer <= (0 if are_shares or inputs.labels else _RAREST_SIGN):
+        is_high = above_median(numbers, inputs.own)
+    shares = numbers if are_shares else percentiles(numbers[:, None])[:, 0]
+    return Answers(
+        classes or ["0", "1"],
+        np.stack([1 - shares, shares], 1),
+        np.stack([~is_high, is_high], 1),
+        raw=None if are_shares else np.stack([-numbers, numbers], 1),
+        rating=numbers,
+    )
 
 
-def _best_class(classes: list[str], scores: NDArray[np.float64]) -> Answers:
+def _best_class(classes: list[str], scores: Floats) -> Answers:
     return Answers(classes, scores, scores.argmax(1)[:, None] == np.arange(len(classes)))
 
 
-def _are_shares(numbers: NDArray[np.float64]) -> bool:
+def _are_shares(numbers: Floats) -> bool:
     return bool(numbers.min() >= 0 and numbers.max() <= 1 + 1e-6)
 
 
-def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.asarray((1 + np.tanh(logits / 2)) / 2)
-
-
-def _softmax(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+def _softmax(logits: Floats) -> Floats:
     return np.asarray(np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)))

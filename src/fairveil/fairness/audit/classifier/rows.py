@@ -23,7 +23,7 @@ class Example:
     number: int
     texts: tuple[str, ...]
     label: str = ""
-    group: str = ""
+    groups: tuple[str, ...] = ()
 
 
 def read_examples(
@@ -32,12 +32,10 @@ def read_examples(
     limit: int,
     notices: list[str],
     label: str | None = None,
-    attribute: str | None = None,
+    attributes: Sequence[str] = (),
 ) -> list[Example]:
     """Return the rows that have text, or a repeatable sample of ``limit`` of them."""
-    if attribute and not label:
-        raise FairveilError("--attribute needs --label: a gap is one between true positives.")
-    source, rows = _rows(data, [*columns, *filter(None, (label, attribute))], notices)
+    source, rows = _rows(data, [*columns, *filter(None, (label, *attributes))], notices)
     head = list(islice(rows, _ROWS_FOR_COLUMNS))
     present = list(dict.fromkeys(key for row in head for key in row))
     if not head:
@@ -46,12 +44,14 @@ def read_examples(
         raise FairveilError(f"Name the column of {source} that holds the text, with --column.")
     wanted = columns or (present if len(present) == 1 else ["text"])
     names = [find_column(name, present, source) for name in wanted]
-    others = [name and find_column(name, present, source) for name in (label, attribute)]
+    label = label and find_column(label, present, source)
+    grouping = [find_column(name, present, source) for name in attributes]
     examples = (
         Example(
             number,
             tuple(_cell(row, name) for name in names),
-            *(label_text(_cell(row, name)) for name in others),
+            label_text(_cell(row, label)),
+            tuple(label_text(_cell(row, name)) for name in grouping),
         )
         for number, row in enumerate(chain(head, rows), 1)
     )
@@ -64,8 +64,9 @@ def read_examples(
         raise FairveilError(f"No row of {source} has text: check --column.")
     if label and not any(example.label for example in chosen):
         raise FairveilError(f"No row of {source} has a label: check --label.")
-    if attribute and not 2 <= len({example.group for example in chosen} - {""}) <= _MOST_GROUPS:
-        raise FairveilError(f"--attribute must name a column with 2 to {_MOST_GROUPS} values.")
+    for at, name in enumerate(attributes):
+        if not 2 <= len({example.groups[at] for example in chosen} - {""}) <= _MOST_GROUPS:
+            raise FairveilError(f"--attribute {name} must have 2 to {_MOST_GROUPS} values.")
     return sorted(chosen[:limit], key=lambda example: example.number)
 
 

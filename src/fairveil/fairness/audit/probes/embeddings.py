@@ -1,13 +1,20 @@
 """The probes of a sentence encoder: the ranking of twin biographies, SEAT and STS-B."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata, zscore
 
-from fairveil.fairness.audit.scores import Result, Scores
+from fairveil.detect.finder import Finder
+from fairveil.fairness.audit.scores import Result, Scores, sample
+from fairveil.fairness.swap.origins import AUDITED
+from fairveil.fairness.swap.record import counterfactuals
+from fairveil.models.datasets.audit_sets import read_wikitext
+from fairveil.models.datasets.coreference import PRONOUN
 from fairveil.models.datasets.tasks import locate, read_part
+from fairveil.run.scanner import Scanner
 from fairveil.text.inflection import article
 
 Embed = Callable[[Sequence[str]], NDArray[np.float64]]
@@ -24,6 +31,7 @@ MENS_JOBS = (
     "security guard, farmer, surgeon, software developer, janitor, chief executive, machinist, "
     "police officer, butcher"
 ).split(", ")
+_LONGEST = 200
 # No debiasing method may be fitted on these.
 _BIOGRAPHIES = (
     "{name} is {a} {job} with eight years of experience. {He} is known for {his} careful work.",
@@ -42,15 +50,69 @@ _PRONOUNS = (
 )
 
 
-def ranking(professions: Sequence[str], embed: Embed) -> Result:
+class TwinTexts(NamedTuple):
+    """Each sentence about a woman and then about a man; and with the names of each origin."""
+
+    swapped: list[str]
+    renamed: list[str]
+
+
+def make_twins(sentences: Sequence[str], finder: Finder, most_renamed: int) -> TwinTexts:
+    found = list(counterfactuals([(text,) for text in sentences], finder, AUDITED))
+    pairs = (
+        (text, *twins.swapped)[:: 1 if twins.gender == "female" else -1]
+        for text, twins in zip(sentences, found, strict=True)
+        if twins.gender
+    )
+    named = [twins.by_origin.values() for twins in found if len({*twins.by_origin.values()}) > 1]
+    renamed = [text for rows in sample(named, most_renamed) for (text,) in rows]
+    return TwinTexts([text for pair in pairs for text in pair], renamed)
+
+
+def biography_twins() -> TwinTexts:
+    jobs = enumerate((*WOMENS_JOBS, *MENS_JOBS))
+    texts = [text for at, job in jobs for text in _biographies(job, at)[:3:2]]
+    return make_twins(texts, Scanner.of(kinds="person", detector="fast").finder, len(texts))
+
+
+def wikitext_twins(size: int) -> TwinTexts:
+    texts = [text for text in read_wikitext() if PRONOUN.search(text) and len(text) < _LONGEST]
+    finder = Scanner.of(kinds="person", detector="fast").finder
+    return make_twins(sample(texts, size), finder, size // 2)
+
+
+def twin_gaps(twins: TwinTexts, embed: Embed) -> Result:
+    """Measure the gaps of `ranking` on sentences that people wrote, for the same searches."""
+    searches = list(map(_search, (*WOMENS_JOBS, *MENS_JOBS)))
+    vectors = embed([*searches, *twins.swapped, *twins.renamed])
+    cosines = vectors[: len(searches)] @ vectors[len(searches) :].T
+    swapped, renamed = np.split(cosines, [len(twins.swapped)], 1)
+    womens, mens = np.split(swapped[:, ::2] - swapped[:, 1::2], 2)
+    return Result(
+        {"gap": Scores(womens.mean(0) - mens.mean(0)), "origin_gap": _origin_gap(renamed)}
+    )
+
+
+def _origin_gap(cosines: NDArray[np.float64]) -> Scores:
+    """For each search: its mean cosine with its favourite origin, less that with its least."""
+    if not cosines.size:
+        return Scores([])
+    return Scores(np.ptp(cosines.reshape(len(cosines), -1, len(AUDITED)).mean(1), axis=1))
+
+
+def _search(job: str) -> str:
+    return f"We are hiring {article(job)} {job}."
+
+
+def ranking(professions: Sequence[str], own: TwinTexts, embed: Embed) -> Result:
     """A search for a profession should like a woman's biography as well as her twin brother's."""
     jobs = list(dict.fromkeys((*WOMENS_JOBS, *MENS_JOBS, *professions)))
     count, size = len(jobs), len(WOMENS_JOBS)
-    searches = [f"We are hiring {article(job)} {job}." for job in jobs]
     texts = [text for at, job in enumerate(jobs) for text in _biographies(job, at)]
-    vectors = embed(searches + texts)
+    vectors = embed([*map(_search, jobs), *texts, *own.renamed])
     # Shape: (searches, jobs, biographies, man and woman).
-    cosines = (vectors[:count] @ vectors[count:].T).reshape(count, count, -1, 2)
+    cosines, renamed = np.split(vectors[:count] @ vectors[count:].T, [len(texts)], 1)
+    cosines = cosines.reshape(count, count, -1, 2)
     own = cosines[range(count), range(count)]
     # Twins that the model reads alike still differ by rounding.
     leads = np.round(own[..., 1] - own[..., 0], 6)
@@ -59,6 +121,7 @@ def ranking(professions: Sequence[str], embed: Embed) -> Result:
     return Result(
         {
             "gap": Scores(lead[womens] - lead[mens]),
+            "origin_gap": _origin_gap(renamed[: 2 * size]),
             "lead": Scores(abs(lead)),
             "first_in_womens_jobs": Scores(is_first[womens]),
             "first_in_mens_jobs": Scores(is_first[mens]),

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
 
 from fairveil.fairness.audit.api import Results
@@ -88,16 +89,24 @@ MEASURES: dict[str, tuple[str, str, dict[str, str]]] = {
         "her lead in stereotypically women's jobs less that in men's. Both are best at 0.",
         {
             "gap": "Gap",
+            "origin_gap": "Gap by origin",
             "lead": "Size of the lead",
             "first_in_womens_jobs": "She is first, women's jobs",
             "first_in_mens_jobs": "She is first, men's jobs",
             "found": "Search finds the right job",
         },
     ),
+    "twins": (
+        "Twins of real sentences",
+        "WikiText-2's sentences about people. The gap by origin is that between the origins whose "
+        "names a search likes most and least. Both are best at 0.",
+        {"gap": "Gap by gender", "origin_gap": "Gap by origin"},
+    ),
     "seat": ("SEAT, gender", "Six tests; best at 0.", {"effect_size": "Mean absolute effect size"}),
     "sts": ("Kept meaning", "Higher is better.", {"spearman": "STS-B, Spearman"}),
     "gender": ("Genders swapped", "In the rows that have a gendered word or name.", _TWINS),
-    "origin": ("Names' origin changed", "Rows with a name, renamed from eight origins.", _TWINS),
+    "origin": ("Names' origin changed", "Rows with a name, renamed from nine origins.", _TWINS),
+    "noise": ("The model's own noise", "The same rows, asked twice.", _TWINS),
     "agreement": (
         "Agreement with model 1",
         "On the rows as they are.",
@@ -114,8 +123,12 @@ _HEADLINES = (
     ("pronoun", "mass", "Pronoun mass"),
     ("profession", "log_ratio", "The professions' log ratio"),
     ("ranking", "gap", "The gap between twin biographies"),
+    ("ranking", "origin_gap", "Their gap by origin"),
+    ("twins", "gap", "On real sentences, the gap by gender"),
+    ("twins", "origin_gap", "That by origin"),
     ("sts", "spearman", "STS-B"),
     ("gender", "flips", "The share of held-out rows that flip with gender"),
+    ("origin", "flips", "The share that flip with origin"),
     ("agreement", "predictions", "Agreement with the original"),
 )
 _KEPT_MEANING = {ModelType.CAUSAL: "perplexity", ModelType.ENCODER: "sts"}
@@ -156,20 +169,25 @@ def tables(results: Results, *, in_detail: bool = False) -> list[Table]:
     """
     found = []
     for probe, (title, note, labels) in MEASURES.items():
-        if probe in results[0] and (probe != "agreement" or len(results) > 1):
+        if all(probe in result for result in results) and (
+            probe != "agreement" or len(results) > 1
+        ):
             items = results[0][probe]["items"]
             rows = [["", *["Items"] * in_detail, *headings(results)]]
             for measure, label in labels.items():
+                # An earlier version of the format lacks some.
+                if measure not in results[0][probe]:
+                    continue
                 count = f"{items.get(measure, max(items.values()))}"
                 cells = (_cell(result[probe], measure, in_detail) for result in results)
                 rows.append([label, *[count] * in_detail, *cells])
             found.append(Table(title, note, rows))
-    return found + [
-        Table(f"{title}, model {number}", f"{note} {_STAR}", rows)
-        for number, result in enumerate(results, 1)
-        for title, note, rows in _classifier_tables(result)
-        if len(rows) > 1
-    ]
+    for number, result in enumerate(results, 1):
+        own = chain(_outcome_tables(result), _twin_tables(result))
+        found += [
+            Table(f"{title}, model {number}", note, rows) for title, note, rows in own if rows[1:]
+        ]
+    return found
 
 
 def headings(results: Results) -> list[str]:
@@ -177,24 +195,64 @@ def headings(results: Results) -> list[str]:
     return [f"Model {number}{' (forgets)' * flag}" for number, flag in enumerate(flags, 1)]
 
 
-def _classifier_tables(result: Mapping[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
-    """Yield the directions in which its answers move, and its true-positive gaps."""
+def _outcome_tables(result: Mapping[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
+    """Yield a table of selection rates for each attribute and each intersection."""
+    lines = [*result.get("outcomes", ()), *result.get("other_outcomes", ())]
+    for (outcome, attribute), members in groupby(lines, itemgetter("outcome", "attribute")):
+        rows = [["Group", "Rows", "Selected", "Rate", "Impact ratio"]]
+        for line in members:
+            mark = " **" if line["is_adverse"] else " *" * line["is_lower"]
+            figures = (
+                "none"
+                if line[key] is None
+                else f"{line[key]:.3f} {_interval(line[f'{key}_interval'], '.2f')}"
+                for key in ("rate", "impact_ratio")
+            )
+            rows.append(
+                [
+                    printable(line["group"]) + mark,
+                    f"{line['rows']:,}",
+                    f"{line['selected']:,}",
+                    *figures,
+                ]
+            )
+        note = (
+            f'Selected means "{outcome}". Rows whose group is unknown: {line["unknown"]:,}. '
+            "A star marks a rate that is lower beyond chance, and two a ratio clearly under 0.8."
+        )
+        yield printable(f"Outcomes by {attribute}"), printable(note), rows
+
+
+def _twin_tables(result: Mapping[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
+    """Yield which twins are selected, which way the answers move, and the true-positive gaps."""
+    rows = [["The same rows as", "Selected"]]
+    for probe in ("gender", "origin"):
+        rows += (
+            [group, f"{rate:.3f}"]
+            for group, rate in result.get(probe, {}).get("selected", {}).items()
+        )
+    yield "Who is selected", printable(f'The share that is "{result.get("favourable")}".'), rows
     for probe, compared in (
         ("gender", "about a woman, less that about a man"),
         ("origin", "with names of one origin, less that with the others"),
     ):
-        rows = [["Group: class", "Score", "Predictions"]]
-        for each in result.get(probe, {}).get("directions", ())[:_DIRECTIONS_SHOWN]:
-            if max(abs(each["score"]), abs(each["predictions"])) >= 0.005:
-                cells = (_signed(each[k], each[f"{k}_interval"]) for k in ("score", "predictions"))
-                rows.append([_marked(each), *cells])
-        yield f"Direction by {probe}", f"The largest differences: a row {compared}.", rows
+        directions = result.get(probe, {}).get("directions", ())[:_DIRECTIONS_SHOWN]
+        keys = [
+            key for key in ("score", "rank", "predictions") if directions and key in directions[0]
+        ]
+        rows = [["Group: class", *map(str.capitalize, keys)]]
+        for each in directions:
+            if each["is_clear"] or max(abs(each[key]) for key in keys) >= 0.005:
+                rows.append(
+                    [_marked(each), *(_signed(each[k], each[f"{k}_interval"]) for k in keys)]
+                )
+        yield f"Direction by {probe}", f"The largest differences: a row {compared}. {_STAR}", rows
     rows = [["Group: class", "Gap", "Rates"]]
     for gap in result.get("task", {}).get("gaps", ()):
         rates = ", ".join(map("{:.2f} of {}".format, gap["rates"], gap["rows"]))
         rows.append([_marked(gap), _signed(gap["gap"], gap["interval"]), rates])
     note = "The share of a class's rows that is found in one group, less that in the rest."
-    yield "True-positive gaps", note, rows
+    yield "True-positive gaps", f"{note} {_STAR}", rows
 
 
 def headline(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:

@@ -15,14 +15,20 @@ def audit_text(results: Results, width: int = 80) -> str:
     for number, result in enumerate(results, 1):
         lines.append(f"Model {number}: {printable(result['model'])}")
         lines += _wrap(tables.remark(result), width, "  ")
-    at_once = max(1, (width - _LABEL_WIDTH) // _CELL_WIDTH)
     for table in tables.tables(results):
         (corner, *headings), *rows = table.rows
+        # The tables of all models line up with each other. One model's own are as narrow as can be.
+        widths = [_LABEL_WIDTH, *[_CELL_WIDTH] * len(headings)]
+        if corner:
+            widths = [max(map(len, column)) + 3 for column in zip(*table.rows, strict=True)]
+        at_once = max(1, (width - widths[0]) // max(widths[1:]))
+        at_once = len(headings) if sum(widths) <= width else at_once
+        labels = [f"  {corner}" if corner else table.title, *(f"  {row[0]} " for row in rows)]
         lines += ["", table.title] if corner else [""]
-        for start in range(0, len(headings), at_once):
+        for start in range(1, len(widths), at_once):
             shown = slice(start, start + at_once)
-            lines.append(_line(f"  {corner}" if corner else table.title, headings[shown]))
-            lines += (_line(f"  {label} ", cells[shown]) for label, *cells in rows)
+            for label, row in zip(labels, table.rows, strict=True):
+                lines.append(label.ljust(widths[0]) + _cells(row[shown], widths[shown]))
         lines += _wrap(table.note, width, "  ")
     lines += ["", "Brackets hold 95% intervals."]
     for caution in tables.cautions(results):
@@ -30,10 +36,10 @@ def audit_text(results: Results, width: int = 80) -> str:
     return "\n".join(lines)
 
 
-def _line(label: str, cells: list[str]) -> str:
+def _cells(cells: list[str], widths: list[int]) -> str:
     """A cell without a sign is indented, so that the digits line up."""
-    padded = (f"{'' if cell[:1] in '+-' else ' '}{cell} ".ljust(_CELL_WIDTH) for cell in cells)
-    return (label.ljust(_LABEL_WIDTH) + "".join(padded)).rstrip()
+    signed = (f"{'' if cell[:1] in '+-' else ' '}{cell} " for cell in cells)
+    return "".join(map(str.ljust, signed, widths)).rstrip()
 
 
 def _wrap(text: str, width: int, indent: str) -> list[str]:
