@@ -164,6 +164,7 @@ def test_the_page_to_sign_has_the_record_on_one_sheet_and_no_data(review, tmp_pa
         assert not re.search("(?i)okafor|gazebo|chair|lindgren", text)
         assert "100.0% of rows leak" in text
         assert "On age, sex: 40.0% of rows are unique" in text
+        assert re.search("like an identifier:(</b> <bdi>| )age", text)
         assert "Signature" in text
         for name in ("in.jsonl", "out.jsonl"):
             assert sha256((tmp_path / name).read_bytes()).hexdigest() in text

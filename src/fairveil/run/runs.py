@@ -108,7 +108,7 @@ class Run:
             # The profile saw no text in these.
             decided = {each.column.partition(".")[0] for each in decisions}
             decisions += (
-                ColumnDecision(name, "text", "scan" if is_selected else "keep", "content")
+                ColumnDecision(name, "", "scan" if is_selected else "keep", "content")
                 for name, is_selected in self.tally.outermost
                 if name not in decided
             )

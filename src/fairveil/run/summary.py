@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # About one short English text in a hundred is taken for another language.
 _LEAST_SHARE = 0.03
 _MOST_COLUMNS = 500
+_TABLES = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx")
 _COUNTED = re.compile(r"(.*): ([0-9][0-9,]*)\.")
 
 
@@ -139,7 +140,7 @@ class Tally:
             else:
                 self.notices[notice] += 1
         self.name_columns.update(source.name_columns)
-        if len(self.outermost) < _MOST_COLUMNS:
+        if source.layout.get("format") in _TABLES and len(self.outermost) < _MOST_COLUMNS:
             self.outermost.update(source.outermost.items())
 
     def add_columns(self, decisions: Iterable[ColumnDecision]) -> None:

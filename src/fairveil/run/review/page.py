@@ -11,6 +11,7 @@ import msgspec
 import regex
 from markupsafe import Markup
 
+from fairveil.detect.profile import ColumnDecision
 from fairveil.kinds import KINDS
 from fairveil.run.corrections import FORMAT_VERSION, Corrections
 from fairveil.run.pages import render
@@ -18,7 +19,7 @@ from fairveil.run.review import DOUBTS, Review
 from fairveil.run.review.passages import PASSAGE_CHARACTERS
 from fairveil.run.runs import Run
 
-_TREATMENTS = {"scan": "text", "keep": "keep", "drop": "drop"}
+_TITLES = {"text": "Scanned as text", "keep": "Kept", "drop": "Emptied"}
 # Controls, lone surrogates, and the marks that would show text in another order than it has.
 _UNSHOWABLE = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What one click marks: a word, an e-mail address or a number, or one character of Chinese.
@@ -32,10 +33,7 @@ def review_page(
     script, style = _asset("review.js"), _asset("review.css")
     passages, leftovers = review.to_read(), review.leftovers.likeliest()
     summary = run.summary()
-    columns = [
-        (each.column, _TREATMENTS.get(each.action, each.kind))
-        for each in run.column_kinds(with_undecided=True)
-    ]
+    columns = list(map(_treatment, run.column_kinds(with_undecided=True)))
     # Marks that a browser saved for one page must never be laid over another's words.
     content = passages, leftovers, review.doubts.sorted(), manifest["output"], columns
     page = render(
@@ -66,6 +64,15 @@ def review_page(
         ),
     )
     return _UNSHOWABLE.sub("\ufffd", page)
+
+
+def _treatment(decision: ColumnDecision) -> tuple[str, str, str]:
+    """Return a column, its value of ``--column-kind``, and its heading on the page to sign."""
+    column, kind, action, _ = decision
+    if action == "scan" and not kind:
+        return column, "text", "Numbers or blanks, kept unless they look like an identifier"
+    value = {"scan": "text", "replace": kind}.get(action, action)
+    return column, value, _TITLES.get(value, f"Replaced as {kind}")
 
 
 def _number(count: int) -> str:
