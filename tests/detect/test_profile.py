@@ -51,6 +51,11 @@ def test_names_that_are_all_ordinary_words_go_too():
     assert set(column("x", names)) == {"ENTNAME"}
 
 
+def test_a_column_of_phrases_about_people_is_text():
+    subjects = [f"For {name}" for name in PEOPLE]
+    assert set(column("subject", subjects)) == {"For ENTNAME"}
+
+
 def test_a_month_of_birth_in_letters_becomes_another():
     [new] = job()({"birth_month": "March"}).values()
     assert new in set(calendar.month_name) - {"March"}
@@ -58,7 +63,7 @@ def test_a_month_of_birth_in_letters_becomes_another():
 
 def test_what_is_no_name_stays_in_a_column_of_names():
     others = ["Not Assigned", "Unassigned", "Acme Inc"]
-    assert column("x", [*PEOPLE * 2, *others])[-3:] == others
+    assert column("x", [*PEOPLE, "Tom Voss", "Ada Vey", "Bo Lee", *others])[-3:] == others
 
 
 @pytest.mark.parametrize("names", [["Priya", "Tomasz", "Gwendolyn"], ["priya", "tomasz"]])

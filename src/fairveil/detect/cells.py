@@ -25,6 +25,7 @@ _INSIDE_NAME = frozenset((",", ".", "-", "'", "·", "・"))
 CALENDAR = listed("calendar")
 _FIRMS = listed("firms")
 _FUNCTION_WORDS = listed("function_words")
+_BESIDE_NAMES = PARTICLES | PLAIN_TITLES | SUFFIXES | _BETWEEN_PEOPLE
 _LONGEST_NAME = 60
 VOCABULARIES = (PLACE, ORGANISATION, "product", "category")
 """What `column_content` says of the columns in which no names are sought."""
@@ -135,11 +136,13 @@ def _folded_words(text: str) -> list[str]:
 
 
 def is_name_shaped(text: str, lexicon: WordCache) -> bool:
-    """In a column of names, tell "Summer Day" from "Not Assigned" and from "Acme Inc"."""
+    """In a column of names, tell "Summer Day" from "Call Maria" and from "Acme Inc"."""
     words = _folded_words(text)
     if not 0 < len(words) <= 6 or re.search(r"[\d@]", text) or not _FIRMS.isdisjoint(words):
         return False
-    facts = [lexicon[word] for word in words if len(word) > 1]
+    facts = [lexicon[w] for w in words if len(w) > 1 and w not in _BESIDE_NAMES]
+    if any(word.is_frequent and not word.is_usual_name for word in facts):
+        return False
     return not all(w.is_ordinary for w in facts) or all(w.given or w.surname for w in facts)
 
 

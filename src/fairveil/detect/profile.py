@@ -225,6 +225,7 @@ def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> str | f
     may_be_name, is_known, is_rare, is_several = facts.T
     has_person = may_be_name & (scores["any"] > _LIKELY)
     is_person = (has_person & (scores[PERSON] > _LIKELY)) | (is_known & is_several & ~is_rare)
+    is_person &= [is_name_shaped(value, finder.lexicon) for value in values]
     is_place = (scores[PLACE] > _LIKELY) & ~has_person
     if classify_column(column).kind == PERSON or "name" in meanings_of(fold(column)):
         return PERSON if is_person.mean() >= _LIKELY else frozenset()
