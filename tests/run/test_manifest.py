@@ -4,8 +4,6 @@ from hashlib import sha256
 from itertools import compress
 from pathlib import Path
 
-import pytest
-
 import fairveil
 from fairveil.run.renaming import are_suspect
 from fairveil.run.scanner import Scanner
@@ -44,14 +42,13 @@ def test_pipes_are_hashed_too(fairveil_command, tmp_path):
     assert manifest["output"]["sha256"] == sha256(done.stdout.encode()).hexdigest()
 
 
-def test_identifiers_in_keys_are_reported_without_being_quoted(tmp_path):
+def test_identifiers_in_keys_are_replaced_and_counted_without_being_quoted(tmp_path):
     row = {"votes": {"Maria Okafor": 3, "tom.lindgren@okafor.net": 1, "total": 4}, "note": "None"}
     (tmp_path / "in.jsonl").write_text(json.dumps(row))
     job = fairveil.Deidentifier(detector="fast", key=KEY)
-    [notice] = job.file(tmp_path / "in.jsonl", tmp_path / "out.jsonl").notices
-    assert notice.startswith("2 of the JSON keys may hold")
-    with pytest.warns(UserWarning, match="2 of the .* may hold"):
-        job(row)
+    summary = job.file(tmp_path / "in.jsonl", tmp_path / "out.jsonl")
+    assert summary.notices == ("Headings and keys replaced: 2.",)
+    assert "okafor" not in f"{summary}{(tmp_path / 'out.jsonl').read_text()}".lower()
 
 
 def test_labels_are_told_from_abbreviations():
