@@ -14,7 +14,7 @@ import fairveil
 KEY = "k" * 32
 PEOPLE = ["Priya Raman", "Tomasz Wielgosz", "grace.oduya@acme.com"]
 SCHEMA = """max_price adam_beta1 kendall_tau alexa Pearson Max Jan April firstName bleu
-    annot_id uuid Total Grant_Amount X-Mailer""".split()
+    annot_id uuid Total Georgia Charlotte Grant_Amount X-Mailer""".split()
 
 
 def deidentifier(**options):
@@ -84,6 +84,14 @@ def test_the_keys_and_the_values_of_one_document_agree(tmp_path):
     name = next(iter(new))
     assert name != "Priya Raman"
     assert new == {name: [{"text": f"{name} called."}], "by": {name: 1}}
+
+
+def test_the_keys_of_users_still_join():
+    data = {"users": {"u4821": {"karma": 1}}, "posts": {"p4821": {"user_id": "u4821"}}}
+    new = deidentifier()(data)
+    [key] = new["users"]
+    assert key != "u4821"
+    assert new["posts"] == {"p4821": {"user_id": key}}
 
 
 def test_parquet_gives_nested_headings_and_map_keys_new_names(tmp_path):

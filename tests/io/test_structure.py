@@ -161,6 +161,11 @@ def test_any_table_parses_keeps_its_shape_and_restores(tmp_path_factory, syntax,
             "COPY public.u (zip, note) FROM stdin;\nENTADDRESS\tHi,\\nENTNAME\n\\N\tx\n\\.\n",
         ),
         (
+            "a.sql",
+            f"INSERT INTO u (a, b) VALUES (0x{b'Ask Maria Okafor'.hex()}, 0xffd8ffe000104a464946);",
+            f"INSERT INTO u (a, b) VALUES (0x{b'Ask ENTNAME'.hex()}, '');",
+        ),
+        (
             "a.xml",
             '<?xml version="1.0"?>\n<a xmlns="urn:x"><field name="zip">94110</field>'
             '<dob value="1984-03-12"/>'
@@ -236,7 +241,7 @@ def test_a_span_points_into_the_outer_string():
 
 
 def test_timed_words_are_read_as_a_sentence():
-    words = "please call 415 274 81 32 now".split()
+    words = "please call 415 274 81 32. Thanks".split()
     record = {"words": [{"word": word, "start": at + 0.5} for at, word in enumerate(words)]}
     new = [each["word"] for each in deidentifier("pseudonym")(record)["words"]]
     assert list(map(len, new)) == list(map(len, words))

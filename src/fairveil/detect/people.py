@@ -13,6 +13,7 @@ from fairveil.detect.tagged_text import listed
 from fairveil.detect.tagger.lexicon import WordFrequencies
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagging import score_values
+from fairveil.io.columns.label_words import label_words
 from fairveil.io.columns.labels import column_content, is_name_word
 from fairveil.text.document import OTHER, Segment
 from fairveil.text.spans import PERSON, PERSON_KEY, PHONE, PLACE, SECRET, USERNAME, Span
@@ -155,7 +156,7 @@ class PeopleCollector:
                 _keep(self._in_prose, _IN_PROSE.findall(text))
                 self._add_addresses(text)
                 # A bare "name" may be a product's, so the tagger must confirm it.
-                if is_name_word(segment.column.rpartition(".")[2]):
+                if any(map(is_name_word, label_words(segment.column)[-1:])):
                     _keep(self._in_addresses, _IN_PROSE.findall(text[:100])[:1])
             if len(parts) == 2:
                 _keep(self._in_cells, [(parts.pop("given"), parts.pop("family"))])

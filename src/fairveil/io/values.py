@@ -4,6 +4,7 @@ import copy
 import datetime
 import math
 import numbers
+import re
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -13,14 +14,17 @@ from itertools import count, islice
 from typing import Any
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.labels import classify_column, labelled
+from fairveil.io.columns.labels import classify_column, column_content, labelled
+from fairveil.io.columns.names import PersonKey
 from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Columns, KeyPath, is_short_number
 from fairveil.io.typed import Digits, is_instance, numpy_kind, text_of_bytes, typed_text, value_like
 from fairveil.limits import NESTING, check_text_size
 from fairveil.text.document import Document, Edits, Segment, ValueType
+from fairveil.text.spans import PERSON_KEY
 
 _FEW = 16
+_DATE = re.compile(r"(?:19|20)\d\d(?:\Z|-)")
 _TEXTLESS = (numbers.Number, datetime.time, datetime.timedelta, uuid.UUID, range)
 _PANDAS_SCALARS = frozenset(["NAType", "NaTType", "Period", "Interval"])
 
@@ -81,6 +85,7 @@ class Walker:
             return columns.note_empty(path or ("text",), within)
         if (role := columns.choose(path, within)) is False:
             return None
+        kind: ValueType
         text, kind = (value, "text") if type(value) is str else _spelled(value, bool(is_group))
         if text is not None:
             role = role if kind == "text" else None
@@ -125,7 +130,10 @@ class Walker:
             return None
         for name, item in children:
             next(slots)
-            key = self.columns.names.read(name)
+            is_person = (
+                isinstance(item, Members | Mapping) and path and _is_person_key(path[-1], name)
+            )
+            key = self.columns.names.read(PersonKey(name) if is_person else name)
             self._visit(item, (*path, key), f"{column}.{key}" if column else key, slots, depth + 1)
         return None
 
@@ -223,6 +231,11 @@ def _spelled(value: Any, is_group: bool) -> tuple[Any, ValueType]:
             "turn it into strings, lists or dicts, or skip its column."
         )
     return None, "text"
+
+
+def _is_person_key(above: str, key: str) -> bool:
+    has_digit = any(map(str.isdecimal, key)) and not _DATE.match(key)
+    return has_digit and above.endswith("s") and column_content(f"{above}.id") == PERSON_KEY
 
 
 def _may_be_paired(column: str) -> bool:

@@ -9,12 +9,13 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.people import People
 from fairveil.detect.tagged_text import Word
 from fairveil.io.columns.label_words import meanings_of
-from fairveil.io.columns.names import OneToOne
+from fairveil.io.columns.names import OneToOne, PersonKey
 from fairveil.io.registry import FORMATS
 from fairveil.kinds.dates import month_numbers
-from fairveil.replace.rewriter import Marked, Rewriter
+from fairveil.replace.record import Marked
+from fairveil.replace.rewriter import Rewriter
 from fairveil.text.document import Segment
-from fairveil.text.spans import PERSON, Edit, Span, apply_edits
+from fairveil.text.spans import EMAIL, PERSON, PERSON_KEY, PHONE, Edit, Span, apply_edits
 from fairveil.text.words import fold, tokenize
 
 _JOINERS = str.maketrans("_.+-", "    ")
@@ -29,6 +30,7 @@ _EXTENSIONS = (*FORMATS, *_OTHER_EXTENSIONS, "log", "md", "toml")
 _EXTENSION = re.compile(rf"(?:\.(?:{'|'.join(_EXTENSIONS)}))?(?:\.gz)?$", re.IGNORECASE)
 _UNFIT_IN_PATH = re.compile(r'[\0-\x1f/\\:*?"<>|]|\A\.')
 _NAMES_AT_ONCE = 5000
+_SURE = 0.95
 
 
 def renamed(
@@ -68,7 +70,10 @@ def _find_in_names(
                 (text, _likely(text, spans[text], finder, is_file=are_files)),
                 (text, _likely(text, spans[_capitalised(text)], finder, is_file=False)),
             ]
-            yield max(readings, key=lambda each: sum(span.end - span.start for span in each[1]))
+            best = max(readings, key=lambda each: sum(span.end - span.start for span in each[1]))
+            is_key = isinstance(name, PersonKey) and PERSON_KEY in finder.kinds
+            is_whole = any(span.kind in (EMAIL, PHONE) for span in best[1])
+            yield (name, [Span(0, len(name), PERSON_KEY)]) if is_key and not is_whole else best
 
 
 def renamed_paths(paths: Sequence[str], rename: Callable[[list[str]], list[str]]) -> list[str]:
@@ -111,7 +116,7 @@ def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) 
             is_sure = span.score > 0.9 and any(each.is_usual_name for each in facts)
             is_name = is_sure or any(len(words[at]) > 3 for at in names)
         else:
-            is_name = _is_name_in_key(text[start:end], facts)
+            is_name = _is_name_in_key(text[start:end], facts, span.score)
         if is_name and fold(text[start:end]) not in month_numbers():
             kept.append(replace(span, start=start, end=end))
     return kept
@@ -128,12 +133,12 @@ def _is_other_word(word: str, finder: Finder) -> bool:
     return word in _USUAL_WORDS or is_label or (facts.is_ordinary and not facts.is_usual_name)
 
 
-def _is_name_in_key(written: str, facts: Sequence[Word]) -> bool:
+def _is_name_in_key(written: str, facts: Sequence[Word], score: float) -> bool:
     """A renamed key breaks the programs that read it, so it needs more evidence than a file."""
     if len(facts) < 2:
-        # "adam" is an optimiser, and "Pearson" a measure.
+        # "adam" is an optimiser, "Pearson" a measure, and "Georgia" a state.
         is_given_name = any(each.is_only_a_name and each.given > each.surname for each in facts)
-        return is_given_name and written.istitle()
+        return is_given_name and written.istitle() and score > _SURE
     return any(each.is_only_a_name for each in facts) or (" " in written and written.istitle())
 
 

@@ -13,6 +13,10 @@ class Rename(Protocol):
 _REMEMBERED = 50_000
 
 
+class PersonKey(str):
+    """A key that stands for a person, as the ID in ``{"users": {"u17": {...}}}`` does."""
+
+
 class OneToOne:
     """``changed`` gives each old text one new text, which no other has and is not ``taken``.
 
@@ -58,7 +62,7 @@ class NameTable(OneToOne):
                 self._seen.clear()
             self._seen.add(name)
             self._waiting.append(name)
-        return self._originals.get(name, name)
+        return self._originals.get(name, str(name))
 
     def written(self, name: str, fit: Callable[[str], str] = str) -> str:
         """Return what the output has in the place of a name. ``fit`` makes a new one valid."""

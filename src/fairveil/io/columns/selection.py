@@ -180,7 +180,7 @@ class Columns:
             is_reply = bool(self.selection.group or _MESSAGE.search(column))
             if is_reply or announces_number(tuple(column.split("."))):
                 return True
-        if not text[-1:].isdigit() or self._is_span(column):
+        if self._is_span(column) or not any(map(str.isdecimal, text)):
             return self._is_span(column)
         # Any pair of whole numbers may be offsets, but few matrices are.
         span = implied_span(column)

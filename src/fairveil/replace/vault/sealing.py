@@ -8,7 +8,7 @@ import hmac
 import io
 import secrets
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -60,7 +60,7 @@ class Sealer:
 class Unsealer(io.RawIOBase):
     """Gives out no byte before its frame is authenticated. Any fault raises `FairveilError`."""
 
-    def __init__(self, stream: BinaryIO, key: Key) -> None:
+    def __init__(self, stream: IO[bytes], key: Key) -> None:
         header = stream.read(HEADER_BYTES)
         if not header.startswith(MAGIC):
             raise FairveilError("That is not a vault: give the file that --vault wrote.")

@@ -14,7 +14,7 @@ from fairveil.text.source_map import APART, Block, Encoded, OnEdit, SourceMap
 
 Line = tuple[int, int]
 
-_FILE_STARTS = (
+FILE_STARTS = (
     *(b"%PDF", b"PK\x03\x04", b"\x1f\x8b\x08", b"\xd0\xcf\x11\xe0", b"\x78\x9f\x3e\x22"),
     *(b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\0", b"MM\0*", b"OggS", b"Rar!"),
 )
@@ -54,7 +54,7 @@ class _Base64:
     @cached_property
     def _reading(self) -> tuple[str, str]:
         data = _decode(self.digits)
-        return (not data.startswith(_FILE_STARTS) and _legible(data)) or ("", "")
+        return (not data.startswith(FILE_STARTS) and _legible(data)) or ("", "")
 
     @property
     def text(self) -> str:
@@ -84,7 +84,7 @@ class _Base64:
     def is_file(self) -> bool:
         """Tell binary content from a hash, a token, a gene or words without spaces."""
         digits = self.digits
-        if len(digits) >= 24 and _decode(digits[:8]).startswith(_FILE_STARTS):
+        if len(digits) >= 24 and _decode(digits[:8]).startswith(FILE_STARTS):
             return True
         if len(set(digits)) <= 16:
             return False

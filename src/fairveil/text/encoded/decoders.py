@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from fairveil.text.charsets import WESTERN, as_mixed
 from fairveil.text.encoded import may_be_mojibake, may_be_spelled
-from fairveil.text.encoded.base64_blocks import read_base64, remove_base64
+from fairveil.text.encoded.base64_blocks import FILE_STARTS, read_base64, remove_base64
 from fairveil.text.encoded.header_words import read_header_words
 from fairveil.text.encoded.markup import read_markup
 from fairveil.text.encoded.percent import read_named_values, read_percent
@@ -51,6 +51,7 @@ _SURE_MOJIBAKE = re.compile(f"[ÃÄÅ]{_TAIL}|â[€\x80]|á[º»]|(?:{_MOJIBAKE
 _PROOFPOINT = re.compile(r"urldefense(?:\.proofpoint)?\.com/v2/url\?u=([\w.-]++)")
 _PROOFPOINT_ESCAPE = re.compile(r"-[2-7][0-9A-F]|_")
 
+_HEX = re.compile(r"(?:0x|\\x)((?:[0-9A-Fa-f]{2}){8,}+)")
 _FLOAT = re.compile(r"[1-9](?:[0-9]{0,19}\.0{1,20}|\.[0-9]{6,18}[eE]\+?(?:0?[6-9]|1[0-8]))")
 
 _SPELLED = re.compile(
@@ -176,6 +177,21 @@ def read_float(text: str) -> SourceMap:
     return SourceMap(text, [Encoded(0, len(text), str(int(number)), block=block)])
 
 
+def read_hex(text: str) -> SourceMap:
+    """Read a database's binary value if it is text, and remove it if it is a file."""
+    if not (digits := _HEX.fullmatch(text)):
+        return SourceMap(text)
+    data, (start, end) = bytes.fromhex(digits[1]), digits.span(1)
+    if data.startswith(FILE_STARTS):
+        return SourceMap(text, [Encoded(start, end, APART, OnEdit.REMOVE)])
+    plain = data.decode(errors="replace")
+    if "\ufffd" in plain or not "".join(plain.split()).isprintable():
+        return SourceMap(text)
+    block = Block(lambda new: new.encode(errors="replace").hex(), lambda *_: (0, end - start))
+    prefix = Encoded(0, start, "", OnEdit.KEEP)
+    return SourceMap(text, [prefix, Encoded(start, end, plain, block=block)])
+
+
 def read_spelled_words(text: str) -> SourceMap:
     """Read "O-K-A-F-O-R" as "Okafor", so that it is found and replaced as that word is."""
     codes = []
@@ -198,6 +214,7 @@ def read_spelled_words(text: str) -> SourceMap:
 # From the outside in, as they usually nest.
 _DECODERS: tuple[Callable[[str], SourceMap], ...] = (
     read_float,
+    read_hex,
     read_office_escapes,
     read_colours,
     read_json_escapes,

@@ -45,7 +45,9 @@ def _block(run: re.Match[str]) -> Block:
         charset.output_charset = charset.output_codec = label
         charset.header_encoding = BASE64 if run[2] in "Bb" else QP
         text = text.encode(label, "replace").decode(label)
-        return (run[4] or " ").join(charset.header_encode_lines(text, repeat(_LONGEST_WORD)))
+        return (run[4] or " ").join(
+            filter(None, charset.header_encode_lines(text, repeat(_LONGEST_WORD)))
+        )
 
     return Block(write, lambda start, end: (0, len(run[0])))
 

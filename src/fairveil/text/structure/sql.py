@@ -20,6 +20,7 @@ _TOKENS = r"""
   | (?:[NEne]|_\w++\ ?)?'(?P<string>(?s:[^'\\]++|''|{backslash}\\.)*+)'?
   | "(?P<double>(?s:[^"\\]++|""|\\.)*+)"? | `(?P<name>[^`]*+)`?
   | (?P<tag>\$[A-Za-z_]*+\$)(?P<body>(?s:.*?))(?:(?P=tag)|\Z)
+  | (?P<hex>0x[0-9A-Fa-f]++)
   | (?P<number>(?<![\w.])-?[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?(?!\w))
   | (?P<word>\w++) | (?P<mark>(?s:.))"""
 # Only MySQL always takes a backslash for an escape. Elsewhere, 'C:\' is a whole string.
@@ -51,6 +52,12 @@ _COPIED = Quoting(
     lambda new: new.translate({9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}),
     mend=lambda new: new or "\\N",
 )
+_QUOTINGS = {
+    "double": _DOUBLE,
+    "number": _NUMBER,
+    "body": Quoting(),
+    "hex": Quoting(mend=lambda new: new if len(new) > len("0x") else "''"),
+}
 _COMMENT = Quoting(escape=lambda new: new.replace("\n", " "))
 
 
@@ -88,7 +95,7 @@ class SqlScanner:
         if found["create"]:
             return self._definition(table)
         listed = [name.strip('"`[]') for name in re.findall(_NAME, found["columns"] or "")]
-        columns = [f"{table}.{name}" for name in listed or self._tables.get(table.lower(), ())]
+        columns = [f"{table}.{name}" for name in listed or self._tables.get(table.lower(), [])]
         return (self._tuples if found["insert"] else self._lines)(table, columns)
 
     def _note_dialect(self, source: str) -> None:
@@ -107,12 +114,16 @@ class SqlScanner:
 
     def _definition(self, table: str) -> Iterator[Value]:
         names: dict[int, str] = {}
+        is_comment = False
         for number, token in self._items():
             if token.lastgroup in ("word", "name", "double"):
+                is_comment = token[0].lower() == "comment"
                 is_constraint = token[0].lower() in _CONSTRAINTS
                 names.setdefault(number, "" if is_constraint else token[token.lastgroup])
             elif token.lastgroup != "number":
-                yield from self._value(token, "")
+                # A default or an enum's value fares as the column's own values do.
+                is_own = names.get(number) and not is_comment
+                yield from self._value(token, f"{table}.{names[number]}" if is_own else "")
         self._tables[table.lower()] = list(filter(None, names.values()))
 
     def _tuples(self, table: str, columns: list[str]) -> Iterator[Value]:
@@ -137,7 +148,7 @@ class SqlScanner:
 
     def _value(self, token: re.Match[str], column: str) -> Iterator[Value]:
         kind = token.lastgroup or ""
-        quotings = {"string": self._string, "double": _DOUBLE, "number": _NUMBER, "body": Quoting()}
+        quotings = {"string": self._string, **_QUOTINGS}
         if kind in quotings or kind in ("comment", "block"):
             own = column if kind in quotings else ""
             value = self._cursor.value(token, kind, own, quotings.get(kind, _COMMENT))

@@ -26,6 +26,9 @@ class Quoting(NamedTuple):
     is_number: bool = False
 
 
+_PLAIN = Quoting()
+
+
 class Value(NamedTuple):
     """A value is ``spelled`` from ``start`` on, within any quotes. Prose and keys have no column.
 
@@ -35,7 +38,7 @@ class Value(NamedTuple):
     column: str
     start: int
     spelled: str
-    quoting: Quoting = Quoting()
+    quoting: Quoting = _PLAIN
     row: int = 0
     is_key: bool = False
 
@@ -83,9 +86,11 @@ class Cursor:
                 self.position = self._start + found.end() if found else self.position
                 return found
 
-    def value(self, found: re.Match[str], group: str, column: str, *rest: Quoting) -> Value:
+    def value(
+        self, found: re.Match[str], group: str, column: str, quoting: Quoting = _PLAIN
+    ) -> Value:
         """Return a group of the latest match as a value."""
-        return Value(column, self._start + found.start(group), found[group], *rest)
+        return Value(column, self._start + found.start(group), found[group], quoting)
 
     def take(self, end: int) -> str:
         """Return the text from the end of the last call up to ``end``."""

@@ -28,7 +28,7 @@ _COLUMNS = {
     "label": "address",
     "bday": "birthday",
     "tel": "phone",
-    "geo": "coordinates",
+    "geo": "latitude longitude",
     "org": "company company",
     "x-maidenname": "maiden_name",
     "sort-string": "last_name",
