@@ -234,6 +234,12 @@ def test_the_ways_of_structure_in_text(text, expected):
     assert deidentifier()(text) == expected
 
 
+def test_a_pasted_column_is_judged_by_its_content():
+    names = ["Chidubem Nwachukwu", "River Stone", "Maria Okafor", "Tom Lindgren", "Summer Day"]
+    text = "Here:\nid\tname\ttotal\n" + "".join(f"1\t{name}\t5\n" for name in names)
+    assert deidentifier()(text) == re.sub("|".join(names), "ENTNAME", text)
+
+
 def test_a_span_points_into_the_outer_string():
     text = json.dumps({"note": "é\nAsk Zoé Okafor", "zip": 94110})
     spans = fairveil.detect_text(text, detector="fast")

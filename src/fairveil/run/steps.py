@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fairveil.detect.finder import Finder
 from fairveil.detect.language import identify
+from fairveil.detect.profile import profiled
 from fairveil.io.columns.annotations.moving import move_annotations
 from fairveil.io.columns.labels import labelled
 from fairveil.io.nested import Nested
@@ -24,6 +25,7 @@ REMOVED_BLOCKS = "removed_blocks"
 LANGUAGE = "language:"
 """Before a language's code, it names the count of the texts in that language."""
 
+_CELLS_JUDGED = 5
 _TEXTS_IDENTIFIED = 100
 _SHORTEST_IDENTIFIED = 16
 
@@ -114,7 +116,7 @@ def _find(
 ) -> Iterator[tuple[Nested, list[View], list[Marked], list[list[Span]]]]:
     """Yield each record's decoded segments, their identifiers, and those as spans of the source."""
     all_nested = [Nested(labelled(record.segments)) for record in chunk]
-    records = [nested.segments for nested in all_nested]
+    records = [_judged(*each, finder) for each in zip(chunk, all_nested, strict=True)]
     all_views = list(map(finder.decode, records))
     decoded = [list(map(_decoded, *each)) for each in zip(records, all_views, strict=True)]
     results = zip(all_nested, all_views, decoded, finder.find(decoded), strict=True)
@@ -124,6 +126,16 @@ def _find(
         pairs = zip(views, marked, strict=True)
         spans = [list(map(view.source_span, each.spans)) for view, each in pairs]
         yield nested, views, marked, nested.source_spans(spans)
+
+
+def _judged(record: Document, nested: Nested, finder: Finder) -> list[Segment]:
+    """Judge the columns of a table inside a text by their content, as those of a file are."""
+    if len(nested.segments) < len(record.segments) + _CELLS_JUDGED:
+        return nested.segments
+    own = {segment.column for segment in record.segments}
+    inner = Document([segment for segment in nested.segments if segment.column not in own])
+    judged = iter(next(profiled([inner], finder, numbers_are_keys=False)[1]).segments)
+    return [segment if segment.column in own else next(judged) for segment in nested.segments]
 
 
 def _decoded(segment: Segment, view: View) -> Segment:
