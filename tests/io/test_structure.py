@@ -166,6 +166,11 @@ def test_any_table_parses_keeps_its_shape_and_restores(tmp_path_factory, syntax,
             f"INSERT INTO u (a, b) VALUES (0x{b'Ask ENTNAME'.hex()}, '');",
         ),
         (
+            "a.sql",
+            "INSERT INTO u (zip) VALUES (94110),(10027);",
+            "INSERT INTO u (zip) VALUES ('ENTADDRESS'),('ENTADDRESS');",
+        ),
+        (
             "a.xml",
             '<?xml version="1.0"?>\n<a xmlns="urn:x"><field name="zip">94110</field>'
             '<dob value="1984-03-12"/>'
@@ -232,6 +237,18 @@ def test_the_ways_of_each_syntax(tmp_path, name, content, expected):
 )
 def test_the_ways_of_structure_in_text(text, expected):
     assert deidentifier()(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.sql", "INSERT INTO u (zip) VALUES (94110),(10027);"),
+        ("a.xml", "<a><zip>94110</zip><zip>10027</zip></a>"),
+        ("a.yaml", "- zip: 94110\n# Maria Okafor\n- zip: 10027\n"),
+    ],
+)
+def test_a_row_whose_only_value_is_removed_is_restored(tmp_path, name, content):
+    assert not re.search("94110|10027|Okafor", through_file(tmp_path, name, content, "remove"))
 
 
 def test_a_pasted_column_is_judged_by_its_content():

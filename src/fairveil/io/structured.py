@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain
 
 from fairveil.io.columns.annotations.keys import without_positions
 from fairveil.io.columns.labels import is_all_label, labelled
@@ -83,19 +83,19 @@ class StructureReader(TextReader):
     def _read(self) -> Iterator[Document]:
         where = f"A record of {self.text.name}"
         cursor = Cursor(self.text.chunks(), lambda size: check_record_size(size, where))
-        walker, start = Walker(self._columns), 0
-        for _, row in groupby(self._values(cursor), lambda value: value.row):
-            found = list(row)
-            end = found[-1].start + len(found[-1].spelled)
-            raw = cursor.take(end)
-            keys = [value for value in found if value.is_key]
+        walker, names, start = Walker(self._columns), self._columns.names, 0
+        found: list[Value] = []
+        for value in chain(self._values(cursor), [None]):
+            if value is not None and not value.is_boundary:
+                found.append(value)
+                continue
+            raw = cursor.take(cursor.position if value is None else value.start)
+            keys = [each for each in found if each.is_key]
             for key in keys:
-                self._columns.names.read(key.text)
-            read = _read(walker, (value for value in found if not value.is_key), "")
-            names = self._columns.names
+                names.read(key.text)
+            read = _read(walker, (each for each in found if not each.is_key), "")
             yield _Values(read.segments, "", raw, read.slots, keys, start, names, group=read.group)
-            start = end
-        self.tail = cursor.take(cursor.position)
+            start, found = start + len(raw), []
 
     def _values(self, cursor: Cursor) -> Iterable[Value]:
         if self._format == "sql":
@@ -112,7 +112,7 @@ def inner_segments(outer: Segment) -> list[tuple[Segment, Value]] | None:
     text, values, position = outer.text, [], 0
     for start, end, found in _structures(text):
         values.append(Value("", position, text[position:start]))
-        values += (each for each in found if not _is_plain_key(each))
+        values += (each for each in found if each.spelled and not _is_plain_key(each))
         position = end
     if not values:
         return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fairveil.text.structure.values import Cursor, Quoting, Value, number_quoting
+from fairveil.text.structure.values import Cursor, Quoting, Value, boundary, number_quoting
 
 _NAME = r"""(?:[\w$]++|"[^"\n]++"|`[^`\n]++`|\[[^\]\n]++\])"""
 _TABLE = rf"(?:{_NAME}\.)*(?P<table>{_NAME})\s*+"
@@ -67,7 +67,6 @@ class SqlScanner:
     def __init__(self, cursor: Cursor) -> None:
         self._cursor, self._token, self._string = cursor, _TOKEN, _STRING
         self._tables: dict[str, list[str]] = {}
-        self._row = 0
 
     def values(self) -> Iterator[Value]:
         """Yield the values of a whole file. Outside a row, the word before one is its column."""
@@ -82,7 +81,8 @@ class SqlScanner:
                 word = token[token.lastgroup]
                 column = column if word.lower() in _OPERATORS else word
             elif token[0] == ";":
-                column, self._row = "", self._row + 1
+                column = ""
+                yield boundary(self._cursor.position)
             else:
                 yield from self._value(token, column)
 
@@ -131,19 +131,19 @@ class SqlScanner:
             if found.lastgroup:
                 yield from self._value(found, "")
                 continue
-            self._row += 1
+            yield boundary(self._cursor.position)
             for number, token in self._items():
                 yield from self._value(token, _column(table, columns, number))
 
     def _lines(self, table: str, columns: list[str]) -> Iterator[Value]:
         number = 0
         while number or not self._cursor.match(_END_OF_COPY):
+            if not number:
+                yield boundary(self._cursor.position)
             cell = self._cursor.match(_CELL)
             assert cell is not None
-            self._row += not number
             if cell["cell"] not in ("", "\\N"):
-                value = self._cursor.value(cell, "cell", _column(table, columns, number), _COPIED)
-                yield value._replace(row=self._row)
+                yield self._cursor.value(cell, "cell", _column(table, columns, number), _COPIED)
             number = number + 1 if cell["tab"] else 0
 
     def _value(self, token: re.Match[str], column: str) -> Iterator[Value]:
@@ -151,8 +151,7 @@ class SqlScanner:
         quotings = {"string": self._string, **_QUOTINGS}
         if kind in quotings or kind in ("comment", "block"):
             own = column if kind in quotings else ""
-            value = self._cursor.value(token, kind, own, quotings.get(kind, _COMMENT))
-            yield value._replace(row=self._row)
+            yield self._cursor.value(token, kind, own, quotings.get(kind, _COMMENT))
 
 
 def _column(table: str, columns: list[str], number: int) -> str:

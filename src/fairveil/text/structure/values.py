@@ -32,15 +32,15 @@ _PLAIN = Quoting()
 class Value(NamedTuple):
     """A value is ``spelled`` from ``start`` on, within any quotes. Prose and keys have no column.
 
-    The values of one ``row`` belong together, as those of a tuple or a card do.
+    A boundary has no text. It stands where a new row begins, which no edit can change.
     """
 
     column: str
     start: int
     spelled: str
     quoting: Quoting = _PLAIN
-    row: int = 0
     is_key: bool = False
+    is_boundary: bool = False
 
     @property
     def text(self) -> str:
@@ -63,6 +63,10 @@ class Value(NamedTuple):
         if (mended := self.quoting.mend(new)) != new:
             edits = [Edit(0, len(self.spelled), mended)]
         return [edit.shifted(self.start) for edit in edits]
+
+
+def boundary(position: int) -> Value:
+    return Value("", position, "", is_boundary=True)
 
 
 class Cursor:

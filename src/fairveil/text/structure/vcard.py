@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fairveil.text.structure.values import Cursor, Quoting, Value
+from fairveil.text.structure.values import Cursor, Quoting, Value, boundary
 
 _FOLDED = r"(?:[^\r\n=]++|=(?:\r?\n(?![A-Z-]++[:;]))?|\r?\n[ \t])*+"
 _LINE = re.compile(
@@ -42,25 +42,26 @@ _KEYWORDS = frozenset(
 
 def card_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
     """Yield the values of the card that begins here, or of a whole file. Each card is a row."""
-    depth = row = 0
+    depth = 0
     while line := cursor.match(_LINE):
         name = (line["name"] or "").lower()
         depth += {"begin": 1, "end": -1}.get(name, 0)
-        row += name == "begin"
+        if name == "begin" and depth <= 2 and cursor.position > len(line[0]):
+            yield boundary(cursor.position - len(line[0]))
         if name:
             parameters = cursor.value(line, "parameters", "")
             for found in _PARAMETER.finditer(parameters.spelled):
                 if (key := found[1].lower()) not in _KEYWORDS:
                     group, column = found.lastindex or 0, f"{name}.{_COLUMNS.get(key, key)}"
                     start = parameters.start + found.start(group)
-                    yield Value(column, start, found[group], _IN_PARAMETER, row)
-        value = cursor.value(line, "value", _COLUMNS.get(name, name), _TEXT)._replace(row=row)
+                    yield Value(column, start, found[group], _IN_PARAMETER)
+        value = cursor.value(line, "value", _COLUMNS.get(name, name), _TEXT)
         if " " in value.column:
             columns = value.column.split()
             for part in _PART.finditer(value.spelled):
                 number = len(re.findall(r"(?<!\\);", value.spelled[: min(part.start(), 1000)]))
                 column = columns[min(number, len(columns) - 1)]
-                yield Value(column, value.start + part.start(), part[0], _TEXT, row)
+                yield Value(column, value.start + part.start(), part[0], _TEXT)
         elif name not in _KEYWORDS:
             yield value
         if not (depth or is_file):

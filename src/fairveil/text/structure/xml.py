@@ -2,11 +2,10 @@
 
 import html
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fairveil.text.structure.values import Cursor, Quoting, Value
+from fairveil.text.structure.values import Cursor, Quoting, Value, boundary
 
 _TOKEN = re.compile(
     r"""<!--(?P<comment>.*?)(?:-->|\Z) | <!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)
@@ -33,16 +32,16 @@ class _Element:
     column: str
     own: str
     """The column of its text: "field.value" in ``<field name="zip">94110</field>``."""
-    children: Counter[str] = field(default_factory=Counter)
+    children: set[str] = field(default_factory=set)
 
 
 def xml_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
     """Yield the values of the element that begins here, or raise `ValueError` if it has no end.
 
-    A file is read to its end whatever it holds. A column is like "users.user[1].phone", and a new
-    row begins with each element that comes again and has attributes or elements of its own.
+    A file is read to its end whatever it holds. A column is like "users.user.phone", and a new
+    row begins with the outermost element that comes again.
     """
-    stack, row = [_Element("", "", "")], 0
+    stack, row_depth = [_Element("", "", "")], _DEEPEST_COLUMN
     while is_file or len(stack) > 1 or not stack[0].children:
         token = cursor.match(_TOKEN)
         if is_file and not (token and token[0]) and not (token := cursor.match(_STRAY)):
@@ -52,23 +51,23 @@ def xml_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
             raise ValueError
         kind = token.lastgroup
         if kind == "empty":
-            count = parent.children[name := token["name"]]
-            parent.children[name] += 1
-            row += bool(count) and len(stack) <= 3
+            if (name := token["name"]) in parent.children and len(stack) <= row_depth:
+                row_depth = len(stack)
+                yield boundary(cursor.position - len(token[0]))
+            parent.children.add(name)
             column = f"{parent.column[-_DEEPEST_COLUMN:]}.{name}".lstrip(".")
-            element = _Element(name, column := f"{column}[{count}]" if count else column, column)
-            for value in _attributes(cursor.value(token, "attributes", column), element):
-                yield value._replace(row=row)
+            element = _Element(name, column, column)
+            yield from _attributes(cursor.value(token, "attributes", column), element)
             stack += [] if token["empty"] else [element]
         elif kind == "close":
             del stack[max(1, len(stack) - 1) :]
         elif kind in ("text", "data"):
             quoting = Quoting() if kind == "data" else _TEXT
             if (value := cursor.value(token, kind, parent.own, quoting)).spelled:
-                yield value._replace(spelled=value.spelled.rstrip(), row=row)
+                yield value._replace(spelled=value.spelled.rstrip())
         elif kind:
             quoting = _COMMENT if kind == "comment" else _QUOTED
-            yield cursor.value(token, kind, "", quoting)._replace(row=row)
+            yield cursor.value(token, kind, "", quoting)
 
 
 def _attributes(all_of_them: Value, element: _Element) -> Iterator[Value]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import yaml
 
 from fairveil.text.structure.literals import JSON
-from fairveil.text.structure.values import Quoting, Value, as_number
+from fairveil.text.structure.values import Quoting, Value, as_number, boundary
 
 _COMMENT = re.compile(r"(?<!\S)#([^\r\n]*)")
 _NUMBER = re.compile(r"-?[1-9][0-9]*(?:\.[0-9]+)?")
@@ -47,34 +47,35 @@ def yaml_values(text: str, shift: int = 0) -> Iterator[Value]:
 
     Raises `ValueError` unless it is YAML.
     """
-    levels, passed, row = [_Level("", is_mapping=False)], 0, 0
+    levels, passed = [_Level("", is_mapping=False)], 0
     try:
         events = list(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     except (yaml.YAMLError, UnicodeError):
         raise ValueError from None
     for event in events:
         level, start = levels[-1], event.start_mark.index
-        if isinstance(event, yaml.ScalarEvent | yaml.StreamEndEvent):
+        if isinstance(event, yaml.NodeEvent | yaml.StreamEndEvent):
             for comment in _COMMENT.finditer(text, passed, start):
-                yield Value("", shift + comment.start(1), comment[1], row=row)
-            passed = event.end_mark.index
+                yield Value("", shift + comment.start(1), comment[1])
+            passed = event.end_mark.index if isinstance(event, yaml.ScalarEvent) else start
         if isinstance(event, yaml.CollectionEndEvent):
             levels.pop()
         if not isinstance(event, yaml.NodeEvent):
             continue
         is_key, level.count = level.is_mapping and level.count % 2 == 0, level.count + 1
-        row += not level.is_mapping and len(levels) <= 3 and not isinstance(event, yaml.ScalarEvent)
         step = f".{level.key}" if level.is_mapping else f"[{level.count - 1}]"
         column = "" if is_key or len(levels) == 1 else (level.column + step).lstrip(".")
         if isinstance(event, yaml.CollectionStartEvent):
             if len(levels) > _DEEPEST:
                 raise ValueError
+            if 1 < len(levels) <= 3:
+                yield boundary(shift + start)
             is_mapping = isinstance(event, yaml.MappingStartEvent)
             levels.append(_Level(column, is_mapping, bool(event.flow_style)))
         elif isinstance(event, yaml.ScalarEvent):
             level.key = event.value if is_key else level.key
             value = _scalar(text, start, passed, event.style or "", is_flow=level.is_flow)
-            yield value._replace(column=column, start=shift + value.start, row=row, is_key=is_key)
+            yield value._replace(column=column, start=shift + value.start, is_key=is_key)
 
 
 def _scalar(text: str, start: int, end: int, style: str, *, is_flow: bool) -> Value:
