@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from fairveil.detect.table_cells import find_tables
 from fairveil.text.code import code_syntax, machine_tokens
 from fairveil.text.encoded import decode
-from fairveil.text.tables import find_tables
 
 
 def cut_out(text, stretches):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from fairveil.io.columns.annotations.keys import without_positions
 from fairveil.io.columns.labels import is_all_label, labelled
+from fairveil.io.columns.matching import without_positions
 from fairveil.io.columns.names import NameTable
 from fairveil.io.columns.selection import Columns, Selection
 from fairveil.io.csv.header import is_familiar_heading, is_plain_heading

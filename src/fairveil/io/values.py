@@ -140,7 +140,9 @@ class Walker:
     def _copy(self, value: Any, path: KeyPath, new: Mapping[int, str], slots: Iterator[int]) -> Any:
         if (children := self._children(value, path)) is None:
             text = new.get(next(slots))
-            return value if text is None else value_like(value, text, is_offset=self._has_offsets)
+            if text is None or type(value) is str:
+                return value if text is None else text
+            return value_like(value, text, is_offset=self._has_offsets)
         if not isinstance(children, Members):
             return container_like(value, [self._copy(each, path, new, slots) for each in children])
         items = []

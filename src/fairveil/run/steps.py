@@ -107,7 +107,9 @@ def deidentify_chunk(
         for at in dropped:
             edits[at] = [Edit(0, len(record.segments[at].text), "")]
         counts = {CLASHES: result.clashes, REMOVED_BLOCKS: removed}
-        outcomes.append(Outcome(spans, move_annotations(record.segments, edits), counts))
+        if any(segment.annotation for segment in record.segments):
+            edits = move_annotations(record.segments, edits)
+        outcomes.append(Outcome(spans, edits, counts))
     return _with_languages(chunk, outcomes)
 
 

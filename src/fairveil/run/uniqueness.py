@@ -10,8 +10,8 @@ from typing import IO
 
 from fairveil.detect.profile import ColumnDecision
 from fairveil.detect.tagged_text import listed
-from fairveil.io.columns.annotations.keys import without_positions
 from fairveil.io.columns.label_words import label_words
+from fairveil.io.columns.matching import without_positions
 from fairveil.io.columns.selection import Selection
 from fairveil.io.source import Source, open_source
 from fairveil.io.storage.atomic import write_errors

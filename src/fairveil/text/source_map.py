@@ -15,6 +15,8 @@ from fairveil.text.spans import Edit, apply_edits
 
 # No name runs on over a blank line, and after "=" it is no soft break.
 APART = "\n\n"
+# The blanks that stand for <tr> or <table>, and for <td> or <th>.
+NEW_ROW, NEW_CELL = "\f\n", "\v\n"
 _BLANKS = re.compile(r"(\s+)")
 
 

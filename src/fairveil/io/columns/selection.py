@@ -8,14 +8,11 @@ from typing import Any, Literal
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.annotations.keys import (
-    SpanColumn,
-    SpanColumns,
     implied_span,
     is_pair,
     is_usual_span,
     is_usual_text,
-    read_key,
-    without_positions,
+    may_annotate,
 )
 from fairveil.io.columns.labels import (
     announces_number,
@@ -25,7 +22,14 @@ from fairveil.io.columns.labels import (
     names_conversation,
     refers_to_person,
 )
-from fairveil.io.columns.matching import REMEMBERED_COLUMNS, MentionedNames, covers
+from fairveil.io.columns.matching import (
+    REMEMBERED_COLUMNS,
+    MentionedNames,
+    SpanColumn,
+    SpanColumns,
+    covers,
+    without_positions,
+)
 from fairveil.io.columns.names import NameTable, OneToOne, Rename
 from fairveil.io.columns.places import place_of
 from fairveil.io.nested import TIMED_TEXT
@@ -268,9 +272,7 @@ class Columns:
         selected = closest((*self.selection.columns, *self.selection.names, *kinds))
         is_left_out = bool(self.selection.columns) and not selected
         is_skipped = len(closest(self.selection.skip)) > len(selected)
-        may_quote = len(path) > 1 and read_key(path[-1]).holds_quotes
-        may_annotate = may_quote or any(map(is_usual_span, path)) or implied_span(".".join(path))
-        if is_left_out and may_annotate and not (is_skipped or self.spans):
+        if is_left_out and not (is_skipped or self.spans) and may_annotate(path):
             self.unscanned.add(".".join(path))
             self.spans.is_text_left_out |= is_usual_text(path[-1])
             return None

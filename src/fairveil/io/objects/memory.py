@@ -13,6 +13,8 @@ from fairveil.io.values import Members, Walker, container_like, is_missing
 from fairveil.limits import nested_too_deeply
 from fairveil.text.document import Document, Edits
 
+_FORMATTING = "datasets.formatting.formatting"
+
 Content = tuple[Sequence[Document], Callable[[Sequence[Edits]], Any]]
 """An object's documents, and the function that copies it, given the edits of each."""
 
@@ -25,7 +27,9 @@ class ObjectSource:
         self.conversation_column = columns.conversation_column
         documents, self._rebuild = content
         self._keys = KeyColumns(columns)
-        self._documents = list(linked(documents, columns))
+        # Plain strings have no annotations.
+        are_plain = all(isinstance(getattr(each, "value", None), str) for each in documents)
+        self._documents = list(documents if are_plain else linked(documents, columns))
 
     def documents(self) -> Iterator[Document]:
         return iter(self._documents)
@@ -55,8 +59,7 @@ def open_object(
 
 
 def _content_of(data: Any, walker: Walker, batched: bool) -> Content:
-    is_lazy_batch = is_instance(data, "datasets.formatting.formatting", "LazyBatch")
-    if isinstance(data, Mapping) and (batched or is_lazy_batch):
+    if isinstance(data, Mapping) and (batched or is_instance(data, _FORMATTING, "LazyBatch")):
         return _batch_content(data, walker)
     if isinstance(data, list | tuple) and not hasattr(data, "_asdict"):
         rows = list(map(walker.read, data))

@@ -11,7 +11,7 @@ from typing import Any
 
 from fairveil.detect.entity_types import entity_type
 from fairveil.errors import FairveilError
-from fairveil.io.columns.annotations.keys import without_positions
+from fairveil.io.columns.matching import without_positions
 from fairveil.io.columns.selection import Selection
 from fairveil.io.source import open_source
 from fairveil.io.storage.lines import read_lines

@@ -6,8 +6,7 @@ Tags and styling are out of the detectors' sight, and no edit touches them.
 import re
 from collections.abc import Iterator
 
-from fairveil.text.source_map import APART, Encoded, OnEdit, Region, SourceMap
-from fairveil.text.tables import NEW_CELL, NEW_ROW
+from fairveil.text.source_map import APART, NEW_CELL, NEW_ROW, Encoded, OnEdit, Region, SourceMap
 
 _INLINE = frozenset(
     "a abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span strike "

@@ -1,12 +1,9 @@
 """Tell from keys which values are annotations, and what each of those means."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from fairveil.errors import FairveilError
 from fairveil.io.columns.label_words import label_words
 
 Bound = Literal["start", "end", "length", "offset"]
@@ -25,6 +22,7 @@ _PAIRS = frozenset(
     "offset span indice range position pos location entitie entity ent label annotation".split()
 )
 _SPAN_KEYS = _PAIRS | {"answer", "mention", "ner", "pii", "phi", "tag", "mask", "highlight"}
+_POSITION = re.compile(r"\[[0-9]*\]")
 _PAIR = re.compile(r"\]\[[01]\]\Z")
 _QUOTES = frozenset("text texte quote answer mention surface span word phrase".split())
 _CLASS_KEYS = frozenset("label type tag entity group category class kind ner".split())
@@ -34,7 +32,6 @@ _USUAL_CLASSES = frozenset(
     language product work_of_art code dem datetime direct quasi""".split()
 )
 _CODE = re.compile(r"(?:[BIESLU]-)?([A-Z][A-Z0-9_-]{0,40})")
-_POSITION = re.compile(r"\[[0-9*]*\]")
 
 
 class KeyMeaning(NamedTuple):
@@ -76,7 +73,7 @@ def read_key(key: str) -> KeyMeaning:
 @lru_cache(maxsize=4096)
 def implied_span(column: str) -> str:
     """Return the span column of a number at ``column``, if that may be an offset."""
-    *above, key = without_positions(column).split(".")
+    *above, key = _POSITION.sub("", column).strip().split(".")
     meaning = read_key(key)
     if meaning.bound and key.lower() not in ("from", "to"):
         # In {"text": "Ann", "span": {"start": 0}}, the annotation is the outer object.
@@ -90,6 +87,12 @@ def implied_span(column: str) -> str:
 def is_usual_span(key: str) -> bool:
     """Tell whether annotations commonly stand under ``key``."""
     return not _SPAN_KEYS.isdisjoint(word.removesuffix("s") for word in label_words(key))
+
+
+def may_annotate(path: tuple[str, ...]) -> bool:
+    """Tell whether the keys of a column suggest offsets, or the quotes that go with them."""
+    may_quote = len(path) > 1 and read_key(path[-1]).holds_quotes
+    return may_quote or any(map(is_usual_span, path)) or bool(implied_span(".".join(path)))
 
 
 def is_pair(column: str) -> bool:
@@ -111,79 +114,3 @@ def is_usual_class(text: str) -> bool:
 def is_class_code(text: str) -> bool:
     """Tell whether ``text`` is a code such as "DRUG" or "B-WORK_OF_ART"."""
     return _CODE.fullmatch(text) is not None
-
-
-@dataclass(frozen=True, slots=True)
-class SpanColumn:
-    """A column of annotations, and the column that they point into, if the user named it."""
-
-    name: str
-    text: str = ""
-
-    @classmethod
-    def parse(cls, option: str) -> "SpanColumn":
-        """Read "answers" or "answers=context"."""
-        name, equals, text = map(without_positions, option.partition("="))
-        if not name or (equals and not text) or name == text:
-            raise FairveilError(
-                "A span column is given as SPANS or SPANS=TEXT, such as answers=context."
-            )
-        return cls(name, text)
-
-
-class SpanColumns:
-    """Finds the span column above a value. Its name may leave out the keys that lead to it."""
-
-    def __init__(self, options: Sequence[str]) -> None:
-        self.all = [SpanColumn.parse(option) for option in options]
-        self.is_text_left_out = False
-        """Whether the options have left out a column into which offsets usually point."""
-        self._wrappers: set[str] = set()
-        self._found = lru_cache(maxsize=10_000)(self._search)
-
-    def __bool__(self) -> bool:
-        return bool(self.all)
-
-    def note_wrapper(self, key: str) -> None:
-        """Note that records stand under ``key``, which the options may have and columns lack."""
-        names = (name for span in self.all for name in (span.name, span.text))
-        if key not in self._wrappers and any(name.startswith(key + ".") for name in names):
-            self._wrappers.add(key)
-            self._found.cache_clear()
-
-    def find(self, column: str) -> tuple[SpanColumn, int] | None:
-        """Return the span column that covers ``column``, and how many keys lead to it."""
-        return self._found(without_positions(column))
-
-    def is_text_of(self, span: SpanColumn, column: str) -> bool:
-        """Tell whether ``column`` is the one that the user gave as the text of ``span``."""
-        keys = without_positions(column).split(".")
-        return any(keys[-len(wanted) :] == wanted for wanted in self._spellings(span.text))
-
-    def _search(self, column: str) -> tuple[SpanColumn, int] | None:
-        keys = column.split(".")
-        for depth in range(1, len(keys) + 1):
-            for span in self.all:
-                for *above, last in self._spellings(span.name):
-                    is_below = keys[: depth - 1][max(0, depth - 1 - len(above)) :] == above
-                    if is_below and _is_or_partners(last, keys[depth - 1]):
-                        return span, depth
-        return None
-
-    def _spellings(self, name: str) -> list[list[str]]:
-        keys = name.split(".")
-        return [keys, keys[1:]] if len(keys) > 1 and keys[0] in self._wrappers else [keys]
-
-
-def without_positions(column: str) -> str:
-    """Turn "messages[0].content" into "messages.content"."""
-    return _POSITION.sub("", column).strip()
-
-
-def _is_or_partners(named: str, key: str) -> bool:
-    """A start that moved without its end would be worse than neither."""
-    first, second = read_key(named), read_key(key)
-    are_ends = {first.bound, second.bound} in ({"start", "end"}, {"offset", "length"})
-    # A mailbox has "from" and "to".
-    is_partner = are_ends and first.stem == second.stem and key.lower() not in ("from", "to")
-    return named == key or is_partner

@@ -9,14 +9,11 @@ from functools import lru_cache
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.annotations.keys import (
-    SpanColumn,
-    SpanColumns,
     implied_span,
     is_class_code,
     is_usual_class,
     is_usual_span,
     read_key,
-    without_positions,
 )
 from fairveil.io.columns.annotations.literals import Leaf, read_literal
 from fairveil.io.columns.annotations.offsets import (
@@ -28,7 +25,12 @@ from fairveil.io.columns.annotations.offsets import (
     scope_of,
     split_column,
 )
-from fairveil.io.columns.matching import REMEMBERED_COLUMNS
+from fairveil.io.columns.matching import (
+    REMEMBERED_COLUMNS,
+    SpanColumn,
+    SpanColumns,
+    without_positions,
+)
 from fairveil.io.columns.selection import Columns
 from fairveil.text.document import Annotation, Document, OffsetLink, Segment, holds_text, notify
 

@@ -6,15 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.annotations.keys import (
-    Bound,
-    SpanColumn,
-    SpanColumns,
-    is_usual_text,
-    read_key,
-    without_positions,
-)
+from fairveil.io.columns.annotations.keys import Bound, is_usual_text, read_key
 from fairveil.io.columns.annotations.literals import Leaf
+from fairveil.io.columns.matching import SpanColumn, SpanColumns, without_positions
 
 WHOLE_NUMBER = re.compile(r"\s*(-?[0-9]{1,18})(?:\.0*)?\s*")
 """pandas makes floats of the offsets in a column that has gaps."""
