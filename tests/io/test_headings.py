@@ -137,12 +137,12 @@ def test_the_ids_of_cues_stay_apart(tmp_path):
 
 @pytest.mark.parametrize("strategy", ["pseudonym", "token", "mask", "remove"])
 def test_files_get_readable_names_and_stay_apart(tmp_path, strategy):
-    names = ["Priya Raman/notes.txt", "priya_raman_cv.txt", "tomasz_wielgosz_cv.txt", "train.txt"]
+    names = ["Priya Raman/notes.txt", "priya_raman_cv.txt", "tomasz_wielgosz_cv.txt", "page.txt"]
     for name in names:
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "in" / name).write_text("Hello.\n")
     deidentifier(strategy=strategy).file(tmp_path / "in", tmp_path / "out", workers=1)
     new = [path.relative_to(tmp_path / "out").as_posix() for path in tmp_path.glob("out/**/*.txt")]
     assert_replaced(new, names)
-    assert "train.txt" in new
+    assert "page.txt" in new
     assert sum("_cv" in name for name in new) == 2

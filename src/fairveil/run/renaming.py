@@ -115,6 +115,8 @@ def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) 
         elif is_file:
             is_sure = span.score > 0.9 and any(each.is_usual_name for each in facts)
             is_name = is_sure or any(len(words[at]) > 3 for at in names)
+            # "page.html" and "bill.pdf" are nobody's.
+            is_name &= len(names) > 1 or not finder.lexicon[words[names[0]]].is_ordinary
         else:
             is_name = _is_name_in_key(text[start:end], facts, span.score)
         if is_name and fold(text[start:end]) not in month_numbers():
