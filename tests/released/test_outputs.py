@@ -21,6 +21,7 @@ NAMES = [
 FIXED = {"key": "the key of the golden outputs", "detector": "fast", "threshold": 1 - 1e-12}
 OLD_DEFAULTS = {
     "locale": "en",
+    "scope": "record",
     "kinds": "person,email,phone,iban,card,national_id,address,birth_date,account",
 }
 STRATEGIES = ["token", "numbered", "linked", "remove", "random", "pseudonym"]
