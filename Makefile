@@ -37,5 +37,5 @@ reader tagger: .venv/.dev
 	touch $@
 
 .venv/.dev: .venv/.base constraints.txt
-	$(BIN)/pip install -q -c constraints.txt -e ".[train,ray,serve,dev]"
+	$(BIN)/pip install -q -c constraints.txt -e ".[train,ray,serve,pdf,dev]"
 	touch $@

@@ -63,4 +63,15 @@ expect "$(curl -s "$(grep -o 'http://.*' serve.log)/deidentify" -d '{"data": "As
   '{"data":"Ask ENTNAME.","notices":[]}'
 kill "$server"
 wait "$server"
-echo "The wheel, its [serve] extra and the git URL install and run."
+
+builder/bin/pip install -q --no-compile "$(echo dist/*.whl)[pdf]"
+builder/bin/python - <<'PYTHON'
+from PIL import Image, ImageDraw
+
+picture = Image.new("RGB", (700, 80), "white")
+ImageDraw.Draw(picture).text((20, 20), "Please ask Maria Okafor.", "black", font_size=32)
+picture.save("scan.pdf", resolution=200)
+PYTHON
+unshare --net --map-root-user builder/bin/fairveil deidentify scan.pdf -o clean.pdf --strategy token
+builder/bin/pypdfium2 extract-text clean.pdf | grep -q "Please ask ENTNAME"
+echo "The wheel, its [serve] and [pdf] extras and the git URL install and run."

@@ -29,6 +29,10 @@ class LeftoverError(FairveilError):
     """A replaced value is still in a document's output, which is therefore not written."""
 
 
+class PictureError(FairveilError):
+    """The input is a picture, and the run removes those."""
+
+
 class WorkerError(RuntimeError):
     """A fault in a worker. The message is its place and type, without what it said of the data."""
 

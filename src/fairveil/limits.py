@@ -19,6 +19,10 @@ FILE_NESTING = 5
 """The most files inside one another, such as a workbook in a presentation in a mail."""
 MEMBERS = 65_000
 """The most members of one archive."""
+PAGES = 5_000
+"""The most pages of a PDF or a TIFF."""
+PICTURE_PIXELS = 64_000_000
+"""The most pixels of a picture, or of one page of a TIFF."""
 
 
 class BombError(FairveilError):

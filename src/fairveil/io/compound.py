@@ -206,7 +206,10 @@ class Collector:
         self.guesses.append(guessed)
         if stored.get("is_unread"):
             return None
-        selection = Selection(every_value=self.columns.selection.every_value)
+        outer = self.columns.selection
+        selection = Selection(
+            every_value=outer.every_value, removes_pictures=outer.removes_pictures
+        )
         columns = Columns(selection, stored.get("layout"))
         columns.names = self.columns.names
         try:

@@ -58,6 +58,10 @@ FORMATS = {
     "docx": Format("documents.office:WordReader", ("docm", "dotx"), _office_with(b"word")),
     "pptx": Format("documents.office:SlidesReader", ("pptm", "ppsx", "potx"), _office_with(b"ppt")),
     "zip": Format("documents.archives:ZipReader", (), re.compile(rb"PK\x03\x04").match),
+    "pdf": Format("raster.pdf:PdfReader", (), re.compile(rb"%PDF-").match),
+    "png": Format("raster.pictures:PngReader", (), re.compile(rb"\x89PNG").match),
+    "jpeg": Format("raster.pictures:JpegReader", ("jpg",), re.compile(rb"\xff\xd8\xff").match),
+    "tiff": Format("raster.pictures:TiffReader", ("tif",), re.compile(rb"II\*\0|MM\0\*").match),
     "html": Format("documents.pages:PageReader", ("htm", "xhtml"), re.compile(_HTML).match),
     "msg": Format("mail.reader:OutlookReader", (), re.compile(_OUTLOOK).match),
     "eml": Format("mail.reader:MailReader", (), looks_like_mail),
@@ -75,7 +79,7 @@ _NOT_TEXT = {
     rb"PK\x03\x04": "a zip archive or an Office file: give it its own extension",
     rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls, .doc or .ppt: save it as .xlsx, .docx or "
     ".pptx without a password",
-    rb"%PDF-": "a PDF: extract its text first",
+    rb"%PDF-": "a PDF: give it its own extension",
     rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
     rb"ARROW1|\xff\xff\xff\xff": "an Arrow file: save it as Parquet",
@@ -83,7 +87,7 @@ _NOT_TEXT = {
 }
 # Excel refuses a plain workbook under these names, so not even the input's own will do.
 _OTHER_WORKBOOKS = frozenset("xls xlsb xlsm xltm xltx".split())
-_UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 doc feather ods odt orc pdf tar xz zst".split())
+_UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 doc feather ods odt orc tar xz zst".split())
 
 
 def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:

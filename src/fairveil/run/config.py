@@ -56,6 +56,9 @@ class DetectConfig(Options):
     group: str | None = option(
         None, "Treat rows with one value here as one conversation.", metavar="COLUMN", group=COLUMNS
     )
+    remove_pictures: bool = option(
+        False, "Remove pictures, with their faces and signatures, unread.", group=COLUMNS
+    )
     kinds: tuple[str, ...] = option(
         ("default",),
         "What to find, separated by commas: default, all, or kinds such as person and email. The "

@@ -1,6 +1,5 @@
 """Carry the documents of one file, or of a Python object, through a step."""
 
-import re
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -23,7 +22,7 @@ from fairveil.detect.detectors import PRESETS
 from fairveil.detect.finder import Finder
 from fairveil.detect.people import People, PeopleCollector
 from fairveil.detect.profile import is_prose, people_tables, profiled
-from fairveil.errors import FairveilError
+from fairveil.errors import FairveilError, PictureError
 from fairveil.io.columns.names import Rename
 from fairveil.io.columns.selection import Selection
 from fairveil.io.objects.memory import ObjectSource, open_object
@@ -46,7 +45,6 @@ from fairveil.text.spans import PERSON
 
 PROFILED_CHARACTERS = 1 << 26
 """People are learned from this much of the input, which bounds the wait before a large job."""
-_SCANS = re.compile(r"(?i)\.(?:pdf|png|jpe?g|tiff?|bmp|webp|gif)$")
 
 if TYPE_CHECKING:
     from fairveil.run.review import Review
@@ -126,12 +124,12 @@ class Job:
     def profile_files(self, places: Iterable[Place]) -> "Job":
         """Return this job with what a first pass over the files tells."""
         survey = _FirstPass(self)
-        # Of many files, a faulty one is reported later. Scans would take as long again to read.
-        faults = [FairveilError] if self.selection.is_one_of_many else []
+        # Of many files, a faulty one is reported later. Pictures would take as long again to read.
+        fault = FairveilError if self.selection.is_one_of_many else PictureError
+        quick = replace(self, selection=replace(self.selection, removes_pictures=True))
         for place in takewhile(lambda _: not survey.is_full, places):
-            if not _SCANS.search(name_of(place)):
-                with suppress(*faults), self.open(place) as source:
-                    survey.read(source, name_of(place))
+            with suppress(fault), quick.open(place) as source:
+                survey.read(source, name_of(place))
         return survey.job()
 
     def rewrite_object(self, data: Data, *, batched: bool) -> Data:

@@ -35,6 +35,7 @@ class Scanner:
             finds_group=not config.group,
             names=config.name_columns,
             group=config.group or "",
+            removes_pictures=config.remove_pictures,
         )
         # Taken now, because a recognizer's state may change with its use.
         self.fingerprint = "".join(map(_source_and_state, config.recognizers))

@@ -11,8 +11,11 @@ from fairveil.text.spans import PERSON, Edit, apply_edits
 Edits = Sequence[Sequence[Edit]]
 """For each segment of a document, the edits of its text: sorted, and free of overlaps."""
 NameRole = Literal["given", "family", "full"]
-ValueType = Literal["text", "number", "date", "key"]
-"""How a value is stored. A "key" ties records together, so it is replaced one to one."""
+ValueType = Literal["text", "number", "date", "key", "drawn"]
+"""How a value is stored. A "key" ties records together, so it is replaced one to one.
+
+What is "drawn", in a PDF or a picture, cannot be restored.
+"""
 Layout = Mapping[str, Any]
 """The guesses made in reading a file. It fits in JSON, and holds no text from the data."""
 

@@ -92,6 +92,7 @@ class Selection:
     numbers: frozenset[str] = frozenset()
     originals: Mapping[str, str] = field(default_factory=dict)
     quasi: tuple[str, ...] = ()
+    removes_pictures: bool = False
 
     def __post_init__(self) -> None:
         spans = [SpanColumn.parse(option).name for option in self.spans]
@@ -325,7 +326,7 @@ class KeyColumns:
                 new = apply_edits(segment.text, edits[number])
                 if (unique := self._table.settle(segment.text, new)) != new:
                     settled[number] = [Edit(0, len(segment.text), unique)]
-            elif segment.type != "text" and edits[number]:
+            elif segment.type in ("number", "date") and edits[number]:
                 new = apply_edits(segment.text, edits[number])
                 if (first := first_of_range(new, segment.type)) != new:
                     settled[number] = [Edit(0, len(segment.text), first)]

@@ -76,6 +76,7 @@ class VaultWriter:
         pairs = [
             (segment, self._spellable(segment.text, own))
             for segment, own in zip(record.segments, edits, strict=True)
+            if segment.type != "drawn"
         ]
         if self._is_plain:
             assert isinstance(record, TextRecord)
