@@ -171,6 +171,13 @@ def test_any_table_parses_keeps_its_shape_and_restores(tmp_path_factory, syntax,
             "INSERT INTO u (zip) VALUES ('ENTADDRESS'),('ENTADDRESS');",
         ),
         (
+            "a.sql",
+            'COPY u (surname, n) FROM STDIN WITH (FORMAT csv); \r"Page",1\rStone,2\r\\.\r'
+            "Ask Maria Okafor about this.\rSELECT max(n) FROM u;",
+            'COPY u (surname, n) FROM STDIN WITH (FORMAT csv); \r"ENTNAME",1\rENTNAME,2\r\\.\r'
+            "Ask ENTNAME about this.\rSELECT max(n) FROM u;",
+        ),
+        (
             "a.xml",
             '<?xml version="1.0"?>\n<a xmlns="urn:x"><field name="zip">94110</field>'
             '<dob value="1984-03-12"/>'

@@ -11,8 +11,9 @@ _COLUMNS = rf"(?:\((?P<columns>(?:\s*+{_NAME}\s*+,?)++)\)\s*+)?"
 STATEMENT = re.compile(
     rf"""(?:(?P<insert>(?:INSERT|REPLACE)(?:\s++(?:IGNORE|OR\ \w++|INTO))*+)
            |(?P<create>CREATE(?:\s++\w++)?\s++TABLE(?:\s++IF\ NOT\ EXISTS)?)|COPY)\s++{_TABLE}
-        (?(create)(?=\()|{_COLUMNS}(?(insert)(?:OVERRIDING\ \w++\ VALUE\s++)?VALUES\s*+(?=\()
-                                            |FROM\ stdin;\r?\n))""",
+        (?(create)(?=\()|{_COLUMNS}
+          (?(insert)(?:OVERRIDING\ \w++\ VALUE\s++)?VALUES\s*+(?=\()
+            |FROM\s++stdin(?P<options>[^;]{{0,200}}+);[\ \t]*+\r?\n?))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _TOKENS = r"""
@@ -28,7 +29,18 @@ _MYSQL_TOKEN = re.compile(_TOKENS.format(backslash=""), re.VERBOSE)
 _TOKEN = re.compile(_TOKENS.format(backslash=r"\\(?='\s*+[,);])|"), re.VERBOSE)
 _NEXT_TUPLE = re.compile(r"\s*+,?\s*+(?:--(?P<comment>[^\r\n]*+)|(?=\())")
 _END_OF_COPY = re.compile(r"\\\.|\Z")
-_CELL = re.compile(r"(?P<cell>[^\t\r\n]*+)(?:(?P<tab>\t)|\r?\n?)")
+_CELL = re.compile(r"(?P<cell>[^\t\r\n]*+)(?:(?P<more>\t)|\r?\n?)")
+_CSV_CELL = re.compile(r'(")?(?P<cell>(?(1)(?:[^"]|"")*+|[^,\r\n]*+))"?(?:(?P<more>,)|\r?\n?)')
+# What opens no statement may be the rows of a form that is not known, and must be scanned.
+_OTHER_LINE = re.compile(
+    r"""\s*+(?!--|/\*|\#\ |[;(*]|\\[.a-z]|(?i:{})\b)(?P<line>[^\r\n]++)""".format(
+        "|".join(
+            """alter analyze begin call comment commit copy create declare delete delimiter do drop
+            end exec flush go grant if insert lock merge pragma refresh replace reset revoke
+            rollback select set start truncate unlock update use with""".split()
+        )
+    )
+)
 _CONSTRAINTS = frozenset("check constraint foreign fulltext index key primary unique".split())
 _OPERATORS = frozenset("by default ilike in is like not to".split())
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
@@ -67,21 +79,25 @@ class SqlScanner:
     def __init__(self, cursor: Cursor) -> None:
         self._cursor, self._token, self._string = cursor, _TOKEN, _STRING
         self._tables: dict[str, list[str]] = {}
+        self._has_ended = False
 
     def values(self) -> Iterator[Value]:
         """Yield the values of a whole file. Outside a row, the word before one is its column."""
-        column = ""
+        column, is_between = "", True
         while True:
             if (statement := self.statement()) is not None:
                 yield from statement
+                is_between = self._has_ended
+            elif is_between and (line := self._cursor.match(_OTHER_LINE)):
+                yield self._cursor.value(line, "line", "")
             elif not (token := self._cursor.match(self._token)):
                 return
             elif token.lastgroup in ("word", "name", "double"):
                 self._note_dialect(token[0])
                 word = token[token.lastgroup]
-                column = column if word.lower() in _OPERATORS else word
+                column, is_between = column if word.lower() in _OPERATORS else word, False
             elif token[0] == ";":
-                column = ""
+                column, is_between = "", True
                 yield boundary(self._cursor.position)
             else:
                 yield from self._value(token, column)
@@ -91,12 +107,15 @@ class SqlScanner:
         if not (found := self._cursor.match(STATEMENT)):
             return None
         self._note_dialect(found[0])
+        self._has_ended = found["options"] is not None
         table = found["table"].strip('"`[]')
         if found["create"]:
             return self._definition(table)
         listed = [name.strip('"`[]') for name in re.findall(_NAME, found["columns"] or "")]
         columns = [f"{table}.{name}" for name in listed or self._tables.get(table.lower(), [])]
-        return (self._tuples if found["insert"] else self._lines)(table, columns)
+        if found["insert"]:
+            return self._tuples(table, columns)
+        return self._lines(table, columns, is_csv="csv" in found["options"].lower())
 
     def _note_dialect(self, source: str) -> None:
         if "`" in source:
@@ -135,16 +154,17 @@ class SqlScanner:
             for number, token in self._items():
                 yield from self._value(token, _column(table, columns, number))
 
-    def _lines(self, table: str, columns: list[str]) -> Iterator[Value]:
+    def _lines(self, table: str, columns: list[str], *, is_csv: bool) -> Iterator[Value]:
         number = 0
         while number or not self._cursor.match(_END_OF_COPY):
             if not number:
                 yield boundary(self._cursor.position)
-            cell = self._cursor.match(_CELL)
+            cell = self._cursor.match(_CSV_CELL if is_csv else _CELL)
             assert cell is not None
             if cell["cell"] not in ("", "\\N"):
-                yield self._cursor.value(cell, "cell", _column(table, columns, number), _COPIED)
-            number = number + 1 if cell["tab"] else 0
+                quoting = _DOUBLE if is_csv else _COPIED
+                yield self._cursor.value(cell, "cell", _column(table, columns, number), quoting)
+            number = number + 1 if cell["more"] else 0
 
     def _value(self, token: re.Match[str], column: str) -> Iterator[Value]:
         kind = token.lastgroup or ""
