@@ -85,6 +85,6 @@ def test_a_manifest_keeps_every_key_of_version_1_and_adds_kinds_and_languages(tm
     assert keys(json.loads((Path(__file__).parent / "v1/manifest.json").read_text())) < keys(
         manifest
     )
-    assert (manifest["format_version"], manifest["languages"]) == (2, {"en": 1.0})
+    assert (manifest["format_version"], manifest["languages"]) == (3, {"en": 1.0})
     assert {"email", "url"} <= set(manifest["skipped"]["kinds"])
     assert not {"person", "ip"} & set(manifest["skipped"]["kinds"])

@@ -13,7 +13,7 @@ from fairveil.kinds import KINDS
 from fairveil.run.config import PHRASE_LISTS
 from fairveil.run.summary import Summary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _LIBRARIES = ("fairveil", "numpy", "onnxruntime", "tokenizers", "phonenumbers", "python-stdnum")
 
 
