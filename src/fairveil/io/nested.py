@@ -14,7 +14,7 @@ from fairveil.text.source_map import JoinedText
 from fairveil.text.spans import Edit, Span
 
 if TYPE_CHECKING:
-    from fairveil.text.structure.values import Value
+    from fairveil.text.structure.values import ParsedValue
 
 TIMED_TEXT = re.compile(
     r"""(?:\A|\.)(?:(?:cues|segments|chunks)\[\d++\]\.text | (?:punctuated_)?word
@@ -28,7 +28,7 @@ _NEW_TURN = re.compile(r"\s*+(?:[-–>]|[^\W\d][\w .]{0,30}:\s)")
 _POSITION = re.compile(r"\[\d+\]")
 _DEEPEST = 4
 
-_Origin = tuple[int, "Value | None"] | tuple[list[int], JoinedText]
+_Origin = tuple[int, "ParsedValue | None"] | tuple[list[int], JoinedText]
 """Where in one of the record's own segments a segment lies, or which of them it joins."""
 
 
@@ -97,7 +97,7 @@ class Nested:
         self._origins.append(origin)
 
 
-def _inside(segment: Segment) -> Sequence[tuple[Segment, "Value | None"]]:
+def _inside(segment: Segment) -> Sequence[tuple[Segment, "ParsedValue | None"]]:
     if segment.annotation or segment.label.is_whole or not _SIGN.search(segment.text):
         return [(segment, None)]
     # Imported late: compiling the scanners' patterns would slow the start of every command.

@@ -21,7 +21,7 @@ from fairveil.text.spans import Edit, apply_edits
 from fairveil.text.structure.delimited import table_values
 from fairveil.text.structure.literals import literal_values
 from fairveil.text.structure.sql import STATEMENT, SqlScanner
-from fairveil.text.structure.values import Cursor, Value
+from fairveil.text.structure.values import Cursor, ParsedValue
 from fairveil.text.structure.vcard import card_values
 from fairveil.text.structure.xml import xml_values
 
@@ -51,8 +51,8 @@ _ALL_COLUMNS = Columns(Selection())
 class _Values(TextRecord):
     """``values`` has that of each segment. They and the ``keys`` count from ``start``."""
 
-    values: list[Value]
-    keys: list[Value]
+    values: list[ParsedValue]
+    keys: list[ParsedValue]
     start: int
     names: NameTable
 
@@ -84,7 +84,7 @@ class StructureReader(TextReader):
         where = f"A record of {self.text.name}"
         cursor = Cursor(self.text.chunks(), lambda size: check_record_size(size, where))
         walker, names, start = Walker(self._columns), self._columns.names, 0
-        found: list[Value] = []
+        found: list[ParsedValue] = []
         for value in chain(self._values(cursor), [None]):
             if value is not None and not value.is_boundary:
                 found.append(value)
@@ -97,26 +97,26 @@ class StructureReader(TextReader):
             yield _Values(read.segments, "", raw, read.slots, keys, start, names, group=read.group)
             start, found = start + len(raw), []
 
-    def _values(self, cursor: Cursor) -> Iterable[Value]:
+    def _values(self, cursor: Cursor) -> Iterable[ParsedValue]:
         if self._format == "sql":
             return SqlScanner(cursor).values()
         if self._format != "yaml":
             return (xml_values if self._format == "xml" else card_values)(cursor, is_file=True)
         text = (cursor.match(_REST) or [""])[0]
         # A template is no YAML until it has been filled in.
-        return _yaml(text, 0) or [Value("", 0, text)]
+        return _yaml(text, 0) or [ParsedValue("", 0, text)]
 
 
-def inner_segments(outer: Segment) -> list[tuple[Segment, Value]] | None:
+def inner_segments(outer: Segment) -> list[tuple[Segment, ParsedValue]] | None:
     """Return the values of the structures in a text, and the prose between them, if it has any."""
     text, values, position = outer.text, [], 0
     for start, end, found in _structures(text):
-        values.append(Value("", position, text[position:start]))
+        values.append(ParsedValue("", position, text[position:start]))
         values += (each for each in found if each.spelled and not _is_plain_key(each))
         position = end
     if not values:
         return None
-    values.append(Value("", position, text[position:]))
+    values.append(ParsedValue("", position, text[position:]))
     read = _read(Walker(_ALL_COLUMNS), values, outer.column)
     segments = list(read.segments)
     for number, (segment, value) in enumerate(zip(segments, read.slots, strict=True)):
@@ -128,7 +128,7 @@ def inner_segments(outer: Segment) -> list[tuple[Segment, Value]] | None:
     return list(zip(labelled(segments), read.slots, strict=True))
 
 
-def _structures(text: str) -> Iterator[tuple[int, int, list[Value]]]:
+def _structures(text: str) -> Iterator[tuple[int, int, list[ParsedValue]]]:
     """Yield the bounds and the values of each structure. A broken one is left as prose."""
     cursor, position, failures = Cursor([text]), 0, 0
     sql, closed = SqlScanner(cursor), set(_CLOSING_TAG.findall(text))
@@ -183,7 +183,7 @@ def _is_header(headings: Sequence[str], below: Sequence[str]) -> bool:
     return is_familiar and not is_all_label(below[0]) and not all(map(is_plain_heading, below))
 
 
-def _yaml(text: str, shift: int) -> list[Value]:
+def _yaml(text: str, shift: int) -> list[ParsedValue]:
     """Return nothing unless the text is YAML with a mapping or a list."""
     from fairveil.text.structure.yaml import yaml_values
 
@@ -194,7 +194,7 @@ def _yaml(text: str, shift: int) -> list[Value]:
     return values if any(value.column for value in values) else []
 
 
-def _read(walker: Walker, values: Iterable[Value], above: str) -> ValueDocument:
+def _read(walker: Walker, values: Iterable[ParsedValue], above: str) -> ValueDocument:
     """Return the segments that are worth scanning. The slot of each is its value."""
     for value in values:
         joiner = "." if above and value.column[:1] not in ("", ".", "[") else ""
@@ -204,6 +204,6 @@ def _read(walker: Walker, values: Iterable[Value], above: str) -> ValueDocument:
     return walker.finish(None)
 
 
-def _is_plain_key(value: Value) -> bool:
+def _is_plain_key(value: ParsedValue) -> bool:
     text = value.text.strip("*`") if value.is_key else ""
     return bool(text and (_IDENTIFIER.fullmatch(text) or is_familiar_heading(text)))

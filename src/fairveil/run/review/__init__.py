@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fairveil.keys import Key
 from fairveil.run.review.diff import Location, Quote, SegmentDiff
 from fairveil.run.review.leftovers import Leftovers
-from fairveil.run.review.passages import Passage, cut_into_passages
+from fairveil.run.review.passages import RowPart, cut_into_passages
 from fairveil.text.document import Segment
 from fairveil.text.spans import Edit, Span
 from fairveil.text.words import fold
@@ -76,17 +76,17 @@ class Review:
         )
         for part, excerpts in enumerate(parts):
             draw = self._key.draw(f"{row}:{part}:{file}")
-            self.sample.offer(draw, Passage(draw, place, part, len(parts), excerpts))
+            self.sample.offer(draw, RowPart(draw, place, part, len(parts), excerpts))
         for diff in compared:
             for span in (span for span in diff.spans if span.score < 1):
                 quote = diff.quote(diff.before, span.start, span.end, place)
                 self.doubts.offer(fold(quote.words), Doubt(float(span.score), span.kind, quote))
         self.leftovers.add(compared, place)
 
-    def to_read(self) -> list[Passage]:
+    def to_read(self) -> list[RowPart]:
         """Return as many of the sample's first passages as can be read in the time."""
         passages, budget = self.sample.sorted(), self._minutes * _CHARACTERS_A_MINUTE
-        before = accumulate(map(Passage.characters, passages), initial=0)
+        before = accumulate(map(RowPart.characters, passages), initial=0)
         return [each for each, size in zip(passages, before, strict=False) if size < budget]
 
     def merge(self, other: "Review") -> None:

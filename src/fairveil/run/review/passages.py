@@ -23,7 +23,7 @@ class Excerpt(NamedTuple):
     pieces: list[Piece]
 
 
-class Passage(NamedTuple):
+class RowPart(NamedTuple):
     """Part number ``part``, from 0, of the ``parts`` of a row."""
 
     draw: int

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from fairveil.text.structure.values import Quoting, Value
+from fairveil.text.structure.values import ParsedValue, Quoting
 
 # In the order of trust. Each pattern matches a cell and what ends it.
 _CELLS = {
@@ -25,7 +25,7 @@ _QUOTED = Quoting(re.compile('""'), lambda _: '"', lambda new: new.replace('"', 
 
 def table_values(
     text: str, start: int, is_header: Callable[[Sequence[str], Sequence[str]], bool]
-) -> tuple[list[Value], int]:
+) -> tuple[list[ParsedValue], int]:
     """Return the values of the table whose header begins at ``start``, and where it ends.
 
     ``is_header`` is given the first two rows. If it says no, there are no values.
@@ -49,7 +49,7 @@ def table_values(
     return values if end > start else [], end
 
 
-def _cells(line: re.Match[str], separator: str) -> list[Value]:
+def _cells(line: re.Match[str], separator: str) -> list[ParsedValue]:
     content = line[1].rstrip(" ")
     at = len(content) - len(content.lstrip(" |")) if separator == "|" else 0
     bare = Quoting(escape=lambda new: " " if new in (separator, "\n") else new)
@@ -57,7 +57,7 @@ def _cells(line: re.Match[str], separator: str) -> list[Value]:
     while at < len(content) and (cell := _CELLS[separator].match(content, at)):
         group, at = cell.lastgroup or "", cell.end()
         spelled, quoting = cell[group].rstrip(), _QUOTED if group == "quoted" else bare
-        cells.append(Value("", line.start() + cell.start(group), spelled, quoting))
+        cells.append(ParsedValue("", line.start() + cell.start(group), spelled, quoting))
     if content.endswith(separator) and separator != "|":
-        cells.append(Value("", line.start() + len(content), ""))
+        cells.append(ParsedValue("", line.start() + len(content), ""))
     return cells

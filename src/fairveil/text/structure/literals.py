@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from fairveil.text.structure.values import Cursor, Quoting, Value, number_quoting
+from fairveil.text.structure.values import Cursor, ParsedValue, Quoting, number_quoting
 
 _TOKEN = re.compile(
     r"""\s*+(?:
@@ -65,7 +65,7 @@ class _Level:
         return f"{self.column}[{self.count - 1}]" if self.is_list else self.column
 
 
-def literal_values(cursor: Cursor, *, is_ascii: bool = False) -> Iterator[Value]:
+def literal_values(cursor: Cursor, *, is_ascii: bool = False) -> Iterator[ParsedValue]:
     """Yield the keys and values of the list or mapping that begins here, or raise `ValueError`.
 
     A column is like ".user.phones[0]".

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fairveil.text.structure.values import Cursor, Quoting, Value, boundary, number_quoting
+from fairveil.text.structure.values import Cursor, ParsedValue, Quoting, boundary, number_quoting
 
 _NAME = r"""(?:[\w$]++|"[^"\n]++"|`[^`\n]++`|\[[^\]\n]++\])"""
 _TABLE = rf"(?:{_NAME}\.)*(?P<table>{_NAME})\s*+"
@@ -81,7 +81,7 @@ class SqlScanner:
         self._tables: dict[str, list[str]] = {}
         self._has_ended = False
 
-    def values(self) -> Iterator[Value]:
+    def values(self) -> Iterator[ParsedValue]:
         """Yield the values of a whole file. Outside a row, the word before one is its column."""
         column, is_between = "", True
         while True:
@@ -102,7 +102,7 @@ class SqlScanner:
             else:
                 yield from self._value(token, column)
 
-    def statement(self) -> Iterator[Value] | None:
+    def statement(self) -> Iterator[ParsedValue] | None:
         """Return the values of the INSERT, COPY or CREATE TABLE that begins here, if one does."""
         if not (found := self._cursor.match(STATEMENT)):
             return None
@@ -131,7 +131,7 @@ class SqlScanner:
                 return
             yield commas, token
 
-    def _definition(self, table: str) -> Iterator[Value]:
+    def _definition(self, table: str) -> Iterator[ParsedValue]:
         names: dict[int, str] = {}
         is_comment = False
         for number, token in self._items():
@@ -145,7 +145,7 @@ class SqlScanner:
                 yield from self._value(token, f"{table}.{names[number]}" if is_own else "")
         self._tables[table.lower()] = list(filter(None, names.values()))
 
-    def _tuples(self, table: str, columns: list[str]) -> Iterator[Value]:
+    def _tuples(self, table: str, columns: list[str]) -> Iterator[ParsedValue]:
         while found := self._cursor.match(_NEXT_TUPLE):
             if found.lastgroup:
                 yield from self._value(found, "")
@@ -154,7 +154,7 @@ class SqlScanner:
             for number, token in self._items():
                 yield from self._value(token, _column(table, columns, number))
 
-    def _lines(self, table: str, columns: list[str], *, is_csv: bool) -> Iterator[Value]:
+    def _lines(self, table: str, columns: list[str], *, is_csv: bool) -> Iterator[ParsedValue]:
         number = 0
         while number or not self._cursor.match(_END_OF_COPY):
             if not number:
@@ -166,7 +166,7 @@ class SqlScanner:
                 yield self._cursor.value(cell, "cell", _column(table, columns, number), quoting)
             number = number + 1 if cell["more"] else 0
 
-    def _value(self, token: re.Match[str], column: str) -> Iterator[Value]:
+    def _value(self, token: re.Match[str], column: str) -> Iterator[ParsedValue]:
         kind = token.lastgroup or ""
         quotings = {"string": self._string, **_QUOTINGS}
         if kind in quotings or kind in ("comment", "block"):

@@ -29,7 +29,7 @@ class Quoting(NamedTuple):
 _PLAIN = Quoting()
 
 
-class Value(NamedTuple):
+class ParsedValue(NamedTuple):
     """A value is ``spelled`` from ``start`` on, within any quotes. Prose and keys have no column.
 
     A boundary has no text. It stands where a new row begins, which no edit can change.
@@ -65,8 +65,8 @@ class Value(NamedTuple):
         return [edit.shifted(self.start) for edit in edits]
 
 
-def boundary(position: int) -> Value:
-    return Value("", position, "", is_boundary=True)
+def boundary(position: int) -> ParsedValue:
+    return ParsedValue("", position, "", is_boundary=True)
 
 
 class Cursor:
@@ -92,9 +92,9 @@ class Cursor:
 
     def value(
         self, found: re.Match[str], group: str, column: str, quoting: Quoting = _PLAIN
-    ) -> Value:
+    ) -> ParsedValue:
         """Return a group of the latest match as a value."""
-        return Value(column, self._start + found.start(group), found[group], quoting)
+        return ParsedValue(column, self._start + found.start(group), found[group], quoting)
 
     def take(self, end: int) -> str:
         """Return the text from the end of the last call up to ``end``."""

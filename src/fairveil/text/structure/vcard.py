@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fairveil.text.structure.values import Cursor, Quoting, Value, boundary
+from fairveil.text.structure.values import Cursor, ParsedValue, Quoting, boundary
 
 _FOLDED = r"(?:[^\r\n=]++|=(?:\r?\n(?![A-Z-]++[:;]))?|\r?\n[ \t])*+"
 _LINE = re.compile(
@@ -40,7 +40,7 @@ _KEYWORDS = frozenset(
 )
 
 
-def card_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
+def card_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[ParsedValue]:
     """Yield the values of the card that begins here, or of a whole file. Each card is a row."""
     depth = 0
     while line := cursor.match(_LINE):
@@ -54,14 +54,14 @@ def card_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
                 if (key := found[1].lower()) not in _KEYWORDS:
                     group, column = found.lastindex or 0, f"{name}.{_COLUMNS.get(key, key)}"
                     start = parameters.start + found.start(group)
-                    yield Value(column, start, found[group], _IN_PARAMETER)
+                    yield ParsedValue(column, start, found[group], _IN_PARAMETER)
         value = cursor.value(line, "value", _COLUMNS.get(name, name), _TEXT)
         if " " in value.column:
             columns = value.column.split()
             for part in _PART.finditer(value.spelled):
                 number = len(re.findall(r"(?<!\\);", value.spelled[: min(part.start(), 1000)]))
                 column = columns[min(number, len(columns) - 1)]
-                yield Value(column, value.start + part.start(), part[0], _TEXT)
+                yield ParsedValue(column, value.start + part.start(), part[0], _TEXT)
         elif name not in _KEYWORDS:
             yield value
         if not (depth or is_file):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fairveil.text.structure.values import Cursor, Quoting, Value, boundary
+from fairveil.text.structure.values import Cursor, ParsedValue, Quoting, boundary
 
 _TOKEN = re.compile(
     r"""<!--(?P<comment>.*?)(?:-->|\Z) | <!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)
@@ -35,7 +35,7 @@ class _Element:
     children: set[str] = field(default_factory=set)
 
 
-def xml_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
+def xml_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[ParsedValue]:
     """Yield the values of the element that begins here, or raise `ValueError` if it has no end.
 
     A file is read to its end whatever it holds. A column is like "users.user.phone", and a new
@@ -70,7 +70,7 @@ def xml_values(cursor: Cursor, *, is_file: bool = False) -> Iterator[Value]:
             yield cursor.value(token, kind, "", quoting)
 
 
-def _attributes(all_of_them: Value, element: _Element) -> Iterator[Value]:
+def _attributes(all_of_them: ParsedValue, element: _Element) -> Iterator[ParsedValue]:
     found = list(_ATTRIBUTE.finditer(all_of_them.spelled))
     keys = [each[1].rpartition(":")[2] for each in found]
     if any(key in _NAMING for key in keys):
@@ -78,4 +78,4 @@ def _attributes(all_of_them: Value, element: _Element) -> Iterator[Value]:
     for key, each in zip(keys, found, strict=True):
         if not each[1].startswith(("xmlns", "xsi:", "xml:")):
             column = element.own if key == "value" else f"{element.column}.{key}"
-            yield Value(column, all_of_them.start + each.start(3), each[3], _QUOTED)
+            yield ParsedValue(column, all_of_them.start + each.start(3), each[3], _QUOTED)
