@@ -96,6 +96,12 @@ def test_a_name_found_once_is_found_in_every_field(mentions, other, expected):
     assert mentions("^Will ^Okafor", other) == ["Will Okafor", *expected]
 
 
+def test_a_word_that_is_a_town_in_most_places_spreads_only_from_a_full_name(mentions):
+    other = "We flew to Houston, Texas, and then from Houston to Dallas."
+    assert mentions("^Houston rang.", other) == ["Houston"]
+    assert mentions("^Ada ^Houston rang.", other) == ["Ada Houston", "Houston", "Houston"]
+
+
 def test_a_name_repeats_in_other_cases(mentions):
     found = mentions("Письмо ^Вере ^Ивановой", "Иванова и Иванову, с Верой и верой")
     assert found == ["Вере Ивановой", "Иванова", "Иванову", "Верой"]

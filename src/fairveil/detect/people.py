@@ -57,7 +57,7 @@ _FORMS = [
             r"(?im)(?:^(?:Message-ID|In-Reply-To|References):|\G(?<=>))\s+\K<[^\s<>@]+@[^\s<>]+>",
             PERSON_KEY,
         ),
-        ("ext", r"(?i)\bext(?:ension|n?\.?)(?: is)? ?[:#]? ?\K\d-?\d{2,4}\b(?![-.,]\d)", PHONE),
+        ("ext", r"(?i)\bext(?:ension|n?\.?)(?: is)?[\s:#]{0,4}\K\d-?\d{2,4}\b(?![-.,]\d)", PHONE),
         (
             "x",
             r"(?<=[-.]\d{4},? ?)x ?\K\d{2,5}\b"
