@@ -132,7 +132,12 @@ def compare(source: str) -> bool:
         write_input(folder)
         deidentify(folder, source, f"local-{source}")
         for number, name in enumerate((head, other)):
-            if inside(name, "node", folder, number).wait():
+            # Ray gives a node 30 seconds to start, which a busy machine can miss.
+            for _ in range(5):
+                if not inside(name, "node", folder, number).wait():
+                    break
+                kill(name)
+            else:
                 sys.exit("A node did not start.")
         (log := folder / "log").touch()
         driver = inside(head, "driver", folder, source)
