@@ -202,7 +202,9 @@ class Config(DetectConfig):
         False, "Follow the rules of Lothritz et al. (2023).", group=REPLACING
     )
     derived_stand_ins: bool = option(
-        True, "Allow the strategies that hash a value or show a part of it.", group=REPLACING
+        True,
+        "With --no-, refuse the strategies that hash a value or show a part of it.",
+        group=REPLACING,
     )
     span_columns: tuple[str, ...] = _columns("Offsets to move with the text.", "--span-column")
     key_file: str | None = option(

@@ -93,7 +93,7 @@ class Run:
                 self._refuse_losing_vault(file_digest(single) if is_known else None)
 
     def _refuse_losing_vault(self, input_sha256: str | None) -> None:
-        if not self._overwrites_vault:
+        if self._vault is not None and not self._overwrites_vault:
             refuse_losing_vault(self._vault, self.output, self.job.key, input_sha256)
 
     def summary(self, *notices: str) -> Summary:
