@@ -7,7 +7,9 @@ from typer.main import get_command
 
 from fairveil.cli.main import app
 from fairveil.kinds import KINDS, placeholder
+from fairveil.run.config import Config, RunOptions
 
+SHARED = Config.declared() | RunOptions.declared()
 REFERENCE = Path(__file__).parents[1] / "docs/reference"
 
 
@@ -18,20 +20,28 @@ def commands(command, path=()):
 
 
 def flags():
-    """One list for each set of commands that share some flags."""
-    takers = defaultdict(list)
+    """Explain the flags of deidentify under their headings, and list each other command's."""
+    groups, others = (
+        defaultdict(list),
+        ["", "| Command | Flags, with their defaults |", "|---|---|"],
+    )
     for name, command in commands(get_command(app)):
+        listed = []
         for flag in command.params:
             if flag.param_type_name == "option" and not flag.hidden:
-                has_default = type(flag.default) in (str, int, float)
-                default = f" Default: `{flag.default}`." if has_default else ""
-                meaning = flag.help.replace(" May be repeated.", "") + default
-                dots = "…" if flag.multiple else ""
-                takers[(flag.secondary_opts or flag.opts)[0] + dots, meaning].append(name)
-    tables = defaultdict(list)
-    for (flag, meaning), names in takers.items():
-        tables[", ".join(f"`{name}`" for name in names)].append(f"- `{flag}`: {meaning}")
-    return "\n\n".join("\n".join([f"{title}:\n", *lines]) for title, lines in tables.items())
+                spelling = f"`{(flag.secondary_opts or flag.opts)[0]}{'…' * flag.multiple}`"
+                listed.append(
+                    spelling + f" ({flag.default})" * (type(flag.default) in (str, int, float))
+                )
+                if name == "deidentify":
+                    meaning = flag.help.replace(" May be repeated.", "")
+                    groups[flag.rich_help_panel or "Usual"].append(f"- {listed[-1]}: {meaning}")
+                elif name in ("detect", "swap", "serve") and flag.name in SHARED:
+                    listed.pop()
+        if listed and name != "deidentify":
+            others.append(f"| `{name}` | {', '.join(listed)} |")
+    sections = ("\n".join([f"{title}:\n", *lines]) for title, lines in groups.items())
+    return "\n".join(["\n\n".join(sections), *others])
 
 
 def kinds():
