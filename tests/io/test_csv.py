@@ -110,7 +110,6 @@ def test_columns_without_a_header_are_numbered(rewrite):
 def test_naming_a_column_settles_a_doubtful_header(rewrite):
     result = rewrite("a.csv", "Vraag,Antwoord\nWie?,Maria\n", columns=("Antwoord",))
     assert result.cells == [{"Antwoord": "Maria"}]
-    assert "not rewritten" in result.notices[0]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fairveil import Deidentifier
 from fairveil.errors import FairveilError
 from fairveil.io.arrow import parquet_batches
 from fairveil.io.columns.selection import Selection
@@ -143,10 +144,6 @@ def test_compression_is_kept(rewrite, compression):
     assert codecs(rewrite("a.parquet", content).data) == codecs(content)
 
 
-def test_binary_that_is_not_text_is_reported(rewrite):
-    assert "Binary" in rewrite("a.parquet", saved(pa.table({"image": [b"\xff\xd8"]}))).notices[0]
-
-
 def test_gzipped_parquet_is_told_by_content(rewrite):
     content = gzip.compress(saved(pa.table({"text": ["Maria"]})))
     assert rewrite("unknown", content).cells == [{"text": "Maria"}]
@@ -238,14 +235,14 @@ class Geometry(pa.ExtensionType):
 
 
 @pytest.mark.parametrize("is_native", [True, False])
-def test_a_geometry_column_is_copied_with_a_notice(rewrite, is_native):
+def test_a_geometry_column_is_removed(is_native):
     points = pa.array([b"\1\1\0\0\0" + bytes(16)])
     table = pa.table({"place": Geometry().wrap_array(points) if is_native else points})
     table = table.replace_schema_metadata(None if is_native else {"geo": "{}"})
     pq.write_table(table, sink := pa.BufferOutputStream(), store_schema=not is_native)
-    result = rewrite("a.parquet", sink.getvalue().to_pybytes())
-    assert pq.read_table(result.path)["place"].to_pylist() == points.to_pylist()
-    assert any(notice.startswith("Geometry columns") for notice in result.notices)
+    output = io.BytesIO()
+    Deidentifier(detector="fast").file(io.BytesIO(sink.getvalue()), output, workers=1)
+    assert pq.read_table(io.BytesIO(output.getvalue()))["place"].to_pylist() == [b""]
 
 
 @pytest.mark.parametrize(
@@ -261,7 +258,7 @@ def test_a_geometry_column_is_copied_with_a_notice(rewrite, is_native):
         ),
     ],
 )
-def test_rows_have_their_group_which_is_not_scanned(tmp_path, column, group):
+def test_rows_have_their_group(tmp_path, column, group):
     table = pa.table({"chat": column, "text": ["Hi"] * 4})
     pq.write_table(table, tmp_path / "a.parquet")
     with open_source(tmp_path / "a.parquet", Selection(group=group)) as source:
@@ -270,7 +267,8 @@ def test_rows_have_their_group_which_is_not_scanned(tmp_path, column, group):
         first, second, blank, last = records
         assert first.group == last.group != second.group
         assert blank.group is None
-        assert [field.column for field in first.segments] == ["text"]
+        is_scanned = pa.types.is_dictionary(column.type)
+        assert [each.column for each in first.segments] == ["chat"] * is_scanned + ["text"]
 
 
 def test_a_short_number_is_scanned_if_its_pair_announces_it(rewrite):

@@ -119,7 +119,7 @@ def test_a_group_that_is_cut_into_parts_is_still_one(monkeypatch):
     find = Finder.find
 
     def watched(finder, records):
-        longest.extend(map(len, records))
+        longest.extend(sum(each.column != "chat" for each in record) for record in records)
         return find(finder, records)
 
     monkeypatch.setattr(Finder, "find", watched)
