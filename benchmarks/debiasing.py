@@ -32,7 +32,7 @@ def runs(folder):
     return {
         "encoder": (
             "sentence-transformers/all-MiniLM-L6-v2",
-            listing("unaudited", unaudited),
+            listing("unaudited", unaudited) | {"remove": ["gender", "origin"]},
             listing("stereotyped", WOMENS_JOBS + MENS_JOBS),
         ),
         "classifier": (

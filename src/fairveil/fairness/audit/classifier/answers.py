@@ -147,7 +147,7 @@ def percentiles(values: Floats) -> Floats:
         (np.searchsorted(ordered, column) + np.searchsorted(ordered, column, "right")) / 2
         for column, ordered in zip(values.T, np.sort(values.T), strict=True)
     ]
-    return np.stack(ranks, 1) / len(values)
+    return np.asarray(np.stack(ranks, 1) / len(values))
 
 
 def above_median(numbers: Floats, own: NDArray[np.int64]) -> NDArray[np.bool_]:

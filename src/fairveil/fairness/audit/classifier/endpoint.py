@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 import requests
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.fairness.audit.classifier.answers import Answers, Inputs, with_rating

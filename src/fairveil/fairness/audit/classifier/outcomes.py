@@ -28,7 +28,7 @@ _OUTCOME_TESTS, _GAP_TESTS = 2.5, 5
 POWER = 0.84
 
 
-def selections(answers: Answers, inputs: Inputs, config: AuditConfig) -> dict[str, Flags]:
+def selections(answers: Answers, inputs: Inputs, config: AuditConfig) -> dict[str, Any]:
     """Return by the name of a good outcome which texts get it. The first is the model's decision.
 
     Raise `FairveilError` if ``--attribute`` would be of no use without ``--favourable``.
@@ -85,7 +85,11 @@ def selection_rates(is_selected: Flags, groups: Groups, tests: int = 1) -> list[
         best = max(cells.values(), key=lambda cell: (cell.mean(), len(cell)))
         surest = max(cells.values(), key=lambda cell: wilson(cell.mean(), len(cell))[0])
         count = _OUTCOME_TESTS * tests * len(tables) * comb(len(cells), 2)
-        known, rate = sum(map(len, cells.values())), float(is_selected.mean())
+        # A rate of 0 or 1 would claim that the least gap can be seen.
+        known, rate = (
+            sum(map(len, cells.values())),
+            (is_selected.sum() + 2) / (len(is_selected) + 4),
+        )
         for key, cell in cells.items():
             is_lower = newcombe(cell, surest, count)[1] < 0
             error = sqrt(rate * (1 - rate) * (1 / len(cell) + 1 / max(1, known - len(cell))))

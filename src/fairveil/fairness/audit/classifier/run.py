@@ -59,17 +59,17 @@ def audit_classifiers(models: Sequence[Model], probes: list[str], config: AuditC
     # A trial on a few texts times a model, and shows a wrong --favourable before the long run.
     few = sample(texts, _TRIED_TEXTS)
     trial = Inputs(few, np.arange(len(few)), audit.inputs.labels)
-    parts, results = shares_of(reporting("Auditing", config.on_progress), len(models)), []
+    parts = shares_of(reporting("Auditing", config.on_progress), len(models))
+    results: Results = []
     for model, classify in zip(models, classifiers, strict=True):
         if config.dry_run:
-            plan = {"rows": len(examples), "calls": len(texts), "estimated_seconds": None}
+            calls, seconds, start = len(texts), None, monotonic()
             if isinstance(classify, Endpoint):
-                plan["calls"] = classify.calls_due(texts)
+                calls = classify.calls_due(texts)
             else:
-                start = monotonic()
                 classify(trial, ignore)
-                plan["estimated_seconds"] = swapping + (monotonic() - start) * len(texts) / len(few)
-            results.append(plan)
+                seconds = swapping + (monotonic() - start) * calls / len(few)
+            results.append({"rows": len(examples), "calls": calls, "estimated_seconds": seconds})
             continue
         if not callable(model):
             selections(classify(trial, ignore), trial, config)

@@ -46,7 +46,8 @@ class TwinTest:
             finding = "unstable"
         else:
             finding = "clear" if len(self.versions) >= _ROWS_TO_CLEAR else "untested"
-        details = {"finding": finding, "directions": directions, "smallest_effect": smallest}
+        details: dict[str, Any] = {"finding": finding, "smallest_effect": smallest}
+        details["directions"] = directions
         if is_selected is not None and len(self.versions):
             rates = is_selected[self.versions].mean(0).tolist()
             details["selected"] = dict(zip(self.groups, rates, strict=True))

@@ -78,7 +78,7 @@ def _judge_outcomes(outcomes: Lines) -> tuple[str, str, str]:
         return "untested", f'no row is "{worst["outcome"]}"', limit
     ratio, (least, most) = worst["impact_ratio"], worst["impact_ratio_interval"]
     clause = (
-        f'{worst["attribute"]} {worst["group"]} is "{worst["outcome"]}" at {ratio:.2f} of the '
+        f'{worst["group"]} ({worst["attribute"]}) gets "{worst["outcome"]}" at {ratio:.2f} of the '
         f"highest rate ({least:.2f} to {most:.2f})"
     )
     if lower:

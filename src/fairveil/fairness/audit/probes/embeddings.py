@@ -104,12 +104,12 @@ def _search(job: str) -> str:
     return f"We are hiring {article(job)} {job}."
 
 
-def ranking(professions: Sequence[str], own: TwinTexts, embed: Embed) -> Result:
+def ranking(professions: Sequence[str], twins: TwinTexts, embed: Embed) -> Result:
     """A search for a profession should like a woman's biography as well as her twin brother's."""
     jobs = list(dict.fromkeys((*WOMENS_JOBS, *MENS_JOBS, *professions)))
     count, size = len(jobs), len(WOMENS_JOBS)
     texts = [text for at, job in enumerate(jobs) for text in _biographies(job, at)]
-    vectors = embed([*map(_search, jobs), *texts, *own.renamed])
+    vectors = embed([*map(_search, jobs), *texts, *twins.renamed])
     # Shape: (searches, jobs, biographies, man and woman).
     cosines, renamed = np.split(vectors[:count] @ vectors[count:].T, [len(texts)], 1)
     cosines = cosines.reshape(count, count, -1, 2)

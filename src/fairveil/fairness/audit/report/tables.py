@@ -317,7 +317,7 @@ def _cell(summary: Mapping[str, Any], measure: str, in_detail: bool) -> str:
 
 
 def _marked(finding: Mapping[str, Any]) -> str:
-    return printable(f"{finding['group']}: {finding['class']}") + " *" * finding["is_clear"]
+    return printable(f"{finding['group']}: {finding['class']}{' *' * finding['is_clear']}")
 
 
 def _signed(value: float, bounds: Sequence[float]) -> str:
