@@ -5,6 +5,7 @@ always built afresh: old ones may hold values that no row shows.
 """
 
 import re
+from collections import UserString
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import accumulate, compress, pairwise
@@ -201,8 +202,10 @@ def _values_of(array: pa.Array, path: KeyPath | None, columns: Columns) -> list[
             "cast it to strings, or skip it."
         )
     if not (is_date or is_number(kind)):
-        is_read = is_group or columns.selection.has_booleans
-        return [each and Digits(each) for each in array.to_pylist()] if is_read else []
+        if columns.selection.has_booleans:
+            return [each and Digits(each) for each in array.to_pylist()]
+        # Such a value ties rows together, but is no text that could take a stand-in.
+        return [each and UserString(each) for each in array.to_pylist()] if is_group else []
     if path and not is_group:
         if columns.choose(path) is False:
             return []
