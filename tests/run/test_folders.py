@@ -35,7 +35,7 @@ def contents(folder):
 
 
 def test_a_folder_keeps_its_shape_and_loses_its_names(tmp_path, folder, job):
-    (folder / "Okafor.png").write_bytes(b"\x89PNG Maria Okafor")
+    (folder / "Okafor.gif").write_bytes(b"GIF89a Maria Okafor")
     (folder / "blob").write_bytes(b"\0\1 Maria Okafor")
     (folder / "old.tar.gz").write_bytes(gzip.compress(b"a.txt\0\0 Maria Okafor"))
     (folder / "letter.rtf").write_text(r"{\rtf1 Ren\'e9e Okafor}")
