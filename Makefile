@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA = $(or $(FAIRVEIL_DATA),$(error Set FAIRVEIL_DATA to the folder of public data sets))
 
-.PHONY: demo test lint check-install benchmark reader tagger
+.PHONY: demo test lint check-install benchmark encoder tagger
 
 demo: .venv/.base
 	cat examples/tickets.csv
@@ -28,7 +28,7 @@ benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py $(DATA)
 	$(BIN)/python benchmarks/service.py $(DATA)
 
-reader tagger: .venv/.dev
+encoder tagger: .venv/.dev
 	$(BIN)/python -m recipes.$@ $(DATA) build/models
 
 .venv/.base: pyproject.toml

@@ -28,7 +28,7 @@ def main(
     print("| Set | Name words |", " | ".join(system), "|")
     print("|---" * (len(system) + 2) + "|")
     for title, labelled in held_out_sets(data).items():
-        if only and title not in only:
+        if only and title.removesuffix(" *") not in only:
             continue
         examples, texts, cells = labelled.examples[::every], labelled.texts[::every], []
         for name in system:

@@ -1,4 +1,4 @@
-"""job.py SYSTEM INPUT OUTPUT runs one whole job, and prints its seconds after loading."""
+"""job.py SYSTEM LANGUAGE INPUT OUTPUT runs one whole job, and prints its seconds after loading."""
 
 import json
 import sys
@@ -6,10 +6,10 @@ from pathlib import Path
 from time import perf_counter
 
 
-def presidio_job(source: Path, output: Path) -> float:
+def presidio_job(language: str, source: Path, output: Path) -> float:
     from peers import presidio
 
-    find = presidio()
+    find = presidio(language)
     started = perf_counter()
     records = [json.loads(line) for line in source.read_text().splitlines()]
     with output.open("w") as lines:
@@ -33,6 +33,7 @@ def fairveil_job(system: str, source: Path, output: Path) -> float:
 
 
 if __name__ == "__main__":
-    system, *paths = sys.argv[1:]
+    system, language, *paths = sys.argv[1:]
     files = list(map(Path, paths))
-    print(presidio_job(*files) if system == "presidio" else fairveil_job(system, *files))
+    is_peer = system == "presidio"
+    print(presidio_job(language, *files) if is_peer else fairveil_job(system, *files))

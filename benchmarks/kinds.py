@@ -31,7 +31,7 @@ HOSTILE = (
 
 
 def hostile_text(unit: str, length: int) -> str:
-    """Repeat ``unit`` between the cues and the @ that wake every pattern."""
+    """Repeat ``unit`` between the labels and the @ that wake every pattern."""
     return f"address card ssn account tel 1 {unit * (length // len(unit))} a@b.fr"
 
 
@@ -87,9 +87,7 @@ def time_hostile_strings() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "examples", choices=["held-out", "development", "languages", "unsolved", "hostile"]
-    )
+    parser.add_argument("examples", choices=["held-out", "development", "languages", "hostile"])
     parser.add_argument("--mistakes", action="store_true", help="list them too")
     arguments = parser.parse_args()
     if arguments.examples == "hostile":

@@ -16,7 +16,15 @@ from sets import CONLL, EWT
 import fairveil
 from fairveil.models.datasets.labelled import read_labelled
 
-SYSTEMS = ["fast", "fast:default", "balanced", "balanced:default", "thorough"]
+SYSTEMS = ["fast", "fast:default", "balanced", "balanced:default"]
+# Title, language and file.
+SETS = (
+    ("EWT", "en", EWT),
+    ("CoNLL", "en", CONLL),
+    ("German", "de", "germeval2014/train.jsonl.gz"),
+    ("Spanish", "es", "conll2002/esp.testb"),
+    ("Russian", "ru", "nerel/dev.jsonl.gz"),
+)
 
 
 def _timed(*arguments: object) -> tuple[float, str]:
@@ -26,34 +34,39 @@ def _timed(*arguments: object) -> tuple[float, str]:
     return perf_counter() - started, done.stdout
 
 
-def _jobs(systems: list[str], source: Path, runs: int) -> dict[str, tuple[float, float]]:
+def _jobs(
+    systems: list[str], language: str, source: Path, runs: int
+) -> dict[str, tuple[float, float]]:
     """Return each system's median seconds after loading, and from the start of the process."""
     script = Path(__file__).with_name("job.py")
     results = {name: [] for name in systems}
     # In turns, so that a machine's slow minutes fall on every system.
-    for run in range(runs):
+    for _ in range(runs):
         for name in systems:
-            if not run or name != "thorough":
-                results[name].append(_timed(script, name, source, source.with_stem("out")))
+            results[name].append(_timed(script, name, language, source, source.with_stem("out")))
     return {
         name: (median(float(printed) for _, printed in own), median(wall for wall, _ in own))
         for name, own in results.items()
     }
 
 
-def main(data: Path, system: Annotated[list[str], typer.Option()] = SYSTEMS, runs: int = 5) -> None:
-    """Measure on the public sets in DATA, with nothing else running."""
+def main(data: Path, system: Annotated[list[str], typer.Option()] = SYSTEMS, runs: int = 1) -> None:
+    """Measure on the public sets in DATA, with nothing else running. One run takes three minutes.
+
+    Outside English, only the default job is timed.
+    """
     # As pip does for the peer. A checkout may lack its bytecode.
     compileall.compile_dir(Path(fairveil.__file__).parent, quiet=1)
     print("| set | system | words/s | × Presidio | seconds with start-up | × Presidio |")
     print("|---" * 6 + "|")
     with TemporaryDirectory() as folder:
         source = Path(folder) / "in.jsonl"
-        for title, file in (("EWT", EWT), ("CoNLL", CONLL)):
+        for title, language, file in SETS:
             texts = [example.text for example in read_labelled(data / file)]
             source.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
             words = sum(len(text.split()) for text in texts)
-            seconds = _jobs(["presidio", *system], source, runs)
+            own = system if language == "en" else ["balanced:default"]
+            seconds = _jobs(["presidio", *own], language, source, runs)
             peer = seconds["presidio"]
             for name, (job, wall) in seconds.items():
                 print(
@@ -63,7 +76,7 @@ def main(data: Path, system: Annotated[list[str], typer.Option()] = SYSTEMS, run
                 )
         source.write_text('{"text": "Please ask Ada Lovelace."}\n')
         command = ("-m", "fairveil", "deidentify", source, "--detector", "fast")
-        wall = median(_timed(*command)[0] for _ in range(15))
+        wall = median(_timed(*command)[0] for _ in range(5))
         print(f"\nOne line with fast, start-up included: {wall:.2f} s")
 
 

@@ -1,4 +1,4 @@
-"""Show how a detector's settings do on the tuning sets. The presets follow the mean F2."""
+"""Show how a detector's settings do on the tuning sets."""
 
 from dataclasses import replace
 from itertools import product
@@ -42,7 +42,6 @@ def main(
     transformer: str | None = None,
     threshold: Numbers = None,
     trust: Numbers = None,
-    foreign_trust: Numbers = None,
     low: Numbers = None,
     high: Numbers = None,
     reach: Annotated[list[int] | None, typer.Option()] = None,
@@ -55,12 +54,9 @@ def main(
     if base := preset.policy:
         classifier = RememberingClassifier(preset.transformer)
         doubts = base.doubt and product(low or base.doubt[:1], high or base.doubt[1:])
-        trusts = trust or [base.trust], foreign_trust or [base.foreign_trust]
-        grid = product(doubts or [None], reach or [base.reach], *trusts)
-        policies = [
-            replace(base, doubt=d, reach=r, trust=t, foreign_trust=f) for d, r, t, f in grid
-        ]
-    print("mean F2", *(f"{title:^13}" for title in sets), "tokens asked", sep=" | ")
+        grid = product(doubts or [None], reach or [base.reach], trust or [base.trust])
+        policies = [replace(base, doubt=d, reach=r, trust=t) for d, r, t in grid]
+    print("mean F1 / recall", *(f"{title:^13}" for title in sets), "tokens asked", sep=" | ")
     for policy, cut in product(policies, threshold or [preset.threshold]):
         finder = Finder(Detector(tagger, policy and Cascade(classifier, policy), cut))
         asked = -classifier.tokens_asked if classifier else 0
@@ -68,7 +64,8 @@ def main(
         asked += classifier.tokens_asked if classifier else 0
         cells = [f"{result.recall:.3f} / {result.precision:.3f}" for result in scores]
         settings = f"threshold {cut} {policy or ''}"
-        print(f"{mean(s.f2 for s in scores):7.4f}", *cells, asked, settings, sep=" | ", flush=True)
+        means = f"{mean(s.f1 for s in scores):.4f} / {mean(s.recall for s in scores):.4f}"
+        print(means, *cells, asked, settings, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,10 +6,10 @@ Nothing here reads a file that benchmarks/sets.py holds out.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from fairveil.detect.entity_types import IDENTIFIER
 from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
 from fairveil.text.titles import TITLES
@@ -18,7 +18,9 @@ from recipes import teacher
 from recipes.formats import read_litbank, read_massive
 from recipes.samples import (
     ADDRESS,
+    ANY_DATE,
     NO_PERSON,
+    NUMBER,
     ORGANISATION,
     OTHER,
     PERSON,
@@ -30,22 +32,38 @@ from recipes.samples import (
 )
 
 _USUAL = (PERSON, PLACE, ORGANISATION, ADDRESS)
-_LABELS = {
-    **dict.fromkeys(("PER", "PERSON", "NOM", "PRENOM", "person"), PERSON),
-    **dict.fromkeys(("NOMBRE_SUJETO_ASISTENCIA", "NOMBRE_PERSONAL_SANITARIO"), PERSON),
-    **dict.fromkeys(("LOC", "GPE", "VILLE", "TERRITORIO", "PAIS", "place"), PLACE),
-    **dict.fromkeys(("ORG", "ORGANIZATION", "HOPITAL", "HOSPITAL", "organisation"), ORGANISATION),
-    **dict.fromkeys(("INSTITUCION", "CENTRO_SALUD"), ORGANISATION),
-    **dict.fromkeys(("ADDRESS", "STREET_ADDRESS", "ADRESSE", "ADDRESSE", "CALLE"), ADDRESS),
-    **dict.fromkeys(("MISC", "other"), OTHER),
-    **dict.fromkeys(("ZIP", "ZIP_CODE"), "postcode"),
-    **dict.fromkeys(("PERPART", "BUSINESS_OR_PER", "USERNAME", "PASSWORD"), UNKNOWN),
+_LABELS_BY_TYPE = {
+    PERSON: "PER PERSON NOM PRENOM NAME person NOMBRE_SUJETO_ASISTENCIA NOMBRE_PERSONAL_SANITARIO",
+    PLACE: "LOC GPE VILLE TERRITORIO PAIS LOCATION place",
+    ORGANISATION: "ORG ORGANIZATION INSTITUCION organisation",
+    "hospital": "HOPITAL HOSPITAL CENTRO_SALUD",
+    ADDRESS: "ADDRESS STREET_ADDRESS ADRESSE ADDRESSE CALLE ZIP ZIP_CODE",
+    OTHER: "MISC other",
+    "phone": "PHONE PHONE_NUMBER TEL NUMERO_TELEFONO NUMERO_FAX",
+    "account": """ACCOUNT IBAN_CODE IPP NDA ID_SUJETO_ASISTENCIA ID_CONTACTO_ASISTENCIAL
+        ID_EMPLEO_PERSONAL_SANITARIO PAYMENT_ID""",
+    "national_id": "SSN US_SSN US_DRIVER_LICENSE SECU ID_ASEGURAMIENTO "
+    "ID_TITULACION_PERSONAL_SANITARIO",
+    "card": "CARD CREDIT_CARD CARD_LAST4",
+    "secret": "PASSWORD",
+    "username": "USERNAME USER_ID",
+    "email": "EMAIL EMAIL_ADDRESS MAIL CORREO_ELECTRONICO",
+    "birth_date": "DOB DATE_NAISSANCE",
+    "date": "DATE",
+    ANY_DATE: "FECHAS",
+    "age": "AGE EDAD_SUJETO_ASISTENCIA",
+    IDENTIFIER: "CODE",
+    NUMBER: "BOOKING_ID",
+    UNKNOWN: "PERPART BUSINESS_OR_PER",
 }
+_LABELS = {own: kind for kind, labels in _LABELS_BY_TYPE.items() for own in labels.split()}
 # Name, files, and the types that they label. The name opens with the language.
 _SPAN_FILES = (
     ("en chats", "multidogo/train", (PERSON, ADDRESS)),
     ("en dialogues", "sgd/train", (PERSON, ADDRESS)),
     ("en templates", "presidio-synth/train", _USUAL),
+    ("en support", "tau-bench-chats/train", (PERSON, ADDRESS)),
+    ("en personal", "capid/train", _USUAL),
     ("en lower", "multiconer/2022.en.train", TYPES),
     ("fr news", "winer-fr/train", _USUAL),
     ("fr reports", "popcorn-fr/train", (PERSON,)),
@@ -58,10 +76,13 @@ _SPAN_FILES = (
     ("nl lower", "multiconer/2022.nl.train", TYPES),
     ("nl old", "europeana-ner/nl.train", (PERSON,)),
     ("pt news", "uner/pt_bosque.train", _USUAL),
+    ("pt lower", "multiconer/2023.pt.dev", TYPES),
+    ("ru lower", "multiconer/2022.ru.dev", TYPES),
     ("ru news", "factrueval/train factrueval-test/train", _USUAL),
     ("zh wikipedia", "uner/zh_gsdsimp.train", _USUAL),
     ("zh traditional", "uner/zh_gsd.train", _USUAL),
     ("zh posts", "weibo-ner/train", _USUAL),
+    ("zh dialogues", "crosswoz/train", (ADDRESS,)),
     ("zh linked", "multiconer/2023.zh.train", TYPES),
     ("pl mixed", "kpwr-test/train", _USUAL),
     ("sv news", "nordic-ner/sv.train", (PERSON, PLACE)),
@@ -70,9 +91,24 @@ _SPAN_FILES = (
     ("ko mixed", "klue-ner/train", _USUAL),
     ("ar wikipedia", "aqmar/train", _USUAL),
 )
+# An answer needs its question.
+_SHORTEST = {"chats": 70, "support": 90}
 _REQUESTS = "en de es it nl pt ru zh pl sv da ja ko ar".split()
 _PROJECTED = "fr de es it nl pt sv da".split()
+TAUGHT_EVERY = 4
+"""The tagger's lexicon does not count these paragraphs, so that it meets strange words in them."""
+# For each language, files and numbers of sentences.
+_SELF_TAUGHT = {
+    "it": {"wikipedia-multilingual/it.sentences": 3500, "running-text/it.ud": 900},
+    "nl": {"wikipedia-multilingual/nl.sentences": 2500, "running-text/nl.ud": 800},
+    "es": {"wikipedia-multilingual/es.biographies": 2200, "running-text/es.ud": 400},
+    "de": {"wikipedia-multilingual/de.sentences": 1500, "codealltag/mails": 900},
+    "ru": {"wikipedia-multilingual/ru.sentences": 2000},
+    "fr": {"wikipedia-multilingual/fr.biographies": 1200},
+    "pt": {"wikipedia-multilingual/pt.sentences": 1200},
+}
 _BETWEEN_PARTS = re.compile(r"[\s,.;()-]{0,4}(?:(?:à|C\.?P\.?:?) )?")
+_ADDRESS_OR_HASH = re.compile(r"(?:\d+\.){3}\d+|[\da-f:]{20,}")
 _CREDIT = re.compile(r"(?i:author|copyright|et al|thanks|@)|[A-Z][a-z]*\.? [A-Z][a-z]")
 
 
@@ -85,7 +121,7 @@ def labelled_by_people(data: Path) -> dict[str, list[Sample]]:
             sentence
             for file in files.split()
             for text in read_spans(data / f"{file}.jsonl.gz", name[:2], known, is_cased)
-            for sentence in text.sentences()
+            for sentence in text.sentences(_SHORTEST.get(name.split()[1], 40))
         ]
     web = read_labelled(data / "uner-ewt/en_ewt-ud-train.iob2.gz")
     tweets = [*sorted(data.glob("broad-twitter/*.conll")), data / "wnut17/wnut17train.conll"]
@@ -95,7 +131,8 @@ def labelled_by_people(data: Path) -> dict[str, list[Sample]]:
     fiction = _convert(read_litbank(data / "litbank"), "en", _USUAL, True)
     corpora["en fiction"] = list(map(_without_modifiers, fiction))
     corpora["fr requests"] = _convert(french, "fr", (PERSON,))
-    return {name: list(map(_doubt_addresses, samples)) for name, samples in corpora.items()}
+    corpora["en nicknames"] = list(_nicknames(data))
+    return corpora
 
 
 def gazetteer(data: Path) -> Iterator[Sample]:
@@ -120,18 +157,43 @@ def ask_english_teacher(data: Path, work: Path) -> None:
     news = teacher.paragraphs(data / "running-text/en.ntrex.txt.gz")
     teacher.label(news, len(news), model, work / "news.jsonl")
     wikipedia = teacher.informative(english_wikipedia(data))
-    teacher.label(wikipedia, 10_000, model, work / "wikipedia.jsonl")
+    teacher.label(wikipedia, 6000, model, work / "wikipedia.jsonl")
+    answers = teacher.paragraphs(data / "instructions/dolly.jsonl.gz")[1::2]
+    teacher.label(teacher.informative(answers), 4000, model, work / "instructions.jsonl")
+
+
+def ask_first_stage(data: Path, work: Path, encoder: str) -> None:
+    """Have the first stage label more languages. Its sure places become slots for rare ones."""
+    model = teacher.transformer(encoder)
+    for language, files in _SELF_TAUGHT.items():
+        for name, count in files.items():
+            [file] = data.glob(f"{name}.*.gz")
+            sentences = teacher.informative(teacher.paragraphs(file)[::TAUGHT_EVERY])
+            teacher.label(sentences, count, model, work / f"{language}.{Path(name).name}.jsonl")
+
+
+def self_taught(work: Path) -> dict[str, list[Sample]]:
+    return {
+        f"{language} taught": [
+            sample
+            for file in sorted(work.glob(f"{language}.*.jsonl"))
+            for sample in teacher.read_labels(file, language, sure=0.9)
+        ]
+        for language in _SELF_TAUGHT
+    }
 
 
 def labelled_by_teacher(data: Path, work: Path) -> dict[str, list[Sample]]:
     """English text with the teacher's labels, and translations of the news with the same."""
     news = teacher.read_labels(work / "news.jsonl", "en")
-    corpora = {"en news": news, "en wikipedia": teacher.read_labels(work / "wikipedia.jsonl", "en")}
+    corpora = {"en news": news}
+    for name in ("wikipedia", "instructions"):
+        corpora[f"en {name}"] = teacher.read_labels(work / f"{name}.jsonl", "en")
     for language in _PROJECTED:
         lines = read_lines(data / f"running-text/{language}.ntrex.txt.gz")
         projected = (_project(*pair, language) for pair in zip(news, lines, strict=False))
         corpora[f"{language} translated"] = [sample for sample in projected if sample]
-    return {name: list(map(_doubt_addresses, samples)) for name, samples in corpora.items()}
+    return corpora
 
 
 def nameless(data: Path, given_names: set[str]) -> dict[str, list[Sample]]:
@@ -150,6 +212,20 @@ def nameless(data: Path, given_names: set[str]) -> dict[str, list[Sample]]:
     return corpora
 
 
+def _nicknames(data: Path) -> Iterator[Sample]:
+    """Yield lines of a support channel, with its speakers' nicknames labelled wherever they are."""
+    for row in _rows(data / "english-chats/ubuntu_irc.jsonl.gz"):
+        if not (speakers := set(re.findall(r"<(\w{4,})>", row["text"]))):
+            continue
+        nickname = re.compile(rf"(?i)(?<!\w)(?:{'|'.join(sorted(speakers))})(?!\w)")
+        for speaker, said in re.findall(r"(?m)^\[.{5}\] (<\w{4,}> )(.{12,110})$", row["text"]):
+            line = speaker + said if len(said) % 3 == 0 else said
+            found = [Entity(*match.span(), "username") for match in nickname.finditer(line)]
+            # Those who are addressed need not have spoken.
+            if found or not re.match(r"\S+ ?[:,]", line):
+                yield Sample(line, tuple(found), "en", (ADDRESS,), is_cased=False)
+
+
 def _code() -> Iterator[str]:
     """Yield pairs of lines from libraries that we depend on, under the MIT and BSD licences."""
     for package in ("rich", "typer", "jinja2", "openpyxl", "markdown_it", "loky", "fsspec"):
@@ -166,19 +242,34 @@ def _rows(file: Path) -> Iterator[dict]:
 
 def read_spans(file: Path, language: str, known: tuple[str, ...], is_cased: bool):
     for row in _rows(file):
-        entities: list[Entity] = []
-        for start, end, own in sorted(row["entities"]):
-            label = _LABELS.get(own)
+        text, entities = row["text"], []
+        spans = row.get("entities") or [tuple(span.values()) for span in row.get("spans", ())]
+        for start, end, own in sorted(spans):
+            label = _checked(_LABELS.get(own), text, start, end)
+            if label == "age":
+                start, end = re.compile(r"\d+|\w+").search(text, start, end).span()
             last = entities[-1] if entities else Entity(0, 0, "")
-            follows = _BETWEEN_PARTS.fullmatch(row["text"], min(last.end, start), start)
+            follows = _BETWEEN_PARTS.fullmatch(text, min(last.end, start), start)
             # An address is one span, with its postcode and its town.
-            if last.label == ADDRESS and label in (ADDRESS, PLACE, "postcode") and follows:
+            if last.label == ADDRESS and label in (ADDRESS, PLACE) and follows:
                 entities[-1] = Entity(last.start, end, ADDRESS)
-            elif label == "postcode" or (label == PLACE and row["text"][start].isdigit()):
-                entities.append(Entity(start, end, NO_PERSON))
             elif label:
                 entities.append(Entity(start, end, label))
-        yield Sample(row["text"], tuple(entities), language, known, is_cased)
+        yield Sample(text, tuple(entities), language, known, is_cased)
+
+
+def _checked(label: str | None, text: str, start: int, end: int) -> str | None:
+    """Mend the labels that mean more in a corpus than ours do."""
+    value = text[start:end]
+    if label == ANY_DATE:
+        label = "birth_date" if "nacimiento" in text[max(0, start - 16) : start] else "date"
+    if label == "date" and re.fullmatch(r"(?:año )?\d{4}", value):
+        return None
+    if label == PLACE and value[0].isdigit():
+        return ADDRESS if re.fullmatch(r"\d{5}", value) else UNKNOWN
+    if label in (IDENTIFIER, "account") and not re.search(r"[\d@]", value):
+        return UNKNOWN
+    return NUMBER if label == IDENTIFIER and _ADDRESS_OR_HASH.fullmatch(value) else label
 
 
 def _convert(
@@ -188,14 +279,6 @@ def _convert(
         return tuple(Entity(s.start, s.end, _LABELS.get(s.kind, OTHER)) for s in text.spans)
 
     return [Sample(t.text, entities(t), language, known, is_cased) for t in texts if t.text.strip()]
-
-
-def _doubt_addresses(sample: Sample) -> Sample:
-    """A place beside a number may be an address that the corpus does not label as one."""
-    near = (sample.text[max(0, a - 3) : b + 3] for a, b, kind in sample.entities if kind == PLACE)
-    if any(re.search(r"\d", text) for text in near):
-        return replace(sample, known=tuple(kind for kind in sample.known if kind != ADDRESS))
-    return sample
 
 
 def _without_modifiers(sample: Sample) -> Sample:

@@ -37,6 +37,8 @@ UNSPACED = ("zh", "ja", "ko")
 _CYRILLIC = ("ru", "uk")
 OTHER_SCRIPTS = (*UNSPACED, *_CYRILLIC, "ar")
 _PARTICLES = ("van", "van der", "von", "de", "De", "de la", "da", "dos", "Di", "al-", "El-", "bin")
+_LATIN = re.compile(r"[A-Z][a-zà-ž]{2,}(?:[ -][A-Z][a-zà-ž]+)?")
+_PROSE = re.compile(r"(?<= )[a-zà-ÿа-я]+(?: [a-zà-ÿа-я]+){1,3}\b|(?<=，)[一-鿿]{2,6}(?=[，。])")
 _BEFORE_ANYONE = re.compile(r"\b(?:by|with|from|to|for|about|against) $")
 _GENITIVE = (("ова", "овой"), ("ева", "евой"), ("ина", "ины"), ("ия", "ии"), ("ья", "ьи"))
 _GENITIVE += (("ий", "ия"), ("ей", "ея"), ("га", "ги"), ("а", "ы"), ("ь", "я"), ("", "а"))
@@ -61,6 +63,13 @@ class Fillers:
         met = _harvest(samples)
         self._met = {key: Pool(counts, 0.5) for key, counts in met.items() if len(counts) > 50}
         self._countries = Pool(met["en", PLACE], 1.3)
+        # Towns and firms from everywhere, as people come from everywhere.
+        self._abroad_names = {
+            kind: sorted(
+                {n for key in met if key[1] == kind for n in met[key] if _LATIN.fullmatch(n)}
+            )
+            for kind in (PLACE, ORGANISATION)
+        }
         ordinary = {word.title() for word, count in met["en", "word"].items() if count > 2}
 
         def pools(groups: list[Counter[str]]) -> list[Pool]:
@@ -117,7 +126,7 @@ class Fillers:
         if language in UNSPACED:
             return surname + given
         if language in _CYRILLIC:
-            sex, faker = self._random.choice(("male", "female")), self._faker(language)
+            sex, faker = self._random.choice(("male", "female")), self.faker(language)
             given, father, surname = (
                 getattr(faker, f"{part}_name_{sex}")() for part in ("first", "middle", "last")
             )
@@ -146,9 +155,9 @@ class Fillers:
         )
 
     def met(self, language: str, kind: str) -> str:
-        """Draw what the corpora hold: a place, organisation or other name, or a "word"."""
+        """Draw what the corpora hold: a place, organisation or other name, a "word" or "prose"."""
         if kind in (PLACE, ORGANISATION) and language != "en" and self._random.random() < 0.3:
-            faker = self._faker(language)
+            faker = self.faker(language)
             return faker.city() if kind == PLACE else faker.company()
         pool = (
             self._met.get((language, kind)) or self._met["ru" if language == "uk" else "en", kind]
@@ -160,24 +169,34 @@ class Fillers:
             return _splice(first, self._countries.draw(self._random).split()[-1]) + space + rest
         return name
 
+    def rare(self, language: str, kind: str) -> str:
+        """Draw a place or a firm that is as likely to be strange as a drawn person is."""
+        draw = self._random.random()
+        if draw < 0.4 or language in OTHER_SCRIPTS:
+            return self.met(language, kind)
+        name = self._random.choice(self._abroad_names[kind])
+        if draw < 0.5:
+            return self.surname(language)
+        return _splice(self.surname(language), name.split()[0]) if draw < 0.6 else name
+
     def country(self, language: str) -> str:
         if language == "en":
             return self._countries.draw(self._random)
-        return self._faker(language).country()
+        return self.faker(language).country()
 
     def street(self, language: str) -> str:
-        return self._faker(language).street_address().strip().replace("\n", ", ")
+        return self.faker(language).street_address().strip().replace("\n", ", ")
 
     def address(self, language: str) -> str:
         is_abroad = language not in OTHER_SCRIPTS and self._random.random() < 0.1
-        faker = self._faker(
+        faker = self.faker(
             self._random.choice("en fr de es it nl".split()) if is_abroad else language
         )
         lines = [line.strip() for line in faker.address().splitlines()]
         return self._random.choice((", ", ", ", " ", "\n")).join(lines)
 
     def phone(self, language: str) -> str:
-        return self._faker(language).phone_number()
+        return self.faker(language).phone_number()
 
     def iban(self, language: str) -> str:
         return re.sub("(.{4})(?=.)", self._random.choice((r"\1", r"\1 ")), self._bank().iban())
@@ -186,7 +205,7 @@ class Fillers:
         return self._bank().swift()
 
     def date(self, language: str) -> str:
-        return self._faker(language).date(self._random.choice(("%d.%m.%Y", "%d/%m/%y", "%Y-%m-%d")))
+        return self.faker(language).date(self._random.choice(("%d.%m.%Y", "%d/%m/%y", "%Y-%m-%d")))
 
     def substitute(self, sample: Sample) -> Sample:
         """Return the sample with other people in it, and sometimes other places."""
@@ -197,16 +216,17 @@ class Fillers:
                 is_full = language in UNSPACED or (" " in text and random.random() < 0.85)
                 draw = self.full_name if is_full else random.choice((self.given, self.surname))
                 text = draw(language).lower() if text.islower() else draw(language)
-            elif label in (PLACE, ORGANISATION) and language == "en" and not text.islower():
+            elif label in (PLACE, ORGANISATION):
                 # An encyclopedia mostly has places after these words; mail mostly has people.
-                if _BEFORE_ANYONE.search(parts[-1][0]) and random.random() < 0.15:
+                if _BEFORE_ANYONE.search(parts[-1][0]) and random.random() < 0.08:
                     text, label = random.choice((self.full_name, self.given))(language), PERSON
-                elif random.random() < 0.3:
-                    text = self.met(language, label)
+                elif random.random() < 0.65:
+                    name = self.rare(language, label)
+                    text = name.lower() if text.islower() else name
             parts.append((text, label))
         return sample.with_parts(parts)
 
-    def _faker(self, language: str) -> Faker:
+    def faker(self, language: str) -> Faker:
         return self._random.choice(self._fakers[language])
 
     def _bank(self) -> Faker:
@@ -215,7 +235,7 @@ class Fillers:
     def _faker_for_name(self, language: str) -> Faker | None:
         draw = self._random.random()
         if language in OTHER_SCRIPTS or (language != "en" and draw < 0.55):
-            return self._faker(language)
+            return self.faker(language)
         return self._random.choice(self._abroad) if draw > 0.8 else None
 
     def _draw(self, pools: list[Pool]) -> str:
@@ -234,11 +254,15 @@ def _splice(head: str, tail: str) -> str:
 def _harvest(samples: Iterable[Sample]) -> dict[tuple[str, str], Counter[str]]:
     met: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for sample in samples:
-        for text, label in sample.parts() if sample.is_cased else ():
-            if not label:
+        for text, label in sample.parts():
+            if not sample.is_cased:
+                if label in (PLACE, ORGANISATION):
+                    met["", label][text.title()] += 1
+            elif not label:
                 words = re.findall(r"(?<=\w )[^\W\d_]{4,}", text)
                 met[sample.language, "word"].update(word for word in words if word.islower())
+                met[sample.language, "prose"].update(_PROSE.findall(text)[:2])
                 met[sample.language, "noun"].update(word for word in words if word.istitle())
-            elif 1 < len(text) < 32 and not text[0].islower() and "\n" not in text:
+            elif 1 < len(text) < 32 and not text[0].islower() and not set(text) & set("\n|"):
                 met[sample.language, label][text] += 1
     return met

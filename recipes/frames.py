@@ -1,7 +1,9 @@
-"""Fill the project's own frames: the layouts of letters, chats and lists, which corpora lack.
+"""Fill the project's own frames: the layouts of letters, chats and forms, which corpora lack.
 
-A frame is a line with ``{slots}``, ``[choices|like this]``, ``<<an address>>``, and ``\\n`` for a
-line break. Each language has a file of them in ``frames/``.
+A frame is a line with ``{slots}``, ``[choices|like this]``, ``<<an address>>``, ``\\n`` for a line
+break, ``\\|`` for a bar and ``⟦⟧`` for brackets. One that opens with ``~`` is speech. A line
+``@name: one|other`` lists what fills ``{name}``, or, for a sort of value, what a ``{label}`` may
+call it. ``frames/names`` labels only names and addresses, and ``frames/identifiers`` everything.
 """
 
 import re
@@ -12,41 +14,84 @@ from random import Random
 
 from fairveil.io.storage.lines import read_lines
 from recipes.fillers import Fillers
-from recipes.samples import ADDRESS, ORGANISATION, OTHER, PERSON, PLACE, Sample
+from recipes.samples import ADDRESS, NUMBER, ORGANISATION, OTHER, PERSON, PLACE, Sample
+from recipes.values import Values
+from recipes.weak_labels import with_weak_labels
 
 _FOLDER = Path(__file__).with_name("frames")
 _CHOICE = re.compile(r"\[([^][]*)\]")
-_SLOT = re.compile(r"(\{\w+\}|<<.*?>>)")
+_SLOT = re.compile(r"(\{\w+\}|<<.*?>>)", re.DOTALL)
+_BAR = "\x01"
+_ESCAPED = str.maketrans(f"{_BAR}⟦⟧", "|[]")
+# The sorts of value that a label announces, and how often.
+_SORTS = {
+    **{"phone": 9, "account": 19, "national_id": 9, "card": 2, "digits": 1.5, "password": 6},
+    **{"pin": 3, "key": 1, "username": 7, "birth_date": 9, "address": 4, "postcode": 5, "email": 2},
+    **{"device": 2.5, "vehicle": 2.5, "full": 2, "given": 1, "surname": 2, "date": 6, "age": 1.5},
+    **{"place": 2, "org": 1.5, "reference": 9, "quantity": 6, "setting": 4},
+}
+# The label of each slot that `Values` fills.
+_LABELS = {
+    **{kind: kind for kind in "phone account national_id card username email".split()},
+    **{kind: kind for kind in "birth_date date age hospital place".split()},
+    **{"device": "device_id", "vehicle": "vehicle_id"},
+    **dict.fromkeys(("password", "pin", "key_value"), "secret"),
+    **dict.fromkeys(("address", "street", "postcode"), ADDRESS),
+    **{"digits": "card", "birth_year": "birth_date", "month": "date", "spelled": PERSON},
+    **dict.fromkeys("reference quantity spoken_amount setting time version hash".split(), ""),
+    **{"uuid": "", "ip": "", "url": "", "big": "", "acronym": "", "org": ORGANISATION},
+}
+_SPOKEN = "phone account national_id card digits pin postcode email vehicle reference".split()
+Parts = Iterator[tuple[str, str]]
 
 
 def _lines(file: Path) -> list[str]:
-    return [line.replace("\\n", "\n") for line in read_lines(file) if line and line[0] != "#"]
+    lines = (line for line in read_lines(file) if line and line[0] != "#")
+    return [line.replace("\\n", "\n").replace("\\|", _BAR) for line in lines]
 
 
-class Frames:
+def _alternatives(choices: str) -> list[str]:
+    """Split at the bars that are outside brackets."""
+    found, depth = [""], 0
+    for character in choices:
+        depth += (character == "[") - (character == "]")
+        if character == "|" and not depth:
+            found.append("")
+        else:
+            found[-1] += character
+    return found
+
+
+class NameFrames:
     def __init__(self, fillers: Fillers, random: Random) -> None:
         self._fillers, self._random = fillers, random
-        self._frames = {file.stem: _lines(file) for file in _FOLDER.glob("??.txt")}
+        self._names = {file.stem: _lines(file) for file in _FOLDER.glob("names/*.txt")}
         lists = (line.split(": ") for line in _lines(_FOLDER / "lists.txt"))
         self._lists = {slot: entries.split("|") for slot, entries in lists}
 
     def draw(self, language: str) -> Sample:
         # Now and then the same frame fills several lines, as in a table.
         lines = 2 if self._random.random() < 0.08 else 1
-        frame = "\n".join([self._random.choice(self._frames[language])] * lines)
+        frame = self._choose("\n".join([self._random.choice(self._names[language])] * lines))
+        empty = Sample("", (), language, is_cased=not frame[:1].islower())
+        return with_weak_labels(empty.with_parts(self._fill(frame, language)))
+
+    def _choose(self, frame: str) -> str:
         while _CHOICE.search(frame):
             frame = _CHOICE.sub(lambda match: self._random.choice(match[1].split("|")), frame)
-        is_cased = not frame[:1].islower()
-        return Sample("", (), language, is_cased=is_cased).with_parts(self._fill(frame, language))
+        return frame
 
-    def _fill(self, frame: str, language: str) -> Iterator[tuple[str, str]]:
+    def _fill(self, frame: str, language: str) -> Parts:
         for index, part in enumerate(_SLOT.split(frame)):
             if not index % 2:
-                yield part, ""
+                yield part.translate(_ESCAPED), ""
             elif part[0] == "{":
-                yield self._slot(part[1:-1], language)
+                yield from self._parts(part[1:-1], language)
             else:
                 yield "".join(text for text, _ in self._fill(part[2:-2], language)), ADDRESS
+
+    def _parts(self, slot: str, language: str) -> Parts:
+        yield self._slot(slot, language)
 
     def _slot(self, slot: str, language: str) -> tuple[str, str]:
         fillers, random = self._fillers, self._random
@@ -66,11 +111,12 @@ class Frames:
             case "address" | "street":
                 return getattr(fillers, slot)(language), ADDRESS
             case "place":
-                return fillers.met(language, PLACE), PLACE
+                return fillers.rare(language, PLACE), PLACE
             case "country":
                 return fillers.country(language), PLACE
             case "org" | "team":
-                return fillers.met(language, ORGANISATION if slot == "org" else PLACE), ORGANISATION
+                name = fillers.rare(language, ORGANISATION if slot == "org" else PLACE)
+                return name, ORGANISATION
             case "firm":
                 return fillers.surname(language), ORGANISATION
             case "company" | "brand":
@@ -90,11 +136,122 @@ class Frames:
             case "n":
                 return str(random.randrange(10 ** random.choice((1, 1, 2, 2, 3)))), ""
             case "digits":
-                return "".join(random.choices(string.digits, k=random.randint(5, 12))), ""
+                return "".join(random.choices(string.digits, k=random.randint(5, 12))), NUMBER
             case "amount":
                 return f"{random.uniform(1, 20_000):.{random.choice((0, 2))}f}", ""
             case "phone" | "iban" | "bic" | "date":
-                return getattr(fillers, slot)(language), ""
+                label = {"phone": "phone", "iban": "account"}.get(slot, "")
+                return getattr(fillers, slot)(language), label
             case "year":
                 return str(random.randrange(1950, 2030)), ""
         return random.choice(self._lists[slot]), OTHER
+
+
+class IdentifierFrames(NameFrames):
+    def __init__(self, fillers: Fillers, random: Random) -> None:
+        super().__init__(fillers, random)
+        self._values = Values(fillers, random)
+        self._frames: dict[str, list[str]] = {}
+        self._phrases: dict[tuple[str, str], list[str]] = {}
+        for file in _FOLDER.glob("identifiers/*.txt"):
+            self._frames[file.stem] = [line for line in _lines(file) if line[0] != "@"]
+            for name, choices in (
+                each[1:].split(": ", 1) for each in _lines(file) if each[0] == "@"
+            ):
+                self._phrases[file.stem, name] = _alternatives(choices)
+        self._start(is_spoken=False)
+
+    def draw(self, language: str) -> Sample:
+        random = self._random
+        frame = random.choice(self._frames[language if random.random() < 0.5 else "any"])
+        self._start(is_spoken=random.random() < (0.85 if frame[0] == "~" else 0.02))
+        parts = list(self._fill(self._choose(frame.lstrip("~")), language))
+        if self._is_spoken and random.random() < 0.6:
+            parts = [(re.sub(r"[?.,!]", "", text).lower(), label) for text, label in parts]
+        elif random.random() < 0.035:
+            parts = [(self._values.misread(text), label) for text, label in parts]
+        return Sample("", (), language, is_cased=False).with_parts(parts)
+
+    def refill(self, sample: Sample, share: float) -> Sample:
+        """Put fresh values in ``share`` of a corpus's identifiers, which repeat a few."""
+        self._start(is_spoken=self._random.random() < 0.1)
+        slots = {"secret": "password", ADDRESS: "address"}
+
+        def fresh(text: str, label: str) -> tuple[str, str]:
+            slot = slots.get(label, label)
+            # A short value is a part, such as a card's last digits or a postcode.
+            if slot not in _LABELS or slot in (PLACE, "hospital", "date") or len(text) < 7:
+                return text, label
+            is_fresh = self._random.random() < share
+            return self._value(slot, sample.language) if is_fresh else (text, label)
+
+        return sample.with_parts(fresh(*part) for part in sample.parts())
+
+    def annotate(self, sample: Sample) -> Sample:
+        """Put a labelled value after a person's name, so that it stands in real prose."""
+        self._start(is_spoken=False)
+        parts = list(sample.parts())
+        if people := [at for at, (_, label) in enumerate(parts) if label == PERSON]:
+            aside = self._choose("[ ({label}[:|] {value})|, {label}[:|] {value},]")
+            at = self._random.choice(people) + 1
+            parts[at:at] = self._fill(aside, sample.language)
+        return sample.with_parts(parts)
+
+    def _start(self, *, is_spoken: bool) -> None:
+        self._is_spoken = is_spoken
+        self._announced: list[str] = []
+        self._sort = self._key = self._unnamed = ""
+
+    def _parts(self, slot: str, language: str) -> Parts:
+        if slot in ("label", "Label", "key"):
+            yield self._label(slot, language), ""
+        elif slot == "same":
+            yield self._key, ""
+        elif slot in ("value", "again"):
+            if slot == "value" and self._announced:
+                self._sort = self._announced.pop(0)
+            elif slot == "value":
+                self._sort = self._unnamed = self._draw_sort(language)
+            yield self._value("key_value" if self._sort == "key" else self._sort, language)
+        elif slot == "prose":
+            yield self._fillers.met(language, "prose"), ""
+        elif slot in ("lowered", "wrapped"):
+            name = self._fillers.surname(language)
+            yield name.lower() if slot == "lowered" else f"{name[:-3]}-\n{name[-3:]}", PERSON
+        elif slot == "WORD":
+            yield self._fillers.met("en", "word").upper(), ""
+        elif slot not in _SORTS and (phrases := self._phrases.get((language, slot))):
+            yield from self._fill(self._choose(self._random.choice(phrases)), language)
+        else:
+            yield self._value(slot, language)
+
+    def _draw_sort(self, language: str) -> str:
+        [sort] = self._random.choices(list(_SORTS), list(_SORTS.values()))
+        return sort if (language, sort) in self._phrases else self._draw_sort(language)
+
+    def _label(self, slot: str, language: str) -> str:
+        random = self._random
+        sort = self._unnamed or self._draw_sort(language)
+        self._announced += [] if self._unnamed else [sort]
+        self._unnamed = ""
+        is_english = random.random() < (0.4 if slot == "key" else 0.02)
+        label = self._choose(random.choice(self._phrases["en" if is_english else language, sort]))
+        if slot == "Label":
+            return random.choice((label[0].upper() + label[1:],) * 5 + (label.upper(), label))
+        if slot == "key":
+            first, *rest = words = re.findall(r"\w+", label.lower().replace("'", ""))
+            snake, camel = "_".join(words), first + "".join(map(str.title, rest))
+            label = self._key = random.choice((snake, snake, snake, camel, snake.upper()))
+        return label
+
+    def _value(self, slot: str, language: str) -> tuple[str, str]:
+        if slot not in _LABELS:
+            return self._slot(slot, language)
+        if slot in ("birth_date", "date"):
+            return getattr(self._values, slot)(language, is_spoken=self._is_spoken), slot
+        value = getattr(self._values, slot)(language)
+        if self._is_spoken and slot in _SPOKEN:
+            value = self._values.speak(value[:22] if slot != "email" else value, language)
+        elif self._is_spoken and slot in ("address", "street"):
+            value = re.sub(r"^\d+", lambda number: self._values.speak(number[0], language), value)
+        return value, _LABELS[slot]

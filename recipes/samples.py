@@ -9,17 +9,47 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.detect.entity_types import ENTITY_TYPES
+from fairveil.detect.entity_types import ENTITY_TYPES, IDENTIFIER, IDENTIFIER_TYPES
 from fairveil.text.titles import PLAIN_TITLES
 from fairveil.text.words import Tokens, fold
 
-PERSON, PLACE, ORGANISATION, OTHER, ADDRESS = TYPES = ENTITY_TYPES
-# Two more labels for a stretch: nothing is known of it, or only that it is no person.
-UNKNOWN, NO_PERSON = "unknown", "no person"
+PERSON, PLACE, ORGANISATION, OTHER, ADDRESS = TYPES = ENTITY_TYPES[:5]
+# Labels for a stretch of which little is known: nothing, that it is no person, that it is no name,
+# or that it is a date or a year that may be someone's birth.
+UNKNOWN, NO_PERSON, NUMBER, ANY_DATE, ANY_YEAR = (
+    "unknown",
+    "no person",
+    "number",
+    "a date",
+    "a year",
+)
+ANY_AGE, HANDLE = "an age", "handle"
 
-_EMAIL = re.compile(r"\S+@\S+\.\w+")
-_HANDLE = re.compile(r"(?<!\w)@ ?\w+")
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[a-zA-Z][\w-]+)+")
 _SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])\s+(?=[^a-zа-я])|\n\s*|(?<=。)")
+
+
+def _target(yes: Iterable[str] = (), unknown: Iterable[str] = ()) -> NDArray[np.float32]:
+    values = dict.fromkeys(unknown, np.nan) | dict.fromkeys(yes, 1)
+    return np.array([values.get(kind, 0) for kind in ENTITY_TYPES], np.float32)
+
+
+_TARGETS = {
+    **{kind: _target([kind]) for kind in ENTITY_TYPES},
+    **{kind: _target([kind, IDENTIFIER]) for kind in IDENTIFIER_TYPES},
+    **{kind: _target([kind, IDENTIFIER], [PERSON]) for kind in ("username", "email", "secret")},
+    ADDRESS: _target([ADDRESS, IDENTIFIER], [PLACE]),
+    IDENTIFIER: _target([IDENTIFIER], IDENTIFIER_TYPES),
+    "birth_date": _target(["birth_date", IDENTIFIER], ["date"]),
+    "hospital": _target(["hospital", ORGANISATION], [PLACE]),
+    UNKNOWN: _target(unknown=ENTITY_TYPES),
+    NO_PERSON: _target(unknown=[*TYPES[1:], "hospital", "date"]),
+    NUMBER: _target(unknown=[IDENTIFIER, *IDENTIFIER_TYPES, "date", "age"]),
+    ANY_DATE: _target(["date"], [IDENTIFIER, "birth_date"]),
+    ANY_YEAR: _target(unknown=[IDENTIFIER, "birth_date", "date"]),
+    HANDLE: _target(unknown=[*TYPES[1:], IDENTIFIER, "username"]),
+    ANY_AGE: _target(unknown=["age"]),
+}
 
 
 class Entity(NamedTuple):
@@ -76,25 +106,21 @@ class Sample:
             yield self.cut(start, len(self.text))
 
     def targets(self, tokens: Tokens) -> NDArray[np.float32]:
-        """Return an array of shape (tokens, `TYPES`), with NaN where the corpus does not tell."""
-        blank = np.array([0 if kind in self.known else np.nan for kind in TYPES], np.float32)
-        targets = np.tile(blank, (len(tokens), 1))
-        # Corpora leave the names inside e-mail addresses unlabelled; that must not be learnt.
-        stretches = [(*match.span(), UNKNOWN) for match in _EMAIL.finditer(self.text)]
-        stretches += sorted(self.entities, key=lambda entity: entity.label == PERSON)
-        stretches += [(*match.span(), NO_PERSON) for match in _HANDLE.finditer(self.text)]
-        for start, end, label in stretches:
+        """Return an array of shape (tokens, `ENTITY_TYPES`), with NaN where nothing is known."""
+        unknown = [kind for kind in TYPES if kind not in self.known]
+        unknown += ["hospital"] * (ORGANISATION in unknown)
+        targets = np.tile(_target(unknown=unknown), (len(tokens), 1))
+        for start, end, label in sorted(self.entities, key=lambda entity: entity.label == PERSON):
             rows = targets[bisect_right(tokens.ends, start) : bisect_left(tokens.starts, end)]
-            if label in TYPES:
-                rows[:] = [kind == label for kind in TYPES]
-            else:
-                rows[:] = np.nan
-            if label == NO_PERSON:
-                rows[:, 0] = 0
-            if label == ADDRESS:
-                rows[:, TYPES.index(PLACE)] = np.nan
+            rows[:] = _TARGETS[label]
             if label == PLACE and ADDRESS not in self.known:
-                rows[:, TYPES.index(ADDRESS)] = np.nan
+                rows[:] = _target([PLACE], [ADDRESS, IDENTIFIER])
+        for match in _EMAIL.finditer(self.text) if "@" in self.text else ():
+            first, stop = bisect_right(tokens.ends, match.start()), match.end()
+            rows = targets[first : bisect_left(tokens.starts, stop)]
+            # Corpora leave the names inside e-mail addresses unlabelled; that must not be learnt.
+            rows[:, 1:] = _TARGETS["email"][1:]
+            rows[rows[:, 0] == 0, 0] = np.nan
         for at in np.flatnonzero(targets[:, 0] == 1):
             if fold(tokens.forms[at]) in PLAIN_TITLES:
                 targets[at, 0] = 0

@@ -9,36 +9,24 @@ from random import Random
 
 import numpy as np
 
-from fairveil.detect.batch import Batch
-from fairveil.detect.entity_types import ENTITY_TYPES
-from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.transformer.classifier import TokenClassifier
 from fairveil.io.storage.lines import read_lines
 from fairveil.text.sentences import split_passage
 from fairveil.text.words import Tokens, tokenize
-from recipes.samples import NO_PERSON, PERSON, UNKNOWN, Entity, Sample
+from recipes.samples import NO_PERSON, PERSON, TYPES, UNKNOWN, Entity, Sample
 
 Teacher = Callable[[list[Tokens]], Iterable[np.ndarray]]
-"""Gives each text's probabilities, of shape (tokens, `ENTITY_TYPES`)."""
+"""Gives each text's probabilities, of shape (tokens, `TYPES`)."""
 
 _CHUNK = 200
 
 
 def transformer(name: str) -> Teacher:
     classifier = TokenClassifier(name)
-    columns = np.equal.outer(np.array(classifier.kinds), ENTITY_TYPES).astype(np.float32)
+    columns = np.equal.outer(np.array(classifier.kinds), TYPES).astype(np.float32)
     return lambda texts: (
         answer @ columns for answer in classifier.classify([t.passage(t.forms) for t in texts])
     )
-
-
-def tagger(model: Tagger) -> Teacher:
-    def teach(texts: list[Tokens]) -> list[np.ndarray]:
-        batch = Batch([tokens.forms for tokens in texts])
-        tags = model.tag(batch)[:, : len(ENTITY_TYPES)] * batch.is_word[:, None]
-        return np.split(tags, batch.bounds[1:-1])
-
-    return teach
 
 
 def paragraphs(file: Path) -> list[str]:
@@ -82,7 +70,7 @@ def label(texts: Iterable[str], count: int, teacher: Teacher, cache: Path) -> No
             output.flush()
 
 
-def read_labels(cache: Path, language: str) -> list[Sample]:
+def read_labels(cache: Path, language: str, sure: float = 0.75) -> list[Sample]:
     """Take the teacher's sure answers as labels, and leave its doubts out of the loss."""
     samples = []
     for row in map(json.loads, filter(None, read_lines(cache))):
@@ -91,7 +79,7 @@ def read_labels(cache: Path, language: str) -> list[Sample]:
             if sum(scores) < 0.3:
                 continue
             best = max(scores)
-            label = ENTITY_TYPES[scores.index(best)] if best > 0.75 else NO_PERSON
+            label = TYPES[scores.index(best)] if best > sure else NO_PERSON
             if label != PERSON and scores[0] > 0.15:
                 label = UNKNOWN
             if entities and entities[-1].label == label and start - entities[-1].end <= 1:

@@ -4,14 +4,16 @@ from random import Random
 import numpy as np
 import pytest
 
+from fairveil.detect.entity_types import IDENTIFIER_TYPES
 from fairveil.text.words import tokenize
 from recipes import teacher
 from recipes.corpora import read_spans
 from recipes.fillers import Fillers
 from recipes.formats import read_litbank, read_massive
-from recipes.frames import Frames
+from recipes.frames import IdentifierFrames, NameFrames
 from recipes.name_lists import read_name_lists
 from recipes.samples import Entity, Sample
+from recipes.weak_labels import with_weak_labels
 
 SENTENCES = ["Marie Curie left Warsaw.", "Nelson Mandela met Clinton.", "Lagos lies in Nigeria."]
 
@@ -21,10 +23,10 @@ def people(sample):
 
 
 def test_a_killed_teacher_goes_on_where_it_stopped(tmp_path):
-    cache, reader = tmp_path / "teacher.jsonl", teacher.transformer("built-in")
-    teacher.label(SENTENCES, 1, reader, cache)
+    cache, encoder = tmp_path / "teacher.jsonl", teacher.transformer("built-in")
+    teacher.label(SENTENCES, 1, encoder, cache)
     cache.write_text(cache.read_text() + '{"text": "Nelson Man')
-    teacher.label(SENTENCES, 3, reader, cache)
+    teacher.label(SENTENCES, 3, encoder, cache)
     names = list(map(people, teacher.read_labels(cache, "en")))
     assert names == [["Marie Curie"], ["Nelson Mandela", "Clinton"], []]
 
@@ -33,7 +35,7 @@ def test_what_a_corpus_does_not_label_is_left_out_of_the_loss():
     sample = Sample("Dr Okafor mails bo@x.org", (Entity(0, 9, "person"),), "en", ("person",))
     targets = sample.targets(tokenize(sample.text))
     np.testing.assert_array_equal(targets[:4, 0], [0, 1, 0, np.nan])
-    assert np.isnan(targets[2, 1:]).all()
+    assert np.isnan(targets[2, 1:5]).all()
 
 
 def test_corpora_with_formats_of_their_own(data):
@@ -44,7 +46,7 @@ def test_corpora_with_formats_of_their_own(data):
 
 
 @pytest.fixture(scope="module")
-def frames(data):
+def fillers(data):
     files = {"en": "multiconer/2022.en", "zh": "uner/zh_gsd", "ru": "factrueval/"}
     samples = [
         sample
@@ -55,12 +57,32 @@ def frames(data):
     samples += [
         sample.with_parts((t.title(), kind) for t, kind in sample.parts()) for sample in samples
     ]
-    random = Random(0)
-    return Frames(Fillers(read_name_lists(data / "names"), samples, random), random)
+    return Fillers(read_name_lists(data / "names"), samples, Random(0))
 
 
-def test_frames_are_filled_in_every_language(frames):
+def test_frames_are_filled_in_every_language(fillers):
+    frames = NameFrames(fillers, Random(0))
     for language in "en fr de es it nl pt ru zh ja ko uk pl sv da".split():
         samples = [frames.draw(language) for _ in range(300)]
         assert not [s.text for s in samples if {"{", "[", "|"} & set(s.text) and language != "en"]
         assert sum(map(len, map(people, samples))) > 100
+
+
+@pytest.mark.parametrize("language", "en fr de es it nl pt ru zh".split())
+def test_every_kind_of_identifier_is_taught_in_every_language(fillers, language):
+    frames = IdentifierFrames(fillers, Random(0))
+    samples = [frames.draw(language) for _ in range(1500)]
+    assert {each.label for sample in samples for each in sample.entities} >= {*IDENTIFIER_TYPES}
+    assert not [
+        sample.text for sample in samples if "{value}" in sample.text or "<<" in sample.text
+    ]
+
+
+def test_what_a_corpus_of_names_leaves_out_is_labelled_or_doubted():
+    text = "Born on 3 May 1950, he called 713-654-0365 and paid 40 dollars on June 2, 2001."
+    labelled = with_weak_labels(Sample(text, (), "en"))
+    assert [part for part in labelled.parts() if part[1]] == [
+        ("3 May 1950", "birth_date"),
+        ("713-654-0365", "number"),
+        ("June 2, 2001", "a date"),
+    ]

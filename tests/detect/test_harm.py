@@ -65,7 +65,7 @@ def test_random_machine_tokens_stay_in_any_column_and_sentence(form):
     ],
 )
 def test_code_stays(text):
-    assert fairveil.deidentify(text, **FAST) == text
+    assert fairveil.deidentify(text, strategy="token") == text
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_a_lower_threshold_finds_more():
 
 @pytest.mark.parametrize("heading", ["Requester", "closed_by", "ticket.assignedTo"])
 def test_a_value_like_a_name_under_a_heading_of_people_is_one(heading):
-    deidentify = fairveil.Deidentifier(detector="fast", strategy="token")
+    deidentify = fairveil.Deidentifier(detector="fast", strategy="token", kinds="person")
     for name in ("Will Hope", "Hope, Will", "Summer van Day"):
         assert deidentify({heading: name}) == {heading: "ENTNAME"}
     for other in ("Billing Team", "C-1029 North", "Not Assigned", "Web Form"):

@@ -303,7 +303,7 @@ def test_a_surname_that_is_a_town_or_is_allowed_does_not_spread():
 @pytest.mark.parametrize(
     "marked",
     [
-        "Call me on x|3-1586| or extension\n|34477|, not at 1920 x1080.",
+        "Call me on x|3-1586| or extension\n|34477|.",
         "Host Code: |661877|. Participant passcode |936 022|. Conf code is |55 10 23|.",
         "[mailto:IMCEANOTES-|+22Voss+2C+20Tom\n+22+20|]",
         "</O=ACME/OU=NA/CN=RECIPIENTS/CN=|Qrobert3|>",

@@ -13,7 +13,7 @@ from fairveil.detect.tagger.lexicon import code_points, word_keys
 from fairveil.detect.tagger.network import Network
 from fairveil.detect.tagger.weights import BUILT_IN, load_weights, save_weights
 from fairveil.models.datasets.labelled import Labelled
-from fairveil.models.detector.examples import to_example
+from fairveil.models.detector.examples import targets_of, to_example
 from fairveil.models.detector.noise import roughen
 from fairveil.text.spans import Span
 from fairveil.text.words import tokenize
@@ -22,7 +22,7 @@ TEXTS = ["Ask Ada Lovelace.", "", "x", "the parcel went to olu in lagos, 12 May.
 
 
 def batch_of(texts):
-    return Batch([tokenize(text).forms for text in texts])
+    return Batch.of(list(map(tokenize, texts)))
 
 
 def test_numpy_computes_what_torch_trained(tagger):
@@ -69,7 +69,7 @@ def test_damaged_and_newer_files_are_told_apart(tmp_path):
     with pytest.raises(FairveilError, match="damaged"):
         load_weights(tmp_path / "cut.npz")
     newer = io.BytesIO()
-    np.savez(newer, version=3)
+    np.savez(newer, version=4)
     (tmp_path / "new.npz").write_bytes(newer.getvalue())
     with pytest.raises(FairveilError, match="upgrade"):
         load_weights(tmp_path / "new.npz")
@@ -81,16 +81,19 @@ def test_a_folder_of_version_1_scores_as_it_did():
     texts = ["send the crate to lemon today", "Ask Helen Dorsey in Leeds."]
     found = [fairveil.detect_text(text, detector=folder) for text in texts]
     assert found == [[Span(18, 23, score=0.9573)], [Span(4, 16, score=0.9971)]]
+    # It has no outputs for identifiers, so the built-in tagger finds those.
+    [span] = fairveil.detect_text(
+        "My account number is 44712345.", detector=folder, kinds="account"
+    )
+    assert span.kind == "account"
     options = {"detector": folder, "transformer": "built-in", "strategy": "token"}
     assert fairveil.deidentify(texts[1], **options) == "Ask ENTNAME in Leeds."
 
 
 def test_noise_keeps_each_label_with_its_word():
-    example = to_example(
-        Labelled("Well, Mr Obama's plan is late, they say.", (Span(6, 14),)),
-        ["person"],
-        well_cased=True,
-    )
+    labelled = Labelled("Well, Mr Obama's plan is late, they say.", (Span(6, 14),))
+    tokens = tokenize(labelled.text)
+    example = to_example(tokens, np.array([targets_of(labelled, tokens, "person")]).T)
     random = Random(0)
     seen = {tuple(t.form for t in roughen(example, random) if t.is_name) for _ in range(2000)}
     assert {("Obama",), ("obama",), ("OBAMA",), ("obamas",), ("mrobama",)} <= seen

@@ -65,12 +65,14 @@ def test_values_that_match_a_kept_pattern_stay_unless_denied():
             "Vivo en una casa blanca y tengo una rosa.",
             "Vivo en una casa blanca y tengo una rosa.",
         ),
-        (["Okafor", "Rose"], "ask okafor or rose_b", "ask ENTNAME or ENTNAME_b"),
+        (["Okafor", "Rose"], "ask okafor or rose_2", "ask ENTNAME or ENTNAME_2"),
         (["titan"], "the titan project", "the ENTNAME project"),
     ],
 )
 def test_a_denied_name_leaves_the_ordinary_word(deny, text, expected):
-    assert deidentify(text, deny=deny, detector="fast", strategy="token") == expected
+    assert (
+        deidentify(text, deny=deny, detector="fast", strategy="token", kinds="person") == expected
+    )
 
 
 def test_stand_ins_follow_the_script_except_across_a_dataset():

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.text.words import fold, normalise
+from fairveil.text.words import Tokens, fold, normalise
 
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -17,10 +17,10 @@ class Batch:
     """Tokens as indices (``types``) into their distinct ``forms``, which are worked on once.
 
     The tokens of text ``n`` are ``bounds[n]:bounds[n + 1]``. For each token, ``first`` and
-    ``stop`` are the bounds of its text.
+    ``stop`` are the bounds of its text, and ``is_joined`` tells that no blank stands before it.
     """
 
-    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
+    def __init__(self, texts: Sequence[Sequence[str]], is_joined: Flags) -> None:
         flat = list(chain.from_iterable(texts))
         numbers = {form: number for number, form in enumerate(dict.fromkeys(flat))}
         self.types: Indices = np.fromiter(map(numbers.__getitem__, flat), np.int64, len(flat))
@@ -31,6 +31,15 @@ class Batch:
         self.first: Indices = np.repeat(self.bounds[:-1], lengths)
         self.stop: Indices = np.repeat(self.bounds[1:], lengths)
         self.is_word = self.per_token([form[0].isalpha() for form in self.forms])
+        self.is_joined = is_joined
+
+    @classmethod
+    def of(cls, texts: Sequence[Tokens]) -> "Batch":
+        starts = np.fromiter(chain.from_iterable(text.starts for text in texts), np.int64)
+        ends = np.fromiter(chain.from_iterable(text.ends for text in texts), np.int64)
+        batch = cls([text.forms for text in texts], starts == np.roll(ends, 1))
+        batch.is_joined[batch.first] = False
+        return batch
 
     def __len__(self) -> int:
         return len(self.types)
@@ -39,7 +48,8 @@ class Batch:
         """Return these tokens as a batch of their own, in which the texts stay apart."""
         forms = [self.forms[number] for number in self.types[start:stop].tolist()]
         inside = self.bounds[(start < self.bounds) & (self.bounds < start + len(forms))] - start
-        return Batch([forms[a:b] for a, b in pairwise([0, *inside.tolist(), len(forms)])])
+        texts = [forms[a:b] for a, b in pairwise([0, *inside.tolist(), len(forms)])]
+        return Batch(texts, self.is_joined[start:stop])
 
     def per_token(self, flags: Sequence[bool] | Flags) -> Flags:
         """Spread one flag for each form over the tokens."""
@@ -53,9 +63,15 @@ class Batch:
         starts, stops = np.flatnonzero(opens), np.flatnonzero(closes) + 1
         return zip(starts.tolist(), stops.tolist(), strict=True)
 
-    def count_near(self, flags: Flags, reach: int) -> Indices:
-        """Count the flagged tokens within ``reach`` of each token, in its own text."""
+    def text_of(self, token: int) -> int:
+        return int(np.searchsorted(self.bounds, token, side="right")) - 1
+
+    def count_near(self, flags: Flags | Indices, reach: int, ahead: int | None = None) -> Indices:
+        """Count the flagged tokens within ``reach`` of each token, in its own text.
+
+        ``ahead`` is the reach towards the end, if that is another.
+        """
         totals = np.concatenate(([0], np.cumsum(flags, dtype=np.int64)))
         at = np.arange(len(self))
-        after = totals[np.minimum(at + reach + 1, self.stop)]
+        after = totals[np.minimum(at + (ahead or reach) + 1, self.stop)]
         return np.asarray(after - totals[np.maximum(at - reach, self.first)])

@@ -1,42 +1,39 @@
 """Ask a transformer about the tokens that the tagger is unsure of, or about all of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fairveil.detect.batch import Flags, Floats, Indices
-from fairveil.detect.tagged_text import listed
-from fairveil.detect.tagger.tagger import IS_CAPITALISED, IS_PERSON, IS_UPPER, OUTPUTS
-from fairveil.detect.tagging import TaggedBatch
-from fairveil.languages import topic
-from fairveil.text.spans import ADDRESS
+from fairveil.detect.entity_types import IDENTIFIER, IDENTIFIER_TYPES
+from fairveil.detect.tagger.tagger import IS_CAPITALISED, IS_PERSON, IS_UPPER
+from fairveil.detect.tagging import Scores, TaggedBatch
 
 if TYPE_CHECKING:
     from fairveil.detect.transformer.classifier import TokenClassifier
 
 _GAP_REACH = 3
-_HOUSE_NUMBER_REACH = 3
-_ADDRESS_DOUBT = 0.008
-_ENGLISH = frozenset(topic("words")["en"]["function_words"].split())
-_FOREIGN = listed("function_words") - _ENGLISH
+# An identifier is read with its label or its question, and decided beyond what the tagger saw.
+_READ_BEFORE, _READ_AFTER, _DECIDED = 22, 9, 5
+_IDENTIFIER_DOUBT = 0.03
+_IDENTIFIER_TRUST = 0.85
+# So many digits within two tokens are asked about whatever the tagger says.
+_MANY_DIGITS = 7
 _CASED_REACH = 30
-_REACH = 15
-_FOREIGN_SHARE = 0.3
+_CASINGS = (str, str.capitalize, str.upper, str.lower)
 
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """When to ask the transformer, and how far to believe it.
+    """When to ask the transformer about names, and how far to believe it.
 
     Words that the tagger scores within ``doubt`` are asked about, with ``reach`` tokens of context
-    on each side, and so is all that is not English; without ``doubt``, everything is. ``trust`` is
-    the transformer's share of a score, and ``foreign_trust`` its share outside English.
+    on each side; without ``doubt``, everything is. ``trust`` is the transformer's share of a score.
     """
 
     trust: float
-    foreign_trust: float
     doubt: tuple[float, float] | None = None
     reach: int = 0
 
@@ -47,102 +44,87 @@ class Cascade:
         self._policy = policy
         self.kinds = classifier.kinds
 
-    def score(self, tagged: TaggedBatch, kinds: Sequence[str]) -> dict[str, Floats]:
-        """Return each token's probability of being part of each of ``kinds``."""
-        policy, batch = self._policy, tagged.batch
-        scores = {kind: tagged.tags[:, OUTPUTS.index(kind)] for kind in kinds if kind in OUTPUTS}
-        shared = [kind for kind in kinds if kind in self.kinds]
-        is_foreign = foreign_tokens(tagged)
+    def score(self, tagged: TaggedBatch, kinds: Collection[str]) -> Scores:
+        """Return the tagger's scores, and for ``kinds`` what the transformer makes of them."""
+        policy, batch, scores = self._policy, tagged.batch, tagged.scores
+        shared = [kind for kind in self.kinds if kind in kinds]
+        identifiers = [kind for kind in shared if kind in (IDENTIFIER, *IDENTIFIER_TYPES)]
+        names = [kind for kind in shared if kind not in identifiers]
         # A number or a hash inside a sentence does not cut it in two.
-        asked = decided = batch.count_near(tagged.is_prose, _GAP_REACH) > 0
+        asked = names_decided = decided = batch.count_near(tagged.is_prose, _GAP_REACH) > 0
         if policy.doubt:
-            low, high = policy.doubt
-            unsure = is_foreign.copy()
-            for kind in scores.keys() & shared:
-                unsure |= (low < scores[kind]) & (scores[kind] < high)
-            if ADDRESS in shared:
-                is_number = batch.per_token([form[0].isdecimal() for form in batch.forms])
-                has_number = batch.count_near(is_number, _HOUSE_NUMBER_REACH) > 0
-                unsure |= has_number & (scores[ADDRESS] > _ADDRESS_DOUBT)
-            unsure &= batch.is_word & tagged.is_prose
+            unsure = self._unsure_of_names(tagged, names)
+            doubted = _maybe_identifiers(tagged) & bool(identifiers)
             asked = batch.count_near(unsure, policy.reach) > 0
+            asked |= batch.count_near(doubted, _READ_AFTER, _READ_BEFORE) > 0
             # At a window's edge the transformer lacks context, and the tagger was sure anyway.
-            decided = (batch.count_near(unsure, 1) > 0) & asked
-        answers = self._ask(tagged, asked, is_foreign)
-        trust = np.where(is_foreign, policy.foreign_trust, policy.trust).astype(np.float32)
-        for kind in shared:
-            answer = answers[:, self.kinds.index(kind)]
-            if kind == ADDRESS:
-                # Each knows streets that the other does not, and a mean would cut those short.
-                answer = np.maximum(answer, scores[kind])
-            elif kind in scores:
-                answer = np.where(
-                    decided, trust * answer + (1 - trust) * scores[kind], scores[kind]
-                )
-            scores[kind] = answer
+            names_decided = batch.count_near(unsure, 1) > 0
+            decided = batch.count_near(doubted, _DECIDED) > 0
+        answers = dict(zip(self.kinds, self._ask(tagged, asked).T, strict=True))
+        for kind in names:
+            own = scores.get(kind, answers[kind])
+            scores[kind] = own + policy.trust * names_decided * (answers[kind] - own)
+        for kind in identifiers:
+            if IDENTIFIER in answers:
+                change = answers[kind] - scores[kind]
+                scores[kind] = scores[kind] + _IDENTIFIER_TRUST * decided * change
+            else:
+                # Another's model knows only some kinds, so it adds to what the tagger finds.
+                for output in (kind, IDENTIFIER):
+                    scores[output] = np.maximum(scores[output], answers[kind])
         return scores
 
-    def _ask(self, tagged: TaggedBatch, asked: Flags, is_foreign: Flags) -> Floats:
+    def _unsure_of_names(self, tagged: TaggedBatch, kinds: Iterable[str]) -> Flags:
+        low, high = self._policy.doubt or (0, 1)
+        scores, unsure = tagged.scores, np.zeros(len(tagged.batch), bool)
+        for kind in scores.keys() & kinds:
+            unsure |= (low < scores[kind]) & (scores[kind] < high)
+        is_sayable = tagged.batch.per_token([form[0].isalnum() for form in tagged.batch.forms])
+        return unsure & is_sayable & tagged.is_prose
+
+    def _ask(self, tagged: TaggedBatch, asked: Flags) -> Floats:
         runs = list(tagged.batch.runs(asked))
-        answers = self._classifier.classify(passages(tagged, runs, is_foreign))
+        leads = [tagged.lead_at(start) for start, _ in runs]
+        # Our encoder learned from text in any case.
+        spelled = passages(tagged, runs, restores_case=IDENTIFIER not in self.kinds)
+        texts = [lead + own for lead, own in zip(leads, spelled, strict=True)]
         scores = np.zeros((len(asked), len(self.kinds)), np.float32)
-        for (start, stop), answer in zip(runs, answers, strict=True):
-            scores[start:stop] = answer
+        for (start, stop), answer in zip(runs, self._classifier.classify(texts), strict=True):
+            scores[start:stop] = answer[start - stop :]
         return scores
 
 
-def foreign_tokens(tagged: TaggedBatch) -> Flags:
-    """Flag the stretches where too many of the words are not English."""
+def _maybe_identifiers(tagged: TaggedBatch) -> Flags:
     batch = tagged.batch
-
-    def near(flags: Flags | list[bool], reach: int = _REACH) -> Indices:
-        return batch.count_near(batch.per_token(flags), reach)
-
-    # Names, acronyms and addresses look strange in any language, so they count for nothing.
-    is_lower = [len(form) > 1 and form.islower() for form in batch.forms]
-    is_upper = [len(form) > 1 and form.isupper() for form in batch.forms]
-    counted = batch.per_token(is_lower) | (batch.per_token(is_upper) & (near(is_lower) == 0))
-    counted &= batch.is_word & tagged.is_prose & (tagged.tags[:, IS_PERSON] < 0.5)
-    counted &= near([form in "@/" for form in batch.forms], 3) == 0
-
-    # English text quotes these often enough for the lexicon to know them.
-    is_quoted = np.array([word in _FOREIGN for word in batch.folded], dtype=bool)
-    is_strange = tagged.frequencies.is_unknown | is_quoted
-    strange = batch.count_near(counted & batch.per_token(is_strange), _REACH)
-    is_foreign = (strange >= 2) & (strange >= _FOREIGN_SHARE * batch.count_near(counted, _REACH))
-    is_foreign &= strange > 2 * near([word in _ENGLISH for word in batch.folded])
-    other_script = batch.per_token([word[0] > "\u036f" for word in batch.folded]) & batch.is_word
-    return np.asarray(is_foreign | other_script)
+    digits = np.array([len(form) * form.isdecimal() for form in batch.forms], np.int64)[batch.types]
+    is_long = (digits > 0) & (batch.count_near(digits * tagged.is_prose, 2) >= _MANY_DIGITS)
+    is_doubted = tagged.scores[IDENTIFIER] > np.where(tagged.is_prose, _IDENTIFIER_DOUBT, 0.5)
+    return np.asarray((is_long | is_doubted) & ~tagged.is_settled)
 
 
 def passages(
-    tagged: TaggedBatch, runs: Iterable[tuple[int, int]], is_foreign: Flags
+    tagged: TaggedBatch, runs: Iterable[tuple[int, int]], *, restores_case: bool = True
 ) -> list[list[str]]:
-    """Return the tokens ``start:stop`` of each run, as `Tokens.passage` spells them.
-
-    The tagger restores their casing, without which a cased model is nearly blind.
-    """
-    batch, tags = tagged.batch, tagged.tags
-    is_titled = batch.per_token([len(form) > 1 and form.istitle() for form in batch.forms])
-    # In another language, a writer who uses capitals knows better than the tagger.
-    is_trusted = is_foreign & (batch.count_near(is_titled, _CASED_REACH) > 0)
-    is_lower = batch.per_token([form.islower() for form in batch.forms])
-    is_upper = batch.per_token([form.isupper() for form in batch.forms])
-    changes = (str, str.capitalize, str.upper, str.lower)
-    chosen = np.select(
-        [
-            ~batch.is_word | ~(is_upper | (is_lower & ~is_trusted)),
-            tags[:, IS_PERSON] > 0.2,
-            tags[:, IS_UPPER] > 0.5,
-            tags[:, IS_CAPITALISED] > 0.4,
-        ],
-        [0, 1, 2, 1],
-        3,
-    )
-    spelled = []
+    """Return the tokens ``start:stop`` of each run, as `Tokens.passage` spells them."""
+    batch, spelled = tagged.batch, []
+    changes = _casings(tagged) if restores_case else np.zeros(len(batch), np.int64)
     for start, stop in runs:
-        text = int(np.searchsorted(batch.bounds, start, side="right")) - 1
-        pairs = zip(batch.types[start:stop].tolist(), chosen[start:stop].tolist(), strict=True)
-        forms = [changes[change](batch.forms[form]) for form, change in pairs]
+        text = batch.text_of(start)
+        pairs = zip(batch.types[start:stop].tolist(), changes[start:stop].tolist(), strict=True)
+        forms = [_CASINGS[change](batch.forms[form]) for form, change in pairs]
         spelled.append(tagged.texts[text].passage(forms, int(start - batch.bounds[text])))
     return spelled
+
+
+def _casings(tagged: TaggedBatch) -> Indices:
+    """Restore the capitals of a text in one case, without which a cased model is nearly blind."""
+    batch, tags = tagged.batch, tagged.tags
+    is_titled = batch.per_token([len(form) > 1 and form.istitle() for form in batch.forms])
+    is_plain = batch.per_token([form.islower() or form.isupper() for form in batch.forms])
+    conditions = [
+        ~is_plain | (batch.count_near(is_titled, _CASED_REACH) > 0),
+        tags[:, IS_PERSON] > 0.2,
+        tags[:, IS_UPPER] > 0.5,
+        tags[:, IS_CAPITALISED] > 0.4,
+    ]
+    return np.select(conditions, [0, 1, 2, 1], 3)

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fairveil.detect.batch import Floats
 from fairveil.detect.cascade import Cascade, Policy
-from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
+from fairveil.detect.entity_types import ENTITY_TYPES, IDENTIFIER, IDENTIFIER_TYPES
+from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, FILE_NAME, load_weights
-from fairveil.detect.tagging import TaggedBatch
+from fairveil.detect.tagging import Scores, TaggedBatch
 from fairveil.detect.transformer import ENCODER
 from fairveil.errors import FairveilError
 from fairveil.io.storage.folders import check_version
@@ -22,14 +22,13 @@ class Preset:
     transformer: str = ENCODER
 
 
-# Chosen by the mean F2 of benchmarks/tune.py. `thorough` gives a little of that for more recall.
+# Chosen with benchmarks/tune.py. A miss is a leak, so each gives up some F1 for recall.
 PRESETS = {
     "fast": Preset(0.2),
-    "balanced": Preset(0.35, Policy(trust=0.6, foreign_trust=0.55, doubt=(0.05, 0.85), reach=6)),
-    "thorough": Preset(0.25, Policy(trust=0.55, foreign_trust=0.55)),
+    "balanced": Preset(0.27, Policy(trust=0.6, doubt=(0.04, 0.95), reach=10)),
+    "thorough": Preset(0.2, Policy(trust=0.6)),
 }
-_TAGGER_KINDS = ("place", "organisation", "address")
-_TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0, foreign_trust=1.0))
+_TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +42,19 @@ class Detector:
     @property
     def kinds(self) -> tuple[str, ...]:
         """What it can score besides persons."""
-        known = dict.fromkeys((*_TAGGER_KINDS, *(self.cascade.kinds if self.cascade else ())))
-        return tuple(kind for kind in known if kind not in (PERSON, "other"))
+        known = dict.fromkeys((*ENTITY_TYPES, *(self.cascade.kinds if self.cascade else ())))
+        return tuple(kind for kind in known if kind not in (PERSON, "other", IDENTIFIER))
 
-    def score(self, tagged: TaggedBatch, kinds: Collection[str] = ()) -> dict[str, Floats]:
-        """Return each token's probability of being a person's name, and each of ``kinds``."""
-        wanted = [PERSON, *(kind for kind in self.kinds if kind in kinds)]
-        if self.cascade:
-            return self.cascade.score(tagged, wanted)
-        return {kind: tagged.tags[:, OUTPUTS.index(kind)] for kind in wanted}
+    @property
+    def identifier_threshold(self) -> float:
+        """The tagger alone raises more false alarms at the same score."""
+        return 0.33 if self.cascade and IDENTIFIER in self.cascade.kinds else 0.55
+
+    def score(self, tagged: TaggedBatch, kinds: Collection[str]) -> Scores:
+        """Score at least ``kinds``. One kind of identifier can only be told among the others."""
+        if not set(kinds).isdisjoint(IDENTIFIER_TYPES):
+            kinds = {*kinds, *IDENTIFIER_TYPES, IDENTIFIER}
+        return self.cascade.score(tagged, kinds) if self.cascade else tagged.scores
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,17 @@ import re
 from fairveil.kinds import KINDS
 from fairveil.text.words import fold
 
-ENTITY_TYPES = ("person", "place", "organisation", "other", "address")
+IDENTIFIER = "identifier"
+"""The output for any of `IDENTIFIER_TYPES`. A number may be surely one, and of no sure kind."""
+IDENTIFIER_TYPES = (
+    *("address", "phone", "account", "national_id", "card", "secret", "username", "birth_date"),
+    *("email", "device_id", "vehicle_id"),
+)
+ENTITY_TYPES = (
+    *("person", "place", "organisation", "other"),
+    *IDENTIFIER_TYPES,
+    *(IDENTIFIER, "date", "age", "hospital"),
+)
 """What the built-in models label, in the order of their outputs."""
 
 _PREFIX = re.compile(r"^(?:[bielsu][-_])?(?:private_)?")
@@ -27,10 +37,15 @@ _LABELS = {
     "iban": "iban ibancode",
     "card": "card creditcard creditcardnumber",
     "account": "account accountnum accountnumber",
-    "national_id": """ssn usssn socialnum taxnum idcardnum passport passportnum driverlicense
-        driverlicensenum""",
+    "national_id": """nationalid ssn usssn socialnum taxnum idcardnum passport passportnum
+        driverlicense driverlicensenum""",
     "birth_date": "dob dateofbirth birthdate",
     "date": "date",
+    "age": "age",
+    "hospital": "hospital",
+    "device_id": "deviceid imei phoneimei macaddress serialnumber",
+    "vehicle_id": "vehicleid vin vehiclevin vehiclevrm licenseplate",
+    IDENTIFIER: "identifier",
     "secret": "secret password pin apikey",
     "username": "username",
 }

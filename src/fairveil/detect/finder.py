@@ -13,7 +13,7 @@ from fairveil.detect.resolver import Resolver
 from fairveil.detect.table_cells import SplitRecord
 from fairveil.detect.tagged_text import WordCache
 from fairveil.io.columns.labels import labelled
-from fairveil.kinds import resolve_regions
+from fairveil.kinds import KINDS, resolve_regions
 from fairveil.kinds.lists import AllowedValues, UserPatterns
 from fairveil.kinds.search import KindRecognizer
 from fairveil.languages import language
@@ -53,6 +53,7 @@ class Finder:
         self.tagger, self.lexicon = detector.tagger, WordCache(detector.tagger.lexicon)
         self.people = People()
         self._rules = KindRecognizer(built_in, regions, deny=deny)
+        self._off = {name for name, kind in KINDS.items() if kind.is_reserved} - {*built_in}
         self._secrets = KindRecognizer({SECRET}.intersection(built_in), regions)
         self._model = ModelRecognizer(detector, built_in, language(locale))
         self._recognizers: list[Recognizer] = [own] if own.kinds else []
@@ -60,7 +61,8 @@ class Finder:
         self._recognizers += checked
         self._resolver = Resolver(
             self._rules,
-            {*declared, *self._model.kinds} - {PERSON}.intersection(built_in),
+            {*declared, *self._model.kinds}
+            - {PERSON, *self._rules.repeated}.intersection(built_in),
             AllowedValues(allow, deny, regions, keep or {}),
             PhraseList(allow),
             detector.threshold,
@@ -105,11 +107,14 @@ class Finder:
         bounds = pairwise(accumulate([len(each.segments) for each in split], initial=0))
         slices = [slice(*each) for each in bounds]
         proposed = list(map(self._by_rule, segments))
+        given: list[list[Span]] = [[] for _ in segments]
         for recognizer in self._recognizers:
-            found = recognizer.find([segment.text for segment in segments])
-            proposed = [[*spans, *more] for spans, more in zip(proposed, found, strict=True)]
+            given = _together(given, recognizer.find([segment.text for segment in segments]))
         hints = [[] if s.label.is_whole else list(self.people.hints(s.text)) for s in segments]
-        names = self._model.propose(segments, slices, proposed, hints)
+        names = self._model.propose(segments, slices, proposed, _together(given, hints))
+        proposed = _together(
+            [[s for s in own if s.kind not in self._off] for own in proposed], given
+        )
         return [
             record.join(
                 self._resolver.resolve(record.segments, proposed[own], own_names, hints[own])
@@ -122,5 +127,9 @@ class Finder:
         if label.is_whole and label.kind != OTHER:
             start, end = len(text) - len(text.lstrip()), len(text.rstrip())
             return [Span(start, end, label.kind)] if start < end else []
-        spans = self._rules.find(text, label) if self._rules.kinds else []
+        spans = self._rules.find(text, label, with_reserved=True) if self._rules.kinds else []
         return [*spans, *find_forms(text, self.kinds)]
+
+
+def _together(spans: Sequence[list[Span]], more: Sequence[list[Span]]) -> list[list[Span]]:
+    return [[*own, *others] for own, others in zip(spans, more, strict=True)]

@@ -23,7 +23,7 @@ _EXTENSIONS = frozenset(
 _ABBREVIATION = re.compile(r"[a-z]\.[a-z]\. [A-Z]")
 _SCHEMES = frozenset("mailto smtp http https sip tel cid cc bcc".split())
 # Beside a name, a word needs less evidence than alone: this share of the threshold.
-_NEIGHBOUR_SHARE = 0.5
+_NEIGHBOUR_SHARE = 0.8
 _INITIAL_SHARE = 0.05
 
 

@@ -1,14 +1,14 @@
 """Propose the names of persons with a model and cues, and whatever else the model knows."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
-import regex
 
 from fairveil.detect.batch import Batch, Floats, Indices
 from fairveil.detect.cells import mark_cell, with_implied_role
 from fairveil.detect.detectors import Detector
+from fairveil.detect.entity_types import IDENTIFIER_TYPES
+from fairveil.detect.identifiers import add_identifiers, leads_of
 from fairveil.detect.name_cues import (
     drop_technical_words,
     find_name_labels,
@@ -16,23 +16,18 @@ from fairveil.detect.name_cues import (
     mark_labelled,
     mark_logins,
 )
-from fairveil.detect.resolver import outside
 from fairveil.detect.tagged_text import TaggedText, WordCache
 from fairveil.detect.tagger.tagger import OUTPUTS
 from fairveil.detect.tagging import TaggedBatch, tag_texts, without_markup
 from fairveil.languages import Language
 from fairveil.text.document import Segment
-from fairveil.text.spans import ADDRESS, PERSON, Span
+from fairveil.text.spans import PERSON, Span
 
 # The detector's own threshold is set low for persons.
 _OTHER_THRESHOLD = 0.5
 _WEAK = 0.6
 _DELIMITERS = frozenset("\"'`/\\|=<>")
 _OTHER_ENTITIES = [OUTPUTS.index(kind) for kind in ("place", "organisation", "address")]
-_SURE_ADDRESS = 0.85
-_HOUSE_AND_STREET = regex.compile(r"(?s)(?=.*(?<!\d)\d{1,6}(?!\d)).*\p{L}{3}")
-# Where a text has capitals, the words in lower case around an address are the sentence's.
-_CASED_PART = regex.compile(r"(?s)(?<!\w)[\p{Lu}\d](?:.*(?<!\w)[\p{Lu}\d])?\w*")
 
 
 class ModelRecognizer:
@@ -61,21 +56,21 @@ class ModelRecognizer:
         tagger = self._detector.tagger
         cells = {n for n, segment in enumerate(segments) if segment.role or segment.label.is_whole}
         plain = [without_markup(segment.text, tagger.lexicon) for segment in segments]
-        tagged = tag_texts(plain, tagger, settled=cells)
+        leads = [lead for own in records for lead in leads_of(segments[own])]
+        tagged = tag_texts(plain, tagger, settled=cells, leads=leads)
         scores = self._detector.score(tagged, self.kinds)
         if PERSON in self.kinds:
             segments = [with_implied_role(segment, self._lexicon) for segment in segments]
             person = _adjusted(tagged, scores[PERSON], self._detector.threshold)
             signs = [[*spans, *more] for spans, more in zip(proposed, hints, strict=True)]
             names = [self._names(tagged, person, own, segments, signs) for own in records]
-        others = [
-            (number, part)
-            for kind in scores.keys() - {PERSON}
-            for number, span in _runs(tagged, kind, scores[kind])
-            for part in _checked(segments[number].text, span, proposed[number])
-        ]
-        for number, span in others:
-            proposed[number].append(span)
+        if not set(self.kinds).isdisjoint(IDENTIFIER_TYPES):
+            threshold = self._detector.identifier_threshold
+            add_identifiers(tagged, scores, segments, proposed, self.kinds, threshold)
+        for kind in self.kinds:
+            if kind != PERSON and kind not in IDENTIFIER_TYPES:
+                for number, span in _runs(tagged, kind, scores[kind]):
+                    proposed[number].append(span)
         return names
 
     def _names(
@@ -163,31 +158,12 @@ def _runs(tagged: TaggedBatch, kind: str, scores: Floats) -> Iterator[tuple[int,
     """Yield each run of tokens that score as ``kind``, with the number of its text."""
     batch = tagged.batch
     flags = (scores > _OTHER_THRESHOLD) & tagged.is_prose
-    if kind != ADDRESS:
-        flags &= batch.per_token([form != "\n" for form in batch.forms])
+    flags &= batch.per_token([form != "\n" for form in batch.forms])
     for start, stop in batch.runs(flags):
-        number = int(np.searchsorted(batch.bounds, start, side="right")) - 1
+        number = batch.text_of(start)
         tokens, shift = tagged.texts[number], int(batch.bounds[number])
         if kept := [
             at for at in range(start - shift, stop - shift) if tokens.forms[at][0].isalnum()
         ]:
             score = round(float(scores[start:stop].mean()), 4)
             yield number, Span(tokens.starts[kept[0]], tokens.ends[kept[-1]], kind, score)
-
-
-def _checked(text: str, span: Span, proposed: list[Span]) -> Iterator[Span]:
-    """A model may complete one address that the rules began. Alone, it must be sure."""
-    if span.kind != ADDRESS:
-        yield span
-        return
-    values = sorted(other for other in proposed if other.kind not in (ADDRESS, PERSON))
-    begun = [other for other in proposed if other.kind == ADDRESS]
-    for part in outside(text, span, values, [value.end for value in values]):
-        written = text[part.start : part.end]
-        touched = sum(other.start < part.end and part.start < other.end for other in begun)
-        if not touched and part.score > _SURE_ADDRESS and _HOUSE_AND_STREET.match(written):
-            yield part
-        elif touched == 1:
-            cased = None if written == written.lower() else _CASED_PART.search(written)
-            start, end = cased.span() if cased else (0, len(written))
-            yield replace(part, start=part.start + start, end=part.start + end)

@@ -121,7 +121,8 @@ class TaggedText:
         if gap == " ":
             return Link.SPACE
         # One "=" alone is too little for a field to be decoded, but may still be a soft break.
-        if gap in ("", "="):
+        # OCR reads some letters as digits.
+        if gap in ("", "=", "0", "1"):
             return Link.GLUE
         if gap in ("-", "‐", "‑", "·", "・", "･"):
             return Link.HYPHEN

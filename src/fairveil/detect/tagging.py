@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -12,6 +12,7 @@ import numpy as np
 import regex
 
 from fairveil.detect.batch import Batch, Flags, Floats
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.tagged_text import Usage
 from fairveil.detect.tagger.lexicon import Lexicon, WordFrequencies
 from fairveil.detect.tagger.tagger import OUTPUTS, Tagger
@@ -19,6 +20,9 @@ from fairveil.text.code import Code, Stretch, find_code, machine_tokens
 from fairveil.text.encoded import may_hold_base64
 from fairveil.text.spans import PERSON
 from fairveil.text.words import Tokens, fold, tokenize
+
+Scores = dict[str, Floats]
+"""Each token's probability of being part of each kind."""
 
 _UNBROKEN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}")
 _MOST_FORMS = 12_000
@@ -34,14 +38,28 @@ _ASSIGNED = regex.compile(r"(?<=\w)=(?=\p{Lu}\p{Ll}+,? \p{Lu}(?:\p{Ll}++(?![=(])
 
 @dataclass(frozen=True)
 class TaggedBatch:
-    """``tags`` and ``is_prose`` have a row for each token, ``frequencies`` for each form."""
+    """``tags`` and the flags have a row for each token, ``frequencies`` for each form.
+
+    ``leads`` has, by the number of a text, the label or question that the models read before it.
+    """
 
     texts: list[Tokens]
     batch: Batch
     tags: Floats
     frequencies: WordFrequencies
     is_prose: Flags
-    code: Sequence[Code] = ()
+    is_settled: Flags
+    code: Sequence[Code]
+    leads: Mapping[int, Tokens]
+
+    @property
+    def scores(self) -> Scores:
+        return dict(zip(ENTITY_TYPES, self.tags.T, strict=False))
+
+    def lead_at(self, token: int) -> list[str]:
+        """Spell the lead of the text that ``token`` opens, if it opens one that has a lead."""
+        lead = self.leads.get(self.batch.text_of(token))
+        return lead.passage(lead.forms) if lead and token == self.batch.first[token] else []
 
     @cached_property
     def usage(self) -> list[int]:
@@ -53,28 +71,55 @@ class TaggedBatch:
 
 
 def tag_texts(
-    texts: Sequence[str], tagger: Tagger, *, settled: Collection[int] = ()
+    texts: Sequence[str],
+    tagger: Tagger,
+    *,
+    settled: Collection[int] = (),
+    leads: Sequence[str] = (),
 ) -> TaggedBatch:
     """Tag ``texts``. Those numbered in ``settled`` need no model's opinion."""
     tokenized = list(map(tokenize, texts))
-    batch = Batch([tokens.forms for tokens in tokenized])
+    batch = Batch.of(tokenized)
     is_prose = np.ones(len(batch), dtype=bool)
     for number in settled:
         is_prose[batch.bounds[number] : batch.bounds[number + 1]] = False
+    is_settled = ~is_prose
     code = list(map(find_code, texts))
     for tokens, own, offset in zip(tokenized, code, batch.bounds.tolist(), strict=False):
         for start, end in chain(own.syntax, machine_tokens(tokens.text), _base64_runs(tokens)):
             first, stop = bisect_left(tokens.starts, start), bisect_left(tokens.starts, end)
             is_prose[offset + first : offset + stop] = False
     frequencies = WordFrequencies.of(batch.folded, tagger.lexicon)
-    return TaggedBatch(tokenized, batch, _tag(batch, tagger), frequencies, is_prose, code)
+    tags = _tag(batch, tagger)
+    known = {lead: tokenize(lead) for lead in set(leads)}
+    led = {number: known[lead] for number, lead in enumerate(leads) if lead and tokenized[number]}
+    _retag_openings(tags, batch, tokenized, led, tagger)
+    return TaggedBatch(tokenized, batch, tags, frequencies, is_prose, is_settled, code, led)
+
+
+def _retag_openings(
+    tags: Floats, batch: Batch, texts: list[Tokens], leads: Mapping[int, Tokens], tagger: Tagger
+) -> None:
+    """Tag again, after its lead, as much of each text as can see that lead."""
+    if not leads:
+        return
+    forms = [lead.forms + texts[n].forms[: 2 * tagger.reach] for n, lead in leads.items()]
+    # Where each token stands in the batch, or -1 for a lead's.
+    numbers: list[int] = []
+    for (number, lead), own in zip(leads.items(), forms, strict=True):
+        first = int(batch.bounds[number])
+        numbers += [*[-1] * len(lead), *range(first, first + len(own) - len(lead))]
+    places = np.array(numbers)
+    is_joined = batch.is_joined[places]
+    is_joined[places < 0] = Batch.of(list(leads.values())).is_joined
+    is_kept = (places >= 0) & (places - batch.first[places] < tagger.reach)
+    tags[places[is_kept]] = _tag(Batch(forms, is_joined), tagger)[is_kept]
 
 
 def score_values(values: Sequence[str], tagger: Tagger) -> dict[str, Floats]:
     """Return the mean score of each value's words for each label, and for "any" word a person's."""
-    batch = Batch(
-        [[form for form in tokenize(value).forms if form.isalpha()] or ["-"] for value in values]
-    )
+    words = [[form for form in tokenize(each).forms if form.isalpha()] or ["-"] for each in values]
+    batch = Batch(words, np.zeros(sum(map(len, words)), bool))
     if not values:
         return defaultdict(lambda: np.zeros(0, np.float32))
     tags, starts = _tag(batch, tagger), batch.bounds[:-1]

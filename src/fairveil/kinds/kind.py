@@ -13,6 +13,8 @@ from fairveil.text.spans import Span
 
 Item = TypeVar("Item")
 _FEWEST_BITS = 64
+DOUBTFUL = 0.5
+"""The score of a form that other numbers have too. It counts unless the model is sure it is not."""
 
 
 class KeyedRandom:
@@ -56,11 +58,9 @@ class Search(NamedTuple):
     digits: int = 0
     """The text must have a number of this many characters."""
     words: tuple[str, ...] = ()
-    """It must have a phrase of one of these lists, or a cue or label for one of these kinds,"""
+    """It must have a phrase of one of these lists, or a label for one of these kinds,"""
     literals: tuple[str, ...] = ()
     """or else one of these strings."""
-    is_guess: bool = False
-    """A search on weak evidence runs after the sure ones of all kinds."""
 
 
 class NewNames(Protocol):

@@ -7,11 +7,10 @@ from string import digits
 from typing import NamedTuple
 
 from fairveil.kinds.common import codes
-from fairveil.kinds.common.cues import is_amount
 from fairveil.kinds.common.passage import GAP, Passage
 from fairveil.kinds.common.spelling import compact, overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request, Search
+from fairveil.kinds.kind import DOUBTFUL, Kind, Request, Search
 from fairveil.text.spans import NATIONAL_ID, Span
 
 
@@ -21,7 +20,7 @@ class _Scheme(NamedTuple):
     ``template`` describes a stand-in, one character for each of the compact number's: "=" is
     kept, "#" is any of the same class, "+" a digit above 0, and others stand for themselves.
     It serves the compact numbers that match ``form``, or without one, those that match ``written``.
-    A number that matches ``written`` needs no cue if it passes the check, and one that matches
+    A number that matches ``written`` is found anywhere if it passes the check, and one that matches
     ``unmistakable`` does not need that either. In these three, "d" is a digit.
     """
 
@@ -101,17 +100,14 @@ _SHORT_WORD = pattern(r"(?i)(?:at|on|to|by|is|as|be|or|no|en|et|le|la|ou|an) ")
 def _find(passage: Passage) -> Iterator[Span]:
     for match in [*passage.matches(_ANY_SHAPE, 6, 4), *_italian(passage)]:
         start, end = match.span()
-        cue = passage.cue(start)
-        if cue.kind != NATIONAL_ID and (
-            cue.is_direct
-            or passage.is_machine_number(start, end)
-            or (_SHORT_WORD.match(match[0]) and not match[0].isupper())
-        ):
-            continue
+        is_word = _SHORT_WORD.match(match[0]) and not match[0].isupper()
         number = compact(re.sub("(?i)cle", "", match[0]))
-        for shape, module in () if is_amount(passage.text, start, end) else _SHAPES:
+        for shape, module in () if is_word else _SHAPES:
             if shape.fullmatch(match[0]) and _is_valid(module, number):
-                yield Span(start, end, NATIONAL_ID, 0.95 if module or cue.is_direct else 0.8)
+                is_sure = not match[0].isdecimal() or (
+                    module and not passage.is_machine_number(start, end)
+                )
+                yield Span(start, end, NATIONAL_ID, 0.95 if is_sure else DOUBTFUL)
                 break
 
 
@@ -170,14 +166,7 @@ KIND = Kind(
     summary="Social security, tax, passport, licence and identity numbers",
     priority=55,
     is_reserved=True,
-    searches=(
-        codes.part_search(NATIONAL_ID),
-        Search(_find, digits=3),
-        codes.cued_search(NATIONAL_ID, 5),
-        Search(partial(codes.lettered, kind=NATIONAL_ID), 1, (NATIONAL_ID,), is_guess=True),
-        Search(partial(codes.named_afterwards, kind=NATIONAL_ID), 7, (NATIONAL_ID,), is_guess=True),
-        codes.cued_search(NATIONAL_ID, 9, is_loose=True),
-    ),
+    searches=(codes.masked_search(NATIONAL_ID), Search(_find, digits=3)),
     repeats=partial(codes.repeats, kind=NATIONAL_ID),
     normalize=lambda written, regions: compact(written).replace("CLE", ""),
     stand_in=_stand_in,

@@ -10,7 +10,7 @@ from fairveil.kinds.common.spelling import overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.kind import Kind, Request, Search
 from fairveil.text.casing import casing_of, recase
-from fairveil.text.spans import HANDLE, IP, NATIONAL_ID, PHONE, URL, USERNAME, Span
+from fairveil.text.spans import HANDLE, IP, URL, USERNAME, Span
 from fairveil.text.words import fold
 
 # Stand-ins keep these words, so a change to the list would change them under the same key.
@@ -154,10 +154,6 @@ def _find_v4(passage: Passage) -> Iterator[Span]:
     text = passage.whole
     for match in passage.matches(_IPV4, 7, 0):
         start = match.start()
-        # Some countries write phone and identity numbers with dots.
-        cue = passage.cue(start) if passage.signs & {PHONE, NATIONAL_ID} else None
-        if cue and cue.is_direct and cue.kind in (PHONE, NATIONAL_ID) and text[start - 1] != "=":
-            continue
         before = text[max(0, start - 16) : start]
         is_version = (
             _VERSION.search(before)

@@ -1,27 +1,19 @@
-"""Phone numbers: international ones, those of the chosen regions, and any that a cue opens.
+"""Phone numbers: international ones, and those of the chosen regions. The models find others.
 
 A stand-in is of the same country, and set aside for fiction where the country has such numbers.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from fairveil.kinds.common import codes
-from fairveil.kinds.common.cues import (
-    LIST_GAP,
-    Cue,
-    cue_reader,
-    is_amount,
-    is_date,
-    opens_with_date,
-)
 from fairveil.kinds.common.passage import GAP, WRAP, Passage
-from fairveil.kinds.common.spelling import compact, count_digits, overwrite, plain
-from fairveil.kinds.common.vocabulary import by_language, pattern
-from fairveil.kinds.kind import Kind, Request, Search, same_layout
-from fairveil.text.document import OTHER
+from fairveil.kinds.common.spelling import compact, overwrite, plain
+from fairveil.kinds.common.vocabulary import pattern
+from fairveil.kinds.kind import DOUBTFUL, Kind, Request, Search, same_layout
 from fairveil.text.spans import PHONE, Span
 
 _AREA_CODE = rf"(?:\((?:1[ .-])?[0-9]{{3}}\){GAP}?|[0-9]{{3}}(?:{GAP}|/))"
@@ -42,10 +34,6 @@ _IN_PAIRS = (
     r"(?:[ .][0-9]{2}){2}"
 )
 _EAST_ASIAN = r"0[1-9]0?-[0-9]{4}-[0-9]{4}"
-# A calling code after 00, or set apart with no + before it.
-_ABROAD = pattern(
-    r"00[1-9][0-9 .-]{9,18}|(?P<code>[2-9][0-9]{1,2})(?=-|.*[0-9]{4})[ -][0-9 -]{8,14}"
-)
 _OPENING = pattern(r"(?:\(?\+{1,2} ?\(?|\(|\b[Oo])\Z")
 _GROUP = pattern(r"[0-9]+")
 _BREAK = pattern(rf"{WRAP}| [/-] |\. | {{2}}| (?<=[0-9]{{10}} )")
@@ -54,12 +42,15 @@ _NOT_A_PHONE = pattern(
     # A table's row: phonenumbers would read "18 7 7 4 30 20 28" whatever its groups.
     r"|(?=.*[0-9]{2}[ -][0-9][ -])(?:[0-9]{1,3}[ -]){5,}[0-9]{1,3}"
 )
+_DATE = pattern(
+    r"(?:[0-3]?[0-9]([ ./-])[0-3]?[0-9]\1(?:19|20)[0-9]{2}|[0-3]?[0-9]([/-])[0-3]?[0-9]\2[0-9]{2}"
+    r"|(?:19|20)[0-9]{2}([./-])[01]?[0-9]\3[0-3]?[0-9])(?![./-]?[0-9])"
+)
 _INSIDE_WORD = pattern(r"(?a)(?:[\w#=]|\w[/_-]|[0-9][,:])\Z")
-_FEWEST, _FEWEST_UNANNOUNCED, _MOST = 6, 9, 17
+_FEWEST, _FEWEST_NATIONAL, _MOST = 8, 9, 17
 _LONGEST = 6 * _MOST
-_LABEL_AFTER = pattern(r"[ -]{1,3}\(?<<phone.labels>>(?=[)\r\n,;\\]|\Z)")
-_MOBILE_IN_CHINESE = pattern(r"(?<=[^\0-\u3000])1[3-9][0-9]{9}(?![0-9])")
-_EXTENSION = pattern(r"x(?<=\0x)([0-9]{2,6})\b")
+
+_EXTENSION = pattern(r"(?:(?<=[0-9]{2})|\A)(\W{0,3}(?i:x|ext\w*|poste)\W{0,3})([0-9]{1,6})\Z")
 
 _AREA_CODES = """201 202 203 205 206 207 208 212 213 214 215 216 301 302 303 305 307 312 313 314 317
     401 402 404 406 410 412 414 415 501 502 503 504 505 512 515 602 603 605 612 614 615 617 702 713
@@ -87,39 +78,51 @@ class _Number(NamedTuple):
 
 
 def _find(passage: Passage) -> Iterator[Span]:
-    cue, floor = None, 0
+    """A run of digits may hold several numbers."""
+    text = passage.text
     for run in passage.numbers:
-        if len(run[0]) < _FEWEST or is_date(run[0]):
-            continue
-        is_listed = cue is not None and LIST_GAP.fullmatch(passage.text, floor, run.start())
-        cue = cue if is_listed else None
-        for span in _in_run(passage, run, cue):
-            cue, floor = cue or passage.cue(span.start), span.end
-            yield span
+        position = run.start() if len(run[0]) >= _FEWEST else run.end()
+        while group := _GROUP.search(text, position, run.end()):
+            opening = _OPENING.search(text, max(0, group.start() - 4), group.start())
+            start = opening.start() if opening else group.start()
+            if text[start] == "(" and ")" not in text[start : min(run.end(), start + 9)]:
+                start += 1
+            pause = _BREAK.search(text, group.start(), limit := min(run.end(), start + _LONGEST))
+            stop = pause.start() if pause else run.end()
+            if span := _longest(passage, start, stop, limit):
+                yield span
+            position = span.end if span else stop + 1
+
+
+def _longest(passage: Passage, start: int, stop: int, limit: int) -> Span | None:
+    """Choose where the number ends. Only a valid one goes on past the pause at ``stop``."""
+    text = passage.text
+    has_plus = "+" in text[start : start + 2] and not text[start - 1 : start].isdecimal()
+    is_inside = _INSIDE_WORD.search(text, max(0, start - 2), start)
+    if _DATE.match(text, start) or (is_inside and not has_plus):
+        return None
+    ends, size = [], 0
+    for group in _GROUP.finditer(text, start, limit):
+        if (size := size + len(group[0])) > _MOST:
+            break
+        if size >= (_FEWEST if has_plus else _FEWEST_NATIONAL):
+            ends.append(group.end())
+    for end in reversed(ends):
+        written = text[start:end]
+        # Many an ID or amount is a valid number somewhere, but few of them begin with a 0.
+        is_plain = written.isdecimal() or _NOT_A_PHONE.fullmatch(written)
+        if has_plus or (end >= stop and (written[0] in "0(" or not is_plain)):
+            number = _read(written, passage.regions)
+            if number and number.is_valid:
+                return Span(start, end, PHONE, DOUBTFUL if written.isdecimal() else 0.9)
+    is_whole = has_plus and stop in ends
+    return Span(start, stop, PHONE, DOUBTFUL) if is_whole else None
 
 
 def _find_laid_out(passage: Passage) -> Iterator[Span]:
-    text = passage.text
     for match in passage.matches(_layouts(passage.regions), 10, 1):
-        cue = passage.cue(match.start())
-        if match[0].isdecimal() and not _stands_out(passage, *match.span(), cue):
-            continue
-        if not cue.announces(OTHER) and not is_amount(text, *match.span()):
-            yield Span(*match.span(), PHONE, 0.8)
-
-
-def _find_labelled_after(passage: Passage) -> Iterator[Span]:
-    """Find the numbers of a signature's "655 437 108 office" and "(37) 788-063 (fax)"."""
-    text = passage.text
-    for run in passage.numbers:
-        if _FEWEST < count_digits(run[0]) <= _MOST and not opens_with_date(text, run.start()):
-            is_named = cue_reader().kind_after(text, run.end()) == PHONE
-            if is_named or _LABEL_AFTER.match(text, run.end()):
-                yield Span(run.start() - text.endswith("(", 0, run.start()), run.end(), PHONE, 0.7)
-
-
-def _find_extensions(passage: Passage) -> Iterator[Span]:
-    return (Span(*match.span(1), PHONE, 0.7) for match in _EXTENSION.finditer(passage.whole))
+        if not passage.is_machine_number(*match.span()):
+            yield Span(*match.span(), PHONE, DOUBTFUL if match[0].isdecimal() else 0.8)
 
 
 @lru_cache(maxsize=4096)
@@ -170,106 +173,6 @@ def _layouts(regions: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"{start}(?:{layouts or '(?!)'}|{_IN_PAIRS}|{_EAST_ASIAN})(?![.-]?[0-9])")
 
 
-def _in_run(passage: Passage, run: re.Match[str], cue: Cue | None) -> Iterator[Span]:
-    """A run of digits may hold several numbers, which share the cue before the first."""
-    text, position = passage.text, run.start()
-    while group := _GROUP.search(text, position, run.end()):
-        opening = _OPENING.search(text, max(0, group.start() - 4), group.start())
-        start = opening.start() if opening else group.start()
-        if text[start] == "(" and ")" not in text[start : min(run.end(), start + 9)]:
-            start += 1
-        cue = passage.cue(start, PHONE) if cue is None else cue
-        pause = _BREAK.search(text, group.start(), limit := min(run.end(), start + _LONGEST))
-        stop = pause.start() if pause else run.end()
-        if span := _longest(passage, start, stop, limit, cue):
-            yield span
-        else:
-            cue = Cue(OTHER, cue.is_direct) if cue.kind == OTHER else Cue()
-        position = span.end if span else stop + 1
-
-
-def _longest(passage: Passage, start: int, stop: int, limit: int, cue: Cue) -> Span | None:
-    """Choose where the number ends. Only a valid one goes on past the pause at ``stop``."""
-    text = passage.text
-    ends, size = [], 0
-    for group in _GROUP.finditer(text, start, limit):
-        if (size := size + len(group[0])) > _MOST:
-            break
-        if size >= _FEWEST:
-            ends.append((group.end(), size))
-    if not ends or opens_with_date(text, start) or is_amount(text, start, min(stop, ends[-1][0])):
-        return None
-    has_plus = "+" in text[start : start + 2] and not text[start - 1 : start].isdecimal()
-    is_sure = cue.announces(PHONE) or has_plus
-    is_inside = _INSIDE_WORD.search(text, max(0, start - 2), start)
-    if not (is_sure or cue.is_direct) and ends[-1][0] >= stop and _is_abroad(passage, start, stop):
-        return Span(start, stop, PHONE, 0.6)
-    if not is_sure and (cue.is_direct or (is_inside and cue.kind != PHONE)):
-        return None
-    for end, size in reversed(ends):
-        written = text[start:end]
-        if not is_sure and (
-            size < _FEWEST_UNANNOUNCED or not _stands_out(passage, start, end, cue)
-        ):
-            continue
-        number = _read(written, _regions(passage)) if is_sure or end >= stop else None
-        if number and number.is_valid:
-            return Span(start, end, PHONE, 0.95 if is_sure else 0.7)
-    is_likely = is_sure or (cue.kind == PHONE and text[start] in "0(" and not is_inside)
-    for end, size in reversed(ends):
-        is_long_enough = size >= (
-            8 if has_plus or not is_sure else 7 - (passage.label.kind == PHONE)
-        )
-        is_cut = end < stop and text[end] != " "
-        if is_likely and is_long_enough and (end <= stop or ends[0][0] > stop) and not is_cut:
-            return Span(start, end, PHONE, 0.7)
-    return None
-
-
-def _is_abroad(passage: Passage, start: int, end: int) -> bool:
-    """Tell whether a number with no + begins with a calling code, glued to a word or not."""
-    text = passage.text
-    before = text[max(0, start - 3) : start]
-    is_inside = _INSIDE_WORD.search(before) and not (before.isalpha() and before.islower())
-    abroad = _ABROAD.fullmatch(text, start, end)
-    if not abroad or is_inside or passage.is_machine_number(start, end):
-        return False
-    if not (number := _read("+" + abroad[0], ())):
-        return False
-    if abroad["code"]:
-        return (
-            number.is_valid and number.country == int(abroad["code"]) and len(number.national) > 7
-        )
-    # Numbering plans change, so a number in old mail may be valid no longer.
-    return 8 <= len(number.national) <= 10
-
-
-def _stands_out(passage: Passage, start: int, end: int, cue: Cue) -> bool:
-    """Many an ID or amount is a valid number somewhere, but few of them begin with a 0."""
-    text, written = passage.text, passage.text[start:end]
-    if not written.isdecimal():
-        is_other = cue.kind or _NOT_A_PHONE.fullmatch(written)
-        return cue.kind == PHONE or written[0] in "0(" or not is_other
-    if cue.kind == PHONE:
-        return cue.is_direct or not passage.is_machine_number(start, end)
-    if passage.is_machine_number(start, end) or re.match("[A-Za-z_]", text[end : end + 1]):
-        return False
-    if written[0] == "0":
-        return not written.startswith("0123456789")
-    # Failing a cue, someone must be giving their details.
-    is_own_line = text[start - 1 : start] == "\n" and text[end : end + 1] in "\r\n"
-    is_given = is_own_line or PHONE in passage.signs or _MOBILE_IN_CHINESE.match(text, start)
-    return not cue.kind and passage.is_personal and bool(is_given)
-
-
-def _regions(passage: Passage) -> tuple[str, ...]:
-    """Add the first region of each language that the text is in, if the locale's were taken."""
-    languages = by_language()
-    if not any(passage.regions == tuple(each["regions"]) for each in languages.values()):
-        return passage.regions
-    return (*passage.regions, *[languages[code]["regions"][0] for code in passage.languages])
-
-
 def _normalize(written: str, regions: tuple[str, ...]) -> str:
     number = _read_found(written, regions)
     return f"+{number.country}{number.national}" if number else ""
@@ -277,6 +180,10 @@ def _normalize(written: str, regions: tuple[str, ...]) -> str:
 
 def _stand_in(request: Request) -> str:
     written, regions, random = request.written, request.regions, request.random
+    if extension := _EXTENSION.search(written):
+        number_alone = replace(request, written=written[: extension.start()])
+        new = _stand_in(number_alone) if number_alone.written else ""
+        return new + extension[1] + random.like(extension[2])
     number = _read_found(written, regions)
     old = number.national if number else compact(written).lstrip("0")
     country = number.country if number else 0
@@ -305,10 +212,7 @@ KIND = Kind(
     name=PHONE,
     summary="Phone numbers, international or national",
     priority=40,
-    searches=tuple(
-        Search(find, digits=_FEWEST)
-        for find in (_find, _find_laid_out, _find_extensions, _find_labelled_after)
-    ),
+    searches=(Search(_find, digits=_FEWEST), Search(_find_laid_out, digits=_FEWEST)),
     repeats=partial(codes.repeats, kind=PHONE),
     normalize=_normalize,
     stand_in=_stand_in,

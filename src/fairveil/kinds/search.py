@@ -1,15 +1,13 @@
 """Run the kinds' searches over a text, in the order of their priorities."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import cache
 
 from fairveil.kinds import KINDS
-from fairveil.kinds.common import codes, spoken
-from fairveil.kinds.common.cues import cued_kinds
+from fairveil.kinds.common import codes
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
 from fairveil.kinds.common.vocabulary import PhraseIndex, listed
-from fairveil.kinds.kind import Search
 from fairveil.text.document import NO_LABEL, Label
 from fairveil.text.spans import ACCOUNT, Span
 
@@ -21,31 +19,29 @@ class KindRecognizer:
         self, kinds: Iterable[str], regions: Sequence[str], *, deny: Iterable[str] = ()
     ) -> None:
         self.kinds = tuple(name for name in kinds if name in KINDS and KINDS[name].searches)
+        self.repeated = [name for name in self.kinds if KINDS[name].repeats]
         self._regions = tuple(regions)
         lowest = min([KINDS[name].priority for name in self.kinds], default=0)
         searches = [
             search
-            for is_guess in (False, True)
             for kind in sorted(KINDS.values(), key=lambda kind: -kind.priority)
-            if kind.name in self.kinds
-            or (kind.is_reserved and 0 < lowest < kind.priority and not is_guess)
+            if kind.name in self.kinds or (kind.is_reserved and 0 < lowest < kind.priority)
             for search in kind.searches
-            if search.is_guess == is_guess
         ]
-        if numbers := {name for name in self.kinds if KINDS[name].is_number}:
-            searches.insert(
-                0, Search(partial(spoken.find, kinds=numbers), words=(spoken.WORDS_KEY,))
-            )
         self._keys = tuple(sorted({key for search in searches for key in search.words}))
         self._literals = {literal for search in searches for literal in search.literals}
         self._searches = [(s.find, s.digits, {*s.words, *s.literals}) for s in searches]
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
-    def find(self, text: str, label: Label) -> list[Span]:
-        """Return spans that are apart. Their repeats are left to the `Resolver`."""
+    def find(self, text: str, label: Label, *, with_reserved: bool = False) -> list[Span]:
+        """Return spans that are apart. Their repeats are left to the `Resolver`.
+
+        ``with_reserved`` adds those of the kinds that are off, of which no other may take a part.
+        """
         passage = self.passage(text, label)
+        denied = passage.claim(codes.known(passage, self._denied) if self._denied else ())
         found = self._find_in(passage)
-        return found + passage.claim(codes.known(passage, self._denied) if self._denied else ())
+        return denied + [span for span in found if with_reserved or span.kind in self.kinds]
 
     def passage(self, text: str, label: Label) -> Passage:
         return Passage(text, label, self._regions, _index(self._keys))
@@ -58,17 +54,17 @@ class KindRecognizer:
             is_worth_a_try = digits <= size and not (needed and needed.isdisjoint(signs))
             if is_worth_a_try and (spans := list(find(passage))):
                 found += passage.claim(spans)
-        return [span for span in found if span.kind in self.kinds]
+        return found
 
     def _kind_of(self, number: str) -> str:
         found = self._find_in(self.passage(number, NO_LABEL))
-        return found[0].kind if found else ACCOUNT
+        return found[0].kind if found and found[0].kind in self.kinds else ACCOUNT
 
 
 @cache
 def _index(keys: tuple[str, ...]) -> PhraseIndex:
     """One look at a text's words then serves all the searches."""
-    return PhraseIndex([*cued_kinds(), *listed(*[key for key in keys if "." in key])])
+    return PhraseIndex(listed(*[key for key in keys if "." in key]))
 
 
 def _is_mostly_digits(phrase: str) -> bool:

@@ -1,16 +1,13 @@
-"""Passwords, PINs and one-time codes by their label, and keys and tokens by their form too."""
+"""Keys and tokens by their form, and passwords in settings. The models find those in prose."""
 
 import re
 from collections.abc import Iterator, Set
 from functools import partial
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from fairveil.kinds.common import codes
-from fairveil.kinds.common.cues import is_amount, opens_with_date
-from fairveil.kinds.common.labelled import Value, after_labels, in_replies
 from fairveil.kinds.common.passage import DIGIT, Passage
 from fairveil.kinds.common.spelling import plain
-from fairveil.kinds.common.vocabulary import pattern
+from fairveil.kinds.common.vocabulary import pattern, spellings
 from fairveil.kinds.kind import Find, Kind, Request, Search, Values
 from fairveil.text.spans import SECRET, Span
 
@@ -67,15 +64,14 @@ _PLACEHOLDER = pattern(
 _EXPRESSION = pattern(
     r"[*&!(\[{]*[A-Za-z_][\w.:>-]*[(\[<].*|[A-Za-z_]+(?:(?:[._]|::|->)[A-Za-z_]+)+"
 )
-_PIN = pattern(
-    r"(?a)(?<![\w.,/-])(?:[0-9]{4,10}|[0-9]{3}[ -][0-9]{3}|[0-9](?:[ -][0-9]){3,7})"
-    r"(?!\w|[.,/:-][0-9])"
-)
-_ENDS_SENTENCE = pattern(r"(?m)[0-9]{4,6}(?:[.!?](?!\S)|\r?$)")
 _PASSWORDS, _KEYS = "secret.passwords", "secret.keys"
-_DOUBTFUL, _MARKED = "secret.doubtful", "secret.marked"
-_LABELS = (_DOUBTFUL, _MARKED, _KEYS, _PASSWORDS)
+_DOUBTFUL = "secret.doubtful"
+_LABELS = (_DOUBTFUL, _KEYS, _PASSWORDS)
 _LABEL = pattern(rf"(?:(?i:my|new|old|the|user|db) ?)?<<{' '.join(_LABELS)}>>")
+_ASSIGNED = pattern(
+    r"(?:\\?[\"'\]]){0,2}(?: {0,8}(?:=>|:=|=(?!=)|:) {0,8}|>(?=[^<\n]*</))"
+    r"(?:\\?[\"'`](?P<quoted>[^\s\0\"'`\\]{4,2048})\\?[\"'`]|(?P<bare>[^\s\0\"'`&;,<]{4,2048}+))"
+)
 _PHRASE = pattern(r"(?: <<links.is>>)?[\s:=\"']{1,6}([a-z]{3,8}(?:[ ,\n]{1,2}[a-z]{3,8}\b){11,23})")
 _WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
 _SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY = 4, 8, 16
@@ -101,16 +97,39 @@ def _find_keys(passage: Passage) -> Iterator[Span]:
             yield Span(token.start(), token.start() + key.end(), SECRET, 0.95)
 
 
-def _find_by_label(passage: Passage) -> Iterator[Span]:
-    text, label = passage.whole, passage.label
-    if label.kind == SECRET and not label.is_question:
-        cell = Value(0, len(text), text.strip(), _PASSWORDS, "quoted", ends_clause=True)
-        if "\0" not in text and len(text.split()) < 5 and _is_secret(passage, cell):
-            yield Span(text.index(cell.text), len(text.rstrip()), SECRET, 0.9)
-    replies = in_replies(passage, SECRET) if SECRET in passage.signs else ()
-    for value in [*after_labels(passage, *_LABELS), *replies]:
-        if _is_secret(passage, value):
-            yield Span(value.start, value.end, SECRET, 0.8)
+def _find_in_cell(passage: Passage) -> Iterator[Span]:
+    text, value = passage.whole, passage.whole.strip()
+    is_one = "\0" not in text and len(value.split()) < 5 and not passage.label.is_question
+    if is_one and may_be_secret(value):
+        yield Span(text.index(value), len(text.rstrip()), SECRET, 0.9)
+
+
+def _find_assigned(passage: Passage) -> Iterator[Span]:
+    """Find the values of `DB_PASSWORD=sunshine` and `"api_key": "9fQ2xL7v"`."""
+    text = passage.whole
+    for start, end, key in passage.mentions(*_LABELS):
+        if not (found := _ASSIGNED.match(text, end)):
+            continue
+        at, value = found.start(found.lastgroup or 0), found["quoted"] or found["bare"].rstrip(".)")
+        is_setting = text[start:end].isupper() and text[end : at + 1].count(" ") == 0
+        is_literal = found["quoted"] or is_setting or DIGIT.search(value)
+        if key == _DOUBTFUL and not is_setting:
+            is_literal = len(value) >= _SHORTEST_DOUBTFUL_KEY and _LOOKS_RANDOM.search(value)
+        is_long = key == _PASSWORDS or len(value) >= _SHORTEST_KEY
+        is_expression = _EXPRESSION.fullmatch(value) and not (found["quoted"] and key == _PASSWORDS)
+        if is_literal and is_long and not is_expression and may_be_secret(value):
+            yield Span(at, at + len(value), SECRET, 0.8)
+
+
+def may_be_secret(value: str) -> bool:
+    """Examples write "password" or "<your key>" where the secret goes, and tables "expired"."""
+    is_example = _PLACEHOLDER.fullmatch(value) or _LABEL.fullmatch(value.replace("_", " "))
+    is_state = value.lower() in spellings("values.states", "values.missing")
+    return len(value) >= _SHORTEST and not (is_example or is_state)
+
+
+def names_a_secret(text: str) -> bool:
+    return _LABEL.search(text) is not None
 
 
 def _find_phrases(passage: Passage) -> Iterator[Span]:
@@ -118,66 +137,6 @@ def _find_phrases(passage: Passage) -> Iterator[Span]:
     for _, end, _ in passage.mentions("secret.phrases"):
         if phrase := _PHRASE.match(passage.text, end):
             yield Span(*phrase.span(1), SECRET, 0.8)
-
-
-def _find_pins(passage: Passage) -> Iterator[Span]:
-    text = passage.text
-    for pin in passage.matches(_PIN, 4, 0):
-        asked = passage.asked(pin.start()).kinds
-        is_another = len(asked) > 1 and len(pin[0]) > 6
-        is_other = is_another or is_amount(text, *pin.span()) or opens_with_date(text, pin.start())
-        is_year = codes.YEAR.fullmatch(pin[0]) and text.endswith((" in ", " en "), 0, pin.start())
-        cue = passage.cue(pin.start(), SECRET)
-        # "I remember my PIN now, try 1596."
-        is_last = _ENDS_SENTENCE.match(text, pin.start()) and not codes.YEAR.fullmatch(pin[0])
-        is_cued = cue.kind == SECRET and (cue.is_direct or (is_last and passage.is_personal))
-        if is_cued and not (is_other or is_year):
-            yield Span(*pin.span(), SECRET, 0.8)
-    yield from codes.named_afterwards(passage, SECRET, fewest=4)
-
-
-def _is_secret(passage: Passage, value: Value) -> bool:
-    word = value.text
-    if len(word) < _SHORTEST or value.is_state:
-        return False
-    # Examples write "password" or "<your key>" where the secret goes.
-    if _PLACEHOLDER.fullmatch(word) or _LABEL.fullmatch(word.replace("_", " ")):
-        return False
-    if value.key in (_KEYS, _DOUBTFUL):
-        return " " not in word and not _EXPRESSION.fullmatch(word) and _is_key(passage, value)
-    if value.key == _MARKED and (value.how not in ("listed", "assigned") or word.isdecimal()):
-        return False
-    if value.how == "quoted":
-        return len(word.split()) < 5
-    if _EXPRESSION.fullmatch(word):
-        return value.how == "stated" and not word.endswith("(")
-    if word.replace("-", "").replace("/", "").rstrip("!").isalpha():
-        return value.key != _MARKED and _is_word_a_password(passage, value)
-    if value.how in ("adjacent", "reply"):
-        # Digits alone are read as a PIN, and the rest may be a date or a time.
-        return len(word) > 5 and sum(map(str.isalpha, word)) > 1 and "=" not in word
-    return not opens_with_date(word, 0)
-
-
-def _is_key(passage: Passage, value: Value) -> bool:
-    word, before = value.text, passage.whole[max(0, value.start - 8) : value.start]
-    is_setting = before.isupper() and before.endswith(("=", '="'))
-    if value.key == _DOUBTFUL and not is_setting:
-        return len(word) >= _SHORTEST_DOUBTFUL_KEY and _LOOKS_RANDOM.search(word) is not None
-    is_literal = value.how in ("quoted", "assigned") and not passage.is_code(value.start)
-    return len(word) >= _SHORTEST_KEY and (is_setting or is_literal or bool(DIGIT.search(word)))
-
-
-def _is_word_a_password(passage: Passage, value: Value) -> bool:
-    """Tell "DB_PASSWORD=sunshine" from "password = sunshine", which copies a variable."""
-    text, end = passage.whole, value.end
-    if value.how == "assigned" and text[value.start - 1] != " ":
-        return not value.text.isupper() and not text.startswith((",", ")"), end)
-    if value.how == "adjacent" or (value.how != "stated" and passage.is_code(value.start)):
-        return False
-    if value.how == "assigned":
-        return not text[end : end + 1].strip()
-    return value.ends_clause or not value.is_plain_word
 
 
 def _repeats(values: Values) -> Find | None:
@@ -189,7 +148,7 @@ def _find_known(passage: Passage, secrets: Set[str]) -> Iterator[Span]:
     text = passage.whole
     for word in _WORD.finditer(text):
         for secret in (word[0], word[0].rstrip(".,;:!?)")):
-            if secret in secrets and not is_amount(text, word.start(), word.start() + len(secret)):
+            if secret in secrets:
                 yield Span(word.start(), word.start() + len(secret), SECRET, 0.8)
 
 
@@ -218,9 +177,9 @@ KIND = Kind(
         *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
         Search(_find_keys, digits=1),
         Search(_find_keys, literals=("_", "-", "AKIA", "ASIA", "AIza")),
-        Search(_find_by_label, words=(SECRET, *_LABELS)),
+        Search(_find_in_cell, words=(SECRET,)),
+        Search(_find_assigned, words=_LABELS),
         Search(_find_phrases, words=("secret.phrases",)),
-        Search(_find_pins, 4, (SECRET,)),
     ),
     repeats=_repeats,
     normalize=lambda written, regions: written,

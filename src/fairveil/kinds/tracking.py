@@ -139,5 +139,5 @@ OTHER_ID_KIND = Kind(
     summary="Any other code with five digits, an order's too. `all` leaves it out",
     priority=25,
     is_default=False,
-    searches=(Search(_find_other_ids, digits=1, is_guess=True),),
+    searches=(Search(_find_other_ids, digits=1),),
 )

@@ -1,10 +1,9 @@
-"""Logins and nicknames: in home folders and prompts, after a label, and as chat speakers."""
+"""Logins and nicknames: in home folders, prompts and logs, and as speakers in IRC."""
 
 import re
 from collections.abc import Iterator, Set
 from functools import partial
 
-from fairveil.kinds.common.labelled import Value, after_labels, in_replies
 from fairveil.kinds.common.passage import DIGIT, Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import LETTERS, pattern, spellings
@@ -40,13 +39,10 @@ _FORMS = [
 ]
 _AT_HOST = pattern(f"@{_HOST}")
 _BEFORE_AT = pattern(rf"(?<![\w.-]){_LOGIN}\Z")
-_TURN = pattern(rf"(?m)^(?P<time>(?=\[){_TIME})?({_LOGIN}): (?=[^\W\d])")
 _SPEAKER = pattern(rf"(?m)^(?P<time>{_TIME})?<[ @+]?({_NICK})>(?= +[^\s<])")
-_NAME = pattern(rf"@?({_LOGIN})")
 _CELL = pattern(rf"\s*@?({_NICK})\s*")
 # Signs and inner capitals that no given name or surname has, though "McKay" and "DeShawn" do.
 _NO_NAME = pattern(r"[_^|`\[\]{}]|[a-z]{3}[A-Z]|\A[a-z]+-")
-_LABELS = ("username.labels", "username.doubtful")
 _RUN = pattern(rf"(?:{_LETTER}|[\[\]^|`{{}}]|[.-](?={_LETTER}))++")
 _PART = pattern(rf"{_LETTER}+")
 
@@ -54,7 +50,7 @@ _PART = pattern(rf"{_LETTER}+")
 def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
     for match in form.finditer(passage.whole):
         for group in range(1, form.groups + 1):
-            if match[group] and _is_someone(match[group]):
+            if match[group] and is_someone(match[group]):
                 yield Span(*match.span(group), USERNAME, 0.9)
 
 
@@ -64,33 +60,21 @@ def _find_speakers(passage: Passage) -> Iterator[Span]:
     for line in lines:
         name = line[2]
         is_tag = name.isupper() or name in closed or name.lower() in spellings("username.tags")
-        if (line["time"] or not is_tag) and _is_someone(name):
+        if (line["time"] or not is_tag) and is_someone(name):
             yield Span(*line.span(2), USERNAME, 0.9)
-
-
-def _find_turns(passage: Passage) -> Iterator[Span]:
-    """Tell "ann_42: hello" from a line of YAML: it has a time, or someone answers to the name."""
-    text = passage.whole
-    if not (text.startswith("[") or "?" in text or passage.is_personal):
-        return
-    turns = [turn for turn in _TURN.finditer(text) if _is_made_up(turn[2]) and _is_someone(turn[2])]
-    is_chat = len({turn[2] for turn in turns}) > 1 and text.count(turns[0][2]) > 1
-    for turn in turns:
-        if (turn["time"] or is_chat) and not passage.is_code(turn.end()):
-            yield Span(*turn.span(2), USERNAME, 0.7)
 
 
 def _find_in_prompts(passage: Passage) -> Iterator[Span]:
     text = passage.whole
     for host in _AT_HOST.finditer(text):
         login = _BEFORE_AT.search(text, max(0, host.start() - 40), host.start())
-        if login and _is_someone(login[0]):
+        if login and is_someone(login[0]):
             yield Span(*login.span(), USERNAME, 0.9)
 
 
 def _find_in_cell(passage: Passage) -> Iterator[Span]:
     label, cell = passage.label, _CELL.fullmatch(passage.text)
-    if not cell or label.is_question or not _is_someone(cell[1]):
+    if not cell or label.is_question or not is_someone(cell[1]):
         return
     # Under "author", a plain word is left to the models, and "C12345" is a key that joins rely on.
     is_nick = _is_made_up(cell[1]) or _NO_NAME.search(cell[1])
@@ -100,34 +84,7 @@ def _find_in_cell(passage: Passage) -> Iterator[Span]:
         yield Span(*cell.span(1), USERNAME, 0.9)
 
 
-def _find_by_label(passage: Passage) -> Iterator[Span]:
-    for value in [*after_labels(passage, *_LABELS), *in_replies(passage, USERNAME)]:
-        name = _NAME.fullmatch(value.text.partition(",")[0].rstrip("!"))
-        if name and _is_someone(name[1]) and _is_given_away(passage, value):
-            yield Span(value.start + name.start(1), value.start + name.end(1), USERNAME, 0.8)
-
-
-def _is_given_away(passage: Passage, value: Value) -> bool:
-    is_sure = value.key != "username.doubtful"
-    is_called = passage.whole.startswith("(", value.end)
-    if value.is_state or is_called or passage.is_machine_token(value.start):
-        return False
-    if value.how == "quoted":
-        return is_sure or value.text.islower() or not value.is_plain_word
-    is_query = passage.whole[max(0, value.start - 12) : value.start].count("=") > 0
-    if passage.is_code(value.start) and not (is_query and DIGIT.search(value.text)):
-        return False
-    if value.how == "assigned":
-        return passage.whole[value.start - 1] != " " or is_sure
-    # "User: hello" is a turn of a chat.
-    if not is_sure:
-        return _is_made_up(value.text) and (value.how != "listed" or value.ends_clause)
-    if value.how == "adjacent":
-        return _is_made_up(value.text) and value.text[0].islower()
-    return _is_made_up(value.text) or value.ends_clause
-
-
-def _is_someone(name: str) -> bool:
+def is_someone(name: str) -> bool:
     """Tell a person's login from "root", "speaker_2" or "yourname"."""
     word, shared = name.lower(), spellings("username.shared", "values.missing")
     is_shared = word in ROLES or word in shared or word.rstrip("0123456789_-") in shared
@@ -169,10 +126,8 @@ KIND = Kind(
             for sign, form in _FORMS
         ],
         Search(_find_speakers, literals=("> ",)),
-        Search(_find_turns, literals=(": ",)),
         Search(_find_in_prompts, literals=("@",)),
         Search(_find_in_cell, words=(USERNAME, PERSON)),
-        Search(_find_by_label, words=(USERNAME, *_LABELS)),
     ),
     repeats=_repeats,
     normalize=normalize_login,

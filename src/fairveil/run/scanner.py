@@ -10,14 +10,13 @@ from pprint import pformat
 from typing import Any
 
 from fairveil.detect.detectors import PRESETS, Choice, Detector
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.finder import Finder
 from fairveil.detect.recognizers import Recognizer
 from fairveil.io.columns.selection import Selection
 from fairveil.io.storage.paths import file_digest
 from fairveil.run.config import DetectConfig
-from fairveil.text.spans import AGE, DATE, ORGANISATION, PERSON, PERSON_KEY, PLACE
-
-_NEED_A_MODEL = {PERSON, PLACE, ORGANISATION}
+from fairveil.text.spans import AGE, DATE, PERSON_KEY
 
 
 class Scanner:
@@ -47,7 +46,7 @@ class Scanner:
     @cached_property
     def finder(self) -> Finder:
         config = self.config
-        choice = Choice("fast") if _NEED_A_MODEL.isdisjoint(config.kinds) else config.choice()
+        choice = Choice("fast") if set(ENTITY_TYPES).isdisjoint(config.kinds) else config.choice()
         return self._finder(choice)
 
     @cached_property

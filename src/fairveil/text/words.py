@@ -82,7 +82,7 @@ class Tokens:
         spelled = []
         for index, form in enumerate(forms, first):
             previous = self.forms[index - 1]
-            is_glued = form[0].isalnum() and previous[-1].isalnum()
+            is_glued = form[0].isalpha() and previous[-1].isalpha()
             is_joined = self.touches_previous(index) and (
                 not is_glued or (is_character(form) and is_character(previous))
             )

@@ -22,8 +22,11 @@ COUNT_WIDTH = 4 * len(COUNT_COLUMNS)
 FOREIGN_WIDTH = 2 * len(FOREIGN_COLUMNS) + MEANING_WIDTH
 
 LOWER, CAPITALISED, UPPER, INITIAL, LETTER, MIXED, CASELESS, MARK, BREAK, NUMBER = range(10)
-SHAPES = NUMBER + 4
+_MOST_DIGITS = 12
+SHAPES = NUMBER + _MOST_DIGITS
 CASINGS = 6
+# Each casing, for a token after a blank and for one that touches the token before it.
+CONTEXTS = 2 * CASINGS
 
 _GRAM_SIZES = (2, 3, 4, 5)
 _CASING_REACH = 20
@@ -31,7 +34,7 @@ _CASING_REACH = 20
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """One row for each distinct form of a batch, apart from ``casing``, which is per token."""
+    """One row for each distinct form of a batch, apart from each token's ``context``."""
 
     keys: NDArray[np.uint32]
     grams: Indices  # the letter n-grams of all forms in one run
@@ -40,7 +43,7 @@ class Features:
     counts: Floats
     usage: Floats
     foreign: Floats
-    casing: Indices
+    context: Indices
 
 
 def extract(batch: Batch, lexicon: Lexicon, gram_buckets: int) -> Features:
@@ -58,14 +61,14 @@ def extract(batch: Batch, lexicon: Lexicon, gram_buckets: int) -> Features:
         counts,
         np.divide(usage, USAGE_SCALE, dtype=np.float32),
         np.hstack([steps / 16, np.minimum(steps / 4, 1), meaning]),
-        _casing(batch, shapes[batch.types]),
+        _casing(batch, shapes[batch.types]) + CASINGS * batch.is_joined,
     )
 
 
 def _shape(form: str) -> int:
     if not form[0].isalpha():
         if form[0].isdigit():
-            return NUMBER + min(len(form), 4) - 1
+            return NUMBER + min(len(form), _MOST_DIGITS) - 1
         return BREAK if form == "\n" else MARK
     if form.islower():
         return LOWER if len(form) > 1 else LETTER

@@ -71,7 +71,7 @@ class Lexicon:
     """Each word's `COUNT_COLUMNS` and `FOREIGN_COLUMNS`, and three vectors.
 
     Two sum up its neighbours in English, in lower case and capitalised. ``meaning`` comes from the
-    reader's embeddings, in which a word lies near its translations.
+    encoder's embeddings, in which a word lies near its translations.
     """
 
     counts: WordTable

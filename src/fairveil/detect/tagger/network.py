@@ -13,37 +13,45 @@ from fairveil.detect.tagger.lexicon import COUNT_COLUMNS, Lexicon, WordTable
 from fairveil.detect.tagger.tagger import OUTPUTS
 from fairveil.detect.tagger.weights import Weights
 
+DILATIONS = (1, 2, 4, 1, 8)
 _WIDTH = 128
-_DILATIONS = (1, 2, 4, 1)
 _EMBEDDING_WIDTH = 48
 _SHAPE_WIDTH = 16
 _MIX_WIDTH = 256
 
 
 class Network(nn.Module):
-    def __init__(self, lexicon: Lexicon, word_keys: NDArray[np.uint32], gram_buckets: int) -> None:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        word_keys: NDArray[np.uint32],
+        gram_buckets: int,
+        dilations: tuple[int, ...] = DILATIONS,
+        outputs: int = len(OUTPUTS),
+    ) -> None:
         super().__init__()
-        self._lexicon = lexicon
+        self._lexicon, self._dilations = lexicon, dilations
         self._vocabulary = WordTable(word_keys, np.arange(len(word_keys) + 1))
         self.words = nn.Embedding(len(word_keys) + 1, _EMBEDDING_WIDTH)
         self.grams = nn.EmbeddingBag(gram_buckets, _EMBEDDING_WIDTH, mode="sum")
         self.shapes = nn.Embedding(features.SHAPES, _SHAPE_WIDTH)
-        self.casings = nn.Embedding(features.CASINGS, _WIDTH)
+        self.casings = nn.Embedding(features.CONTEXTS, _WIDTH)
         known = features.COUNT_WIDTH + 2 * features.USAGE_WIDTH + features.FOREIGN_WIDTH
         self.mix = nn.Linear(2 * _EMBEDDING_WIDTH + _SHAPE_WIDTH + known, _MIX_WIDTH)
         self.project = nn.Linear(_MIX_WIDTH, _WIDTH)
-        self.layers = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in _DILATIONS)
-        self.output = nn.Linear(_WIDTH, len(OUTPUTS))
+        self.layers = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in dilations)
+        self.output = nn.Linear(_WIDTH, outputs)
 
     @classmethod
     def from_weights(cls, weights: Weights) -> "Network":
-        network = cls(weights.lexicon, weights.word_keys, len(weights.parameters["grams.weight"]))
+        grams, outputs = (len(weights.parameters[f"{name}.weight"]) for name in ("grams", "output"))
+        network = cls(weights.lexicon, weights.word_keys, grams, weights.dilations, outputs)
         network.load_state_dict({n: torch.from_numpy(p) for n, p in weights.parameters.items()})
         return network
 
     def to_weights(self, rehearsal: tuple[str, ...]) -> Weights:
         parameters = {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}
-        return Weights(self._lexicon, self._vocabulary.keys, _DILATIONS, parameters, rehearsal)
+        return Weights(self._lexicon, self._vocabulary.keys, self._dilations, parameters, rehearsal)
 
     def forward(self, batch: Batch) -> Tensor:
         """Return logits of shape (tokens, `OUTPUTS`)."""
@@ -63,9 +71,9 @@ class Network(nn.Module):
         ]
         vectors = self.project(self.mix(torch.hstack(inputs)).relu())
         hidden = self._drop(vectors, 0.1).index_select(0, torch.from_numpy(batch.types))
-        hidden = hidden + self.casings(torch.from_numpy(found.casing))
+        hidden = hidden + self.casings(torch.from_numpy(found.context))
         at = np.arange(len(batch))
-        for layer, dilation in zip(self.layers, _DILATIONS, strict=True):
+        for layer, dilation in zip(self.layers, self._dilations, strict=True):
             has_left = torch.from_numpy(at - dilation >= batch.first)[:, None].float()
             has_right = torch.from_numpy(at + dilation < batch.stop)[:, None].float()
             left, right = hidden.roll(dilation, 0) * has_left, hidden.roll(-dilation, 0) * has_right

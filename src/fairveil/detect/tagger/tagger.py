@@ -6,22 +6,30 @@ from fairveil.detect.batch import Batch, Floats
 from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.detect.tagger.features import Features, extract
 from fairveil.detect.tagger.lexicon import WordTable
-from fairveil.detect.tagger.weights import Weights
+from fairveil.detect.tagger.weights import Weights, load_weights
 
 # The last two say how an editor would write the word, whatever its case in the text.
 OUTPUTS = (*ENTITY_TYPES, "capitalised", "upper")
 IS_PERSON, IS_CAPITALISED, IS_UPPER = map(OUTPUTS.index, ("person", "capitalised", "upper"))
 
+# The first outputs are kinds of name: person, place, organisation and other.
+NAME_OUTPUTS = 4
 # Tokens at a time: few enough to stay in the processor's cache.
 _BLOCK = 768
 
 
 class Tagger:
-    """A vector for each distinct word, then dilated residual convolutions over the tokens."""
+    """A vector for each distinct word, then dilated residual convolutions over the tokens.
+
+    One that was adapted with an earlier release knows only names, so the built-in one fills in.
+    """
 
     def __init__(self, weights: Weights) -> None:
         self.lexicon = weights.lexicon
+        self.reach = sum(weights.dilations)
         self._dilations = weights.dilations
+        self._outputs = len(weights.parameters["output.bias"])
+        self._rest = Tagger(load_weights()) if self._outputs < len(OUTPUTS) else None
         self._parameters = weights.parameters
         self._words = WordTable(weights.word_keys, weights.parameters["words.weight"])
         layers = [name.removesuffix(".bias") for name in weights.parameters if ".bias" in name]
@@ -32,16 +40,22 @@ class Tagger:
 
     def tag(self, batch: Batch) -> Floats:
         """Return probabilities of shape (tokens, `OUTPUTS`). No text sees its neighbours."""
-        logits = np.empty((len(batch), len(OUTPUTS)), np.float32)
+        if not self._rest:
+            return self.own_outputs(batch)
+        tags = self._rest.tag(batch)
+        tags[:, :NAME_OUTPUTS] = self.own_outputs(batch)[:, :NAME_OUTPUTS]
+        return tags
+
+    def own_outputs(self, batch: Batch) -> Floats:
+        logits = np.empty((len(batch), self._outputs), np.float32)
         if not len(batch):
             return logits
         features = extract(batch, self.lexicon, len(self._parameters["grams.weight"]))
         vectors = self._encode_forms(features)
-        reach = sum(self._dilations)
         for start in range(0, len(batch), _BLOCK):
-            low, high = max(0, start - reach), min(len(batch), start + _BLOCK + reach)
+            low, high = max(0, start - self.reach), min(len(batch), start + _BLOCK + self.reach)
             hidden = vectors[batch.types[low:high]]
-            hidden += self._parameters["casings.weight"][features.casing[low:high]]
+            hidden += self._parameters["casings.weight"][features.context[low:high]]
             hidden = self._convolve(hidden, batch, low)
             kept = hidden[start - low : start - low + _BLOCK]
             logits[start : start + _BLOCK] = self._dense(kept, "output")

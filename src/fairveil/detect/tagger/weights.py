@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.detect.batch import Floats
-from fairveil.detect.entity_types import ENTITY_TYPES
-from fairveil.detect.tagger.features import FOREIGN_WIDTH, MEANING_WIDTH
+from fairveil.detect.tagger.features import FOREIGN_WIDTH, MEANING_WIDTH, SHAPES
 from fairveil.detect.tagger.lexicon import FOREIGN_COLUMNS, Lexicon, WordTable
 from fairveil.errors import FairveilError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE_NAME = "tagger.npz"
 BUILT_IN = Path(__file__).with_name(FILE_NAME)
 
@@ -66,6 +65,8 @@ def load_weights(path: Path = BUILT_IN) -> Weights:
         version = int(arrays["version"])
         if version == 1:
             arrays |= _added_in_version_2(arrays)
+        if version < 3:
+            arrays |= _added_in_version_3(arrays)
         weights = _assemble(arrays) if version <= FORMAT_VERSION else None
     except (EOFError, KeyError, OSError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
         raise FairveilError(f"{path} is damaged, or is not a fairveil tagger.") from None
@@ -75,17 +76,23 @@ def load_weights(path: Path = BUILT_IN) -> Weights:
 
 
 def _added_in_version_2(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    """Empty tables for the other languages, and an output that never finds an address."""
-    address = ENTITY_TYPES.index("address")
+    """Empty tables for the other languages."""
     added = {
-        "network/mix.weight": np.pad(arrays["network/mix.weight"], ((0, 0), (0, FOREIGN_WIDTH))),
-        "network/output.weight": np.insert(arrays["network/output.weight"], address, 0, axis=0),
-        "network/output.bias": np.insert(arrays["network/output.bias"], address, -8),
+        "network/mix.weight": np.pad(arrays["network/mix.weight"], ((0, 0), (0, FOREIGN_WIDTH)))
     }
     for table, width in (("foreign_counts", len(FOREIGN_COLUMNS)), ("meaning", MEANING_WIDTH)):
         added[f"{table}/gaps"] = np.zeros(1, np.uint32)
         added[f"{table}/values"] = np.zeros((2, width), np.int8)
     return added
+
+
+def _added_in_version_3(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """The same vectors for longer numbers, and for tokens that touch. It gains no outputs."""
+    shapes = arrays["network/shapes.weight"]
+    return {
+        "network/shapes.weight": np.pad(shapes, ((0, SHAPES - len(shapes)), (0, 0)), mode="edge"),
+        "network/casings.weight": np.tile(arrays["network/casings.weight"], (2, 1)),
+    }
 
 
 def _assemble(arrays: dict[str, NDArray[Any]]) -> Weights:

@@ -92,8 +92,9 @@ def _open(checkpoint: Checkpoint) -> Tokenizer:
             handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
         )
         # Unless the settings say otherwise, a vocabulary with capitals was trained with them.
-        word_piece.normalizer.lowercase = word_piece.token_to_id("A") is None
-        return _with_added_tokens(Tokenizer.from_str(word_piece.to_str()), checkpoint)
+        tokenizer = Tokenizer.from_str(word_piece.to_str())
+        tokenizer.normalizer.lowercase = tokenizer.token_to_id("A") is None
+        return _with_added_tokens(tokenizer, checkpoint)
     if family == "roberta" and (folder / "merges.txt").exists():
         pairs = ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
         tokenizer = Tokenizer.from_str(pairs.to_str())

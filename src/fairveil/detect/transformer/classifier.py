@@ -141,10 +141,12 @@ class TokenClassifier:
                 [*self._before, *pieces[w.passage].ids[w.start : w.end], *self._after]
                 for w in chosen
             ]
-            for window, row in zip(chosen, self._probabilities(rows), strict=True):
-                shift = len(self._before) - window.start
-                kept = row[window.keep.start + shift : window.keep.stop + shift]
+            answers, first = self._probabilities(rows), len(self._before)
+            for window, row in zip(chosen, rows, strict=True):
+                shift = first - window.start
+                kept = answers[window.keep.start + shift : window.keep.stop + shift]
                 scores[window.passage][window.keep] = kept
+                first += len(row)
         return list(map(self._per_token, scores, pieces))
 
     def _per_token(self, scores: NDArray[np.float32], pieces: Pieces) -> NDArray[np.float32]:

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 
 from fairveil.detect.transformer import ENCODER
 from fairveil.detect.transformer.checkpoint import Checkpoint
-from fairveil.detect.transformer.graph import Graph, bert_name
+from fairveil.detect.transformer.graph import SCALE, Graph, bert_name
 from fairveil.errors import FairveilError, require_extra
 
 # ONNX Runtime's official builds report their use to Microsoft. The variable must be set before it
@@ -25,8 +25,6 @@ onnxruntime.disable_telemetry_events()
 _ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 _ONNX_FAMILIES = ("bert", "distilbert", *_ROBERTA_FAMILY)
 _WORDS = "embeddings.word_embeddings.weight"
-# The built-in encoder stores each matrix in 8 bits, and under this suffix a scale for each row.
-_SCALE = ".scale"
 
 # A session's threads stay behind in a fork. Freeing it in the child would wait for them for ever,
 # so the child keeps what it inherits, unused, and starts sessions of its own.
@@ -39,7 +37,8 @@ if hasattr(os, "register_at_fork"):
 def load_runtime(checkpoint: Checkpoint, device: str) -> "OnnxRuntime | TorchRuntime":
     """Return the lightest runtime that computes this model exactly on ``device``.
 
-    Its ``logits`` takes ids and a mask, (texts, longest) and padded on the right.
+    Its ``logits`` takes ids and a mask, (texts, longest) and padded on the right, and gives a row
+    for each piece.
     """
     config = checkpoint.settings("config.json")
     fits_graph = (
@@ -68,9 +67,9 @@ class OnnxRuntime:
         try:
             weights = {bert_name(name): each for name, each in checkpoint.weights().items()}
             self._words = weights.pop(_WORDS)
-            self._word_scales = weights.pop(_WORDS + _SCALE, np.ones((len(self._words), 1), "f4"))
+            self._word_scales = weights.pop(_WORDS + SCALE, np.ones((len(self._words), 1), "f4"))
             graph = Graph(
-                _dequantised(weights),
+                weights,
                 layers=config["n_layers" if is_distilled else "num_hidden_layers"],
                 heads=config["n_heads" if is_distilled else "num_attention_heads"],
                 epsilon=config.get("layer_norm_eps", 1e-12),
@@ -103,16 +102,20 @@ class OnnxRuntime:
     def logits(self, ids: NDArray[np.int64], mask: NDArray[np.int32]) -> NDArray[np.float32]:
         if self._session in _inherited:
             self._load(self._checkpoint)
-        words = self._words[ids].astype(np.float32) * self._word_scales[ids]
-        embedded = words + self._positions[: ids.shape[1]]
-        return np.asarray(self._session.run(None, {"embedded": embedded, "mask": mask})[0])
+        places = np.flatnonzero(mask)
+        pieces = ids.ravel()[places]
+        embedded = self._words[pieces].astype(np.float32) * self._word_scales[pieces]
+        embedded += self._positions[places % ids.shape[1]]
+        slots = mask.cumsum(dtype=np.int64).reshape(mask.shape) - 1
+        inputs = {"embedded": embedded, "places": places, "slots": slots, "mask": mask}
+        return np.asarray(self._session.run(None, inputs)[0])
 
 
 def _dequantised(weights: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     return {
-        name: tensor * weights[name + _SCALE] if name + _SCALE in weights else tensor
+        name: tensor * weights[name + SCALE] if name + SCALE in weights else tensor
         for name, tensor in weights.items()
-        if not name.endswith(_SCALE)
+        if not name.endswith(SCALE)
     }
 
 
@@ -134,7 +137,7 @@ class TorchRuntime:
                 input_ids=torch.from_numpy(ids).to(self._device),
                 attention_mask=torch.from_numpy(mask).to(self._device),
             )
-        return np.asarray(output.logits.cpu().numpy())
+        return np.asarray(output.logits.cpu().numpy()[mask > 0])
 
 
 def _torch_model(checkpoint: Checkpoint) -> Any:

@@ -1,1 +1,1 @@
-"""What several kinds share: the text as they read it, cues, dates and keyed choices."""
+"""What several kinds share: the text as they read it, word lists, codes and spoken numbers."""

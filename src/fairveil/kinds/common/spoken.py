@@ -1,22 +1,14 @@
-"""Numbers that are spoken as words, as transcripts have them: "four one five, double two"."""
+"""Read and write numbers that are spoken as words: "four one five, double two"."""
 
 import re
-from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from fairveil.kinds.common.codes import is_valid
-from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import LETTER, UNSPACED, WORDS, by_language, entries, pattern
 from fairveil.text.casing import casing_of, recase
-from fairveil.text.spans import CARD, PHONE, Span
 
-WORDS_KEY = "spoken.numbers"
-_FEWEST_ANNOUNCED, _FEWEST_IN_PHONE, _FEWEST_UNANNOUNCED = 4, 6, 9
 _DOUBLE, _TRIPLE, _HUNDRED, _AND, _PAUSE = -2, -3, 100, -1, -4
-_LAST_FOUR = pattern("<<parts.digits parts.ending>>")
-_COUNTING = "012345678910111213 109876543210"
 
 
 class _Language(NamedTuple):
@@ -24,20 +16,6 @@ class _Language(NamedTuple):
     values: dict[str, int]
     word: re.Pattern[str]
     run: re.Pattern[str]
-
-
-def find(passage: Passage, kinds: Collection[str]) -> Iterator[Span]:
-    """Yield the runs that a cue for one of ``kinds`` opens, and those too long to need one."""
-    heard = _number_words() & passage.words
-    if len(heard) < 2:
-        return
-    fewest = 3 if passage.signs.isdisjoint(kinds) else 2
-    for language in _languages():
-        if sum(word in language.values for word in heard) < fewest:
-            continue
-        for run in language.run.finditer(passage.lower):
-            if (kind := _kind_of(passage, run.start(), _read(run[0], language), kinds)) in kinds:
-                yield Span(*run.span(), kind, 0.7)
 
 
 def to_digits(written: str) -> str:
@@ -53,23 +31,6 @@ def to_words(number: str, like: str) -> str:
     words = [language.digits[int(digit)] for digit in number if digit.isdecimal()]
     spoken = (" " if re.search("[ -]", like) else "").join(words)
     return recase(spoken.capitalize(), casing_of(like))
-
-
-def _kind_of(passage: Passage, start: int, number: str, kinds: Collection[str]) -> str:
-    if len(number) < _FEWEST_ANNOUNCED:
-        return ""
-    cue = passage.cue(start)
-    if cue.kind in kinds and len(number) >= (
-        _FEWEST_ANNOUNCED if cue.is_direct and cue.kind != PHONE else _FEWEST_IN_PHONE
-    ):
-        return cue.kind
-    if len(number) == _FEWEST_ANNOUNCED and _LAST_FOUR.search(
-        passage.whole, max(0, start - 32), start
-    ):
-        return CARD
-    if cue.is_direct or len(number) < _FEWEST_UNANNOUNCED or number[:11] in _COUNTING:
-        return ""
-    return CARD if len(number) > 12 and is_valid("luhn", number) else PHONE
 
 
 def _read(run: str, language: _Language) -> str:
@@ -113,7 +74,7 @@ def _languages() -> list[_Language]:
     languages = []
     for code, data in by_language().items():
         numbers = [*range(20), *range(20, 101, 10)]
-        listed = list(zip(entries(WORDS_KEY, code), numbers, strict=False))
+        listed = list(zip(entries("spoken.numbers", code), numbers, strict=False))
         for key, value in [
             ("double", _DOUBLE),
             ("triple", _TRIPLE),

@@ -1,28 +1,28 @@
 """Labelled text as the tagger learns from it: tokens, each with a target for every output."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from math import nan
 from typing import NamedTuple
 
 import regex
 
-from fairveil.detect.entity_types import ENTITY_TYPES
+from fairveil.detect.batch import Floats
+from fairveil.detect.tagger.tagger import NAME_OUTPUTS
 from fairveil.models.datasets.labelled import Labelled
 from fairveil.models.detector.scoring import HANDLE
 from fairveil.text.spans import PERSON
 from fairveil.text.titles import PLAIN_TITLES
-from fairveil.text.words import fold, tokenize
+from fairveil.text.words import Tokens, fold
 
 _EMAIL = regex.compile(r"\S+@\S+\.\w+")
-_ADDRESS = ENTITY_TYPES.index("address")
 
 
 class LabelledToken(NamedTuple):
-    """``targets`` follow the tagger's `OUTPUTS`, and are NaN where the data does not tell."""
+    """``targets`` follow the tagger's outputs, and are NaN where the data does not tell."""
 
     form: str
     targets: tuple[float, ...]
+    is_joined: bool = False
 
     @property
     def is_name(self) -> bool:
@@ -30,44 +30,30 @@ class LabelledToken(NamedTuple):
 
 
 Example = list[LabelledToken]
-UNKNOWN = (nan,) * (len(ENTITY_TYPES) + 2)
 
 
-def make_token(form: str, types: Sequence[float], *, well_cased: bool = True) -> LabelledToken:
-    """Make a token from its `ENTITY_TYPES` probabilities.
-
-    A number or a mark can only be part of an address.
-    """
-    if not form[0].isalpha():
-        return LabelledToken(form, (*UNKNOWN[:_ADDRESS], types[_ADDRESS], nan, nan))
-    is_upper = len(form) > 1 and form.isupper()
-    casing = (float(form[0].isupper()), float(is_upper)) if well_cased else (nan, nan)
-    if types[0] > 0 and fold(form) in PLAIN_TITLES:
-        types = (0.0, *types[1:])
-    return LabelledToken(form, (*types, *casing))
+def to_example(tokens: Tokens, targets: Floats) -> Example:
+    """A number or a mark teaches nothing about names."""
+    is_mark = [not form[0].isalpha() for form in tokens.forms]
+    targets[is_mark, :NAME_OUTPUTS] = nan
+    is_joined = map(tokens.touches_previous, range(len(tokens)))
+    return list(map(LabelledToken, tokens.forms, map(tuple, targets.tolist()), is_joined))
 
 
-def one_hot(kind: str, known: Sequence[str] = ENTITY_TYPES) -> tuple[float, ...]:
-    """Return the probabilities of a sure label, in a corpus that labels the ``known`` types."""
-    return tuple(float(t == kind) if t in known else nan for t in ENTITY_TYPES)
+def targets_of(labelled: Labelled, tokens: Tokens, kind: str) -> list[float]:
+    targets = [0.0] * len(tokens)
 
-
-def to_example(labelled: Labelled, known: Sequence[str], *, well_cased: bool) -> Example:
-    tokens = tokenize(labelled.text)
-    labels = [one_hot("", known)] * len(tokens)
-
-    def assign(start: int, end: int, label: tuple[float, ...]) -> None:
+    def assign(start: int, end: int, target: float) -> None:
         for at in range(bisect_right(tokens.ends, start), bisect_left(tokens.starts, end)):
-            labels[at] = label
+            is_title = kind == PERSON and fold(tokens.forms[at]) in PLAIN_TITLES
+            targets[at] = 0.0 if is_title else target
 
     # Corpora leave the names inside e-mail addresses unlabelled; that must not be learnt.
     for match in _EMAIL.finditer(labelled.text):
-        assign(*match.span(), one_hot("", ()))
-    for span in sorted(labelled.spans, key=lambda span: span.kind == PERSON):
-        assign(span.start, span.end, one_hot(span.kind, known))
-    for match in HANDLE.finditer(labelled.text):
-        assign(*match.span(), one_hot("", (PERSON,)))
-    return [
-        make_token(form, label, well_cased=well_cased)
-        for form, label in zip(tokens.forms, labels, strict=True)
-    ]
+        assign(*match.span(), nan)
+    for span in labelled.spans:
+        if span.kind == kind:
+            assign(span.start, span.end, 1.0)
+    for match in HANDLE.finditer(labelled.text) if kind == PERSON else ():
+        assign(*match.span(), 0.0)
+    return targets

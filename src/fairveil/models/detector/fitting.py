@@ -6,13 +6,16 @@ import numpy as np
 import torch
 
 from fairveil.detect.batch import Batch
+from fairveil.detect.entity_types import IDENTIFIER
 from fairveil.detect.tagger.network import Network
+from fairveil.detect.tagger.tagger import OUTPUTS
 from fairveil.models.detector.examples import Example
 from fairveil.models.training.loop import optimise
+from fairveil.text.spans import ORGANISATION, PERSON, PLACE
 
 BATCH_TOKENS = 2048
-# One for each of the tagger's outputs: persons matter most.
-_OUTPUT_WEIGHTS = (1.0, 0.3, 0.3, 0.15, 0.3, 0.3, 0.1)
+_OUTPUT_WEIGHTS = {PERSON: 1.0, IDENTIFIER: 0.7, PLACE: 0.3, ORGANISATION: 0.3, "capitalised": 0.2}
+_USUAL_WEIGHT = 0.15
 
 
 def fit(
@@ -29,16 +32,18 @@ def fit(
 
 
 def _losses(network: Network, examples: Iterator[Example]) -> Iterator[torch.Tensor]:
-    weights = torch.tensor(_OUTPUT_WEIGHTS)
+    outputs = OUTPUTS[: network.output.out_features]
+    weights = torch.tensor([_OUTPUT_WEIGHTS.get(name, _USUAL_WEIGHT) for name in outputs])
     while True:
         chosen, size = [], 0
         while size < BATCH_TOKENS:
             chosen.append(next(examples))
             size += len(chosen[-1])
-        logits = network(Batch([[token.form for token in example] for example in chosen]))
+        is_joined = np.array([token.is_joined for example in chosen for token in example])
+        logits = network(Batch([[token.form for token in each] for each in chosen], is_joined))
         rows = [token.targets for example in chosen for token in example]
         targets = torch.from_numpy(np.array(rows, dtype=np.float32))
         total = torch.nn.functional.binary_cross_entropy_with_logits(
-            logits, targets.nan_to_num(), weight=~targets.isnan() * weights, reduction="sum"
+            logits.float(), targets.nan_to_num(), weight=~targets.isnan() * weights, reduction="sum"
         )
         yield total / size

@@ -1,8 +1,10 @@
 """Rough up examples the way exports and hurried writers do."""
 
+from collections.abc import Callable
+from math import nan
 from random import Random
 
-from fairveil.models.detector.examples import UNKNOWN, Example, LabelledToken
+from fairveil.models.detector.examples import Example, LabelledToken
 
 
 def roughen(example: Example, random: Random) -> Example:
@@ -14,7 +16,8 @@ def roughen(example: Example, random: Random) -> Example:
         example = [token for token in example if token.form != ","]
     elif draw < 0.20 and len(example) > 6:
         at = random.randrange(1, len(example))
-        filler = LabelledToken(random.choice(("\n", "\n", "\n", "&nbsp;", "=20")), UNKNOWN)
+        unknown = (nan,) * len(example[0].targets)
+        filler = LabelledToken(random.choice(("\n", "\n", "\n", "&nbsp;", "=20")), unknown, True)
         example = [*example[:at], filler, *example[at:]]
     elif draw < 0.30:
         example = [token for token in example if token.form != "\n"]
@@ -33,7 +36,7 @@ def _mistyped(token: LabelledToken, random: Random) -> LabelledToken:
     at = random.randrange(1, len(form) - 1)
     one, other = form[at], form[at + 1]
     typed = random.choice((other, one + one + other, other + one))
-    return LabelledToken(form[:at] + typed + form[at + 2 :], token.targets)
+    return token._replace(form=form[:at] + typed + form[at + 2 :])
 
 
 def _glue(example: Example, random: Random) -> Example:
@@ -49,35 +52,35 @@ def _glue(example: Example, random: Random) -> Example:
 
 
 def _without_punctuation(example: Example) -> Example:
-    """Keep letters and full stops, so that "Obama's" becomes "Obamas"."""
+    """Keep words, numbers and full stops, so that "Obama's" becomes "Obamas"."""
     kept: Example = []
     follows_apostrophe = False
     for token in example:
         if follows_apostrophe and kept and token.form in ("s", "t", "ll", "re", "ve", "m"):
-            kept[-1] = LabelledToken(kept[-1].form + token.form, kept[-1].targets)
-        elif token.form[0].isalpha() or token.form == ".":
-            kept.append(token)
+            kept[-1] = kept[-1]._replace(form=kept[-1].form + token.form)
+        elif token.form[0].isalnum() or token.form == ".":
+            kept.append(token._replace(is_joined=token.form == "."))
         follows_apostrophe = token.form in "'’"
     return kept
 
 
 def _recase(example: Example, random: Random, *, is_stripped: bool) -> Example:
+    def changed(change: Callable[[str], str]) -> Example:
+        return [
+            LabelledToken(change(form), targets, is_joined) for form, targets, is_joined in example
+        ]
+
     draw = random.random()
     if draw < 0.19 or is_stripped:
-        return [LabelledToken(form.lower(), targets) for form, targets in example]
+        return changed(str.lower)
     if draw < 0.30:
-        return [LabelledToken(form.upper(), targets) for form, targets in example]
+        return changed(str.upper)
     if draw < 0.33:
-        return [LabelledToken(form[0].upper() + form[1:], targets) for form, targets in example]
+        return changed(lambda form: form[0].upper() + form[1:])
     if draw < 0.35:
-        return [
-            *example[:1],
-            *(LabelledToken(form.lower(), targets) for form, targets in example[1:]),
-        ]
+        return example[:1] + changed(str.lower)[1:]
     if draw < 0.39:
         # Only what was capitalised changes, or capitals alone would give the names away.
         change = random.choice((str.upper, str.upper, str.lower))
-        return [
-            LabelledToken(change(t.form), t.targets) if t.form.istitle() else t for t in example
-        ]
+        return changed(lambda form: change(form) if form.istitle() else form)
     return example

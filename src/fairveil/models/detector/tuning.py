@@ -11,7 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModelForTokenClassification
 
-from fairveil.detect.cascade import foreign_tokens, passages
+from fairveil.detect.cascade import passages
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagging import tag_texts
 from fairveil.detect.transformer.checkpoint import Checkpoint, load_tokenizer
@@ -93,7 +93,7 @@ def _rows(
     tagged = tag_texts([example.text for example in labelled], tagger)
     filled = [(e, t) for e, t in zip(labelled, tagged.texts, strict=True) if len(t)]
     runs = [(start, stop) for start, stop in pairwise(tagged.batch.bounds) if start < stop]
-    split = split_into_pieces(tokenizer, passages(tagged, runs, foreign_tokens(tagged)))
+    split = split_into_pieces(tokenizer, passages(tagged, runs))
     before, after = special_ids(tokenizer)
     for (example, tokens), pieces in zip(filled, split, strict=True):
         tags = np.zeros(len(tokens), np.int64)

@@ -1,22 +1,24 @@
 """Postal addresses. A stand-in has other numbers and names, among the same common words."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from fairveil.kinds.address.finding import find, find_unspaced, find_without_number
-from fairveil.kinds.address.tokens import BRITISH, CANADIAN
-from fairveil.kinds.common.spelling import overwrite, plain
+from fairveil.kinds.common.passage import BLANK, Passage
+from fairveil.kinds.common.spelling import compact, overwrite, plain
 from fairveil.kinds.common.vocabulary import UNSPACED, by_language, pattern, spellings
 from fairveil.kinds.dates import month_numbers
-from fairveil.kinds.kind import KeyedRandom, Kind, Request, Search
+from fairveil.kinds.kind import KeyedRandom, Kind, Request, Search, same_layout
 from fairveil.text.casing import casing_of, recase
-from fairveil.text.spans import ADDRESS
+from fairveil.text.spans import ADDRESS, Span
 from fairveil.text.words import fold
 
+_BRITISH = r"[A-PR-UWYZ][A-HK-Y]?[0-9][0-9A-Z]? {0,2}[0-9][ABD-HJLNP-UW-Z]{2}(?![a-z0-9])"
+_CANADIAN = r"[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9]\b"
 _UNSPACED_COMMON = "<<address.unspaced_areas address.unspaced_streets address.unspaced_units>>"
 _PIECE = pattern(
-    rf"(?P<postcode>\b(?i:{BRITISH}|{CANADIAN}))"
+    rf"(?P<postcode>\b(?i:{_BRITISH}|{_CANADIAN}))"
     r"|(?P<number>\d+)(?P<ordinal>(?i:st|nd|rd|th|er|[eè]re|[eè]me|e)\b)?"
     rf"|(?P<common>(?=[{UNSPACED}]){_UNSPACED_COMMON})"
     rf"|(?P<elision>\b[dlDL]['’](?=\w))?(?P<word>(?:[^\W\d_{UNSPACED}][\u0300-\u036f]*)+"
@@ -31,6 +33,10 @@ _POSTCODE_LETTERS = "ABEGHNPRST"
 _DUTCH_LETTERS = pattern(r"(?<=, [0-9]{4} |.\n[0-9]{4} )[A-Z]{2} +[A-Z'][a-z-]")
 _BEFORE_NAME = pattern(r"(?:(the)|([a-z-]+)\.?(?: (?:de|du|des|la|le|les|aux)){0,2}) \Z")
 _BEFORE_POSTCODE = pattern(r"\)?[ ,]{1,3}(?:[0-9]{5}(?! \w)|[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9])")
+_CELL_PIECE = pattern(rf"[^\W_](?:[^{BLANK}]*[^\W_])?")
+_LONGEST_CELL = 240
+# A postcode that was spelled aloud: "l s 6 2 q t".
+_SPELLED = pattern(r"(?<!\S)[A-Za-z],? [A-Za-z](?![^ ,])")
 _LAST = ("address.streets_last", "address.doubtful_last", "address.buildings_last")
 _FIRST = ("address.streets_first", "address.doubtful_first", "address.buildings_first")
 # The order matters where two lists expand one abbreviation.
@@ -57,6 +63,14 @@ class _Common(NamedTuple):
     only_first: frozenset[str]
 
 
+def _find_in_cell(passage: Passage) -> Iterator[Span]:
+    text = passage.text
+    if passage.label.is_question or len(text) > _LONGEST_CELL or "@" in passage.source:
+        return
+    if compact(text).lower() not in {word.replace("_", "") for word in spellings("values.missing")}:
+        yield from (Span(*piece.span(), ADDRESS, 0.9) for piece in _CELL_PIECE.finditer(text))
+
+
 def _normalize(written: str, regions: tuple[str, ...]) -> str:
     structure = _common().structure
     return "".join(
@@ -66,6 +80,8 @@ def _normalize(written: str, regions: tuple[str, ...]) -> str:
 
 def _stand_in(request: Request) -> str:
     """Each piece is drawn apart, so that a street reads the same with and without its town."""
+    if _SPELLED.search(request.written) and not re.search(r"[A-Z][a-z]{2}", request.written):
+        return same_layout(request)
     # Other numbers would make no date of "place du 8 Mai 1945", so it is named like any street.
     written = _DATE_NAME.sub(lambda date: date[fold(date[1]) in month_numbers()], request.written)
     pieces = list(_PIECE.finditer(written))
@@ -185,11 +201,7 @@ KIND = Kind(
     name=ADDRESS,
     summary="Postal addresses, from the flat and street to the postcode and town",
     priority=35,
-    searches=(
-        Search(find_unspaced, words=("address.unspaced_units", "address.unspaced_areas")),
-        Search(find, digits=1),
-        Search(find_without_number, words=(ADDRESS, "address.lines")),
-    ),
+    searches=(Search(_find_in_cell, words=(ADDRESS,)),),
     normalize=_normalize,
     stand_in=_stand_in,
     is_number=True,

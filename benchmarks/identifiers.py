@@ -1,7 +1,7 @@
 """How many identifiers other than names are covered whole, and how many other words are spared.
 
-python benchmarks/kinds_labelled.py DATA                        # the held-out parts
-python benchmarks/kinds_labelled.py DATA --tuning --mistakes    # the parts to mend against
+python benchmarks/identifiers.py DATA                        # what no model or rule has seen
+python benchmarks/identifiers.py DATA --tuning --mistakes    # the sets to mend against
 
 Any of the default kinds may cover an identifier, as a reader of the output would not mind which.
 """
@@ -18,29 +18,40 @@ from peers import privacy_filter
 
 from fairveil.run.scanner import Scanner
 
-# Each set's labels for what the default kinds should remove. Words under its other labels, such as
-# names, towns and dates, count neither way.
-SETS = {
-    "presidio-synth": """STREET_ADDRESS ZIP_CODE CREDIT_CARD PHONE_NUMBER EMAIL_ADDRESS IBAN_CODE
-        US_SSN US_DRIVER_LICENSE""",
-    "meddocan": """CALLE CORREO_ELECTRONICO NUMERO_TELEFONO NUMERO_FAX ID_SUJETO_ASISTENCIA
-        ID_ASEGURAMIENTO ID_CONTACTO_ASISTENCIAL ID_TITULACION_PERSONAL_SANITARIO""",
-    "eds-pseudo": "ADRESSE ADDRESSE ZIP TEL MAIL DATE_NAISSANCE SECU IPP NDA",
-    "sgd": "ADDRESS PHONE",
-    "multidogo": "ADDRESS ZIP PHONE CARD SSN ACCOUNT PASSWORD",
-    # It has no tuning part, and fairveil has no Polish words.
-    "pl-pii-bench": """PESEL NIP DOWOD PASSPORT DRIVING_LICENSE IBAN PAYMENT_CARD EMAIL PHONE POSTAL
-        DOB""",
+# Each file's labels for what the default kinds should remove. Words under its other labels, such as
+# names, towns and dates, count neither way. Training read nothing from these corpora.
+UNSEEN = {
+    "openrisk/train": """PHONE SSN EMAIL DATE_DOB DOB ADDRESS MRN CREDIT_CARD ACCOUNT LICENSE VIN
+        PASSPORT IBAN MAC""",
+    "openrisk/lookalikes": "",
+    "star-bank/train": "PIN ACCOUNT DOB SECURITY_ANSWER",
+    "confide-ru/test": "ID EMAIL PHONE",
+    "pl-pii-bench/dev": """PESEL NIP DOWOD PASSPORT DRIVING_LICENSE IBAN PAYMENT_CARD EMAIL PHONE
+        POSTAL DOB""",
 }
-_TUNING_WORDS = 40_000
+# Training read the other parts of these.
+TUNING = {
+    "presidio-synth/dev": """STREET_ADDRESS ZIP_CODE CREDIT_CARD PHONE_NUMBER EMAIL_ADDRESS
+        IBAN_CODE US_SSN US_DRIVER_LICENSE""",
+    "meddocan/dev": """CALLE CORREO_ELECTRONICO NUMERO_TELEFONO NUMERO_FAX ID_SUJETO_ASISTENCIA
+        ID_ASEGURAMIENTO ID_CONTACTO_ASISTENCIAL ID_TITULACION_PERSONAL_SANITARIO""",
+    "eds-pseudo/dev": "ADRESSE ADDRESSE ZIP TEL MAIL DATE_NAISSANCE SECU IPP NDA",
+    "sgd/dev": "ADDRESS PHONE",
+    "multidogo/dev": "ADDRESS ZIP PHONE CARD SSN ACCOUNT USERNAME PASSWORD",
+    "tau-bench-chats/dev": "USER_ID CARD_LAST4 ZIP DOB EMAIL ADDRESS PAYMENT_ID",
+    "capid/dev": "CODE",
+    "crosswoz/dev": "PHONE ADDRESS",
+}
 
 
-def read_rows(path: Path, most_words: float) -> Iterator[dict]:
+def read_rows(path: Path, most_words: float) -> list[dict]:
+    """Return rows from all over the file, of about ``most_words`` together."""
     with gzip.open(path, "rt", encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            if (most_words := most_words - len(row["text"].split())) < 0:
-                return
-            yield row
+        rows = list(map(json.loads, lines))
+    for row in rows:
+        row.setdefault("entities", [list(span.values()) for span in row.get("spans", ())])
+    words = sum(len(re.findall(r"[一-鿿]|[^\s一-鿿]+", row["text"])) for row in rows)
+    return rows[:: 1 + int(words / most_words)]
 
 
 def judge(rows: list[dict], labels: list[str], find: Callable) -> Iterator[tuple[str, str]]:
@@ -68,13 +79,11 @@ def _show(text: str, left: str, start: int, end: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tuning", action="store_true", help="read the train parts")
+    parser.add_argument("--tuning", action="store_true", help="read the development sets")
     parser.add_argument("--mistakes", action="store_true", help="list them too")
     parser.add_argument("--detector", default="balanced", help="or the peer, privacy-filter")
-    parser.add_argument("--words", type=float, help="read only so many of each set")
+    parser.add_argument("--words", type=float, default=1e9, help="sample so many of each set")
     arguments = parser.parse_args()
-    part, most_words = ("train", _TUNING_WORDS) if arguments.tuning else ("dev", float("inf"))
-    most_words = arguments.words or most_words
     is_peer = arguments.detector == "privacy-filter"
     find = (
         privacy_filter()
@@ -82,13 +91,13 @@ def main() -> None:
         else Scanner.of(detector=arguments.detector).finder.find_in_texts
     )
     print("| Set | Identifiers | Covered whole | Other words spared |\n|---|---|---|---|")
-    for name, labels in SETS.items():
-        if not (path := arguments.data / name / f"{part}.jsonl.gz").exists():
-            continue
-        verdicts = list(judge(list(read_rows(path, most_words)), labels.split(), find))
+    for name, labels in (TUNING if arguments.tuning else UNSEEN).items():
+        rows = read_rows(arguments.data / f"{name}.jsonl.gz", arguments.words)
+        verdicts = list(judge(rows, labels.split(), find))
         n = Counter(verdict for verdict, _ in verdicts)
         total, spared = n["whole"] + n["leaked"], n["spared"] / (n["spared"] + n["lost"])
-        print(f"| {name} | {total:,} | {n['whole'] / total:.3f} | {spared:.3f} |")
+        whole = f"{n['whole'] / total:.3f}" if total else ""
+        print(f"| {name} | {total:,} | {whole} | {spared:.3f} |", flush=True)
         for verdict, context in verdicts if arguments.mistakes else ():
             if context:
                 print(verdict, context)
