@@ -10,8 +10,10 @@ from fairveil.io.source import open_source
 from fairveil.io.storage import decoding
 
 TEXTS = st.text(max_size=8).map(lambda text: "x" + text)
+# Longer numbers are scanned, as test_typed_values.py shows.
+NUMBERS = st.integers(max_value=999_999) | st.floats(max_value=999_999, allow_nan=False)
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXTS,
+    st.none() | st.booleans() | NUMBERS | TEXTS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),
     max_leaves=10,
 )

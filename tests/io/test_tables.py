@@ -50,7 +50,7 @@ def test_the_format_is_told_by_content(rewrite, content, first):
 def test_a_given_format_beats_the_extension(rewrite):
     assert rewrite("a.txt", TABLE, format="csv").cells == [{"text": "Maria"}]
     with pytest.raises(FairveilError, match="choose from"):
-        rewrite("a.txt", TABLE, format="xml")
+        rewrite("a.txt", TABLE, format="avro")
 
 
 def test_gzip_is_read_by_content_and_written_by_name(rewrite):
