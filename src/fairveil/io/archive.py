@@ -94,7 +94,7 @@ class Archive:
                 "in one part: split it"
             )
         with suppress(etree.LxmlError):
-            root = etree.fromstring(data, etree.XMLParser(**_SAFE_XML))
+            root: Element = etree.fromstring(data, etree.XMLParser(**_SAFE_XML))
             if not root.getroottree().docinfo.doctype:
                 return root
         raise self.damaged("is damaged, cut short or nested too deeply")

@@ -51,7 +51,7 @@ def damaged(rng, data, zipped):
 
 
 def check(rewrite, zipped, name, data):
-    rng = random.Random(name)
+    rng = random.Random(f"{name}{ROUNDS}")
     for _ in range(ROUNDS):
         with suppress(FairveilError):
             output = name.replace(".msg", ".eml")

@@ -124,6 +124,15 @@ def test_a_tables_headings_label_its_cells(treat, is_form):
     assert turned(cells(result.restored())) == rows
 
 
+def test_a_forms_name_and_key_go_and_its_printed_labels_stay(treat):
+    rows = [["Name", "Will Power"], ["Employee ID", "E-44821"], ["Department", "Finance"]]
+    new = cells(treat("a.docx", table_of(rows)).path)
+    assert [label for label, _ in new] == [label for label, _ in rows]
+    assert [row for row in new if row in rows] == rows[2:]
+    blank = [["First Name\n ", "Last Name\n ", "Age\n "], ["Address\n ", "City\n ", "Telephone\n "]]
+    assert cells(treat("a.docx", table_of(blank)).path) == blank
+
+
 def test_what_spans_paragraphs_is_replaced_and_they_stay_apart(treat):
     document = docx.Document()
     for line in (lines := ["Write to", "secret", "line two", "soon."]):

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import BinaryIO
 from zipfile import ZipInfo
 
@@ -24,15 +25,15 @@ _LARGEST_JOINED = 1 << 18
 
 @dataclass(slots=True)
 class _MemberDocuments(Document):
-    """Some documents of the member numbered ``index``, as one. A vault keeps only their values."""
+    """Some documents of a member, as one. A vault keeps only their values."""
 
-    index: int
+    member: Member
     own: list[Document]
 
     @classmethod
-    def of(cls, index: int, own: list[Document]) -> "_MemberDocuments":
+    def of(cls, member: Member, own: list[Document]) -> "_MemberDocuments":
         segments = [segment for document in own for segment in document.segments]
-        return cls(segments, index, own, group=own[0].group if len(own) == 1 else None)
+        return cls(segments, member, own, group=own[0].group if len(own) == 1 else None)
 
     def size(self) -> int:
         return sum(document.size() for document in self.own)
@@ -41,7 +42,7 @@ class _MemberDocuments(Document):
         return self.own[0].layout() if self.own else {}
 
     def as_stored(self, layout: Layout, columns: Iterable[str]) -> Document:
-        return self.of(self.index, [self.own[0].as_stored(layout, ())]) if layout else self
+        return self.of(self.member, [self.own[0].as_stored(layout, ())]) if layout else self
 
     def fitted(self, edits: Edits) -> Edits:
         return [own for document, some in self.split(edits) for own in document.fitted(some)]
@@ -62,8 +63,6 @@ class ZipReader(Reader):
         if not _DOCUMENTS.isdisjoint(archive.parts):
             raise archive.error("is a document that we cannot read: save it as .docx or .xlsx")
         self._entries: list[tuple[ZipInfo, Layout]] = []
-        self.opened: dict[int, Member] = {}
-        """The members that are being read, until they have been written."""
         self._done = 0
         budget = source.budget or Budget(max(UNPACKED_SIZE, UNPACKED_RATIO * archive.stored))
         stored = iter(columns.layout.get("members", ()))
@@ -83,19 +82,21 @@ class ZipReader(Reader):
         return {"members": [layout for _, layout in self._entries]}
 
     def documents(self) -> Iterator[Document]:
-        for index, (entry, layout) in enumerate(self._entries):
+        for entry, layout in self._entries:
             # The first reading has shown that all of it fits its budget.
-            self.opened[index], documents, inner = self._open(entry, layout, Budget(1 << 62))
-            reader, self._done = self.opened[index].reader, index
+            member, documents, inner = self._open(entry, layout, Budget(1 << 62))
             # What is one document has one stand-in for each person. A large one must stream.
-            if reader.group and entry.file_size < _LARGEST_JOINED:
-                yield _MemberDocuments.of(index, list(documents))
-            else:
-                yield from (_MemberDocuments.of(index, [document]) for document in documents)
+            is_joined = member.reader.group and entry.file_size < _LARGEST_JOINED
+            # Even a table without rows gives a document, by which its writer learns of it.
+            yield _MemberDocuments.of(
+                member, list(documents if is_joined else islice(documents, 1))
+            )
+            yield from (_MemberDocuments.of(member, [document]) for document in documents)
             # Counts are added up, and other notices are given once.
             notices = self._columns.notices
             notices += [each for each in inner.notices if each[-2].isdigit() or each not in notices]
             self._source.left_out += inner.left_out
+            self._done += 1
 
     def progress(self) -> float | None:
         return self._done / max(1, len(self._entries))
@@ -104,7 +105,7 @@ class ZipReader(Reader):
         # Windows would follow a backslash, or a drive's letter, out of the folder.
         paths = [entry.filename.replace("\\", "/").replace(":", "_") for entry, _ in self._entries]
         names = self._columns.names.written_paths(output_paths(paths))
-        return _ZipWriter(self.opened, names, stream)
+        return _ZipWriter(iter(names), stream)
 
     def _open(
         self, entry: ZipInfo, layout: Layout, budget: Budget
@@ -128,28 +129,22 @@ class ZipReader(Reader):
 
 
 class _ZipWriter:
-    def __init__(self, members: dict[int, Member], names: list[str], stream: BinaryIO) -> None:
-        self._members, self._names, self._archive = members, names, ArchiveWriter(stream)
-        self._index, self._stack = -1, ExitStack()
+    def __init__(self, names: Iterator[str], stream: BinaryIO) -> None:
+        self._names, self._archive, self._stack = names, ArchiveWriter(stream), ExitStack()
+        self._member: Member | None = None
 
     def write(self, document: Document, edits: Edits) -> None:
         assert isinstance(document, _MemberDocuments)
-        self._advance_to(document.index)
+        if document.member is not self._member:
+            self._stack.close()
+            self._member, stream = document.member, self._archive.begin(next(self._names))
+            self._writer = self._stack.enter_context(document.member.writing(stream))
         for own, some in document.split(edits):
             self._writer.write(own, some)
 
     def close(self, *, complete: bool) -> None:
         if complete:
-            self._advance_to(len(self._names) - 1)
             self._stack.close()
         else:
             self._stack.__exit__(RuntimeError, RuntimeError(), None)
         self._archive.close(complete=complete)
-
-    def _advance_to(self, index: int) -> None:
-        """A member without documents, such as a table without rows, is written too."""
-        while self._index < index:
-            self._stack.close()
-            self._index += 1
-            stream = self._archive.begin(self._names[self._index])
-            self._writer = self._stack.enter_context(self._members.pop(self._index).writing(stream))

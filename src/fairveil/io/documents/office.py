@@ -7,19 +7,23 @@ from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
 
 from fairveil.io.archive import Archive, ArchiveWriter, Element, links_part, name_of_tag, remove
-from fairveil.io.columns.labels import beside, is_all_label
+from fairveil.io.columns.label_words import LONGEST_LABEL
+from fairveil.io.columns.labels import beside, column_content, is_all_label, is_name_word
 from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.compound import Build, Collector, CompoundReader, Value, inner_input
 from fairveil.io.csv.header import DEEPEST_HEADER, find_header, is_familiar_heading
 from fairveil.io.csv.rows import Row
-from fairveil.text.document import NameRole, Segment
+from fairveil.text.document import Label, NameRole, Segment
 from fairveil.text.source_map import JoinedText
+from fairveil.text.spans import PERSON, PERSON_KEY
 
 _TYPES = "[content_types].xml"
 # One faint pixel stands in for a removed picture, since not every program opens an empty frame.
@@ -192,9 +196,7 @@ class _Runs:
     gap: str = ""
     is_hidden: bool = False
 
-    def append(self, element: Element) -> None:
-        style = next(element.itersiblings("{*}rPr", preceding=True), None)
-        is_hidden = style is not None and any(True for _ in style.iterchildren("{*}vanish"))
+    def append(self, element: Element, *, is_hidden: bool = False) -> None:
         if self.elements:
             self.gaps.append(self.gap or " " * (is_hidden != self.is_hidden))
         self.elements.append(element)
@@ -216,7 +218,10 @@ class _PartReader:
         # XML of the user's own may have data in any attribute.
         is_data = not re.search("microsoft|openxmlformats|oclc|^xml$", str(root.tag))
         for element in root.iter("{*}*"):
-            self._read_values(element, name_of_tag(element), is_data)
+            tag = str(element.tag)
+            has_text = (element.text and not tag.endswith("}t")) or element.tail
+            if is_data or has_text or not _is_formatting(tag, *element.keys()):
+                self._read_values(element, name_of_tag(element), is_data)
         blocks = self._blocks(root)
         for number, table in enumerate(root.iter("{*}tbl"), 1):
             self._read_table(table, f"{self._column}.table{number}", blocks)
@@ -293,10 +298,12 @@ class _PartReader:
         keys: dict[Element | None, tuple[Element | None, int]] = {None: (None, 0)}
         names = ("p", "fldChar", *_RUN_TEXT.pattern.split("|"), *_GAPS)
         fields = 0
+        hidden = {run for mark in root.iter("{*}vanish") for run in islice(mark.iterancestors(), 2)}
+        deleted = {each for change in root.iter("{*}del", "{*}moveFrom") for each in change.iter()}
         for element in root.iter(*(f"{{*}}{name}" for name in names)):
             tag, parent = name_of_tag(element), element.getparent()
             key = keys[next(element.iterancestors("{*}p"), None)]
-            is_deleted = next(element.iterancestors("{*}del", "{*}moveFrom"), None) is not None
+            is_deleted = element in deleted
             if tag == "p":
                 # A cell's paragraphs may stand in a text body or a content control.
                 box = next(element.iterancestors("{*}tc", "{*}txbxContent", "{*}body"), parent)
@@ -313,7 +320,7 @@ class _PartReader:
                 if parent is not None and name_of_tag(parent) in ("r", "p"):
                     blocks[*key, ".deleted" * is_deleted].gap += _GAPS[tag]
             else:
-                blocks[*key, ".deleted" * is_deleted].append(element)
+                blocks[*key, ".deleted" * is_deleted].append(element, is_hidden=parent in hidden)
                 if key[0] is None or not is_deleted:
                     blocks[*key, ".deleted" * (key[0] is not None)].gap = "\n"
         return blocks
@@ -346,11 +353,15 @@ class _PartReader:
                 segment, first_line = found.get(at, Segment(name, text)), text.partition("\n")[0]
                 if number == line:
                     segment = Segment(name, text, is_label=at in familiar or is_all_label(text))
+                elif "\n" in text and is_familiar_heading(text.strip()):
+                    segment = Segment(name, text, is_label=True)
                 elif not familiar and ("\n" in before or is_all_label(first_line)):
                     # In a printed form, each cell has a label of its own, with its value below.
                     segment = Segment(name, text, is_label=is_all_label(text.strip()))
-                elif number > line >= 0 and "\n" not in text:
-                    segment = beside(headings.get(at, ""), segment)
+                elif "\n" not in text:
+                    is_left = not number > line >= 0
+                    label = before if is_left else headings.get(at, "")
+                    segment = _under(label, segment, is_left=is_left)
                 before = text if text.strip() else before
                 is_wanted = at in found or (segment.label.is_identifier and len(text) > 2)
                 segment = replace(segment, column=f"{column}.{name}")
@@ -373,6 +384,26 @@ class _PartReader:
                         element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
         self._updates.append(update)
+
+
+@lru_cache(maxsize=4096)
+def _is_formatting(tag: str, *keys: str) -> bool:
+    """Tell whether an empty element is one of Word's that hold no text, as nearly all do."""
+    wheres = [f"{tag.rpartition('}')[2]}@{key.rpartition('}')[2]}" for key in keys]
+    is_read = any(_PEOPLE.fullmatch(each) or _TEXT_ATTRIBUTES.fullmatch(each) for each in wheres)
+    return "/wordprocessingml/" in tag and not (is_read or tag.endswith(("}name", "}aliases")))
+
+
+def _under(label: str, segment: Segment, *, is_left: bool) -> Segment:
+    """Label a cell by its heading, or by the cell to its left where `RowLabels` does not."""
+    label = label.strip(" :：")
+    if is_name_word(label):
+        return replace(segment, label=Label((PERSON,)))
+    if column_content(label[:LONGEST_LABEL]) == PERSON_KEY and re.fullmatch(
+        r"\S*\d\S*", segment.text
+    ):
+        return replace(segment, label=Label((PERSON_KEY,), is_whole=True))
+    return segment if is_left else beside(label, segment)
 
 
 def _header(texts: list[list[str]]) -> tuple[int, list[int]]:

@@ -70,7 +70,8 @@ class _Item:
     def _body(self) -> bytes:
         text, html = self._text(0x1000), self._text(0x1013, self._numbers.get(0x3FDE))
         if not (text or html) and (rtf := self._bytes(0x1009)):
-            text = rtf_to_text(compressed_rtf.decompress(rtf).decode("latin-1"), errors="replace")
+            source = compressed_rtf.decompress(rtf).decode("latin-1")
+            text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
         parts = []
         for kind, body in {"plain": text, "html": html}.items():
             if body or (kind == "plain" and not html):

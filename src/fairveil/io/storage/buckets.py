@@ -19,7 +19,8 @@ class BucketPath(S3Path):
         return object.__new__(cls)
 
     def __init__(self, *segments: Any, **options: Any) -> None:
-        super().__init__(*segments, **options | {"chain_parser": _UNCHAINED})
+        options["chain_parser"] = _UNCHAINED
+        super().__init__(*segments, **options)
 
     def glob(self, pattern: Any, **options: Any) -> Iterator[Self]:
         entries = self.iterdir() if self.is_dir() else ()
