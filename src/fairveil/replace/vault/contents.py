@@ -162,7 +162,8 @@ def open_vault(path: Place, key: Key) -> Iterator[Vault]:
         # The names and the hashes are known last, and needed first.
         heading = dict(ChainMap(*lines("selection", "names", "sha256")))
         options = {name: _tuples(value) for name, value in heading["selection"].items()}
-        selection = Selection(**options | {"every_value": True}, originals=heading.get("names", {}))
+        options["every_value"] = True
+        selection = Selection(**options, originals=heading.get("names", {}))
         files, hashes = heading.get("files", 1), heading.get("sha256", {})
         yield Vault(selection, heading["layout"], heading["name"], files, lines("values"), hashes)
 
