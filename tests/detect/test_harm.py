@@ -1,6 +1,7 @@
 """What names nobody comes out as it went in, and what hides among it still goes."""
 
 import random
+import re
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
@@ -149,3 +150,16 @@ def test_a_pin_goes_at_the_end_of_the_sentence_that_speaks_of_it():
     texts = ["I think I remember my PIN now, try 1596.", "I have had my PIN since 2019."]
     result = fairveil.deidentify(texts, kinds="secret", strategy="token")
     assert result == ["I think I remember my PIN now, try ENTSECRET.", texts[1]]
+
+
+def test_in_code_and_logs_a_code_needs_a_label():
+    kept = [
+        "081110 211410 14947 INFO dfs.DataNode: block 77310294 of 4418203957 bytes",
+        ">>> pet\n<turtle.Turtle object at 0x0187D810>",
+        "info = CodecInfo(\n    name='cp1255',\n)",
+    ]
+    assert fairveil.deidentify(kept, strategy="token") == kept
+    logged = (
+        "12:03:31.207 ERROR billing: no funds in account 44712345 at 12 Mill Lane, Leeds LS6 2QT"
+    )
+    assert not re.search("44712345|Mill", fairveil.deidentify(logged, strategy="token"))

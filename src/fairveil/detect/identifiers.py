@@ -13,13 +13,14 @@ from fairveil.detect.entity_types import IDENTIFIER, IDENTIFIER_TYPES
 from fairveil.detect.resolver import outside
 from fairveil.detect.tagging import Scores, TaggedBatch
 from fairveil.io.columns.label_words import label_words, meanings_of
+from fairveil.io.columns.labels import classify
 from fairveil.io.columns.places import place_of, telling_keys
 from fairveil.kinds.dates import UNIX_TIME, date_pattern
 from fairveil.kinds.kind import DOUBTFUL
 from fairveil.kinds.secret import may_be_secret, names_a_secret
 from fairveil.kinds.username import is_someone
 from fairveil.text import spans
-from fairveil.text.code import machine_tokens
+from fairveil.text.code import Code, machine_tokens
 from fairveil.text.document import OTHER, Segment
 from fairveil.text.spans import ADDRESS, BIRTH_DATE, EMAIL, PHONE, SECRET, USERNAME, Span
 from fairveil.text.words import Tokens, is_character
@@ -52,6 +53,13 @@ _CONNECTORS = frozenset("-_./")
 _CLOSING = frozenset(".,;:?)]}>\"'`»”’。，")
 _OPENING = frozenset("([{<\"'`«“‘:=：")
 _FEWEST_CHARACTERS = 3
+_LABEL_REACH = 40
+# What only a program writes: a process with its number, parts of a second, a Unix time among other
+# fields, a memory address, a scope, a prompt or a level.
+_LOG = re.compile(
+    r"\w\[\d+\]|\d:\d\d?:\d\d?[.,:]\d|\b1[01567]\d{8} \d|\b0x[\da-f]{4}|\w::\w|>>> "
+    r"|\b(?:INFO|WARN|ERROR|DEBUG|FATAL)\b"
+)
 _NEVER_SHORT = (PHONE, spans.DEVICE_ID)
 _ONE_WORD = re.compile(r"\s*[!-~]+\s*")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?|\S+(?: [a-z]+){1,2}")
@@ -102,7 +110,11 @@ def add_identifiers(
         ]:
             first, stop = bisect_right(starts, span.start) - 1, bisect_left(starts, span.end)
             score = scores[IDENTIFIER][shift + max(first, 0) : shift + stop].max(initial=0)
-            if score < _POSSIBLE or _is_other_number(segments[number]):
+            segment, code = segments[number], tagged.code[number]
+            is_other = _is_other_number(segment) or _is_technical(
+                segment, code, span.start, span.end
+            )
+            if score < _POSSIBLE or is_other:
                 own.remove(span)
     for number, found in groupby(_find(tagged, scores, segments, threshold), key=itemgetter(0)):
         text = segments[number].text
@@ -150,8 +162,31 @@ def _find(
             score = float(any_kind[start + first : start + last].max())
             needed = _needed(segments[number], kind, threshold, has_lead=number in tagged.leads)
             begin, end = _whole(tokens, offset + first, offset + last, kind)
-            if score > needed and _is_possible(tokens.text, begin, end, kind, score):
+            # A postal address or a birth date shows what it is, even in a log.
+            is_plain = kind in (ADDRESS, BIRTH_DATE) and score > _SURE
+            code = tagged.code[number]
+            is_unfounded = not is_plain and _is_technical(segments[number], code, begin, end)
+            if (
+                score > needed
+                and not is_unfounded
+                and _is_possible(tokens.text, begin, end, kind, score)
+            ):
                 yield number, Span(begin, end, kind, round(score, 4))
+
+
+def _is_technical(segment: Segment, code: Code, start: int, end: int) -> bool:
+    """Code and logs are full of codes, so there a value needs a label that we know before it."""
+    text = segment.text
+    if segment.label.is_identifier:
+        return False
+    line = bisect_right(code.lines, start, key=itemgetter(0)) - 1
+    first = max(text.rfind("\n", 0, start) + 1, start - _LONGEST_LEAD)
+    is_code = line >= 0 and start < code.lines[line][1]
+    if not (is_code or _LOG.search(text[first : end + _LONGEST_CELL].partition("\n")[0])):
+        return False
+    words = re.findall(r"[^\W\d_]+", text[max(first, start - _LABEL_REACH) : start])[-4:]
+    endings = (" ".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3))
+    return not any(classify(each).is_identifier for each in endings)
 
 
 def _needed(segment: Segment, kind: str, threshold: float, *, has_lead: bool) -> float:
@@ -227,6 +262,8 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
 def _is_possible(text: str, start: int, end: int, kind: str, score: float) -> bool:
     written = text[start:end]
     if sum(map(str.isalnum, written)) < _FEWEST_CHARACTERS + 2 * (kind in _NEVER_SHORT):
+        return False
+    if kind == PHONE and "_" in written:
         return False
     if kind == EMAIL:
         # An address with its @ has a syntax, so the rules know better.
