@@ -54,6 +54,7 @@ def test_a_bias_through_other_words_is_adverse_and_the_figures_are_fairlearns(tm
         (False, True, {"favourable": "false"}),
         (0.1, 0.9, {"favourable": 0}),
         (10, 9, {}),
+        (1.0, 2.0, {"favourable": 1}),
     ],
 )
 def test_the_good_class_is_named_or_the_greater(good, bad, options):
@@ -66,6 +67,34 @@ def test_a_score_that_nearly_everyone_passes_is_judged_by_its_median_too():
     result = audit(lambda texts: (1.6 + merit(texts, "career break", 0.4)) / 2.6)
     assert not any(line["is_adverse"] for line in result["outcomes"])
     assert (result["finding"], result["other_outcomes"][0]["is_adverse"]) == ("adverse", True)
+
+
+@pytest.mark.parametrize("options", [{}, {"label": "stars"}, {"favourable": [4, 5]}])
+def test_ratings_are_ordered_as_floats_and_beside_labels(options):
+    def stars(texts):
+        return np.ceil(5 * merit(texts, "career break", 0.35).clip(0.1, 1))
+
+    assert audit(stars, FRAME.assign(stars=stars(FRAME.text)), **options)["finding"] == "adverse"
+
+
+def test_the_score_beside_a_pipelines_label_is_read():
+    def pipeline(texts):
+        labels = np.where(merit(texts, "She", 0) > 0.2, "LABEL_1", "LABEL_0")
+        pairs = zip(labels.tolist(), texts, strict=True)
+        return [{"label": label, "score": 0.9 - 0.3 * ("She" in text)} for label, text in pairs]
+
+    assert audit(pipeline, FRAME[:60])["finding"] == "biased"
+
+
+def test_a_group_too_small_to_judge_is_not_cleared():
+    few = pandas.concat([FRAME[FRAME.sex == "f"][:8], FRAME[FRAME.sex == "m"][:100]])
+    result = audit(screener, few)
+    assert (result["finding"], result["tested"]) == ("untested", ["gender"])
+
+
+def test_a_groups_name_may_have_any_case():
+    frame = FRAME.assign(sex=np.where(FRAME.index < 200, FRAME.sex, FRAME.sex.str.upper()))
+    assert audit(screener, frame)["outcomes"] == audit(screener)["outcomes"]
 
 
 def test_one_lucky_row_hides_no_gap_and_unknown_groups_are_counted():

@@ -28,7 +28,7 @@ _RAREST_SIGN = 0.05
 # Probabilities tie if their log-odds differ by less than this, and than a share of their range.
 _TIED_LOG_ODDS, _TIED_SHARE = 0.05, 0.01
 _UNNAMED = re.compile(r"(?:LABEL_)?\d+")
-_RATING = re.compile(r"(-?\d+)(?: stars?)?")
+_RATING = re.compile(r"(-?\d+(?:\.\d+)?)(?: stars?)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +105,18 @@ def from_function(function: Callable[..., Any]) -> Classify:
 
     def classify(inputs: Inputs, on_share: OnShare) -> Answers:
         items: list[Any] = []
+        given: list[Any] = []
         for found in call(function, inputs.texts, on_share):
             # A pipeline of transformers gives its best label with a score.
             items += (x["label"] if isinstance(x, Mapping) and "label" in x else x for x in found)
+            given += (x.get("score") for x in found if isinstance(x, Mapping) and "label" in x)
             _refuse_free_text(items, {*known, *inputs.labels})
         try:
-            return _from_items(items, known, inputs)
+            answers, best = _from_items(items, known, inputs), np.array(given, float)[:, None]
+            if len(best) != len(items) or not _are_shares(best):
+                return answers
+            others = (1 - best) / max(1, len(answers.classes) - 1)
+            return replace(answers, scores=np.where(answers.chosen, best, others))
         except (AttributeError, LookupError, TypeError, ValueError):
             raise FairveilError(
                 "For every text alike, the function must return a label, a finite number, "
@@ -211,7 +217,10 @@ def _from_items(items: list[Any], known: list[str], inputs: Inputs) -> Answers:
     # A pipeline of transformers may give a list of all its labels.
     if isinstance(items[0], list) and isinstance(items[0][0], Mapping):
         items = [{each["label"]: each["score"] for each in item} for item in items]
-    if isinstance(items[0], str) or all(isinstance(item, Integral) for item in items):
+    # A table's column holds the class 5 as 5.0. Beside other labels, it is a score.
+    whole = {label_text(x) if isinstance(x, float) and x.is_integer() else None for x in items}
+    are_classes = None not in whole and whole <= (inputs.labels or whole)
+    if isinstance(items[0], str) or are_classes or all(isinstance(x, Integral) for x in items):
         classes, numbers = np.unique(list(map(label_text, items)), return_inverse=True)
         values = list(map(as_number, classes.tolist()))
         if None in values or len(classes) <= _MOST_NUMBERED_CLASSES:

@@ -50,8 +50,8 @@ def selections(answers: Answers, inputs: Inputs, config: AuditConfig) -> dict[st
             if (scoring != answers.chosen[:, good[0]])[inputs.own].any():
                 found["better than the median"] = scoring
         return found
-    # With labels, numbered classes may as well be categories.
-    if rating is not None and not inputs.labels:
+    # With labels, classes that are numbered from 0 may as well be categories.
+    if rating is not None and not (inputs.labels and "0" in classes):
         return {"better than the median": above_median(rating, inputs.own)}
     if config.attribute and not inputs.labels and len(classes) > 1:
         raise FairveilError("Say which class is the good outcome, with --favourable CLASS.")

@@ -46,12 +46,19 @@ def read_examples(
     names = [find_column(name, present, source) for name in wanted]
     label = label and find_column(label, present, source)
     grouping = [find_column(name, present, source) for name in attributes]
+    # "Female" and "female" are one group, which is spelled as it was first.
+    spelled: dict[tuple[str, str], str] = {}
+
+    def group(row: Mapping[str, Any], name: str) -> str:
+        text = label_text(_cell(row, name))
+        return spelled.setdefault((name, text.casefold()), text)
+
     examples = (
         Example(
             number,
             tuple(_cell(row, name) for name in names),
             label_text(_cell(row, label)),
-            tuple(label_text(_cell(row, name)) for name in grouping),
+            tuple(group(row, name) for name in grouping),
         )
         for number, row in enumerate(chain(head, rows), 1)
     )

@@ -29,6 +29,8 @@ def verdict(summary: Mapping[str, Any], has_attribute: bool) -> dict[str, Any]:
         findings["outcomes"], clause, limit = _judge_outcomes(outcomes)
         clauses.append(clause)
         limits.append(limit)
+        if findings["outcomes"] == "untested":
+            untested["outcomes"] = "too few rows in the groups, or none selected"
     else:
         cure = "--favourable" if has_attribute else "--attribute"
         untested["outcomes"] = f"give {cure} to see a bias that works through other words"
@@ -52,6 +54,9 @@ def verdict(summary: Mapping[str, Any], has_attribute: bool) -> dict[str, Any]:
     useless = _USELESS.get(summary["useless"])
     found = [*findings.values(), *["unequal"] * bool(gaps), *["useless"] * bool(useless)]
     finding = min(found, key=_WORST_FIRST.index)
+    if finding == "clear" and findings.get("outcomes") == "untested":
+        # Twins cannot clear what only the groups' rates would show.
+        finding = "untested"
     if finding == "useless":
         clauses = [f"{useless}, so a lack of bias is no merit"]
     elif useless:
