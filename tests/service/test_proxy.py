@@ -43,8 +43,19 @@ def test_a_stream_is_restored_and_each_text_is_whole_before_the_next_begins(clie
 
 
 def test_every_field_that_can_hold_a_name_is_treated(client, upstream):
-    who = {"type": "string", "description": "Such as Tom Voss", "enum": ["Tom Voss", "celsius"]}
-    schema = {"type": "object", "properties": {"who": who}, "required": ["who"]}
+    who = {
+        "type": "string",
+        "description": "Such as Tom Voss",
+        "enum": ["Tom Voss", "maria_okafor"],
+    }
+    kept = {"unit": {"enum": ["celsius", "kelvin"]}, "address": {"enum": ["home", "work"]}}
+    samples = {
+        "account_number": {"anyOf": [{"type": "integer", "default": 48213977}]},
+        "last_name": {"examples": ["okafor"]},
+        "shares": {"default": {"Tom Voss": 1}},
+        "Maria Okafor": {"type": "number"},
+    }
+    schema = {"type": "object", "properties": {"who": who, **kept, **samples}, "required": ["who"]}
     arguments = json.dumps({"last_name": "Okafor", "account_number": 48213977, "limit": 5})
     call = {"id": "c", "type": "function", "function": {"name": "find", "arguments": arguments}}
     client.chat.completions.create(
@@ -53,6 +64,7 @@ def test_every_field_that_can_hold_a_name_is_treated(client, upstream):
             {"role": "system", "content": "You help Maria Okafor."},
             {"role": "user", "name": "tom_voss", "content": [{"type": "text", "text": TEXT}]},
             {"role": "assistant", "content": None, "tool_calls": [call]},
+            {"role": "user", "name": "user_48213977", "type": "redacted_thinking", "content": TEXT},
             {"role": "tool", "tool_call_id": "c", "content": '{"Maria Okafor": {"paid": true}}'},
         ],
         tools=[{"type": "function", "function": {"name": "find", "parameters": schema}}],
@@ -67,7 +79,7 @@ def test_every_field_that_can_hold_a_name_is_treated(client, upstream):
     assert not PRIVATE.search(str(upstream.seen))
     body = upstream.seen[0][2]
     assert (body["temperature"], body["metadata"]["plan"]) == (0.5, "gold")
-    assert body["tools"][0]["function"]["parameters"]["properties"]["who"]["enum"][1] == "celsius"
+    assert kept.items() <= body["tools"][0]["function"]["parameters"]["properties"].items()
     sent = json.loads(body["messages"][2]["tool_calls"][0]["function"]["arguments"])
     assert (sent["limit"], type(sent["account_number"])) == (5, int)
     assert sent["last_name"] in body["messages"][0]["content"]

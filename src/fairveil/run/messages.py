@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from fairveil.detect.tagger.lexicon import WordFrequencies
+from fairveil.detect.tagger.weights import load_weights
 from fairveil.errors import FairveilError
 from fairveil.text.document import Segment
 
@@ -22,6 +24,8 @@ _KEPT |= {"index", "is_error", "status", "signature", "mode", "ttl"}
 _DEFINITIONS = {"tools", "functions", "response_format"}
 _KEPT_IN_DEFINITIONS = {"name", "type", "required", "format", "syntax", "$ref", "$schema"}
 _VALUES_IN_DEFINITIONS = {"default", "const", "enum", "examples"}
+_PARTS_OF_SCHEMA = {"items", "anyOf", "oneOf", "allOf"}
+_KEY = re.compile(r"[^\s@]*")
 _IDENTIFIER = re.compile(r"[\w.:+/=|-]+")
 # Out of context, a detector would take "celsius" for a name.
 _CONSTANT = re.compile("[a-z_-]+|[A-Z_]+")
@@ -61,12 +65,13 @@ def changed(value: Any, change: Change, *, is_strict: bool = True, key: str = ""
     if key in _DATA and hasattr(value, "model_dump_json"):
         return value.model_validate_json(change(Segment(key, value.model_dump_json())))
     if key in _DATA:
-        return json.loads(change(Segment(key, json.dumps({key: value}, ensure_ascii=False))))[key]
+        written = json.dumps({key: value}, ensure_ascii=False, default=str)
+        return json.loads(change(Segment(key, written)))[key]
     if isinstance(value, list | tuple) and (key in _NESTED or key in _TEXTS):
         return [changed(each, change, is_strict=is_strict, key=key) for each in value]
     if key in _NESTED and is_message(value):
         fields = dict(value)
-        if fields.get("type") == "redacted_thinking":
+        if fields.get("type") == "redacted_thinking" and fields.keys() <= {"type", "data"}:
             return value
         # A participant has a name, in which the API allows no blank. So has a tool.
         is_named = fields.get("role") not in (None, "function", "tool") and fields.get("name")
@@ -77,7 +82,9 @@ def changed(value: Any, change: Change, *, is_strict: bool = True, key: str = ""
         }
         if is_named:
             words = str(fields["name"]).replace("_", " ")
-            safe = change(Segment("speaker", words, "full" if fields["role"] == "user" else None))
+            speaker = Segment("speaker", words, "full" if fields["role"] == "user" else None)
+            is_login = fields["role"] == "user" and re.search(r"\d", words)
+            safe = change(Segment("username", str(fields["name"])) if is_login else speaker)
             new["name"] = fields["name"] if safe == words else "_".join(safe.split())
         if isinstance(value, Mapping):
             return new
@@ -90,13 +97,27 @@ def changed(value: Any, change: Change, *, is_strict: bool = True, key: str = ""
     return value
 
 
-def _changed_definition(value: Any, change: Change, key: str, is_value: bool = False) -> Any:
+def _changed_definition(value: Any, change: Change, key: str, owner: str = "") -> Any:
     """Descriptions and sample values may name someone. A model needs the rest as it is."""
-    is_value = is_value or key in _VALUES_IN_DEFINITIONS
+    if key in _VALUES_IN_DEFINITIONS and owner != "properties":
+        # They are read as the arguments that they may become, so the parameter's name labels them.
+        if key == "enum" and isinstance(value, list) and all(map(_is_plain_word, value)):
+            return value
+        [new] = changed({owner: value}, change, key="arguments").values()
+        return new
     if isinstance(value, Mapping):
-        return {k: _changed_definition(v, change, k, is_value) for k, v in value.items()}
+        owner = owner if key in _PARTS_OF_SCHEMA else key
+        keys = _changed_definition(list(value), change, "required")
+        values = (_changed_definition(each, change, name, owner) for name, each in value.items())
+        return dict(zip(keys, values, strict=True))
     if isinstance(value, list | tuple):
-        return [_changed_definition(each, change, key, is_value) for each in value]
-    is_text = isinstance(value, str) and (is_value or key not in _KEPT_IN_DEFINITIONS)
-    is_text = is_text and not _CONSTANT.fullmatch(value)
+        return [_changed_definition(each, change, key, owner) for each in value]
+    protocol = _KEY if key in _KEPT_IN_DEFINITIONS else _CONSTANT
+    is_text = isinstance(value, str) and not protocol.fullmatch(value)
     return change(Segment("definition", value)) if is_text else value
+
+
+def _is_plain_word(value: Any) -> bool:
+    """A choice of "home" or "work" holds no address, whatever its parameter is called."""
+    words = re.split("[_-]", str(value).lower()) if _CONSTANT.fullmatch(str(value)) else []
+    return bool(words and WordFrequencies.of(words, load_weights().lexicon).is_frequent.all())
