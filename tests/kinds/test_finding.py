@@ -298,3 +298,20 @@ def test_secrets_go_although_encoded_text_is_decoded_first():
         pairs.append((f"{lead}bW9rYWZvcjpodW50ZXIyMDI0IQ==", "bW9rYWZvcjpodW50ZXIyMDI0IQ"))
     assert len(pairs) > 30
     assert [text for text, secret in pairs if secret[:12] in deidentify(text)] == []
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "2024-03-01 10:00:01 INFO user=|jsmith| GET /api",
+        '{"token": "|a8KdP02mxQ7LzzT41vbn|", "retries": 3}',
+        "password: |Tr0ub4dor&3|",
+        "/login?password=|hunter22|&next=home",
+        "connect(user=owner, login=args.login)",
+        "Ma fille, née en |2019|, a un livret.",
+    ],
+)
+def test_a_key_or_a_label_gives_its_value_away(marked):
+    expected = re.sub(r"\|.*\|", "#", marked)
+    output = fairveil.deidentify(marked.replace("|", ""), detector="fast", strategy="token")
+    assert re.sub("ENT[A-Z]+", "#", output) == expected

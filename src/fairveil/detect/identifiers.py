@@ -17,7 +17,7 @@ from fairveil.io.columns.labels import classify
 from fairveil.io.columns.places import place_of, telling_keys
 from fairveil.kinds.dates import UNIX_TIME, date_pattern
 from fairveil.kinds.kind import DOUBTFUL
-from fairveil.kinds.secret import may_be_secret, names_a_secret
+from fairveil.kinds.secret import is_key_under, may_be_secret, names_a_secret
 from fairveil.kinds.username import is_someone
 from fairveil.text import spans
 from fairveil.text.code import Code, machine_tokens
@@ -64,7 +64,7 @@ _NEVER_SHORT = (PHONE, spans.DEVICE_ID)
 _ONE_WORD = re.compile(r"\s*[!-~]+\s*")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?|\S+(?: [a-z]+){1,2}")
 # What is worth taking beside a form: an extension or a key with its word, or another number.
-_REST = re.compile(r"[^\W\d]+\W{0,2}\d|(?:\d\D?){5}")
+_REST = re.compile(r"[^\W\d]+\W{0,2}\d|(?:\d\D?){5}|\d{4}")
 
 
 def leads_of(record: Sequence[Segment]) -> Iterator[str]:
@@ -116,6 +116,9 @@ def add_identifiers(
             )
             if score < _POSSIBLE or is_other:
                 own.remove(span)
+    for number, lead in tagged.leads.items() if SECRET in kinds else ():
+        if is_key_under(lead.text.removesuffix(": "), text := segments[number].text):
+            proposed[number].append(Span(0, len(text), SECRET, 0.9))
     for number, found in groupby(_find(tagged, scores, segments, threshold), key=itemgetter(0)):
         text = segments[number].text
         by_form = sorted(span for span in proposed[number] if span.kind not in _VAGUE)
@@ -135,7 +138,7 @@ def _beyond_forms(text: str, span: Span, by_form: list[Span], ends: list[int]) -
         is_substantial = re.search(r"\d|\w\W+\w", text[part.start : part.end])
         if part is span or (span.kind in (ADDRESS, SECRET) and is_substantial):
             yield part
-        elif rest := _REST.search(text, part.start, part.end):
+        elif span.kind != BIRTH_DATE and (rest := _REST.search(text, part.start, part.end)):
             yield replace(part, start=rest.start())
 
 

@@ -169,6 +169,11 @@ def _find_ibans(passage: Passage) -> Iterator[Span]:
             yield Span(start, end, IBAN, 0.7)
 
 
+def _find_iban_in_cell(passage: Passage) -> Iterator[Span]:
+    if typed := re.fullmatch(r"\s*([A-Za-z]{2}[0-9][\w ]*\w)\s*", passage.text):
+        yield Span(*typed.span(1), IBAN, 0.7)
+
+
 def _find_masked(passage: Passage) -> Iterator[Span]:
     text = passage.text
     for match in _MASKED.finditer(text) if codes.BESIDE_MASK.search(text) else ():
@@ -262,6 +267,7 @@ IBAN_KIND = Kind(
     searches=(
         Search(_find_ibans, digits=_FEWEST_DIGITS),
         Search(_find_masked, digits=2, literals=codes.MASKS),
+        Search(_find_iban_in_cell, digits=4, words=(IBAN,)),
     ),
     repeats=partial(codes.repeats, kind=IBAN),
     stand_in=_new_iban,

@@ -70,7 +70,9 @@ _LABELS = (_DOUBTFUL, _KEYS, _PASSWORDS)
 _LABEL = pattern(rf"(?:(?i:my|new|old|the|user|db) ?)?<<{' '.join(_LABELS)}>>")
 _ASSIGNED = pattern(
     r"(?:\\?[\"'\]]){0,2}(?: {0,8}(?:=>|:=|=(?!=)|:) {0,8}|>(?=[^<\n]*</))"
-    r"(?:\\?[\"'`](?P<quoted>[^\s\0\"'`\\]{4,2048})\\?[\"'`]|(?P<bare>[^\s\0\"'`&;,<]{4,2048}+))"
+    r"(?:\\?[\"'`](?P<quoted>[^\s\0\"'`\\]{4,2048})\\?[\"'`]"
+    # In a query, a connection string or XML, the next pair follows at once.
+    r"|(?P<bare>(?:(?!</|[&;,][\w ]{1,32}[=:])[^\s\0\"'`]){4,2048}+))"
 )
 _PHRASE = pattern(r"(?: <<links.is>>)?[\s:=\"']{1,6}([a-z]{3,8}(?:[ ,\n]{1,2}[a-z]{3,8}\b){11,23})")
 _WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
@@ -110,7 +112,10 @@ def _find_assigned(passage: Passage) -> Iterator[Span]:
     for start, end, key in passage.mentions(*_LABELS):
         if not (found := _ASSIGNED.match(text, end)):
             continue
-        at, value = found.start(found.lastgroup or 0), found["quoted"] or found["bare"].rstrip(".)")
+        at, value = (
+            found.start(found.lastgroup or 0),
+            found["quoted"] or found["bare"].rstrip(".,;)}"),
+        )
         is_setting = text[start:end].isupper() and text[end : at + 1].count(" ") == 0
         is_literal = found["quoted"] or is_setting or DIGIT.search(value)
         if key == _DOUBTFUL and not is_setting:
@@ -130,6 +135,14 @@ def may_be_secret(value: str) -> bool:
 
 def names_a_secret(text: str) -> bool:
     return _LABEL.search(text) is not None
+
+
+def is_key_under(heading: str, value: str) -> bool:
+    """A heading such as "token" is too vague for a label, unless its cell looks random."""
+    if len(value) < _SHORTEST_DOUBTFUL_KEY or not _WORD.fullmatch(value.rstrip("=")):
+        return False
+    is_named = any(label.end() == len(heading) for label in _LABEL.finditer(heading))
+    return is_named and _LOOKS_RANDOM.search(value) is not None and may_be_secret(value)
 
 
 def _find_phrases(passage: Passage) -> Iterator[Span]:
