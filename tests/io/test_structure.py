@@ -295,3 +295,17 @@ def test_one_document_has_one_stand_in_for_each_person(tmp_path, monkeypatch, na
     [stand_in] = names("default")
     assert stand_in != "Maria Okafor"
     assert len(names("apart", scope="record")) == 5
+
+
+def test_a_dump_keeps_its_settings_and_loses_its_password_hashes(tmp_path):
+    settings = "--\n-- PostgreSQL database dump\n--\nSET client_encoding = 'UTF8';\n"
+    settings += "/*!40101 SET NAMES utf8mb4 */;\n"
+    settings += "CREATE TABLE users (id int DEFAULT nextval('public.users_id_seq'::regclass));\n"
+    hashes = ["$2b$12$KIXQJ8hZk3nV0b7yT1u9Ue0aPq4r5s6t7u8v9w0x1y2z3A4B5C6D", "5f4dcc3b" * 4]
+    rows = "".join(f"{each}\n" for each in hashes)
+    rest = f"SET @who = 'Maria Okafor';\nCOPY users (password_hash) FROM stdin;\n{rows}\\.\n"
+    (tmp_path / "in.sql").write_text(settings + rest)
+    fairveil.Deidentifier(key=KEY).file(tmp_path / "in.sql", tmp_path / "out.sql")
+    text = (tmp_path / "out.sql").read_text()
+    assert text.startswith(settings)
+    assert [each for each in [*hashes, "Okafor"] if each in text] == []

@@ -18,6 +18,7 @@ STATEMENT = re.compile(
 )
 _TOKENS = r"""
     (?P<blank>\s++) | (?:--|\#\ )(?P<comment>[^\r\n]*+) | /\*(?!!)(?P<block>(?s:.*?))(?:\*/|\Z)
+  | (?P<sequence>(?:(?<=nextval\()|(?<=setval\())'[\w."]++')
   | (?:[NEne]|_\w++\ ?)?'(?P<string>(?s:[^'\\]++|''|{backslash}\\.)*+)'?
   | "(?P<double>(?s:[^"\\]++|""|\\.)*+)"? | `(?P<name>[^`]*+)`?
   | (?P<tag>\$[A-Za-z_]*+\$)(?P<body>(?s:.*?))(?:(?P=tag)|\Z)
@@ -40,6 +41,12 @@ _OTHER_LINE = re.compile(
             rollback select set start truncate unlock update use with""".split()
         )
     )
+)
+# A server's own settings look like codes, and a dump does not load once they have changed.
+_SETTING = re.compile(
+    r"""\s*+SET\s++(?:client_encoding|default_\w++|search_path|time_?zone|sql_mode|names)
+        \s*+(?:=|TO)?\s*+'[\w,/:+-]*+' | \s*+/\*![0-9]++\ SET\ [\w@=,'+:\ ]*+\*/""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _CONSTRAINTS = frozenset("check constraint foreign fulltext index key primary unique".split())
 _OPERATORS = frozenset("by default ilike in is like not to".split())
@@ -88,6 +95,8 @@ class SqlScanner:
             if (statement := self.statement()) is not None:
                 yield from statement
                 is_between = self._has_ended
+            elif is_between and self._cursor.match(_SETTING):
+                is_between = False
             elif is_between and (line := self._cursor.match(_OTHER_LINE)):
                 yield self._cursor.value(line, "line", "")
             elif not (token := self._cursor.match(self._token)):
