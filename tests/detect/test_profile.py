@@ -337,3 +337,11 @@ def test_a_file_a_pipe_a_frame_and_workers_agree(tmp_path):
     assert job()(pd.DataFrame(rows)).to_dict("records") == list(
         map(json.loads, expected.splitlines())
     )
+
+
+def test_an_address_with_no_header_loses_its_postcode_and_keeps_its_town(tmp_path):
+    towns = ["Austin", "Charlotte", "Madison", "Boston", "Austin"]
+    lines = [f"{n},1{i} Oak Street,{towns[i]},TX,7870{i},5200{i}\n" for i, n in enumerate(PEOPLE)]
+    text, _ = rewritten(tmp_path, "".join(lines), strategy="token")
+    expected = [f"ENTNAME,ENTADDRESS,{town},TX,ENTADDRESS,5200{i}" for i, town in enumerate(towns)]
+    assert text.splitlines() == expected

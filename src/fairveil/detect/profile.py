@@ -6,7 +6,7 @@ A heading needs no profile, and `detect.cells` reads it. This adds what only the
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, compress, product
+from itertools import chain, compress, product, takewhile
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -166,6 +166,13 @@ def _judge(cells: Mapping[str, list[Segment]], finder: Finder, numbers_are_keys:
         for column, (kind, form) in product(filter(str.isdecimal, counted), _UNHEADED.items()):
             if len(list(filter(form.fullmatch, counted[column]))) > _MOST * len(counted[column]):
                 kinds.setdefault(column, kind)
+    for column in filter(str.isdecimal, cells):
+        # With no header, what stands between a street and its postcode is a town or a state.
+        if cells[column][0].label == classify("postcode"):
+            before = [str(int(column) - step) for step in (1, 2)]
+            towns = takewhile(lambda c: c in cells and not cells[c][0].text[:1].isdigit(), before)
+            kinds = dict.fromkeys(towns, PLACE) | kinds
+            decisions[column] = _decision(column, spans.ADDRESS, "content", finder)
     kinds = {column: kind for column, kind in kinds.items() if kind in (*finder.kinds, PLACE)}
     for column, kind in kinds.items():
         decisions[column] = _decision(
@@ -226,7 +233,7 @@ def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> str | f
     has_person = may_be_name & (scores["any"] > _LIKELY)
     is_person = (has_person & (scores[PERSON] > _LIKELY)) | (is_known & is_several & ~is_rare)
     is_person &= [is_name_shaped(value, finder.lexicon) for value in values]
-    is_place = (scores[PLACE] > _LIKELY) & ~has_person
+    is_place = (scores[PLACE] > _LIKELY) & ~has_person & [not v[:1].isdigit() for v in values]
     if classify_column(column).kind == PERSON or "name" in meanings_of(fold(column)):
         return PERSON if is_person.mean() >= _LIKELY else frozenset()
     if len(values) > 2 and is_place.mean() >= _SOME and (has_person & is_several).mean() < _FEW:

@@ -1,5 +1,6 @@
 """Make the fields of a table's row, in which one cell may be the label of the next."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ Cell = tuple[str, str, Choice]
 """A cell's column, its text, and how its column is treated."""
 
 _LONGEST_LABEL = 60
+# The cells of a street, of a town and perhaps a state, and of a postcode.
+_POSTAL = re.compile(r"\0\d+\w? [A-Z\d]\S* [^\0]+(?:\0[^\0\d]*){1,2}\0\d{4,5}(?:-\d{4})?\Z")
 
 
 class RowLabels:
@@ -35,8 +38,16 @@ class RowLabels:
         """Yield each field of a row with its position among ``cells``."""
         label_at = self._label_positions(cells)
         labels = set(label_at.values())
+        postcodes = [at for at in label_at if not self._headings and _ends_address(cells, at)]
+        for at in (postcode - step for postcode in postcodes for step in (1, 2)):
+            # "9 Oak Street" is no label of the town.
+            if not cells[at][1][:1].isdigit():
+                label_at.pop(at, None)
         for at, (column, text, role) in enumerate(cells):
             if role is False:
+                continue
+            if at in postcodes:
+                yield at, beside("postcode", columns.segment(column, text, role))
                 continue
             is_wanted = columns.is_wanted(text, role, column)
             if not (is_wanted or (at in label_at and is_short_number(text))):
@@ -81,6 +92,14 @@ def under_row_label(label: object, segments: Sequence[Segment]) -> list[Segment]
     told = (beside(label, field) if _says_nothing(field.column) else field for field in segments)
     pairs = zip(segments, told, strict=True)
     return [replace(old, is_label=True) if old.text == label else new for old, new in pairs]
+
+
+def _ends_address(cells: Sequence[Cell], at: int) -> bool:
+    """Tell whether a cell is the postcode of the cells before it."""
+    if not cells[at][1][:4].isdecimal():
+        return False
+    texts = (text[:_LONGEST_LABEL] for _, text, _ in cells[max(0, at - 3) : at + 1])
+    return _POSTAL.search("\0".join(["", *texts])) is not None
 
 
 def _says_nothing(heading: str) -> bool:
