@@ -345,3 +345,15 @@ def test_an_address_with_no_header_loses_its_postcode_and_keeps_its_town(tmp_pat
     text, _ = rewritten(tmp_path, "".join(lines), strategy="token")
     expected = [f"ENTNAME,ENTADDRESS,{town},TX,ENTADDRESS,5200{i}" for i, town in enumerate(towns)]
     assert text.splitlines() == expected
+
+
+def test_names_under_contact_go_whole_and_are_reported_as_names(tmp_path):
+    names = [*PEOPLE, "River Stone"]
+    text, summary = rewritten(tmp_path, "\n".join(["contact", *names]), strategy="token")
+    assert text.split() == ["contact"] + ["ENTNAME"] * len(names)
+    assert [each.kind for each in summary.column_kinds] == ["person"]
+
+
+def test_a_class_that_is_a_usual_word_stays_and_a_name_beside_it_goes():
+    plans = ["Pro", "Max", "Basic", "Team"]
+    assert column("plan", [*plans, "Priya"] * 3) == [*plans, "ENTNAME"] * 3

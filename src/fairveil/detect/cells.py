@@ -23,6 +23,11 @@ _DOMAIN = re.compile(r"(?<=\w)@[\w-]+(?:\.[\w-]+)+")
 _BETWEEN_PEOPLE = listed("between_people")
 _INSIDE_NAME = frozenset((",", ".", "-", "'", "·", "・"))
 CALENDAR = listed("calendar")
+# Words of schemas and of folders, which the tagger takes for names.
+USUAL_WORDS = frozenset(
+    """annot card coref corps dev eval iban lang libelle max meta min shard siren siret
+    string uuid val brouillons corbeille envoyes""".split()
+)
 _FIRMS = listed("firms")
 _FUNCTION_WORDS = listed("function_words")
 _BESIDE_NAMES = PARTICLES | PLAIN_TITLES | SUFFIXES | _BETWEEN_PEOPLE

@@ -16,6 +16,7 @@ import regex
 from fairveil.detect.cells import (
     CALENDAR,
     COMMON_GIVEN_NAME,
+    USUAL_WORDS,
     VOCABULARIES,
     is_category,
     is_name_shaped,
@@ -48,6 +49,7 @@ _COMMON_SURNAME = 16
 _CHECKED_KINDS = (spans.CARD, spans.IBAN, spans.NATIONAL_ID)
 _WORDS = regex.compile(r"\p{L}{2,}")
 _HAS_NUMBER = regex.compile(r"@|(?:\d\D{0,2}){4}")
+_PHONE_LIKE = regex.compile(r"(?:\d\W{0,2}){5}|(?:\S+ ){6}")
 # Beside people's names and under no heading. Unix times begin with 1.
 _UNHEADED = {
     ACCOUNT: regex.compile(r"(?!1\d{9}(?:\d{3})?$)(?:[A-Z]{1,3}-?|\d\d)\d{5,}"),
@@ -150,6 +152,9 @@ def _judge(cells: Mapping[str, list[Segment]], finder: Finder, numbers_are_keys:
     kinds, kept = {}, {}
     for column, counts in counted.items():
         kind = decisions[column].kind
+        # "contact" may head names or addresses as well.
+        if kind == spans.PHONE and counts and not any(map(_PHONE_LIKE.search, counts)):
+            decisions[column] = ColumnDecision(column, kind := "text", "scan", "content")
         if kind == ACCOUNT and numbers_are_keys and column_content(column) == PERSON_KEY:
             kinds[column] = PERSON_KEY
         elif kind in ("text", "category") and counts.total() > 1 and not is_prose(column):
@@ -250,6 +255,7 @@ def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> str | f
         [counts[v] > 1 or (" " not in v and is_category(v, finder.lexicon)) for v in values]
     )
     if is_category_column:
+        is_rare &= [fold(value) not in USUAL_WORDS for value in values]
         return frozenset(compress(values, stays & ~(has_person & is_rare)))
     if stays.mean() < _MOST or has_person.mean() >= _SOME:
         return frozenset()

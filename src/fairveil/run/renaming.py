@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from fairveil.detect.cells import USUAL_WORDS
 from fairveil.detect.finder import Finder
 from fairveil.detect.people import People
 from fairveil.detect.tagged_text import Word
@@ -19,11 +20,6 @@ from fairveil.text.spans import EMAIL, PERSON, PERSON_KEY, PHONE, Edit, Span, ap
 from fairveil.text.words import fold, tokenize
 
 _JOINERS = str.maketrans("_.+-", "    ")
-# Words of schemas and of folders, which the tagger takes for names.
-_USUAL_WORDS = frozenset(
-    """annot card coref corps dev eval iban lang libelle max meta min shard siren siret
-    string uuid val brouillons corbeille envoyes""".split()
-)
 # What follows any other dot may be a surname.
 _OTHER_EXTENSIONS = (extension for each in FORMATS.values() for extension in each.extensions)
 _EXTENSIONS = (*FORMATS, *_OTHER_EXTENSIONS, "log", "md", "toml")
@@ -132,7 +128,7 @@ def _is_known(form: str, people: People) -> bool:
 def _is_other_word(word: str, finder: Finder) -> bool:
     facts = finder.lexicon[word]
     is_label = len(word) > 3 and bool(meanings_of(word))
-    return word in _USUAL_WORDS or is_label or (facts.is_ordinary and not facts.is_usual_name)
+    return word in USUAL_WORDS or is_label or (facts.is_ordinary and not facts.is_usual_name)
 
 
 def _is_name_in_key(written: str, facts: Sequence[Word], score: float) -> bool:
