@@ -7,6 +7,7 @@ import json
 import re
 from random import Random
 
+import docx
 import pandas as pd
 import pytest
 from stdnum import luhn
@@ -357,3 +358,28 @@ def test_names_under_contact_go_whole_and_are_reported_as_names(tmp_path):
 def test_a_class_that_is_a_usual_word_stays_and_a_name_beside_it_goes():
     plans = ["Pro", "Max", "Basic", "Team"]
     assert column("plan", [*plans, "Priya"] * 3) == [*plans, "ENTNAME"] * 3
+
+
+def test_a_key_in_a_form_gets_the_stand_in_that_it_has_in_a_table(tmp_path):
+    form, _ = rewritten(tmp_path, "Surname,Voss\nEmployee ID,40101\nDate of birth,1971-02-04\n")
+    [key] = job()({"employee_id": "40101"}).values()
+    assert key != "40101"
+    assert f"Employee ID,{key}\n" in form
+
+
+def test_a_bare_name_heads_the_given_names_below_it(tmp_path):
+    text, _ = rewritten(tmp_path, "Name,Shift\nMay,early\nJune,late\n", strategy="token")
+    assert text == "Name,Shift\nENTNAME,early\nENTNAME,late\n"
+
+
+def test_a_person_in_a_form_leaves_the_name_of_its_file(tmp_path):
+    form = docx.Document()
+    table = form.add_table(rows=0, cols=2)
+    for row in [("Name", "Hope Walker"), ("Date of birth", "04/03/1981")]:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    (tmp_path / "in").mkdir()
+    form.save(tmp_path / "in/walker_hope_leave.docx")
+    job().file(tmp_path / "in", tmp_path / "out")
+    [written] = (tmp_path / "out").iterdir()
+    assert not re.search("walker|hope", written.name)

@@ -156,7 +156,8 @@ class PeopleCollector:
                 _keep(self._in_prose, _IN_PROSE.findall(text))
                 self._add_addresses(text)
                 # A bare "name" may be a product's, so the tagger must confirm it.
-                if any(map(is_name_word, label_words(segment.column)[-1:])):
+                is_named = segment.label.kind == PERSON
+                if is_named or any(map(is_name_word, label_words(segment.column)[-1:])):
                     _keep(self._in_addresses, _IN_PROSE.findall(text[:100])[:1])
             if len(parts) == 2:
                 _keep(self._in_cells, [(parts.pop("given"), parts.pop("family"))])

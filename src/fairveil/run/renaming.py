@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from fairveil.detect.cells import USUAL_WORDS
 from fairveil.detect.finder import Finder
@@ -94,7 +94,9 @@ def _capitalised(text: str) -> str:
 
 def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) -> list[Span]:
     """Out of context, the tagger leans towards a name for any abbreviation, and runs on."""
-    kept = []
+    kept, pairs = [], finder.people.pairs
+    neighbours = pairwise(re.findall(r"[^\W\d_]+", fold(text)) if spans else ())
+    paired = {word for two in neighbours if two in pairs or two[::-1] in pairs for word in two}
     for span in spans:
         if span.kind != PERSON or span.score == 1:
             kept.append(span)
@@ -106,7 +108,7 @@ def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) 
             continue
         start, end = span.start + tokens.starts[names[0]], span.start + tokens.ends[names[-1]]
         facts = [finder.lexicon[words[at]] for at in names if len(words[at]) > 1]
-        if any(_is_known(tokens.forms[at], finder.people) for at in names):
+        if any(words[at] in paired or _is_known(tokens.forms[at], finder.people) for at in names):
             is_name = True
         elif is_file:
             is_sure = span.score > 0.9 and any(each.is_usual_name for each in facts)

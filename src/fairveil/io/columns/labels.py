@@ -151,6 +151,8 @@ def beside(label: str, segment: Segment) -> Segment:
     if len(label.split()) > _MOST_WORDS_IN_LABEL or label.rstrip().endswith(("?", "？")):
         return replace(segment, label=_reply(label, segment.text) or segment.label)
     found = classify_column(label)
+    if not found.is_identifier and _is_key_label(label) and re.fullmatch(r"\S*\d\S*", segment.text):
+        return replace(segment, label=Label((spans.PERSON_KEY,)))
     if not found.kinds or (found.kind == OTHER and classify_column(segment.column).kinds):
         return segment
     # A role replaces the whole value, so neither it nor the label may be a sentence.
@@ -219,6 +221,11 @@ def refers_to_person(column: str) -> bool:
     return is_one and (is_listed or "done_by" in meanings_of(word))
 
 
+def _is_key_label(text: str) -> bool:
+    """Tell "Employee ID" from "Maria's employee ID"."""
+    return len(label_words(text)) <= 2 and column_content(text) == spans.PERSON_KEY
+
+
 def _names_people(word: str) -> bool:
     """Tell whether a folded word is like "customer" or "users"."""
     return "people" in meanings_of(word) or column_words().get(word) == "user"
@@ -277,7 +284,7 @@ def is_all_label(text: str) -> bool:
     """Tell whether ``text`` is a label and nothing else, unlike "Maria's phone"."""
     if len(text) > LONGEST_LABEL or "@" in text or sum(map(str.isdecimal, text)) > 2:
         return False
-    if is_name_word(text.strip(" :")):
+    if is_name_word(text.strip(" :")) or _is_key_label(text):
         return True
     # Nino and Mel are people too.
     if len(text) <= 4 and text.istitle() and language("en").look_up(fold(text)).gender:

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from fairveil.io.columns.label_words import label_words, meanings_of
-from fairveil.io.columns.labels import classify, is_all_label, name_role
+from fairveil.io.columns.labels import classify, is_all_label, is_name_word, name_role
 from fairveil.io.csv.rows import Row
+from fairveil.languages import language
+from fairveil.text.words import fold
 
 DEEPEST_HEADER = 10
 # Split at the wrong separator, one huge cell becomes a million.
@@ -123,6 +125,8 @@ def _is_header(row: Row, below: Sequence[Row], *, is_first: bool) -> bool:
         [values[index].strip() for values in others if index < len(values)]
         for index in range(len(cells))
     ]
+    if any(is_name_word(cell) and _are_given_names(columns[at]) for at, cell in enumerate(cells)):
+        return True
     filled = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell]
     if any(cell in column for cell, column in filled) and len(familiar) < len(filled):
         return False
@@ -176,6 +180,11 @@ def _shape(cell: str) -> str:
 
 def _is_data(cell: str) -> bool:
     return bool(len(cell.split()) > 4 or _NUMERIC.fullmatch(cell) or _ADDRESS.search(cell))
+
+
+def _are_given_names(column: Sequence[str]) -> bool:
+    firsts = [fold(value.partition(" ")[0]) for value in column[:_FEW_ROWS]]
+    return sum(bool(language("en").look_up(word).gender) for word in firsts) > len(firsts) / 2
 
 
 def _are_numbers(column: Sequence[str]) -> bool:
