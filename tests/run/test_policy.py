@@ -103,3 +103,20 @@ def test_typed_columns_keep_their_types(job, tmp_path, container):
         "created_at": [2024, 2023],
         "glucose": [104, 98],
     }
+
+
+def test_a_column_of_months_or_days_goes(job):
+    dates = {"admit_month": "March", "admitDay": "17", "month_of_death": "3"}
+    others = {"los_days": "4", "packs_per_day": "2", "day_of_week": "3"}
+    assert job([dates | others] * 2) == [dict.fromkeys(dates, "ENTDATE") | others] * 2
+
+
+def test_keys_and_file_names_depend_on_neither_the_value_nor_the_key(tmp_path):
+    def hide(name, key):
+        (folder := tmp_path / key).mkdir()
+        (folder / f"{name}.json").write_text(json.dumps({name: {"patient_id": f"{ord(key)}123"}}))
+        output = tmp_path / f"{key}-out"
+        Deidentifier(policy="safe-harbor", detector="fast", key=key * 16).file(folder, output)
+        return [(each.name, each.read_text()) for each in output.iterdir()]
+
+    assert hide("Maria Okafor", "a") == hide("Derek Olsen", "b")

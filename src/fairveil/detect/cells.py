@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
-from fairveil.io.columns.labels import column_content, refers_to_person
-from fairveil.kinds.dates import date_pieces
+from fairveil.io.columns.labels import column_content, is_date_part, refers_to_person
+from fairveil.kinds.dates import date_pieces, month_numbers
 from fairveil.languages import Language
 from fairveil.text import spans
 from fairveil.text.code import machine_tokens
@@ -93,6 +93,9 @@ def settle_cells(
 def settled(segment: Segment, content: str, kinds: Container[str], lexicon: WordCache) -> Segment:
     """Return ``segment`` with a whole label, if it fits its label or its column's ``content``."""
     label, text = segment.label, segment.text.strip()
+    is_open = not (label.is_identifier or label.is_whole or segment.option or segment.is_label)
+    if is_open and is_date_part(segment.column, kinds) and _is_day_or_month(text):
+        return replace(segment, label=Label((spans.DATE,), is_whole=True))
     if not (content or label.kinds) or not 0 < len(text) <= 2 * _LONGEST_NAME or text in _MISSING:
         return segment
     if segment.role or segment.option == "text" or label.is_whole or label.is_question:
@@ -110,6 +113,10 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
         fits = is_month or (shape and shape.fullmatch(text) and not is_token)
         kind = kind if fits and kind in kinds else ""
     return replace(segment, label=Label((kind,), is_whole=True)) if kind else segment
+
+
+def _is_day_or_month(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-3]?\d(?:\.0)?", text)) or fold(text) in month_numbers()
 
 
 def is_category(text: str, lexicon: WordCache) -> bool:

@@ -29,6 +29,7 @@ from fairveil.io.columns.labels import (
     classify,
     classify_column,
     column_content,
+    is_date_part,
     labelled,
     refers_to_person,
 )
@@ -201,7 +202,7 @@ def _by_heading(column: str, first: Segment, finder: Finder) -> ColumnDecision:
     if first.label.is_whole:
         return ColumnDecision(column, first.label.kind, "replace", "heading")
     label, kind = classify_column(column), column_content(column)
-    if refers_to_person(first.column):
+    if refers_to_person(first.column) or is_date_part(column, finder.kinds):
         whole = settled(first, kind, finder.kinds, finder.lexicon).label
         label = whole if whole.is_whole else label
     kind = PERSON if first.role else label.kind if label.is_identifier else kind

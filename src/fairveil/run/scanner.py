@@ -16,7 +16,7 @@ from fairveil.detect.recognizers import Recognizer
 from fairveil.io.columns.selection import Selection
 from fairveil.io.storage.paths import file_digest
 from fairveil.run.config import DetectConfig
-from fairveil.text.spans import AGE, DATE, PERSON_KEY
+from fairveil.text.spans import AGE, DATE, OTHER_ID, PERSON_KEY
 
 
 class Scanner:
@@ -30,7 +30,7 @@ class Scanner:
             skip=(*config.skip_columns, *(name for name, kind in kinds if kind == "keep")),
             kinds=tuple((name, kind) for name, kind in kinds if kind != "keep"),
             table="" if PERSON_KEY in config.kinds else None,
-            numbers=frozenset({AGE, DATE}.intersection(config.kinds)),
+            numbers=frozenset({AGE, DATE, OTHER_ID}.intersection(config.kinds)),
             finds_group=not config.group,
             names=config.name_columns,
             group=config.group or "",

@@ -1,7 +1,7 @@
 """Say what a heading, a key, a row's label or a question means."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -60,6 +60,7 @@ _CHAT_TOKEN = re.compile(
 _TOOL_SCHEMA = re.compile(
     r"(?:^|\.)(?:(tools|functions)\.(?:function|parameters|input_schema)|response_format)\."
 )
+_DATE_PART = re.compile(r"(?<!\bper )\b(?:month|day)(?: of (?!(?:the )?week)\w+)?$")
 _MOST_WORDS_IN_LABEL = 8
 _MOST_WORDS_IN_NAME = 5
 _MOST_WORDS_IN_TERSE = 4
@@ -219,6 +220,16 @@ def refers_to_person(column: str) -> bool:
     is_one = not word.endswith("s") or column.endswith("]")
     is_listed = word.removesuffix("s") == "user" or column_words().get(word) == "referrer"
     return is_one and (is_listed or "done_by" in meanings_of(word))
+
+
+def is_date_part(column: str, kinds: Container[str]) -> bool:
+    """Tell whether a heading is like "admit_month", and a policy's ``kinds`` leave no date's part.
+
+    Others move a date, which they cannot do with one part of it.
+    """
+    if not (spans.OTHER_ID in kinds and spans.DATE in kinds):
+        return False
+    return _DATE_PART.search(" ".join(label_words(column))) is not None
 
 
 def _is_key_label(text: str) -> bool:

@@ -18,6 +18,7 @@ from fairveil.io.columns.labels import (
     announces_number,
     classify_column,
     column_content,
+    is_date_part,
     name_heading,
     names_conversation,
     refers_to_person,
@@ -306,7 +307,8 @@ def _is_short_identifier(column: str, kinds: frozenset[str]) -> bool:
     """Tell whether any number in ``column`` may identify someone, as a day of birth does."""
     is_key = column_content(column) == PERSON_KEY or refers_to_person(column)
     is_birth = classify_column(column).kind == BIRTH_DATE and _DAY.search(column)
-    return bool(is_birth) or is_key or column_content(column) in (COORDINATES, *kinds)
+    is_date = is_birth or is_date_part(column, kinds)
+    return bool(is_date) or is_key or column_content(column) in (COORDINATES, *kinds)
 
 
 class KeyColumns:
