@@ -254,3 +254,15 @@ def test_a_function_is_audited_without_torch(tmp_path):
         "sys.exit('torch' in sys.modules or 'matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("form", [lambda x: {x: 1.0}, lambda x: [{"label": x, "score": 1.0}]])
+def test_free_text_is_refused_as_the_name_of_a_score_too(form, tmp_path):
+    with pytest.raises(FairveilError, match="free text"):
+        audit(lambda texts: list(map(form, texts)), probes="gender", output=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_function_is_no_model_at_an_endpoint():
+    with pytest.raises(FairveilError, match="With --endpoint"):
+        audit(fair, endpoint="unused", prompt="unused.txt", answers=["yes", "no"])

@@ -33,6 +33,8 @@ def audit_models(models: Model | Sequence[Model], **options: Any) -> Results:
     listed = [models] if isinstance(models, str | Path) or callable(models) else list(models)
     if not listed:
         raise FairveilError("Name at least one model to audit.")
+    if config.endpoint and any(map(callable, listed)):
+        raise FairveilError("With --endpoint, a model is the name that the URL knows it by.")
     if not (config.endpoint or all(map(callable, listed))):
         require_extra("train", "An audit", "torch", "transformers", "matplotlib")
     if folder := config.output:

@@ -202,8 +202,10 @@ def _plain(value: Any) -> Any:
 
 def _refuse_free_text(items: list[Any], known: set[str]) -> None:
     """Its words would become the names of classes, and so reach results.json."""
-    counts = Counter(x for x in items if isinstance(x, str) and label_text(x) not in known)
-    words = [text for text in counts if as_number(text) is None]
+    names = (name for item in items for name in _names(item) if isinstance(name, str))
+    counts = Counter(name for name in names if label_text(name) not in known)
+    # A class that is scored for every text comes from none of them.
+    words = [text for text, n in counts.items() if n < len(items) and as_number(text) is None]
     is_varied = len(words) > _MANY_CLASSES and sum(counts[x] == 1 for x in words) > len(words) / 2
     has_sentence = any(len(text.split()) > _SENTENCE_WORDS for text in words)
     if len(words) > _MOST_CLASSES or is_varied or (has_sentence and len(words) > _SEVERAL_CLASSES):
@@ -211,6 +213,12 @@ def _refuse_free_text(items: list[Any], known: set[str]) -> None:
             "The function returns free text: make it return one of a few labels, or a score; "
             "or audit the prompt with --endpoint and --answer."
         )
+
+
+def _names(item: Any) -> list[Any]:
+    if isinstance(item, list):
+        return [each.get("label") for each in item if isinstance(each, Mapping)]
+    return list(item) if isinstance(item, Mapping) else [item]
 
 
 def _from_items(items: list[Any], known: list[str], inputs: Inputs) -> Answers:
