@@ -142,17 +142,18 @@ def test_the_chat_export_becomes_training_lines(walk, tmp_path):
 def test_the_study_finds_the_planted_loss_and_its_cure(walk, tmp_path):
     walk("study.md", "make_tickets.py")
 
-    def verdicts(folder):
+    def verdicts(folder, recommended):
         results = json.loads((tmp_path / folder / "results.json").read_text("utf-8"))
-        assert results["recommendation"] == "pseudonym"
+        assert results["recommendation"] == recommended
         return {
             line["variant"]: line["verdict"]
             for line in results["differences"]
             if line["question"] == "strategy"
         }
 
-    assert list(verdicts("study").values()) == ["loss"] * 6
-    spared = {name for name, verdict in verdicts("study-dataset").items() if verdict != "loss"}
+    assert list(verdicts("study", "random").values()) == ["loss"] * 6
+    wider = verdicts("study-dataset", "pseudonym")
+    spared = {name for name, verdict in wider.items() if verdict != "loss"}
     assert spared == {"linked", "pseudonym"}
 
 
