@@ -12,7 +12,7 @@ import numpy as np
 from fairveil.detect.entity_types import IDENTIFIER, IDENTIFIER_TYPES
 from fairveil.detect.resolver import outside
 from fairveil.detect.tagging import Scores, TaggedBatch
-from fairveil.io.columns.label_words import label_words, meanings_of
+from fairveil.io.columns.label_words import label_words, meanings_of, terms_of
 from fairveil.io.columns.labels import classify
 from fairveil.io.columns.places import place_of, telling_keys
 from fairveil.kinds.dates import UNIX_TIME, date_pattern
@@ -76,7 +76,10 @@ def leads_of(record: Sequence[Segment]) -> Iterator[str]:
         if segment.role or label.is_whole:
             yield ""
         elif said and said[-1].rstrip().endswith(("?", "？")):
-            yield said[-1][-_LONGEST_LEAD:].rstrip() + "\n"
+            question = said[-1][-_LONGEST_LEAD:].rstrip()
+            # "How much shall I move to your account?" names an identifier, and asks for none.
+            is_amount = not label.kinds and any("measure" in term for term in terms_of(question))
+            yield "amount: " if is_amount else question + "\n"
         elif names := [_CALLED[kind][-label.is_partial] for kind in label.kinds if kind in _CALLED]:
             yield f"What is your {' and '.join(names)}?\n" if label.is_question else f"{names[0]}: "
         elif label.kind == spans.PERSON:
