@@ -99,7 +99,10 @@ def _maybe_identifiers(tagged: TaggedBatch) -> Flags:
     digits = np.array([len(form) * form.isdecimal() for form in batch.forms], np.int64)[batch.types]
     is_long = (digits > 0) & (batch.count_near(digits * tagged.is_prose, 2) >= _MANY_DIGITS)
     is_doubted = tagged.scores[IDENTIFIER] > np.where(tagged.is_prose, _IDENTIFIER_DOUBT, 0.5)
-    return np.asarray((is_long | is_doubted) & ~tagged.is_settled)
+    # An e-mail address with its @ is left to the rules.
+    has_sign = batch.count_near(batch.per_token([form == "@" for form in batch.forms]), 6) > 0
+    is_left = tagged.is_settled | (has_sign & (tagged.scores["email"] > 0.5))
+    return np.asarray((is_long | is_doubted) & ~is_left)
 
 
 def passages(

@@ -61,6 +61,7 @@ _LOG = re.compile(
     r"|\b(?:INFO|WARN|ERROR|DEBUG|FATAL)\b"
 )
 _NEVER_SHORT = (PHONE, spans.DEVICE_ID)
+_WORD_AND_PIN = re.compile(r"[a-z]{6,} (\d{4,})")
 _ONE_WORD = re.compile(r"\s*[!-~]+\s*")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?|\S+(?: [a-z]+){1,2}")
 # What is worth taking beside a form: an extension or a key with its word, or another number.
@@ -258,6 +259,10 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
         is_open = tokens.text.count(")", start, end) > tokens.text.count("(", start, end)
         start -= is_open and tokens.text.endswith("(", 0, start)
         start -= tokens.text.endswith("+", 0, start)
+    elif kind == SECRET and (pin := _WORD_AND_PIN.fullmatch(tokens.text, start, end)):
+        # "Entered 7392" holds a PIN, but a password may be "summer 2024".
+        is_called = names_a_secret(tokens.text[max(0, start - _LABEL_REACH) : start])
+        start = start if is_called else pin.start(1)
     elif kind == BIRTH_DATE:
         for date in date_pattern().finditer(tokens.text, max(0, start - 16), end + 16):
             if date.start() < end and start < date.end():
