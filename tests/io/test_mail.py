@@ -290,7 +290,7 @@ def test_encoded_header_lines_keep_to_76_characters(rewrite):
     new = "Zoé 李 " * 20 + "Faure"
     content = (
         "Disposition-Notification-To: Ann <a@example.org> (Sales), Bob;\nSubject: Hi\n"
-        "Content-Disposition: attachment; filename=a.txt\n\n"
+        "Content-Disposition: attachment; filename=a\n\n"
     )
     result = rewrite("a.eml", content, lambda text: text if "@" in text else new)
     assert max(map(len, result.data.splitlines())) <= 76

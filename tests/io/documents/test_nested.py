@@ -152,3 +152,16 @@ def test_an_outlook_message_in_an_archive_or_a_mail_is_renamed(treat, zipped, da
 def test_what_is_no_outlook_message_is_refused(treat):
     with pytest.raises(FairveilError, match="damaged or no Outlook message"):
         treat("a.msg", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(2000))
+
+
+def test_an_attachment_keeps_its_extension(treat):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "Hope Walker <hw@acme.com>", "list"
+    message.set_content("see attached")
+    message.add_attachment(TABLE, subtype="csv", filename="Derek_Olsen.csv")
+    treated = treat("in.eml", bytes(message), detector="balanced", threshold=None)
+    [written] = parsed(treated.path).iter_attachments()
+    assert written.get_filename().endswith(".csv")
+    assert "Olsen" not in written.get_filename()
+    [restored] = parsed(treated.restored()).iter_attachments()
+    assert restored.get_filename() == "Derek_Olsen.csv"

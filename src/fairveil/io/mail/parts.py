@@ -7,16 +7,17 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from fairveil.errors import FairveilError
-from fairveil.io.compound import Build, Collector
+from fairveil.io.compound import Build, Collector, Value
 from fairveil.io.mail.cards import read_card
 from fairveil.io.mail.encodings import decode_text, encode_body, encode_text
 from fairveil.io.mail.headers import SIGNATURE_HEADERS, read_header, written_name
 from fairveil.io.mail.media import DROPPED, MESSAGES, Description, Parsed, stored_bytes
 from fairveil.io.mail.syntax import encode_word, header_line, serialise_parameter
 from fairveil.io.mail.tables import read_old_table
-from fairveil.io.registry import output_name
+from fairveil.io.registry import format_by_extension, output_name
 from fairveil.text.encoded.header_words import decode_words
 
 _BuildBody = Callable[[], tuple[bytes, str, dict[str, str]]]
@@ -149,6 +150,8 @@ def _read_type(
             column = f"{header}.{collector.columns.names.read(name)}"
             column = "attachment.filename" if name in ("name", "filename") else column
             values[name] = collector.add(column.lower(), text)
+            if column == "attachment.filename" and format_by_extension(text):
+                collector.fitters.append(partial(_keep_extension, values[name]))
 
     def build(first: dict[str, str]) -> bytes:
         new = first | {written_name(collector, name): each.new for name, each in values.items()}
@@ -156,6 +159,15 @@ def _read_type(
         return header_line(header, written_name(collector, value) + spelled)
 
     return build
+
+
+def _keep_extension(name: Value) -> None:
+    """The "csv" of "Ann_Lee.csv" may be taken for a surname."""
+    dot = name.text.rindex(".")
+    name.edits = [edit for edit in name.edits if edit.start < dot]
+    if name.edits and (last := name.edits[-1]).end > dot:
+        stem = last.replacement.rpartition(".")[0] or last.replacement
+        name.edits[-1] = replace(last, replacement=stem + name.text[dot : last.end])
 
 
 def _read_multipart(parsed: Parsed, collector: Collector, charset: str) -> _BuildBody:
