@@ -120,3 +120,9 @@ def test_keys_and_file_names_depend_on_neither_the_value_nor_the_key(tmp_path):
         return [(each.name, each.read_text()) for each in output.iterdir()]
 
     assert hide("Maria Okafor", "a") == hide("Derek Olsen", "b")
+
+
+def test_a_form_loses_a_great_age_and_keeps_a_lesser(job, tmp_path):
+    (tmp_path / "in.csv").write_text("Surname,Voss\nAge,93\nCarer age,58\nZip,55805\n")
+    job.file(tmp_path / "in.csv", tmp_path / "out.csv")
+    assert "\nAge,90+\nCarer age,58\n" in (tmp_path / "out.csv").read_text()

@@ -42,6 +42,7 @@ _KINDS = {
 }
 _NUMERIC = frozenset(_KINDS) - {"email", "ip", "url", "username", "handle"} | {"numbered"}
 _LONG_NUMBERS = (spans.IBAN, spans.NATIONAL_ID, spans.PHONE, spans.CARD, spans.ACCOUNT)
+_CODES = (spans.PERSON_KEY, spans.AGE, spans.DEVICE_ID, spans.VEHICLE_ID)
 _ROLES: tuple[NameRole, ...] = ("given", "family", "full")
 _ENDINGS = frozenset(["number", "part", "id"])
 
@@ -152,8 +153,9 @@ def beside(label: str, segment: Segment) -> Segment:
     if len(label.split()) > _MOST_WORDS_IN_LABEL or label.rstrip().endswith(("?", "？")):
         return replace(segment, label=_reply(label, segment.text) or segment.label)
     found = classify_column(label)
-    if not found.is_identifier and _is_key_label(label) and re.fullmatch(r"\S*\d\S*", segment.text):
-        return replace(segment, label=Label((spans.PERSON_KEY,)))
+    content = "" if found.is_identifier or label.count(" ") > 2 else column_content(label)
+    if content in _CODES and re.fullmatch(r"\S*\d\S*", segment.text):
+        return replace(segment, label=Label((content,)))
     if not found.kinds or (found.kind == OTHER and classify_column(segment.column).kinds):
         return segment
     # A role replaces the whole value, so neither it nor the label may be a sentence.

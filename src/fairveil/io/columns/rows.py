@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fairveil.io.columns.label_words import label_words, meanings_of
-from fairveil.io.columns.labels import beside, classify_column, is_all_label
+from fairveil.io.columns.labels import beside, classify_column, column_content, is_all_label
 from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Choice, Columns, is_short_number
 from fairveil.text.document import Segment
-from fairveil.text.spans import PERSON
+from fairveil.text.spans import AGE, PERSON
 
 Cell = tuple[str, str, Choice]
 """A cell's column, its text, and how its column is treated."""
@@ -50,6 +50,8 @@ class RowLabels:
                 yield at, beside("postcode", columns.segment(column, text, role))
                 continue
             is_wanted = columns.is_wanted(text, role, column)
+            if at in label_at and len(text) <= 2 and columns.selection.numbers:
+                is_wanted |= text.isdecimal() and column_content(cells[label_at[at]][1]) == AGE
             if not (is_wanted or (at in label_at and is_short_number(text))):
                 continue
             field = columns.segment(column, text, role)
