@@ -383,3 +383,9 @@ def test_a_person_in_a_form_leaves_the_name_of_its_file(tmp_path):
     job().file(tmp_path / "in", tmp_path / "out")
     [written] = (tmp_path / "out").iterdir()
     assert not re.search("walker|hope", written.name)
+
+
+def test_a_british_address_with_no_header_keeps_its_town(tmp_path):
+    rows = "Priya Raman,14 Elm Road,York,YO1 7HH\nDerek Olsen,2 High Street,Bath,BA1 1AA\n"
+    text, _ = rewritten(tmp_path, rows, strategy="token")
+    assert text.split() == [f"ENTNAME,ENTADDRESS,{town},ENTADDRESS" for town in ("York", "Bath")]

@@ -16,7 +16,10 @@ Cell = tuple[str, str, Choice]
 
 _LONGEST_LABEL = 60
 # The cells of a street, of a town and perhaps a state, and of a postcode.
-_POSTAL = re.compile(r"\0\d+\w? [A-Z\d]\S* [^\0]+(?:\0[^\0\d]*){1,2}\0\d{4,5}(?:-\d{4})?\Z")
+_POSTAL = re.compile(
+    r"\0\d+\w? [A-Z\d]\S* [^\0]+(?:\0[^\0\d]*){1,2}\0"
+    r"(?:\d{4,5}(?:-\d{4})?|[A-Z]\w{1,3} \d[A-Z]\w)\Z"
+)
 
 
 class RowLabels:
@@ -98,7 +101,7 @@ def under_row_label(label: object, segments: Sequence[Segment]) -> list[Segment]
 
 def _ends_address(cells: Sequence[Cell], at: int) -> bool:
     """Tell whether a cell is the postcode of the cells before it."""
-    if not cells[at][1][:4].isdecimal():
+    if len(cells[at][1]) > len("94110-1234") or cells[at][1].isalpha():
         return False
     texts = (text[:_LONGEST_LABEL] for _, text, _ in cells[max(0, at - 3) : at + 1])
     return _POSTAL.search("\0".join(["", *texts])) is not None
