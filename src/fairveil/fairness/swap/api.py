@@ -27,7 +27,7 @@ from fairveil.run.job import Data, Job
 from fairveil.run.runs import Run
 from fairveil.run.scanner import Scanner
 from fairveil.run.steps import Outcome
-from fairveil.text.document import Document, Segment
+from fairveil.text.document import Annotation, Document, Segment
 from fairveil.text.sentences import split_passage
 
 _GENDER_COLUMNS = ("gender", "sex")
@@ -170,10 +170,11 @@ def _swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) 
     outcomes = []
     for record, found in zip(chunk, finder.find([r.segments for r in chunk]), strict=True):
         pairs = zip(record.segments, found, strict=True)
-        marked = [Marked(segment.text, spans, segment.role) for segment, spans in pairs]
+        marked = [Marked("" if _stays(s) else s.text, spans, s.role) for s, spans in pairs]
         results = swap_record(marked, keep_names=keep_names)
         results = list(map(_swap_code, record.segments, results))
-        edits = record.edits_to([result.text for result in results])
+        new = zip(record.segments, results, strict=True)
+        edits = record.edits_to(s.text if _stays(s) else result.text for s, result in new)
         counts = {
             "swapped_words": sum(result.words for result in results),
             "swapped_names": sum(result.names for result in results),
@@ -181,6 +182,11 @@ def _swap_chunk(chunk: Sequence[Document], finder: Finder, *, keep_names: bool) 
         }
         outcomes.append(Outcome(found, edits, counts))
     return outcomes
+
+
+def _stays(segment: Segment) -> bool:
+    """Tell an annotation's class, or a column that is not selected but might have been one."""
+    return segment.annotation == Annotation()
 
 
 def _swap_code(segment: Segment, result: Swapped) -> Swapped:
@@ -197,7 +203,7 @@ def _corpus_chunk(
         (sentence, found)
         for record in chunk
         for segment in record.segments
-        if not segment.role
+        if not (segment.role or segment.is_annotation)
         for sentence in split_passage(segment.text)
         if (found := professions.find(sentence))
     ]
