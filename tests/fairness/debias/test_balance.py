@@ -24,7 +24,7 @@ FRAMES = frames(is_causal=False)
 
 
 def run(lm, professions, folder):
-    record = Debiased(method="balance", model="test", professions=professions)
+    record = Debiased(method="balance", model=lm.model.name_or_path, professions=professions)
     return balance(lm, record, folder, lambda progress: None)
 
 

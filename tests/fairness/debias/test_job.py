@@ -65,7 +65,7 @@ def test_bad_options_are_refused_before_anything_is_written(
     [
         (b" \n\n", "is empty"),
         (b"Secret words only.\n", "none of the professions"),
-        ("Secret nurse at the café ".encode() + b"\xff\n", "not valid UTF-8"),
+        ("Secret nurse at the café ".encode() + b"\xff\n", "unknown or mixed encoding"),
     ],
 )
 def test_a_useless_corpus_is_refused_without_being_quoted(
