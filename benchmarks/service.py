@@ -108,7 +108,7 @@ def main(data: Path, presidio_python: str = sys.executable, requests: int = 660)
             f"{median(shares):.2f}",
         ]
         print(f"| `{detector}` | {' | '.join(cells)} |", flush=True)
-    raise typer.Exit(ratios[1] < LEAST_RATIO or median(shares) > MOST_SHARE)
+    raise typer.Exit(ratios[0] < LEAST_RATIO or median(shares) > MOST_SHARE)
 
 
 if __name__ == "__main__":

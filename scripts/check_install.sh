@@ -58,7 +58,7 @@ wheel/bin/pip install -q --no-compile "$(echo dist/*.whl)[serve]"
 wheel/bin/fairveil serve --port 0 --detector fast --strategy token 2>serve.log &
 server=$!
 trap 'kill "$server" 2>/dev/null || true; rm -rf "$scratch"' EXIT
-until grep -q Listening serve.log; do kill -0 "$server"; sleep 0.2; done
+until grep -qs Listening serve.log; do kill -0 "$server"; sleep 0.2; done
 expect "$(curl -s "$(grep -o 'http://.*' serve.log)/deidentify" -d '{"data": "Ask Maria Okafor."}')" \
   '{"data":"Ask ENTNAME.","notices":[]}'
 kill "$server"
