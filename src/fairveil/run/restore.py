@@ -33,7 +33,7 @@ from fairveil.replace.vault import SUFFIX
 from fairveil.replace.vault.contents import Vault, VaultEntry, open_vault
 from fairveil.replace.vault.restoring import SCHEMA, PartialRestorer, Restorer
 from fairveil.run.destinations import refuse_shared_paths
-from fairveil.text.document import Layout
+from fairveil.text.document import NOT_RESTORED, Layout
 
 _ROWS_BETWEEN_REPORTS = 256
 _ROWS_TRIED = 8
@@ -176,6 +176,7 @@ class RestoreJob:
                 if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
                     self.on_progress(rows_read(restorer.rows, source.progress()))
             restorer.finish(vault.sha256, source.sha256())
+            restorer.notices += [each for each in source.notices if each.startswith(NOT_RESTORED)]
 
     def _plain_text(self, place: Place, output: Place, vault: Vault, restorer: Restorer) -> None:
         with open_input(place, vault.layout.get("legacy_encoding")) as source:

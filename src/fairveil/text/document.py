@@ -16,6 +16,7 @@ ValueType = Literal["text", "number", "date", "key", "drawn"]
 
 What is "drawn", in a PDF or a picture, cannot be restored.
 """
+NOT_RESTORED = "PDFs and pictures that were copied, as they cannot be restored"
 Layout = Mapping[str, Any]
 """The guesses made in reading a file. It fits in JSON, and holds no text from the data."""
 

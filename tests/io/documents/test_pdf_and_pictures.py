@@ -240,9 +240,13 @@ def test_a_picture_in_a_document_is_painted_and_stays_so_in_a_restore(treat):
     assert picture_in(result.restored()) == ("Ask Daniel Whitlock.", painted)
 
 
-def test_a_restore_copies_a_pdf(treat):
-    result = treat("a.pdf", pdf(written(), written()))
-    assert result.restored().read_bytes() == result.path.read_bytes()
+def test_a_restore_copies_a_pdf_and_says_so(treat, tmp_path):
+    result, back = treat("a.pdf", pdf(written(), written()), key="k" * 32), tmp_path / "back.pdf"
+    summary = fairveil.restore_file(result.path, back, vault=result.vault, key="k" * 32)
+    assert back.read_bytes() == result.path.read_bytes()
+    assert summary.notices == (
+        "PDFs and pictures that were copied, as they cannot be restored: 1.",
+    )
 
 
 def test_all_pictures_can_be_removed(treat):

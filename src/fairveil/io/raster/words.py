@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairveil.io.compound import Build, Collector, CompoundReader
-from fairveil.text.document import Segment
+from fairveil.text.document import NOT_RESTORED, Segment
 from fairveil.text.source_map import JoinedText
 
 Pixels = NDArray[Any]
@@ -82,7 +82,7 @@ class RasterReader(CompoundReader):
         raise NotImplementedError
 
     def copy(self, data: bytes, collector: Collector) -> Build:
-        collector.removed["PDFs and pictures that were copied, as they cannot be restored"] += 1
+        collector.removed[NOT_RESTORED] += 1
         return lambda: data
 
 
