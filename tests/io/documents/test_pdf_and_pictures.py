@@ -59,7 +59,7 @@ def saved(image, format, **options):
 
 
 def pdf(*pages):
-    canvas = Canvas(stream := io.BytesIO(), pagesize=(320, 140))
+    canvas = Canvas(stream := io.BytesIO(), pagesize=(320, 140), invariant=True)
     for draw in pages:
         draw(canvas)
         canvas.showPage()
