@@ -12,7 +12,16 @@ import numpy as np
 
 from fairveil.errors import LeftoverError
 from fairveil.io.compound import Collector
-from fairveil.io.raster.words import WORD, Corners, PageWords, Pixels, erase, pixels_in, repaint
+from fairveil.io.raster.words import (
+    WORD,
+    Corners,
+    PageWords,
+    Pixels,
+    erase,
+    pixels_in,
+    repaint,
+    size_of,
+)
 
 # Larger pictures are scaled down to this for reading. A letter page at 200 dpi has 3.7 million.
 _MOST_PIXELS = 4_000_000
@@ -92,7 +101,7 @@ def _read(pixels: Pixels) -> _Lines:
         previous = None
         for corners, crop, line in _lines(scaled):
             corners = corners / scale
-            width, height = (np.linalg.norm(corners[at] - corners[0]) for at in (1, 3))
+            width, height = size_of(corners)
             if line.scores[0] < _LEGIBLE_SCORE or _has_unread_letters(crop, line):
                 # A shorter mark is an icon, or a part of a drawing.
                 illegible += [corners] * bool(width > 2 * height)
@@ -121,7 +130,7 @@ def _lines(pixels: Pixels) -> Iterator[tuple[Corners, Pixels, Any]]:
     except RapidOCRError:  # It found no text.
         return
     for crop, corners in zip(crops, found.boxes, strict=True):
-        width, height = (np.linalg.norm(corners[at] - corners[0]) for at in (1, 3))
+        width, height = size_of(corners)
         # RapidOCR turns a tall crop by a quarter.
         turns, line = int(height >= 1.5 * width), _engine().recognize_txt([crop])
         if line.scores[0] < (1 + _LEGIBLE_SCORE) / 2:

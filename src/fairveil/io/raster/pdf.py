@@ -39,8 +39,9 @@ class PdfReader(RasterReader):
         self._data = next(super().pieces())
         self.group = sha256(self._data).hexdigest()
         with self._explaining_faults():
-            self._document = self._open()
-        self._pages, self._done = len(self._document), 0
+            self._document = pypdfium2.PdfDocument(self._data)
+            self._document.init_forms()
+        self._pages = len(self._document)
         if self._pages > PAGES:
             raise FairveilError(
                 f"The input, {source.name}, has more than the limit of {PAGES:,} pages: split it."
@@ -55,7 +56,7 @@ class PdfReader(RasterReader):
         yield b""
 
     def progress(self) -> float:
-        return self._done / self._pages
+        return len(self._gone) / self._pages
 
     def copy(self, data: bytes, collector: Collector) -> Build:
         return bytes if data else super().copy(self._data, collector)
@@ -85,17 +86,15 @@ class PdfReader(RasterReader):
             is_shown = [not _is_blacked_out(pixels, each) for each in words.ink]
             new = edited()
             # A picture's words are painted first: a page's own text may lie over them.
-            layers = [_picture_lines(pixels, region, paint, words)] if paint else []
+            drawn = _picture_lines(pixels, region, paint, words) if paint else []
             repaint(pixels, words, new)
-            layers.insert(0, [(new.text_of(r), new.corners_of(r)) for r in new.runs(is_shown)])
-            lines = [line for layer in layers for line in layer if line[0]]
+            lines = new.lines(is_shown) + drawn
             self._output.add_page(pixels, page.scale, lines)
             for annotation in filter(None, (make(page) for make in annotations)):
                 self._output.writer.add_annotation(number, annotation)
             meant = "\n".join(text for text, _ in lines)
             replaced = map(words.text_of, words.changed_runs(new))
             self._gone.append({text for text in replaced if len(text) > 3 and text not in meant})
-            self._done += 1
             return b""
 
         return build
@@ -167,11 +166,6 @@ class PdfReader(RasterReader):
                         f"{self.source.name}: remove it there in the input."
                     )
 
-    def _open(self) -> Any:
-        document = pypdfium2.PdfDocument(self._data)
-        document.init_forms()
-        return document
-
     @contextmanager
     def _loaded(self, number: int) -> Iterator[PdfPage]:
         removes_pictures = self.columns.selection.removes_pictures
@@ -211,4 +205,4 @@ def _picture_lines(
     lows, highs = own.cells.min(axis=1), own.cells.max(axis=1)
     centres = new.cells.mean(axis=1) + offset
     is_lacking = [not ((lows <= at) & (at <= highs)).all(axis=1).any() for at in centres]
-    return [(new.text_of(run), new.corners_of(run) + offset) for run in new.runs(is_lacking)]
+    return [(text, corners + offset) for text, corners in new.lines(is_lacking)]

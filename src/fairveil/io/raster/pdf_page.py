@@ -39,7 +39,9 @@ class PdfPage:
             self.page.close()
             self.page = self._document[self._number]
         pictures = self._objects(pdfium.FPDF_PAGEOBJ_IMAGE) if self._removes_pictures else []
-        return len([pdfium.FPDFPageObj_SetIsActive(each, False) for each in pictures])
+        for picture in pictures:
+            pdfium.FPDFPageObj_SetIsActive(picture, False)
+        return len(pictures)
 
     def render(self, *, has_text: bool = True) -> Pixels:
         """Without the text, the page stays so until it is opened again."""

@@ -61,6 +61,11 @@ class PageWords:
         first, last = self.cells[run[0]], self.cells[run[-1]]
         return np.array([first[0], last[1], last[2], first[3]])
 
+    def lines(self, is_chosen: Sequence[bool]) -> list[tuple[str, Corners]]:
+        """Return the text and the corners of each run of chosen words that has any text."""
+        runs = self.runs(is_chosen)
+        return [(text, self.corners_of(run)) for run in runs if (text := self.text_of(run))]
+
     def changed_runs(self, new: "PageWords") -> list[range]:
         return list(self.runs(list(map(str.__ne__, self.texts, new.texts))))
 
@@ -84,6 +89,12 @@ class RasterReader(CompoundReader):
     def copy(self, data: bytes, collector: Collector) -> Build:
         collector.removed[NOT_RESTORED] += 1
         return lambda: data
+
+
+def size_of(corners: Corners) -> tuple[float, float]:
+    """Return the width and the height, along and across the text."""
+    width, height = (float(np.linalg.norm(corners[at] - corners[0])) for at in (1, 3))
+    return width, height
 
 
 def pixels_in(pixels: Pixels, corners: Corners, margin: int = 0) -> Pixels:
@@ -117,7 +128,7 @@ def repaint(pixels: Pixels, old: PageWords, new: PageWords) -> None:
 
 def _draw(pixels: Pixels, text: str, corners: Corners, ink: NDArray[Any]) -> None:
     """Write ``text`` from the left of ``corners``, narrowed if it would not fit."""
-    width, height = (float(np.linalg.norm(corners[at] - corners[0])) for at in (1, 3))
+    width, height = size_of(corners)
     area, font = pixels_in(pixels, corners), cv2.FontFace("sans")
     if min(width, height) < 2 or not area.size:
         return
