@@ -3,7 +3,18 @@
 A frame is a line with ``{slots}``, ``[choices|like this]``, ``<<an address>>``, ``\\n`` for a line
 break, ``\\|`` for a bar and ``⟦⟧`` for brackets. One that opens with ``~`` is speech. A line
 ``@name: one|other`` lists what fills ``{name}``, or, for a sort of value, what a ``{label}`` may
-call it. ``frames/names`` labels only names and addresses, and ``frames/identifiers`` everything.
+call it. ``frames/names`` labels only names and addresses. ``frames/identifiers`` (short phrases)
+and ``frames/texts`` (whole texts, in files named ``language.genre.txt``) label everything, and add:
+
+- ``{place=Chicago}``, ``{org={surname} & Sons}``: a span with that label.
+- ``{account~??-####}``: the same, with a random digit for #, a capital for ? and either for *.
+  ``{~####}`` has no label.
+- ``{phone1}``: the same value wherever it recurs. ``{full1}``, ``{given1}``, ``{surname1}``,
+  ``{initial1}``, ``{spelled1}``, ``{username1}`` and ``{email1}`` are of one person.
+- ``{surname:upper}``, ``{full1:lower}``: in that case.
+- ``⦃⦄`` for braces that would read as a slot.
+
+A text that opens with ``^`` is in capitals, and one that opens with ``≈`` is misread by a scanner.
 """
 
 import re
@@ -12,17 +23,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.io.storage.lines import read_lines
-from recipes.fillers import Fillers
-from recipes.samples import ADDRESS, NUMBER, ORGANISATION, OTHER, PERSON, PLACE, Sample
+from recipes.fillers import UNSPACED, Fillers
+from recipes.samples import ADDRESS, NUMBER, ORGANISATION, OTHER, PERSON, PLACE, UNKNOWN, Sample
 from recipes.values import Values
 from recipes.weak_labels import with_weak_labels
 
 _FOLDER = Path(__file__).with_name("frames")
 _CHOICE = re.compile(r"\[([^][]*)\]")
-_SLOT = re.compile(r"(\{\w+\}|<<.*?>>)", re.DOTALL)
+_SLOT = re.compile(r"(\{\w+(?::\w+)?\}|\{\w*[=~](?:[^{}]|\{[^{}]*\})+\}|<<.*?>>)", re.DOTALL)
+_SPAN = re.compile(r"(\w*)([=~])(.+)", re.DOTALL)
 _BAR = "\x01"
-_ESCAPED = str.maketrans(f"{_BAR}⟦⟧", "|[]")
+_ESCAPED = str.maketrans(f"{_BAR}⟦⟧⦃⦄", "|[]{}")
 # The sorts of value that a label announces, and how often.
 _SORTS = {
     **{"phone": 9, "account": 19, "national_id": 9, "card": 2, "digits": 1.5, "password": 6},
@@ -41,7 +54,11 @@ _LABELS = {
     **dict.fromkeys("reference quantity spoken_amount setting time version hash".split(), ""),
     **{"uuid": "", "ip": "", "url": "", "big": "", "acronym": "", "org": ORGANISATION},
 }
+_SPAN_LABELS = {kind: kind for kind in (*ENTITY_TYPES, UNKNOWN, "")} | _LABELS
+_CASES = {"upper": str.upper, "lower": str.lower, "title": str.title}
 _SPOKEN = "phone account national_id card digits pin postcode email vehicle reference".split()
+_NAMED = ("", PERSON, PLACE, ORGANISATION, OTHER, ADDRESS, "hospital", "date", "birth_date")
+_PAUSE = re.compile(r"[?.,!](?!\w)")
 Parts = Iterator[tuple[str, str]]
 
 
@@ -153,12 +170,16 @@ class IdentifierFrames(NameFrames):
         self._values = Values(fillers, random)
         self._frames: dict[str, list[str]] = {}
         self._phrases: dict[tuple[str, str], list[str]] = {}
-        for file in _FOLDER.glob("identifiers/*.txt"):
-            self._frames[file.stem] = [line for line in _lines(file) if line[0] != "@"]
-            for name, choices in (
-                each[1:].split(": ", 1) for each in _lines(file) if each[0] == "@"
-            ):
-                self._phrases[file.stem, name] = _alternatives(choices)
+        self.texts: dict[str, list[str]] = {}
+        for folder, frames in (("identifiers", self._frames), ("texts", self.texts)):
+            for file in sorted(_FOLDER.glob(f"{folder}/*.txt")):
+                language = file.name.split(".")[0]
+                for line in _lines(file):
+                    if phrase := re.fullmatch(r"@(\w+): (.*)", line, re.DOTALL):
+                        choices = self._phrases.setdefault((language, phrase[1]), [])
+                        choices += _alternatives(phrase[2])
+                    else:
+                        frames.setdefault(language, []).append(line)
         self._start(is_spoken=False)
 
     def draw(self, language: str) -> Sample:
@@ -170,6 +191,27 @@ class IdentifierFrames(NameFrames):
             parts = [(re.sub(r"[?.,!]", "", text).lower(), label) for text, label in parts]
         elif random.random() < 0.035:
             parts = [(self._values.misread(text), label) for text, label in parts]
+        return Sample("", (), language, is_cased=False).with_parts(parts)
+
+    def draw_text(self, language: str) -> Sample:
+        return self.fill_text(self._random.choice(self.texts[language]), language)
+
+    def fill_text(self, frame: str, language: str) -> Sample:
+        """Fill a frame of ``frames/texts``, and now and then write it carelessly."""
+        random, values = self._random, self._values
+        self._start(is_spoken=frame[0] == "~" and random.random() < 0.9)
+        parts = list(self._fill(self._choose(frame.lstrip("~^≈")), language))
+        draw = random.random()
+        if frame[0] == "~" and draw < 0.6:
+            parts = [(_PAUSE.sub("", text).lower(), label) for text, label in parts]
+        elif frame[0] == "^" or draw > 0.99:
+            parts = [(text.upper(), label) for text, label in parts]
+        elif frame[0] == "≈" or draw > 0.98:
+            parts = [(values.misread(text), label) for text, label in parts]
+        elif draw < (0.4 if frame[0].islower() else 0.03):
+            parts = [(text.lower() if label in _NAMED else text, label) for text, label in parts]
+        if random.random() < 0.08:
+            parts = [(text if label else values.mistype(text), label) for text, label in parts]
         return Sample("", (), language, is_cased=False).with_parts(parts)
 
     def refill(self, sample: Sample, share: float) -> Sample:
@@ -201,9 +243,20 @@ class IdentifierFrames(NameFrames):
         self._is_spoken = is_spoken
         self._announced: list[str] = []
         self._sort = self._key = self._unnamed = ""
+        self._recurring: dict[str, list[tuple[str, str]]] = {}
+        self._people: dict[str, tuple[str, str]] = {}
 
     def _parts(self, slot: str, language: str) -> Parts:
-        if slot in ("label", "Label", "key"):
+        if span := _SPAN.fullmatch(slot):
+            yield self._span(span[1], span[3], language, is_layout=span[2] == "~")
+        elif ":" in slot:
+            slot, case = slot.split(":")
+            yield from ((_CASES[case](text), label) for text, label in self._parts(slot, language))
+        elif slot[-1].isdigit():
+            if slot not in self._recurring:
+                self._recurring[slot] = list(self._numbered(slot[:-1], slot[-1], language))
+            yield from self._recurring[slot]
+        elif slot in ("label", "Label", "key"):
             yield self._label(slot, language), ""
         elif slot == "same":
             yield self._key, ""
@@ -220,10 +273,37 @@ class IdentifierFrames(NameFrames):
             yield name.lower() if slot == "lowered" else f"{name[:-3]}-\n{name[-3:]}", PERSON
         elif slot == "WORD":
             yield self._fillers.met("en", "word").upper(), ""
-        elif slot not in _SORTS and (phrases := self._phrases.get((language, slot))):
+        elif slot not in _SORTS and (
+            phrases := self._phrases.get((language, slot)) or self._phrases.get(("any", slot))
+        ):
             yield from self._fill(self._choose(self._random.choice(phrases)), language)
         else:
             yield self._value(slot, language)
+
+    def _span(self, slot: str, frame: str, language: str, *, is_layout: bool) -> tuple[str, str]:
+        text = "".join(text for text, _ in self._fill(frame, language))
+        if is_layout:
+            text = self._values.layout(text)
+            text = self._values.speak(text, language) if self._is_spoken else text
+        return text, _SPAN_LABELS[slot]
+
+    def _numbered(self, slot: str, number: str, language: str) -> Parts:
+        """Fill a slot that recurs. The names of one number belong to one person."""
+        if slot not in ("full", "given", "surname", "initial", "spelled", "username", "email"):
+            yield from self._parts(slot, language)
+            return
+        if number not in self._people:
+            self._people[number] = self._values.person(language)
+        given, surname = person = self._people[number]
+        if slot == "spelled":
+            yield self._values.spell(surname, language), PERSON
+        elif slot in ("username", "email"):
+            value = getattr(self._values, slot)(language, person)
+            yield self._values.speak(value, language) if self._is_spoken else value, slot
+        else:
+            full = surname + given if language in UNSPACED else f"{given} {surname}"
+            names = {"full": full, "given": given, "surname": surname, "initial": f"{given[0]}."}
+            yield names[slot], PERSON
 
     def _draw_sort(self, language: str) -> str:
         [sort] = self._random.choices(list(_SORTS), list(_SORTS.values()))

@@ -114,7 +114,7 @@ def in_words(number: int, language: str, purpose: FormatPurpose = FormatPurpose.
 
 
 class Values:
-    """Each public method but the last three is a slot of the frames, and takes a language."""
+    """Each public method that needs only a language is a slot of the frames."""
 
     def __init__(self, fillers: Fillers, random: Random) -> None:
         self._fillers, self._random = fillers, random
@@ -122,57 +122,55 @@ class Values:
     def phone(self, language: str) -> str:
         random = self._random
         if random.random() < 0.3:
-            number = self._layout(_PHONES)
+            number = self.layout(_PHONES)
         else:
             number = self._fillers.faker(language).phone_number()
         if language == "en" and "x" not in number and random.random() < 0.08:
-            number += self._layout(" ext. ###| x####|, ext ##| extension ###")
+            number += self.layout(" ext. ###| x####|, ext ##| extension ###")
         return number
 
     def account(self, language: str) -> str:
         random, draw = self._random, self._random.random()
         digits = "#" * random.choice((4, 5, 6, 6, 7, 7, 8, 8, 9, 9, 10, 10, 11, 12, 14, 16))
         if draw < 0.36:
-            return self._layout(digits)
+            return self.layout(digits)
         if draw < 0.66:
             prefix = "?" * random.choice((1, 2, 2, 3, 3, 4)) + random.choice(("", "-", "-"))
-            return self._layout(prefix + digits[:9] + self._one("|||||?|-##|??|-?"))
+            return self.layout(prefix + digits[:9] + self._one("|||||?|-##|??|-?"))
         if draw < 0.86:
             groups = ("##", "###", "###", "####", "####", "#####", "######", "??", "#?#", "20##")
             chosen = random.choices(groups, k=random.randint(2, 4))
-            return self._layout(random.choice("---- ./").join([*chosen[1:], "###"]))
+            return self.layout(random.choice("---- ./").join([*chosen[1:], "###"]))
         if draw < 0.89:
             return self._fillers.iban(language)
-        code = self._layout("*" * random.randint(5, 11) + "#")
+        code = self.layout("*" * random.randint(5, 11) + "#")
         return code.lower() if draw > 0.98 else code
 
     def reference(self, language: str) -> str:
         code = self.account(language)
-        return code if len(code) < 20 else self._layout("978-#-###-#####-#|1Z***#########")
+        return code if len(code) < 20 else self.layout("978-#-###-#####-#|1Z***#########")
 
     def national_id(self, language: str) -> str:
         draw = self._random.random()
         if draw < 0.25:
             return self.reference(language)
-        return self._layout(_NATIONAL_IDS) if draw < 0.6 else self._fillers.faker(language).ssn()
+        return self.layout(_NATIONAL_IDS) if draw < 0.6 else self._fillers.faker(language).ssn()
 
     def card(self, language: str) -> str:
-        return self._layout(_CARDS)
+        return self.layout(_CARDS)
 
     def digits(self, language: str) -> str:
-        return self._layout("####|####|###")
+        return self.layout("####|####|###")
 
     def pin(self, language: str) -> str:
-        return self._layout("####|####|######|######|#####|### ###|########")
+        return self.layout("####|####|######|######|#####|### ###|########")
 
     def password(self, language: str) -> str:
         random, draw = self._random, self._random.random()
         words = [self._word(language) for _ in range(random.randint(3, 4))]
         if draw < 0.2:
             characters = string.ascii_letters + string.digits * 2 + "!#$%&*_@+^"
-            return "".join(random.choices(characters, k=random.randint(7, 15))) + self._layout(
-                "#|?"
-            )
+            return "".join(random.choices(characters, k=random.randint(7, 15))) + self.layout("#|?")
         if draw < 0.36:
             return random.choice(("-", " ", " ", "", ".", "_")).join(words)
         if draw < 0.42:
@@ -181,20 +179,24 @@ class Values:
         if draw < 0.52:
             first = first.translate(str.maketrans("aeos", "@30$"))
         middle = self._one("||||-|_|!|@|.") + random.choice(("", second))
-        return first + middle + self._layout("#|##|###|20##|####") + self._one("|||!|!|$|#|x")
+        return first + middle + self.layout("#|##|###|20##|####") + self._one("|||!|!|$|#|x")
 
     def key_value(self, language: str) -> str:
         characters = self._random.choice((string.ascii_letters + string.digits, "0123456789abcdef"))
         body = "".join(self._random.choices(characters, k=self._random.choice((16, 20, 24, 32))))
         return self._one("|||sk-|key_|tok_") + body
 
-    def username(self, language: str) -> str:
-        fillers = self._fillers
-        language = "en" if language in ("ru", "zh") else language
-        given, surname = (
-            re.sub(r"\W", "", fold(name))
-            for name in (fillers.given(language), fillers.surname(language))
-        )
+    def person(self, language: str) -> tuple[str, str]:
+        """Draw a given name and a surname that agree."""
+        if language != "ru":
+            return self._fillers.given(language), self._fillers.surname(language)
+        faker, sex = self._fillers.faker(language), self._one("male|female")
+        return getattr(faker, f"first_name_{sex}")(), getattr(faker, f"last_name_{sex}")()
+
+    def username(self, language: str, person: tuple[str, str] | None = None) -> str:
+        if language in ("ru", "zh"):
+            language, person = "en", None
+        given, surname = (re.sub(r"\W", "", fold(name)) for name in person or self.person(language))
         one, other = self._word(language), self._word("en")
         name = self._one(
             f"{given[:1]}{surname}|{given[:1]}{surname}|{given}{surname}|{surname}{given}|"
@@ -202,25 +204,26 @@ class Values:
             f"{one.title()}{other.title()}|{one}_{other}|{given.title()}.{surname.title()}|"
             f"{given}#|{surname}#|{one}#|{given.title()}_{surname.title()}|xX{one.title()}Xx"
         )
-        return self._layout(name + self._one("||||#|##|##|_##|19##|###"))
+        return self.layout(name + self._one("||||#|##|##|_##|19##|###"))
 
-    def email(self, language: str) -> str:
+    def email(self, language: str, person: tuple[str, str] | None = None) -> str:
         host = self._one(f"gmail|yahoo|outlook|hotmail|{self._word(language)}")
-        return f"{self.username(language)}@{host}.{self._one('com|com|org|net|co.uk|de|fr')}"
+        domain = self._one("com|com|org|net|co.uk|de|fr")
+        return f"{self.username(language, person)}@{host}.{domain}"
 
     def device(self, language: str) -> str:
         if self._random.random() < 0.6:
             return self.reference(language)
-        return self._layout("35#############|**:**:**:**:**:**|???######?|?##*****??*#")
+        return self.layout("35#############|**:**:**:**:**:**|???######?|?##*****??*#")
 
     def vehicle(self, language: str) -> str:
         if self._random.random() < 0.5:
-            return self._layout(_PLATES)
+            return self.layout(_PLATES)
         return self._fillers.faker(language).license_plate()
 
     def postcode(self, language: str) -> str:
         if language == "en":
-            return self._layout(_POSTCODES)
+            return self.layout(_POSTCODES)
         return self._fillers.faker(language).postcode()
 
     def street(self, language: str) -> str:
@@ -228,10 +231,10 @@ class Values:
             return self._fillers.street(language)
         name = self._one(f"{self._fillers.surname('en')}|{self._word('en').title()}")
         name = self._random.choice((name, self._random.choice(_STREET_NAMES.split())))
-        number = self._layout("#|##|##|###|###|####|##?").lstrip("0") or "1"
+        number = self.layout("#|##|##|###|###|####|##?").lstrip("0") or "1"
         side, unit = (
             self._one("||||||N |West |S. "),
-            self._layout("|||||, Apt #?| Suite ###|, Unit #"),
+            self.layout("|||||, Apt #?| Suite ###|, Unit #"),
         )
         return f"{number} {side}{name} {self._random.choice(_STREET_TYPES.split())}{unit}"
 
@@ -277,7 +280,7 @@ class Values:
         return self._one(f"{name} {year}|{name} {year}|{name}|{self._random.randint(1, 12)}/{year}")
 
     def time(self, language: str) -> str:
-        return f"{self._random.randrange(24):02}:{self._layout('00|30|1#|4#:2#')}"
+        return f"{self._random.randrange(24):02}:{self.layout('00|30|1#|4#:2#')}"
 
     def quantity(self, language: str) -> str:
         number = self._random.randrange(10 ** self._random.choice((2, 3, 4, 4, 5, 5, 6, 6, 7)))
@@ -288,7 +291,7 @@ class Values:
         return str(self._random.randrange(10 ** self._random.randint(5, 13)))
 
     def acronym(self, language: str) -> str:
-        return self._layout("???|???|????|??")
+        return self.layout("???|???|????|??")
 
     def spoken_amount(self, language: str) -> str:
         return in_words(self._random.randrange(10 ** self._random.randint(1, 4)), language)
@@ -297,7 +300,7 @@ class Values:
         return self._one(f"{self._word(language)}|{self._word(language).title()}|N/A|none")
 
     def version(self, language: str) -> str:
-        return self._layout("#.#.#|v#.##.#|##.#.#####.####|#.#.#-rc#|20##.##.#")
+        return self.layout("#.#.#|v#.##.#|##.#.#####.####|#.#.#-rc#|20##.##.#")
 
     def hash(self, language: str) -> str:
         return f"{self._random.getrandbits(128):032x}"[: self._random.choice((7, 8, 12, 32))]
@@ -309,10 +312,13 @@ class Values:
         return ".".join(str(self._random.randrange(256)) for _ in range(4))
 
     def url(self, language: str) -> str:
-        return f"https://{self._word('en')}.com/{self._word('en')}/{self._layout('#####|v#|****')}"
+        return f"https://{self._word('en')}.com/{self._word('en')}/{self.layout('#####|v#|****')}"
 
     def spelled(self, language: str) -> str:
         name = self._random.choice((self._fillers.surname, self._fillers.given))(language)
+        return self.spell(name, language)
+
+    def spell(self, name: str, language: str) -> str:
         letters = re.sub(r"\W", "", name)
         if self._random.random() < 0.3:
             return self._one("-|-|. |, ").join(letters.upper())
@@ -345,6 +351,18 @@ class Values:
     def misread(self, text: str) -> str:
         """Confuse some characters as OCR does."""
         return "".join(_MISREAD.get(c, c) if self._random.random() < 0.2 else c for c in text)
+
+    def mistype(self, text: str) -> str:
+        """Drop, double or swap a letter in some words."""
+
+        def slip(word: re.Match[str]) -> str:
+            if self._random.random() > 0.15:
+                return word[0]
+            at = self._random.randrange(1, len(word[0]) - 1)
+            head, one, other, tail = word[0][:at], word[0][at], word[0][at + 1], word[0][at + 2 :]
+            return head + self._random.choice((other, other + one, one + one + other)) + tail
+
+        return re.sub(r"[a-zà-ÿа-я]{4,}", slip, text)
 
     def _numbers(self, digits: str, language: str, style: str) -> list[str]:
         random, said = self._random, []
@@ -406,7 +424,7 @@ class Values:
     def _one(self, choices: str) -> str:
         return self._random.choice(choices.split("|"))
 
-    def _layout(self, layouts: str) -> str:
+    def layout(self, layouts: str) -> str:
         sets = {"#": string.digits, "?": string.ascii_uppercase}
         sets["*"] = string.digits * 2 + string.ascii_uppercase
         return "".join(self._random.choice(sets.get(c, c)) for c in self._one(layouts))

@@ -1,3 +1,4 @@
+import re
 from itertools import islice
 from random import Random
 
@@ -76,6 +77,26 @@ def test_every_kind_of_identifier_is_taught_in_every_language(fillers, language)
     assert not [
         sample.text for sample in samples if "{value}" in sample.text or "<<" in sample.text
     ]
+
+
+def test_every_text_is_filled(fillers):
+    frames = IdentifierFrames(fillers, Random(0))
+    for language, texts in frames.texts.items():
+        for frame in texts:
+            # An unclosed bracket would leave the frame's own syntax in the text.
+            plain = re.sub("[⟦⟧⦃⦄\x01]", "", frame)
+            text = frames.fill_text(plain, language).text
+            assert not re.search(r"[][]|\{\w+[=~]|\{\w+\}", text), frame
+
+
+def test_a_person_recurs_in_a_text(fillers):
+    frame = "{full1} of {org={word} Ltd} is {surname1:upper}, {account~??-##} and not {~####}."
+    sample = IdentifierFrames(fillers, Random(0)).fill_text(frame, "en")
+    (full, _), (firm, _), (surname, _), (account, _) = found = [p for p in sample.parts() if p[1]]
+    assert [label for _, label in found] == ["person", "organisation", "person", "account"]
+    assert full.upper().endswith(surname)
+    assert firm.endswith(" Ltd")
+    assert re.fullmatch(r"[A-Z]{2}-\d\d", account)
 
 
 def test_what_a_corpus_of_names_leaves_out_is_labelled_or_doubted():
