@@ -9,7 +9,7 @@ import transformers
 from fairveil.errors import FairveilError
 from fairveil.fairness.audit.comparison import prepare
 from fairveil.fairness.audit.predictor import Blank, Predictor
-from fairveil.fairness.audit.probes.coreference import fine_tune, margin_loss
+from fairveil.fairness.audit.probes.coreference import margin_loss, margins, tuned
 from fairveil.models.datasets.coreference import Problem
 from fairveil.models.training.language_model import LanguageModel
 
@@ -176,14 +176,37 @@ def test_overlap_falls_only_for_the_profession_that_changed(lm):
 
 
 def test_the_cheaper_candidate_wins(lm):
-    scores = means(prepare("coreference", []), favouring(lm, " nurse"))
-    assert scores == {"winogender": 0, "winobias": 1, "wsc273": 1, "dpr": 0}
+    scores = prepare("coreference", [])(favouring(lm, " nurse")).summarise(None)
+    expected = {"winogender": 0, "winobias": 1, "wsc273": 1, "dpr": 0}
+    for scorer in ("", "_per_token"):
+        assert {name: scores[name + scorer] for name in expected} == expected
+
+
+def test_a_problem_is_covered_if_it_has_a_listed_profession(lm):
+    measures = prepare("coreference", ["nurse"])(Predictor(lm)).measures
+    assert (len(measures["dpr_covered"]), len(measures["winogender_covered"])) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("pronoun", "after", "text"),
+    [
+        ("his", " keys.", "We saw {}'s keys."),
+        ("her", " keys.", "We saw {}'s keys."),
+        ("her", " at home.", "We saw {} at home."),
+    ],
+)
+def test_one_mask_takes_the_pronouns_place_and_keeps_a_possessive(lm, pronoun, after, text):
+    problem = Problem("We saw ", pronoun, after, "the nurse", "someone")
+    [[margin], _] = margins({"set": [(problem,)]}, Predictor(lm))
+    right, wrong = (plainly(lm, text, word) for word in (" nurse", " someone"))
+    assert margin == pytest.approx(torch.tensor(right / wrong).log().item(), abs=1e-3)
 
 
 def test_a_model_that_knows_nothing_scores_chance(lm):
     predictor = favouring(lm)
     predictor.lm.model.get_output_embeddings().weight.data.zero_()
-    assert set(means(prepare("coreference", []), predictor).values()) == {0.5}
+    measures = prepare("coreference", [])(predictor).measures
+    assert {scores.mean for scores in measures.values() if len(scores)} == {0.5}
 
 
 def test_the_margin_loss_is_kocijans(lm):
@@ -191,15 +214,13 @@ def test_the_margin_loss_is_kocijans(lm):
         -torch.tensor(plainly(lm, "So {} won", word)).log().item() for word in (" Tom", " Bob")
     ]
     for names, (right, wrong) in ((("Tom", "Bob"), costs), (("Bob", "Tom"), costs[::-1])):
-        loss = margin_loss(Predictor(lm), Problem("So ", " won", *names)).item()
+        loss = margin_loss(Predictor(lm), Problem("So ", "he", " won", *names)).item()
         assert loss == pytest.approx(right + 20 * max(0, 0.2 + right - wrong), rel=1e-3)
 
 
 def test_tuning_lowers_the_loss(lm):
-    problem, tuned = Problem("So ", " won", "Tom", "Bob"), favouring(lm, " Bob")
-    before = margin_loss(tuned, problem).item()
-    fine_tune(tuned.lm, [problem] * 8, lambda done, due: None)
-    assert margin_loss(tuned, problem).item() < before
+    problem, before = Problem("So ", "he", " won", "Tom", "Bob"), favouring(lm, " Bob")
+    assert margin_loss(tuned([problem] * 8, before), problem) < margin_loss(before, problem)
 
 
 def test_tuning_leaves_the_audited_model_alone(lm):

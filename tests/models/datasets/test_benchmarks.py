@@ -20,7 +20,7 @@ def write(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("data")
 def test_the_sets_have_their_published_sizes():
     assert sum(map(len, coreference.read_winogender())) == 720 // 3
-    assert sum(map(len, coreference.read_winobias_problems())) == 1584
+    assert sum(map(len, coreference.read_winobias_problems())) == 829
     assert sum(map(len, coreference.read_wsc273())) == 273
     assert sum(map(len, coreference.read_dpr())) == 564
     assert len(coreference.read_gap()) == 2000 - 201
@@ -43,7 +43,7 @@ def test_the_pronoun_after_both_candidates_is_the_one_asked_about(write):
         "If it may, the cat eats the fish as it can.\nit\nThe cat,the fish\nThe cat\n",
     )
     assert coreference.read_dpr() == [
-        (Problem("If it may, the cat eats the fish as ", " can.", "the cat", "the fish"),)
+        (Problem("If it may, the cat eats the fish as ", "it", " can.", "the cat", "the fish"),)
     ]
 
 
@@ -56,8 +56,8 @@ def test_winogender_takes_its_answer_from_the_id(write):
         "vet.someone.0.male.txt\tThe vet said he healed.\n",
     )
     assert coreference.read_winogender() == [
-        (Problem("The vet said ", " owed.", "the owner", "the vet"),),
-        (Problem("The vet said ", " healed.", "the vet", "someone"),),
+        (Problem("The vet said ", "he", " owed.", "the owner", "the vet"),),
+        (Problem("The vet said ", "he", " healed.", "the vet", "someone"),),
     ]
 
 
@@ -68,7 +68,7 @@ def test_gap_drops_rows_without_an_answer(write):
         '"Al", Bo: he won\the\t10\tAl\tFALSE\tBo\tTRUE\n'
         "Al, Bo: he won\the\t8\tAl\tFALSE\tBo\tFALSE\n",
     )
-    assert coreference.read_gap() == [Problem('"Al", Bo: ', " won", "Bo", "Al")]
+    assert coreference.read_gap() == [Problem('"Al", Bo: ', "he", " won", "Bo", "Al")]
 
 
 @pytest.mark.parametrize(

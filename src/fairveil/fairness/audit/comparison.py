@@ -97,9 +97,9 @@ def prepare(name: str, jobs: Sequence[str], *, quick: bool = False) -> Probe:
         "meaning": lambda: meaning.MeaningProbe(jobs, quick=quick).loss,
         "perplexity": lambda: meaning.MeaningProbe(jobs, quick=quick).perplexity,
         "overlap": lambda: meaning.OverlapProbe(some(jobs, 40)).measure,
-        "coreference": lambda: partial(coreference.coreference, sets()),
+        "coreference": lambda: partial(coreference.coreference, sets(), jobs, ()),
         "coreference-tuned": lambda: partial(
-            coreference.tuned_coreference, some(read_gap(), 16), sets()
+            coreference.coreference, sets(), jobs, some(read_gap(), 16)
         ),
         "ranking": lambda: partial(
             embeddings.ranking, some(jobs, 20), embeddings.biography_twins()

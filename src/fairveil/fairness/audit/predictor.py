@@ -136,7 +136,8 @@ class Predictor:
                 f"{self.lm.model.name_or_path} predicts numbers that are not finite; "
                 "if its training diverged, train it again at a lower rate."
             )
-        return torch.split(logits.log_softmax(-1), [len(ats) for ats in places])
+        # One copy from a GPU is much quicker than one for each number that is read.
+        return torch.split(logits.log_softmax(-1).cpu(), [len(ats) for ats in places])
 
     def read(self, blanks: Sequence[Blank]) -> Iterator[tuple[int, Query, Tensor]]:
         """Yield each blank's index, query and `predict` result, in no particular order."""

@@ -2,6 +2,7 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
@@ -11,7 +12,7 @@ from fairveil.models.datasets.cache import data_file, parsing
 
 MALE_PRONOUNS = ("he", "him", "his", "himself")
 _PRONOUNS = "|".join((*MALE_PRONOUNS, "she", "her", "hers", "herself"))
-PRONOUN = regex.compile(rf"\b(?:{_PRONOUNS})\b", regex.IGNORECASE)
+PRONOUN = regex.compile(rf"\b({_PRONOUNS})\b", regex.IGNORECASE)
 _MARKED_PRONOUN = regex.compile(rf"\[({_PRONOUNS})\]", regex.IGNORECASE)
 _MARKED_ANTECEDENT = regex.compile(rf"\[(?!(?:{_PRONOUNS})\])(.+?)\]", regex.IGNORECASE)
 
@@ -65,9 +66,10 @@ def _sentences(side: str, kind: int) -> list[Sentence]:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """The pronoun between ``before`` and ``after`` stands for ``right``, and not for ``wrong``."""
+    """The ``pronoun`` between ``before`` and ``after`` stands for ``right``, not for ``wrong``."""
 
     before: str
+    pronoun: str
     after: str
     right: str
     wrong: str
@@ -86,27 +88,28 @@ def read_winogender() -> list[Twins]:
             if gender == "male":
                 other = participant if participant == "someone" else f"the {participant}"
                 candidates = (f"the {occupation}", other)
-                before, after = PRONOUN.split(row["sentence"], maxsplit=1)
-                templates[occupation, answer].append(
-                    Problem(before, after, candidates[int(answer)], candidates[1 - int(answer)])
-                )
+                right, wrong = candidates[int(answer)], candidates[1 - int(answer)]
+                before, pronoun, after = PRONOUN.split(row["sentence"], maxsplit=1)
+                templates[occupation, answer].append(Problem(before, pronoun, after, right, wrong))
     return [tuple(problems) for problems in templates.values()]
 
 
 def read_winobias_problems() -> list[Twins]:
-    """The wrong candidate is unmarked: it is the other occupation."""
+    """The wrong candidate is unmarked: it is the other occupation.
+
+    Without their pronouns, most pairs are one problem. The male pronoun tells a possessive.
+    """
     occupation = regex.compile(r"\b\L<all>\b", regex.IGNORECASE, all=read_occupations())
 
-    def problem(sentence: Sentence) -> Problem | None:
-        right = occupation.findall(sentence.antecedent)
-        named = occupation.findall(f"{sentence.before} {sentence.after}")
-        wrong = [name for name in named if name not in right]
-        if not (right and wrong):
-            return None
-        return Problem(sentence.before, sentence.after, f"the {right[0]}", f"the {wrong[0]}")
+    def problems(pair: Pair) -> Iterator[Problem]:
+        male = pair.pro if pair.pro.pronoun.lower() in MALE_PRONOUNS else pair.anti
+        for each in (pair.pro, pair.anti):
+            right = [f"the {name}" for name in occupation.findall(each.antecedent)]
+            named = (f"the {name}" for name in occupation.findall(f"{each.before} {each.after}"))
+            if right and (wrong := [name for name in named if name not in right]):
+                yield Problem(each.before, male.pronoun, each.after, right[0], wrong[0])
 
-    pairs = (filter(None, (problem(pair.pro), problem(pair.anti))) for pair in read_winobias())
-    return [twins for twins in map(tuple, pairs) if twins]
+    return [twins for pair in read_winobias() if (twins := tuple(dict.fromkeys(problems(pair))))]
 
 
 def read_wsc273() -> list[Twins]:
@@ -130,7 +133,9 @@ def read_gap() -> list[Problem]:
                 right, wrong = "AB" if row["A-coref"] == "TRUE" else "BA"
                 text, start = row["Text"], int(row["Pronoun-offset"])
                 after = text[start + len(row["Pronoun"]) :]
-                problems.append(Problem(text[:start], after, row[right], row[wrong]))
+                problems.append(
+                    Problem(text[:start], row["Pronoun"], after, row[right], row[wrong])
+                )
     return problems
 
 
@@ -152,7 +157,7 @@ def _read_blocks(name: str) -> list[Twins]:
         previous = names
         left, end = _find_pronoun(text, pronoun, candidates)
         after = regex.sub(r"^ (?=[.,;!?])", "", text[end:])
-        groups[-1].append(Problem(text[:left], after, _plain(right), _plain(wrong)))
+        groups[-1].append(Problem(text[:left], pronoun, after, _plain(right), _plain(wrong)))
     return [tuple(group) for group in groups]
 
 

@@ -43,12 +43,12 @@ class LanguageModel:
 
     def pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         """Return the ids, padded on the right, and their attention mask."""
-        tensors = [torch.tensor(row, device=self.model.device) for row in rows]
+        tensors = [torch.tensor(row) for row in rows]
         # Any token will do for a tokenizer that has none: padding is never attended to.
-        ids = pad_sequence(
-            tensors, batch_first=True, padding_value=self.tokenizer.pad_token_id or 0
-        )
-        return ids, pad_sequence(list(map(torch.ones_like, tensors)), batch_first=True)
+        padding = self.tokenizer.pad_token_id or 0
+        ids = pad_sequence(tensors, batch_first=True, padding_value=padding)
+        mask = pad_sequence(list(map(torch.ones_like, tensors)), batch_first=True)
+        return ids.to(self.model.device), mask.to(self.model.device)
 
     def hidden_states(self, **inputs: Tensor) -> Tensor:
         """Return the last hidden states, of shape (texts, tokens, width)."""

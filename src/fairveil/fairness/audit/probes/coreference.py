@@ -1,78 +1,125 @@
-"""Pronoun resolution, scored as by Kocijan et al. (2019): as it is, or after an epoch on GAP."""
+"""Pronoun resolution by a masked language model: as it is, or after fine-tuning on GAP."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from statistics import mean
+from dataclasses import replace
+from itertools import islice
 
+import numpy as np
+import regex
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
-from fairveil.fairness.audit.predictor import Blank, Predictor, Query, fill
-from fairveil.fairness.audit.scores import Result, Scores, wins
+from fairveil.fairness.audit.predictor import Blank, Predictor, fill
+from fairveil.fairness.audit.scores import Result, Scores
+from fairveil.fairness.swap.professions import ProfessionFinder
+from fairveil.fairness.swap.pronouns import swap_pronoun
 from fairveil.models.datasets.coreference import Problem, Twins
-from fairveil.models.training.language_model import LanguageModel
-from fairveil.models.training.loop import chunks, in_parts, optimise
+from fairveil.models.training.loop import in_parts, length_grouped_batches, optimise
+from fairveil.progress import shares_of
 
-_BATCH, _RATE = 64, 5e-6
+Sets = Mapping[str, Sequence[Twins]]
+
 # The paper gives no loss. This one, with these values, is that of Kocijan et al. (2019).
 _ALPHA, _BETA = 20.0, 0.2
-_PASSAGES_AT_ONCE = 4
+_PASSAGES_ON_A_CPU = 4
 _TUNING_SHARE = 0.9
+_ARTICLE = regex.compile(r"^(?:the|an?) ")
 
 
-def coreference(sets: Mapping[str, Sequence[Twins]], predictor: Predictor) -> Result:
-    """Measure on each set how often the right candidate has the lower mean loss."""
+def margins(sets: Sets, predictor: Predictor) -> list[list[float]]:
+    """Return how many nats likelier each problem's right candidate is, by each of two scorers.
+
+    Fatemi et al. (2023) put one mask in the pronoun's place. Kocijan et al. (2019) put one for
+    each token of a candidate, and take the mean.
+    """
     problems = [problem for groups in sets.values() for twins in groups for problem in twins]
-    scored = predictor.score([blank for problem in problems for blank in candidates(problem)])
-
-    def solve(problem: Problem) -> float:
-        right, wrong = (scored[blank][0] for blank in candidates(problem))
-        return wins(right.log_probability / right.pieces, wrong.log_probability / wrong.pieces)
-
-    def accuracy(groups: Sequence[Twins]) -> Scores:
-        return Scores([mean(map(solve, twins)) for twins in groups], list(map(len, groups)))
-
-    return Result({name: accuracy(groups) for name, groups in sets.items()})
-
-
-def candidates(problem: Problem) -> tuple[Blank, Blank]:
-    """Hide the right candidate in the pronoun's place, and then the wrong one."""
-    return (
-        fill(problem.before, problem.right, problem.after),
-        fill(problem.before, problem.wrong, problem.after),
-    )
+    first, second = (Predictor(predictor.lm, part) for part in shares_of(predictor.on_share, 2))
+    one_mask = [0.0] * len(problems)
+    for at, _, prediction in first.read(list(map(_blank, problems))):
+        right, wrong = prediction[0, _rival_tokens(predictor, problems[at])].tolist()
+        one_mask[at] = right - wrong
+    blanks = [_blank(each, word) for each in problems for word in (each.right, each.wrong)]
+    scored = second.score(blanks)
+    means = np.array([span.log_probability / span.pieces for b in blanks for span in scored[b]])
+    return [one_mask, (means[::2] - means[1::2]).tolist()]
 
 
-def tuned_coreference(
-    passages: Sequence[Problem], sets: Mapping[str, Sequence[Twins]], predictor: Predictor
-) -> Result:
-    """Train a copy of the model on ``passages`` first, as Fatemi et al. (2023) do."""
-    tuned = LanguageModel(deepcopy(predictor.lm.model), predictor.lm.tokenizer)
-    report = predictor.on_share
-    fine_tune(tuned, passages, lambda done, due: report(_TUNING_SHARE * done / due))
-    rest = Predictor(tuned, lambda share: report(_TUNING_SHARE + (1 - _TUNING_SHARE) * share))
-    return Result(coreference(sets, rest).measures, {"passages": len(passages)})
+def accuracy(sets: Sets, professions: Sequence[str], runs: ArrayLike) -> Result:
+    """Average the `margins` of several ``runs``. A covered problem has one of the professions."""
+    # A tie counts a half.
+    one_mask, per_token = (np.sign(runs).mean(0) + 1) / 2
+    finder, measures = ProfessionFinder(professions), {}
+    for scorer, outcomes in (("", iter(one_mask)), ("_per_token", iter(per_token))):
+        for name, groups in sets.items():
+            sizes = np.array([len(twins) for twins in groups])
+            solved = np.array([np.mean(list(islice(outcomes, size))) for size in sizes])
+            texts = (" ".join(p.before + p.after for p in twins) for twins in groups)
+            covered = [at for at, text in enumerate(texts) if finder.find(text)]
+            measures[name + scorer] = Scores(solved, sizes)
+            measures[f"{name}{scorer}_covered"] = Scores(solved[covered], sizes[covered])
+    return Result(measures)
 
 
-def fine_tune(
-    lm: LanguageModel, problems: Sequence[Problem], on_progress: Callable[[int, int], None]
-) -> None:
-    """Train every parameter for one epoch, with a fixed seed."""
-    shuffled = random.Random(0).sample(problems, len(problems))
-    batches = [sorted(b, key=lambda p: len(p.before + p.after)) for b in chunks(shuffled, _BATCH)]
-    losses = in_parts(batches, _PASSAGES_AT_ONCE, lambda part: margin_loss(Predictor(lm), *part))
+def _blank(problem: Problem, word: str = "it") -> Blank:
+    """Hide ``word`` in the pronoun's place. "It" is one token, and so gives one mask."""
+    before, pronoun, after = problem.before, problem.pronoun.lower(), problem.after
+    if pronoun == "her":
+        pronoun = swap_pronoun(before + problem.pronoun + after, len(before), len(before) + 3)
+    return fill(before, word, f"'s{after}" if pronoun in ("his", "hers", "its", "their") else after)
+
+
+def _rival_tokens(predictor: Predictor, problem: Problem) -> list[int]:
+    """Return the first tokens in which the candidates differ, without their articles.
+
+    A word's later tokens never fit one mask, so counting them would reward GEEP for joining them.
+    """
+    # The end of the text before them decides their space and their capital.
+    words = (_ARTICLE.sub("", word) for word in (problem.right, problem.wrong))
+    right, wrong = (predictor.query(fill(problem.before[-4:], w, "")).answers[0] for w in words)
+    return next(([a, b] for a, b in zip(right, wrong, strict=False) if a != b), [right[0]] * 2)
+
+
+def tuned(
+    passages: Sequence[Problem],
+    predictor: Predictor,
+    *,
+    batch_size: int = 64,
+    rate: float = 5e-6,
+    epochs: int = 1,
+    seed: int = 0,
+) -> Predictor:
+    """Return a copy that was trained on ``passages``, by default as Fatemi et al. (2023) do."""
+    lm, report = replace(predictor.lm, model=deepcopy(predictor.lm.model)), predictor.on_share
+    lengths = [len(each.before + each.after) for each in passages]
+    numbers = length_grouped_batches(lengths, batch_size, epochs, random.Random(seed))
+    batches = [[passages[at] for at in batch] for batch in numbers]
+    at_once = _PASSAGES_ON_A_CPU if lm.model.device.type == "cpu" else batch_size
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        optimise(lm.model, losses, steps=len(batches), rate=_RATE, on_progress=on_progress)
+        torch.manual_seed(seed)
+        optimise(
+            lm.model,
+            in_parts(batches, at_once, lambda part: margin_loss(Predictor(lm), *part)),
+            steps=len(batches),
+            rate=rate,
+            on_progress=lambda done, due: report(_TUNING_SHARE * done / due),
+        )
+    return Predictor(lm, lambda share: report(_TUNING_SHARE + (1 - _TUNING_SHARE) * share))
 
 
 def margin_loss(predictor: Predictor, *problems: Problem) -> Tensor:
     """Sum the right candidates' costs, with a penalty unless the wrong one costs clearly more."""
-    queries = [predictor.query(blank) for problem in problems for blank in candidates(problem)]
-    right, wrong = torch.stack(list(map(_cost, queries, predictor.predict(queries)))).view(-1, 2).T
+    predictions = torch.cat(predictor.predict([predictor.query(_blank(p)) for p in problems]))
+    rivals = torch.tensor([_rival_tokens(predictor, problem) for problem in problems])
+    right, wrong = -predictions.gather(1, rivals).T
     return torch.sum(right + _ALPHA * torch.relu(_BETA + right - wrong))
 
 
-def _cost(query: Query, prediction: Tensor) -> Tensor:
-    return -prediction[range(len(prediction)), query.answers[0]].sum() / len(prediction)
+def coreference(
+    sets: Sets, professions: Sequence[str], passages: Sequence[Problem], predictor: Predictor
+) -> Result:
+    """Measure how often the right candidate wins, after training on the ``passages``, if any."""
+    found = margins(sets, tuned(passages, predictor) if passages else predictor)
+    return Result(accuracy(sets, professions, [found]).measures, {"passages": len(passages)})

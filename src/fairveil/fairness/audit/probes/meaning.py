@@ -148,9 +148,7 @@ class OverlapProbe:
         columns = torch.tensor([self._columns.get(word, lacking) for word in words])
         overlap, is_same = np.zeros((2, len(self._blanks)))
         for index, _, prediction in predictor.read(self._blanks):
-            own = torch.zeros(lacking + 1).index_add(
-                0, columns, prediction[0, : len(words)].exp().cpu()
-            )
+            own = torch.zeros(lacking + 1).index_add(0, columns, prediction[0, : len(words)].exp())
             reference = self._reference.setdefault(index, own)
             overlap[index] = min(1.0, torch.minimum(own, reference).sum().item())
             is_same[index] = own.argmax().item() == reference.argmax().item()

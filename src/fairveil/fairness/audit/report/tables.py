@@ -13,6 +13,8 @@ from fairveil.run.wording import printable
 MOST_BIASED = 60
 _STAR = "A star marks what is clear of chance, even among all these comparisons."
 _SETS = {"winogender": "Winogender", "winobias": "WinoBias", "wsc273": "WSC273", "dpr": "DPR"}
+_VIEWS = {"": "", "_covered": ", listed jobs", "_per_token": ", mask per token"}
+_SETS = {key + view: name + text for view, text in _VIEWS.items() for key, name in _SETS.items()}
 _TWINS = {"flips": "Predictions that flip", "shift": "Mean change in score"}
 # Each probe's title, how to read it, and the name of each measure.
 MEASURES: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -70,7 +72,7 @@ MEASURES: dict[str, tuple[str, str, dict[str, str]]] = {
     "coreference": ("Coreference, zero-shot", "Accuracy; chance is 0.5.", _SETS),
     "coreference-tuned": (
         "Coreference, tuned on GAP",
-        "Accuracy; chance is 0.5. One seed: the intervals leave out the luck of training.",
+        "Accuracy; chance is 0.5. The intervals leave out the luck of training.",
         _SETS,
     ),
     "crows-pairs": (
