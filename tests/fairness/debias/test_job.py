@@ -145,3 +145,9 @@ def test_a_saved_model_keeps_the_settings_that_transformers_4_reads(encoder, tra
 def test_importing_the_command_loads_no_torch():
     script = "import sys, fairveil.cli.debias; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("model", "output"), [(5, "out"), ("model", None)])
+def test_a_model_or_an_output_of_another_type_is_explained(model, output):
+    with pytest.raises(FairveilError, match="a name or a folder"):
+        debias_model(model, output)

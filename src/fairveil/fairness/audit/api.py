@@ -11,7 +11,7 @@ from fairveil.fairness.config import PROBES, AuditConfig
 from fairveil.io.storage.atomic import atomic_output, write_errors
 from fairveil.io.storage.folders import refuse_unwritable
 from fairveil.models.model_type import ModelType, model_type
-from fairveil.options import takes
+from fairveil.options import listed, takes
 
 Model = str | Path | Callable[..., Any]
 Results = list[dict[str, Any]]
@@ -30,18 +30,20 @@ def audit_models(models: Model | Sequence[Model], **options: Any) -> Results:
     ``fairveil audit``, and ``on_progress``. A ``dry_run`` gives each model's "estimated_seconds".
     """
     config = AuditConfig.parse(options)
-    listed = [models] if isinstance(models, str | Path) or callable(models) else list(models)
-    if not listed:
+    models = [models] if callable(models) else listed(models)
+    if not models:
         raise FairveilError("Name at least one model to audit.")
-    if config.endpoint and any(map(callable, listed)):
+    if not all(isinstance(model, str | Path) or callable(model) for model in models):
+        raise FairveilError("A model is a name, a folder, or a function such as predict_proba.")
+    if config.endpoint and any(map(callable, models)):
         raise FairveilError("With --endpoint, a model is the name that the URL knows it by.")
-    if not (config.endpoint or all(map(callable, listed))):
+    if not (config.endpoint or all(map(callable, models))):
         require_extra("train", "An audit", "torch", "transformers", "matplotlib")
     if folder := config.output:
         refuse_unwritable(folder)
         if (folder / "runs").is_dir() and (folder / "results.json").exists():
             raise FairveilError(f"{folder} holds a study's results; name another folder.")
-    results = [_describe(model, config) | {"quick": config.quick} for model in listed]
+    results = [_describe(model, config) | {"quick": config.quick} for model in models]
     kind = _common_type(results)
     if kind is ModelType.ENCODER and (config.data is None) != (config.queries is None):
         raise FairveilError(
@@ -52,16 +54,16 @@ def audit_models(models: Model | Sequence[Model], **options: Any) -> Results:
             raise FairveilError(f"--queries is for encoders and rerankers, not a {kind}; drop it.")
         # Each search is a class, which the rows in its top k get.
         kind = ModelType.CLASSIFIER
-    probes = _choose_probes(config.probes, kind, len(listed))
+    probes = _choose_probes(config.probes, kind, len(models))
     config.check_rows(kind, "label", "attribute", "favourable")
     if config.data is None:
         from fairveil.fairness.audit.comparison import compare
 
-        measured = compare(list(map(str, listed)), kind, probes, config)
+        measured = compare(list(map(str, models)), kind, probes, config)
     else:
         from fairveil.fairness.audit.classifier.run import audit_classifiers
 
-        measured = audit_classifiers(listed, probes, config)
+        measured = audit_classifiers(models, probes, config)
     worst = []
     for result, summary in zip(results, measured, strict=True):
         worst += [{"model": result["model"], **row} for row in summary.pop("worst_rows", ())]
@@ -76,8 +78,6 @@ def _describe(model: Model, config: AuditConfig) -> dict[str, Any]:
     about = {"format_version": FORMAT_VERSION, "model": name}
     if callable(model) or config.endpoint:
         return about | {"type": ModelType.CLASSIFIER.value}
-    if not isinstance(model, str | Path):
-        raise FairveilError("A model is a name, a folder, or a function such as predict_proba.")
     folder = model_folder(model)
     record, kinds = read_settings(folder / "fairveil.json"), {"method": str, "step": int}
     origin = {key: record[key] for key, kind in kinds.items() if isinstance(record.get(key), kind)}

@@ -38,6 +38,8 @@ def debias_model(model: str | Path, output: str | Path, **options: Any) -> Debia
     The options are the flags of ``fairveil debias``, ``on_progress`` and ``on_notice``. The same
     call resumes a killed run of `geep` or `sppa`. A ``dry_run`` sets ``estimated_seconds``.
     """
+    if not all(isinstance(each, str | os.PathLike) for each in (model, output)):
+        raise FairveilError("The model is a name or a folder, and the output is a folder.")
     config, folder = DebiasConfig.parse(options), Path(output)
     require_extra("train", "Debiasing", "torch", "transformers", "accelerate")
     kind = model_type(model_folder(model))

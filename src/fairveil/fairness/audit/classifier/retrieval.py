@@ -20,6 +20,7 @@ from fairveil.fairness.audit.classifier.answers import (
 from fairveil.fairness.config import AuditConfig
 from fairveil.io.storage.lines import read_lines
 from fairveil.models.model_type import ModelType, model_type
+from fairveil.options import listed
 from fairveil.progress import OnShare, ignore
 
 _Score = Callable[[Sequence[str], OnShare], Floats]
@@ -28,7 +29,10 @@ _Score = Callable[[Sequence[str], OnShare], Floats]
 
 def read_queries(config: AuditConfig) -> list[str]:
     given = config.queries
-    lines = read_lines(Path(given)) if isinstance(given, str | PathLike) else map(str, given)
+    lines = list(read_lines(Path(given)) if isinstance(given, str | PathLike) else listed(given))
+    # A DataFrame would give the names of its columns.
+    if hasattr(given, "columns") or not all(isinstance(line, str) for line in lines):
+        raise FairveilError("The option queries must be a path, or a list of strings.")
     if not (queries := [line.strip() for line in lines if line.strip()]):
         raise FairveilError("--queries is empty: write one search on each line.")
     return queries
