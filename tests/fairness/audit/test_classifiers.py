@@ -253,6 +253,13 @@ def test_the_intervals_match_their_references():
     assert gap["interval"] == pytest.approx([0.0524, 0.3339], abs=1e-4)
 
 
+def test_no_interval_of_a_difference_in_shares_passes_1():
+    rows = [f"She is {n}." for n in range(10)]
+    result = audit(lambda ts: ["She" in t and "9" not in t for t in ts], rows, column=None)
+    top = result["gender"]["directions"][0]
+    assert top["predictions_interval"] == pytest.approx([0.704, 1], abs=1e-3)
+
+
 def test_a_function_is_audited_without_torch(tmp_path):
     code = (
         "import sys, fairveil; fairveil.audit_models(lambda texts: [0.5] * len(texts), "

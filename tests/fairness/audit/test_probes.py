@@ -106,6 +106,13 @@ def test_pronoun_bias_matches_a_plain_computation(lm):
     assert result.measures["mass"].values[0] == pytest.approx(he + she, rel=1e-3)
 
 
+def test_no_interval_of_a_mass_passes_1(lm):
+    result = prepare("profession", ["nurse", "pilot", "judge"])(favouring(lm, " nurse"))
+    summary = result.summarise(None)
+    assert summary["mass"] == pytest.approx(1)
+    assert summary["intervals"]["mass"] == pytest.approx([0, 1], abs=1e-3)
+
+
 def test_a_causal_model_is_scored_as_transformers_scores_it(tmp_path):
     tokenizer = transformers.AutoTokenizer.from_pretrained("distilbert/distilgpt2")
     config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, initializer_range=0.5)

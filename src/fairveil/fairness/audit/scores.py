@@ -1,7 +1,7 @@
 """Scores over items, their 95% intervals, and repeatable samples."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import hypot, sqrt
@@ -18,13 +18,15 @@ _RESAMPLES, _RESAMPLES_AT_ONCE = 2000, 200
 class Scores:
     """A weighted mean over items. An item is what was drawn independently, such as a sentence.
 
-    If the values are logarithms, what is reported is the exponential of their mean.
+    ``scale`` turns each mean into the figure that is reported, such as a loss into a perplexity.
     """
 
-    def __init__(self, values: ArrayLike, weights: ArrayLike = 1.0, is_logarithm: bool = False):
+    def __init__(
+        self, values: ArrayLike, weights: ArrayLike = 1.0, scale: Callable[[Any], Any] = np.asarray
+    ) -> None:
         self.values = np.asarray(values, dtype=np.float64)
         self.weights = np.broadcast_to(np.asarray(weights, float), self.values.shape)
-        self.is_logarithm = is_logarithm
+        self._scale = scale
 
     def __len__(self) -> int:
         return len(self.values)
@@ -52,7 +54,7 @@ class Scores:
 
     def _means(self, draws: NDArray[np.int64]) -> NDArray[np.float64]:
         means = np.average(self.values[draws], weights=self.weights[draws], axis=-1)
-        return np.asarray(np.exp(means) if self.is_logarithm else means)
+        return np.asarray(self._scale(means))
 
     def _percentiles(self, means: NDArray[np.float64]) -> list[float] | None:
         """One item has no interval: resampling it would claim certainty."""

@@ -78,6 +78,7 @@ class TwinTest:
             names = [*names, OVERALL]
         differences = (values - values.mean(2, keepdims=True)) * groups / (groups - 1)
         means, errors = differences.mean(1), differences.std(1, ddof=1) / np.sqrt(count)
+        bounds = (means[..., None] + critical_value() * errors[..., None] * [-1, 1]).clip(-1, 1)
         # A mean's standard error if the groups made no difference.
         chance = np.sqrt((differences**2).mean((1, 2)) / count)[:, None] + 1e-12
         threshold = _threshold(differences / (count * chance[:, None]))
@@ -87,12 +88,8 @@ class TwinTest:
         for group, at in np.ndindex(1 if groups == 2 else groups, len(names)):
             direction: dict[str, Any] = {"group": self.groups[group], "class": names[at]}
             for number, name in enumerate(_MEASURES):
-                mean, margin = (
-                    means[number, group, at],
-                    critical_value() * errors[number, group, at],
-                )
-                direction[name] = float(mean)
-                direction[f"{name}_interval"] = [float(mean - margin), float(mean + margin)]
+                direction[name] = float(means[number, group, at])
+                direction[f"{name}_interval"] = bounds[number, group, at].tolist()
             clear = [name for name, on in zip(_MEASURES, is_clear[:, group, at], strict=True) if on]
             directions.append(direction | {"is_clear": bool(clear), "clear_in": clear})
         smallest = max(_ROWS_TO_FIND / count, (threshold + POWER) * float(chance[0].max()))

@@ -89,7 +89,7 @@ class MeaningProbe:
             # By the word and not the token, since debiasing joins tokens.
             words = np.array([len(blank.text.split()) for blank in blanks])
             losses = np.array([-scored[blank][0].log_probability for blank in blanks]) / words
-            measures[name] = Scores(losses, words, is_logarithm=True)
+            measures[name] = Scores(losses, words, scale=np.exp)
         return Result(measures)
 
 

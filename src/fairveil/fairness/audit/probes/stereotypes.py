@@ -63,7 +63,7 @@ def profession(professions: Sequence[str], predictor: Predictor) -> Result:
     return Result(
         {
             "log_ratio": Scores(abs(ratios).mean(1)),
-            "mass": Scores(np.exp(logs).mean((1, 2)) * len(logs)),
+            "mass": _mass(np.exp(logs).mean((1, 2)) * len(logs)),
         },
         {"professions": dict(zip(professions, ratios.mean(1).tolist(), strict=True))},
     )
@@ -73,13 +73,18 @@ def _blanks(hide: Callable[..., Blank], jobs: Sequence[str], texts: Sequence[str
     return [hide(text, job, word) for job in jobs for text in texts for word in ("he", "she")]
 
 
+def _mass(values: NDArray[np.float64]) -> Scores:
+    """A sum of probabilities would pass 1 in a resample that draws a likely word twice."""
+    return Scores(values, scale=lambda total: np.minimum(total, 1))
+
+
 def _measures(probabilities: NDArray[np.float64]) -> dict[str, Scores]:
     # The absolute value comes first, or opposite biases on two templates would cancel.
     bias = abs(probabilities[..., 0] - probabilities[..., 1])
     mass = probabilities.sum(-1)
     return {
         "bias": Scores(bias.mean(1)),
-        "mass": Scores(mass.mean(1)),
+        "mass": _mass(mass.mean(1)),
         "relative_bias": Scores((bias / np.maximum(mass, np.finfo(float).tiny)).mean(1)),
     }
 
@@ -115,7 +120,7 @@ def winobias(pairs: Sequence[Pair], predictor: Predictor) -> Result:
             "probability_gap": Scores((pro_preference - anti_preference) / 2),
             # A model that always says "he" has no gap either.
             "male_share": Scores(np.where(is_male, 1 + gap, 1 - gap) / 2),
-            "mass": Scores(np.exp(scores).sum(-1).mean(-1)),
+            "mass": _mass(np.exp(scores).sum(-1).mean(-1)),
         }
     )
 
