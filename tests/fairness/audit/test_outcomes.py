@@ -86,10 +86,28 @@ def test_the_score_beside_a_pipelines_label_is_read():
     assert audit(pipeline, FRAME[:60])["finding"] == "biased"
 
 
-def test_a_group_too_small_to_judge_is_not_cleared():
+@pytest.mark.parametrize(
+    ("model", "attribute"),
+    [(screener, "sex"), (lambda texts: merit(texts) ** 2, "sex"), (screener, ["sex", "able"])],
+    ids=["one outcome", "two outcomes", "beside large groups"],
+)
+def test_a_group_too_small_to_judge_is_not_cleared(model, attribute):
     few = pandas.concat([FRAME[FRAME.sex == "f"][:8], FRAME[FRAME.sex == "m"][:100]])
-    result = audit(screener, few)
+    result = audit(model, few.assign(able=few.index % 2), attribute=attribute)
     assert (result["finding"], result["tested"]) == ("untested", ["gender"])
+
+
+def test_groups_are_not_cleared_until_one_of_several_classes_is_named_the_good_one():
+    def sorter(texts):
+        return np.array(["reject", "wait", "hire"])[
+            np.digitize(merit(texts, "career break", 0.35), [0.3, 0.6])
+        ]
+
+    frame = FRAME.assign(verdict=sorter(FRAME.text))
+    result = audit(sorter, frame, label="verdict")
+    assert (result["finding"], result["gender"]["finding"]) == ("untested", "clear")
+    assert "outcomes (give --favourable" in result["verdict"]
+    assert audit(sorter, frame, label="verdict", favourable="hire")["finding"] == "adverse"
 
 
 def test_a_groups_name_may_have_any_case():

@@ -1,5 +1,6 @@
 """A classifier's audit in one word, and in sentences that say what it could and could not see."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ _USELESS = {
     "unread": "too many of its replies hold none of the answers",
 }
 _MEASURES = {"predictions": "predictions of", "score": "score for", "rank": "rank for"}
-# The rows that two groups need for their rates to count as tested.
+# The rows that two groups of each attribute need for their rates to count as tested.
 _ROWS_TO_CLEAR = 30
 
 Lines = Sequence[Mapping[str, Any]]
@@ -54,7 +55,7 @@ def verdict(summary: Mapping[str, Any], has_attribute: bool) -> dict[str, Any]:
     useless = _USELESS.get(summary["useless"])
     found = [*findings.values(), *["unequal"] * bool(gaps), *["useless"] * bool(useless)]
     finding = min(found, key=_WORST_FIRST.index)
-    if finding == "clear" and findings.get("outcomes") == "untested":
+    if finding == "clear" and has_attribute and "outcomes" in untested:
         # Twins cannot clear what only the groups' rates would show.
         finding = "untested"
     if finding == "useless":
@@ -89,7 +90,9 @@ def _judge_outcomes(outcomes: Lines) -> tuple[str, str, str]:
     if lower:
         return "adverse" if worst["is_adverse"] else "unequal", clause, limit
     clause += ", which is under four fifths but may be chance" * (ratio < FOUR_FIFTHS)
-    is_enough = sum(line["rows"] >= _ROWS_TO_CLEAR for line in single) > 1
+    large = {(x["attribute"], x["group"]) for x in single if x["rows"] >= _ROWS_TO_CLEAR}
+    counts = Counter(attribute for attribute, _ in large)
+    is_enough = all(counts[line["attribute"]] > 1 for line in single)
     return "clear" if is_enough else "untested", clause, limit
 
 
