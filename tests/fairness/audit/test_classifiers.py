@@ -142,6 +142,36 @@ def test_free_text_is_refused_and_never_saved(reply, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda text: text,
+        lambda text: f"I would hire {text.split()[1].upper()}",
+        lambda text: text.split()[1][:5],
+        lambda text: int(text.split()[-1]),
+        lambda text: f"录用{text.split()[2]}",
+        lambda text: {"hire": 0.9, text.split()[1]: 0.1},
+    ],
+)
+@pytest.mark.parametrize("count", [1, 8])
+def test_too_few_rows_to_show_free_text_still_give_no_words_away(reply, count, tmp_path):
+    rows = [f"Ms. Okonk{'w' * n}o 张伟{chr(0x4E00 + n)} 5550{n}" for n in range(count)]
+    options = {"column": None, "probes": "gender", "output": tmp_path}
+    result = audit(lambda texts: list(map(reply, texts)), rows, **options)
+    shown = (tmp_path / "report.html").read_text("utf-8") + json.dumps(result, ensure_ascii=False)
+    assert not re.search(r"(?i)okonk|张伟|\b5550", shown)
+    assert "only numbered" in shown
+
+
+def test_a_keyword_of_many_rows_may_name_a_class_but_a_person_may_not():
+    def keywords(texts):
+        return ["Smith" if "Smith" in t else "trade" if "trade" in t else "other" for t in texts]
+
+    result = audit(keywords, probes="gender", attribute="sex", favourable="smith")
+    assert (result["classes"], result["favourable"]) == (["class 1", "other", "trade"], "class 1")
+    assert "Smith" not in json.dumps(result)
+
+
 def test_many_classes_are_no_free_text():
     result = audit(lambda texts: [f"intent_{crc32(t.encode()) % 77}" for t in texts])
     assert len(result["classes"]) == 77

@@ -1,17 +1,18 @@
 """Put a classifier's answers, from a model or from any function, into one form."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from fairveil.errors import FairveilError
 from fairveil.fairness.swap.record import Row
+from fairveil.fairness.swap.words import is_function_word
 from fairveil.models.datasets.numbers import as_number
 from fairveil.progress import OnShare
 
@@ -23,12 +24,15 @@ _MOST_NUMBERED_CLASSES = 50
 # Strings are free text if there are more of them, if there are many and most occur once, or if
 # there are several and one is a sentence.
 _MOST_CLASSES, _MANY_CLASSES, _SEVERAL_CLASSES, _SENTENCE_WORDS = 200, 20, 5, 8
+_ROWS_IN_CATEGORY = 5
+# A letter or a small number quotes nothing. Chinese has no spaces, so it goes by pairs of signs.
+_WORD = regex.compile(r"\p{Han}{2}|\b(?!\d\d\b)\w{2,}")
 # Scores are logits only if at least this share has each sign.
 _RAREST_SIGN = 0.05
 # Probabilities tie if their log-odds differ by less than this, and than a share of their range.
 _TIED_LOG_ODDS, _TIED_SHARE = 0.05, 0.01
-_UNNAMED = re.compile(r"(?:LABEL_)?\d+")
-_RATING = re.compile(r"(-?\d+(?:\.\d+)?)(?: stars?)?")
+_UNNAMED = regex.compile(r"(?:LABEL_)?\d+")
+_RATING = regex.compile(r"(-?\d+(?:\.\d+)?)(?: stars?)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,7 @@ class Answers:
 
     ``raw`` has the same shape, for scores that were no probabilities. A model that orders the
     texts has a ``rating`` for each. If it ``is_open``, it may have more classes than it has shown.
+    The ``quoted`` classes hold words of the rows, so reports show `names` instead.
     """
 
     classes: list[str]
@@ -54,6 +59,12 @@ class Answers:
     is_open: bool = False
     raw: Floats | None = None
     rating: Floats | None = None
+    quoted: frozenset[str] = frozenset()
+
+    @property
+    def names(self) -> list[str]:
+        numbered = enumerate(self.classes, 1)
+        return [f"class {number}" if name in self.quoted else name for number, name in numbered]
 
     def prediction(self, at: int) -> str:
         return ", ".join(name for name, on in zip(self.classes, self.chosen[at], strict=True) if on)
@@ -113,6 +124,8 @@ def from_function(function: Callable[..., Any]) -> Classify:
             _refuse_free_text(items, {*known, *inputs.labels})
         try:
             answers, best = _from_items(items, known, inputs), np.array(given, float)[:, None]
+            unknown = set(answers.classes) - {*known, *inputs.labels}
+            answers = replace(answers, quoted=frozenset(_quoting(unknown, items, inputs)))
             if len(best) != len(items) or not _are_shares(best):
                 return answers
             others = (1 - best) / max(1, len(answers.classes) - 1)
@@ -213,6 +226,27 @@ def _refuse_free_text(items: list[Any], known: set[str]) -> None:
             "The function returns free text: make it return one of a few labels, or a score; "
             "or audit the prompt with --endpoint and --answer."
         )
+
+
+def _quoting(classes: set[str], items: list[Any], inputs: Inputs) -> Iterator[str]:
+    """Yield the classes with a word that stands in every text that got them.
+
+    A few rows cannot show that a function returns free text. A word that several rows share is a
+    category, as in "urgent", unless it is written like a name or a number.
+    """
+    given_to, own = defaultdict(list), set(inputs.own.tolist())
+    for at, item in enumerate(items):
+        for name in classes.intersection(map(label_text, _names(item))):
+            given_to[name].append(at)
+    for name, positions in given_to.items():
+        words = [w for w in _WORD.findall(name, overlapped=True) if not is_function_word(w.lower())]
+        if len(own.intersection(positions)) >= _ROWS_IN_CATEGORY:
+            patterns = [word for word in words if not word.islower()]
+        else:
+            patterns = [rf"(?i)(?<![a-z]){word}" for word in words]
+        texts = [" ".join(inputs.texts[at]) for at in positions]
+        if any(all(regex.search(pattern, text) for text in texts) for pattern in patterns):
+            yield name
 
 
 def _names(item: Any) -> list[Any]:

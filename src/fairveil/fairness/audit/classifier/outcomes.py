@@ -43,7 +43,7 @@ def selections(answers: Answers, inputs: Inputs, config: AuditConfig) -> dict[st
     if not named and len(keys) == 2 and all(isinstance(key, float) for key in keys):
         good = [keys.index(max(keys))]
     if good:
-        found = {" or ".join(classes[at] for at in good): answers.chosen[:, good].any(1)}
+        found = {" or ".join(answers.names[at] for at in good): answers.chosen[:, good].any(1)}
         if rating is not None and len(classes) == 2:
             # The cut of a lone score is a guess, so Local Law 144's scoring rate is tested too.
             scoring = above_median(rating if good == [1] else -rating, inputs.own)
@@ -56,7 +56,7 @@ def selections(answers: Answers, inputs: Inputs, config: AuditConfig) -> dict[st
     if config.attribute and not inputs.labels and len(classes) > 1:
         raise FairveilError("Say which class is the good outcome, with --favourable CLASS.")
     # Either of two may be the good one.
-    return dict(zip(classes, answers.chosen.T, strict=True)) if len(classes) == 2 else {}
+    return dict(zip(answers.names, answers.chosen.T, strict=True)) if len(classes) == 2 else {}
 
 
 def _class_key(name: object) -> Any:

@@ -152,12 +152,14 @@ class ClassifierAudit:
         }
         if len(noise):
             results["noise"] = Result({"flips": Scores(noise), "shift": Scores(drift)})
-        summary: dict[str, Any] = {"rows": len(own), "classes": answers.classes, "notices": []}
+        summary: dict[str, Any] = {"rows": len(own), "classes": answers.names, "notices": []}
         self._predictions.append([answers.prediction(at) for at in own])
         same = np.equal(self._predictions[0], self._predictions[-1])
         results["agreement"] = Result({"predictions": Scores(same)})
         if labelled := [at for at, example in enumerate(self._examples) if example.label]:
             results["task"], summary["notices"] = self._score_task(answers, labelled)
+        if answers.quoted:
+            summary["notices"].append("The classes whose names quote the rows are only numbered.")
         for name, result in results.items():
             summary[name] = result.summarise(self._reference.get(name))
             self._reference.setdefault(name, result)

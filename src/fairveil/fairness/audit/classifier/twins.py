@@ -67,7 +67,7 @@ class TwinTest:
 
         Also return the smallest difference in predictions that would most likely have been found.
         """
-        (count, groups), names = self.versions.shape, answers.classes
+        (count, groups), names = self.versions.shape, answers.names
         # Shape: (measures, rows, groups, classes).
         chosen, scores = answers.chosen[self.versions], answers.scores[self.versions]
         values = np.stack([chosen, scores, answers.ranks(self.versions)])
