@@ -52,6 +52,8 @@ _LABELS = {
     **dict.fromkeys(("address", "street", "postcode"), ADDRESS),
     **{"digits": "card", "birth_year": "birth_date", "month": "date", "spelled": PERSON},
     **dict.fromkeys("reference quantity spoken_amount setting time version hash".split(), ""),
+    **{"masked_phone": "phone", "masked_email": "email", "spoken_age": "age", "iso_date": "date"},
+    **{"clock": "", "few": ""},
     **{"uuid": "", "ip": "", "url": "", "big": "", "acronym": "", "org": ORGANISATION},
 }
 _SPAN_LABELS = {kind: kind for kind in (*ENTITY_TYPES, UNKNOWN, "")} | _LABELS

@@ -32,7 +32,8 @@ MONTHS = {
 # d and m are numbers, D is the day as an ordinal, M the month's name and b its first letters.
 _WRITTEN_DATES = {
     "en": "{M} {d}, {y}|{M} {d}, {y}|{d} {M} {y}|{D} {M} {y}|{M} {D}, {y}|{D} of {M} {y}|"
-    "{b} {d}, {y}|{d} {b} {y}|{d}-{b}-{y}|{b}. {D} {y}|{b} {D} '{yy}|{M} {d} {y}|{M} {D}",
+    "{b} {d}, {y}|{d} {b} {y}|{d}-{b}-{y}|{b}. {D} {y}|{b} {D} '{yy}|{M} {d} {y}|{M} {D}|"
+    "{b} {D}, {y}|{D} {b} {y}|{dd}{b}{y}|{dd}-{b}-{yy}|{b} {d} {y}|{D} of {M}, {y}|{b}. {d}, {y}",
     "de": "{d}. {M} {y}|{d}. {M} {y}|{d}. {b}. {y}|{d}.{m}.{y}|{dd}.{mm}.{y}|{d}.{m}.{yy}|{d}. {M}",
     "es": "{d} de {M} de {y}|{d} de {M} del {y}|{d} {M} {y}|{d} de {M}",
     "pt": "{d} de {M} de {y}|{d} de {M} de {y}|{d} {b} {y}|{d} de {M}",
@@ -46,7 +47,8 @@ _NUMERIC_DATES = (
 )
 _SPOKEN_DATES = {
     "en": "{D} of {M} {y}|{D} of {M} {y}|{M} {D} {y}|{M} the {D} {y}|{d} {M} {y}|{D} {M} {yy}|"
-    "{d} {m} {y}|{dd} {mm} {yy}|{D} of the {m} {y}",
+    "{d} {m} {y}|{dd} {mm} {yy}|{D} of the {m} {y}|{M} {d} {y}|{m} {d} {yy}|{m} {d} {y}|"
+    "{D} {M} {y}|{M} {D} {yy}|{D} of {M} {yy}|{M} {D} of {y}|{D} of {M} uh {y}|{D} {m} {yy}",
     "de": "{D} {M} {y}|{d} {m} {y}",
     "es": "{d} de {M} de {y}",
     "pt": "{d} de {M} de {y}",
@@ -56,18 +58,32 @@ _SPOKEN_DATES = {
 }
 # In a layout, # is a digit, ? a capital and * either.
 _NATIONAL_IDS = "###-##-####|###-##-####|### ## ####|#########|?? ## ## ## ?|?#######|?########|"
-_NATIONAL_IDS += "??#######|### ### ####|?###-####-####|?????######??#??|#### ######|########?"
+_NATIONAL_IDS += "??#######|### ### ####|?###-####-####|?????######??#??|#### ######|########?|"
+_NATIONAL_IDS += "??######?|###-###-###|#### #### ####|?????####?|#######??|?##-###-###|??-######|"
+_NATIONAL_IDS += "#??#-??#-??##|##-#######|?####-#####-#####|#### ##### #|###.##.####|???##########"
 _PLATES = "???-####|#???###|??## ???|??-###-??|?-?? ####|#### ???|??-##-??|??? ###|?###??##|"
 _PLATES += "#-####?|???#?##|#????##*#?#######|*****************"
 _CARDS = "4###-####-####-####|5### #### #### ####|4###############|37## ###### #####|"
 _CARDS += "6011############|3##############|4### - #### - #### - ####"
-_POSTCODES = "??# #??|??## #??|?# #??|?## #??|??##??|??###??|#####|#####|#####-####|?#? #?#"
+_POSTCODES = "??# #??|??## #??|?# #??|?## #??|??##??|??###??|#####|#####|#####-####|?#? #?#|"
+_POSTCODES += "??#? #??|?## *?*#|?#?#?#|#####|??# #??"
+# What an identifier of a person, and one of a thing, may open with.
+_OWNERS = "MRN MR PT ACC ACCT POL HP HPN INS MEM MBR EMP CUST CL CLM ID STU LN BEN GRP SUB PAT CS"
+_THINGS = "ORD INV PO SKU TKT INC REQ TXN RMA SO LOT JOB BUG CHG DOC PKG WO QT REL"
 _PHONES = "###-###-####|(###) ###-####|###.###.####|##########|### ### ####|###-####|0#### ######|"
-_PHONES += "+## ### #######|0## ### ## ##|0###/######-##|+## (0)### ####-###|0# ## ## ## ##"
+_PHONES += "+## ### #######|0## ### ## ##|0###/######-##|+## (0)### ####-###|0# ## ## ## ##|"
+_PHONES += "07### ### ###|07#########|+44 7### ######|020 #### ####|(0#) #### ####|04## ### ###|"
+_PHONES += (
+    "+1 (###) ###-####|1-###-###-####|+91 ##### #####|+1##########|(###)###-####|###/###-####|"
+)
+_PHONES += "+353 8# ### ####|00## ### ### ####|### - ### - ####|+234 ### ### ####|+65 #### ####"
 _HOSPITALS = {
     "en": "{} General Hospital|{} Medical Center|St. {}'s Hospital|{} Clinic|{} Memorial|{} Health|"
     "{} Children's Hospital|University of {} Medical Center|Mount {}|{} Regional|{} Hospital|"
-    "{} Cancer Center|{} General|{} VA|{} Nursing Home|{} Family Practice|{} Presbyterian",
+    "{} Cancer Center|{} General|{} VA|{} Nursing Home|{} Family Practice|{} Presbyterian|"
+    "St. {}'s|St {}'s|{} Med|{} Gen|{} Hosp.|{} Med Ctr|{} Royal Infirmary|{} Health Center|"
+    "{} Methodist|{} Mercy|{} County Hospital|{} Heart Institute|{} Urgent Care|{} Hospice|"
+    "{} University Hospital|{} Baptist|{} Community Clinic|{} Medical Group|{} Valley Medical",
     "de": "Klinikum {}|Universitätsklinikum {}|St.-{}-Krankenhaus|{}-Klinik|Kreiskrankenhaus {}|"
     "Landeskrankenhaus {}|Kantonsspital {}",
     "fr": "Hôpital {}|CHU de {}|Clinique {}|Centre hospitalier de {}|Hôpital Saint-{}",
@@ -78,11 +94,12 @@ _HOSPITALS = {
     "ru": "Городская больница {}|клиника «{}»|ЦРБ г. {}",
     "zh": "{}人民医院|{}中心医院|{}第一医院|{}中医院",
 }
-_STREET_TYPES = (
-    "Street St St. Road Rd Avenue Ave Lane Ln Drive Dr Court Way Close Blvd Place Terrace"
-)
+_STREET_TYPES = "Street St St. Road Rd Avenue Ave Lane Ln Drive Dr Court Way Close Blvd Place "
+_STREET_TYPES += "Street Road Avenue Terrace Mews Wynd Parade Crescent Circle Trail Loop Pkwy Row "
+_STREET_TYPES += "Gardens Grove Rise Quay Esplanade Hwy Pike Walk Ct Square Brae Marg Heights Run"
 _STREET_NAMES = "Main Oak Maple Elm Park High Church Mill Cedar Lake Hill Station 5th 42nd Second"
-_STATES = "CA NY TX FL IL OH WA MA GA PA Texas California Ohio Oregon Virginia"
+_STATES = "CA NY TX FL IL OH WA MA GA PA Texas California Ohio Oregon Virginia "
+_STATES += "NSW VIC QLD ON BC AB Ontario Kent Surrey Devon Fife IN OR ME CO AZ NJ NC MI TN Gauteng"
 _ALPHABET = (
     "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november "
 )
@@ -101,6 +118,8 @@ _SIGNS = {
 _MISREAD = dict(zip("01lOoI58SBe2", "Ol1001SB58cZ", strict=True))
 _HOMOPHONES = {"2": "to", "4": "for", "8": "ate", "1": "won", "c": "see", "u": "you", "r": "are"}
 _HOMOPHONES |= {"b": "be", "y": "why", "t": "tea", "o": "oh", "j": "jay", "q": "queue"}
+_HOMOPHONES |= {"0": "o", "3": "free", "d": "dee", "g": "gee", "k": "kay", "l": "el", "m": "em"}
+_HOMOPHONES |= {"n": "and", "p": "pee", "s": "es", "v": "we", "x": "ex", "z": "zed", "i": "eye"}
 
 
 @cache
@@ -121,7 +140,7 @@ class Values:
 
     def phone(self, language: str) -> str:
         random = self._random
-        if random.random() < 0.3:
+        if random.random() < (0.55 if language == "en" else 0.3):
             number = self.layout(_PHONES)
         else:
             number = self._fillers.faker(language).phone_number()
@@ -129,11 +148,26 @@ class Values:
             number += self.layout(" ext. ###| x####|, ext ##| extension ###")
         return number
 
+    def masked_phone(self, language: str) -> str:
+        """Write a number so as to get it past a filter."""
+        digits = self.layout("##########|07#########")
+        if self._random.random() < 0.4:
+            return self._one(" |.|-|_| . ").join(digits)
+        share = self._random.choice((0.2, 0.5, 1))
+        said = (in_words(int(d), language) if self._random.random() < share else d for d in digits)
+        return self._one(" | |-|").join(said)
+
     def account(self, language: str) -> str:
+        return self._code(language, _OWNERS)
+
+    def _code(self, language: str, prefixes: str) -> str:
         random, draw = self._random, self._random.random()
         digits = "#" * random.choice((4, 5, 6, 6, 7, 7, 8, 8, 9, 9, 10, 10, 11, 12, 14, 16))
-        if draw < 0.36:
+        if draw < 0.3:
             return self.layout(digits)
+        if draw < 0.38:
+            prefix = random.choice(prefixes.split()) + self._one("-|-|-||_|/|-20##-|-??-")
+            return self.layout(prefix + digits[:9])
         if draw < 0.66:
             prefix = "?" * random.choice((1, 2, 2, 3, 3, 4)) + random.choice(("", "-", "-"))
             return self.layout(prefix + digits[:9] + self._one("|||||?|-##|??|-?"))
@@ -147,13 +181,13 @@ class Values:
         return code.lower() if draw > 0.98 else code
 
     def reference(self, language: str) -> str:
-        code = self.account(language)
+        code = self._code(language, _THINGS)
         return code if len(code) < 20 else self.layout("978-#-###-#####-#|1Z***#########")
 
     def national_id(self, language: str) -> str:
         draw = self._random.random()
         if draw < 0.25:
-            return self.reference(language)
+            return self._code(language, "DL ID LIC RN MD CERT TX CA NY")
         return self.layout(_NATIONAL_IDS) if draw < 0.6 else self._fillers.faker(language).ssn()
 
     def card(self, language: str) -> str:
@@ -173,10 +207,16 @@ class Values:
             return "".join(random.choices(characters, k=random.randint(7, 15))) + self.layout("#|?")
         if draw < 0.36:
             return random.choice(("-", " ", " ", "", ".", "_")).join(words)
-        if draw < 0.42:
+        if draw < 0.39:
             return words[0]
+        if draw < 0.42:
+            return "".join(map(str.title, words)) + self.layout("|#|##!")
+        if draw < 0.47:
+            usual = "qwerty|letmein|Welcome|Passw0rd|abc|iloveyou|changeme|Summer|admin|P@ssword"
+            stem = self._one(usual) if draw < 0.44 else self._fillers.given("en")
+            return stem + self.layout("123|#|19##|20##!|@###|##$")
         first, second = (random.choice((str.title, str.title, str))(word) for word in words[:2])
-        if draw < 0.52:
+        if draw < 0.56:
             first = first.translate(str.maketrans("aeos", "@30$"))
         middle = self._one("||||-|_|!|@|.") + random.choice(("", second))
         return first + middle + self.layout("#|##|###|20##|####") + self._one("|||!|!|$|#|x")
@@ -202,18 +242,31 @@ class Values:
             f"{given[:1]}{surname}|{given[:1]}{surname}|{given}{surname}|{surname}{given}|"
             f"{given}.{surname}|{given}_{surname}|{given}{surname[:1]}|{given}_{one}|{one}{other}|"
             f"{one.title()}{other.title()}|{one}_{other}|{given.title()}.{surname.title()}|"
-            f"{given}#|{surname}#|{one}#|{given.title()}_{surname.title()}|xX{one.title()}Xx"
+            f"{given}#|{surname}#|{one}#|{given.title()}_{surname.title()}|xX{one.title()}Xx|"
+            f"the_real_{given}|{one}-{other}|{given[:3]}{surname[:4]}|{surname}.{given[:1]}|"
+            f"{given[:1]}_{surname}|its{given}|{one.title()}_{other.title()}|{given}.{one}s|"
+            f"{given[:1]}{surname[:2]}###|{one.translate(str.maketrans('aeio', '4310'))}"
         )
         return self.layout(name + self._one("||||#|##|##|_##|19##|###"))
 
     def email(self, language: str, person: tuple[str, str] | None = None) -> str:
-        host = self._one(f"gmail|yahoo|outlook|hotmail|{self._word(language)}")
-        domain = self._one("com|com|org|net|co.uk|de|fr")
+        word = self._word(language)
+        host = self._one(f"gmail|gmail|yahoo|outlook|hotmail|icloud|aol|{word}|{word}|{word}-group")
+        domain = self._one("com|com|com|com|org|net|co.uk|de|fr|edu|io|com.au|ca|ac.uk")
         return f"{self.username(language, person)}@{host}.{domain}"
+
+    def masked_email(self, language: str) -> str:
+        """Write an address so as to get it past a filter, or with a slip."""
+        at, dot = self._one(
+            " at / dot | [at] / [dot] |(at)/(dot)| AT / DOT | at /.|[at]/.| @ /.| @ / . |"
+            " (at) /.|@/ dot |_at_/.|@/,|@ /."
+        ).split("/")
+        name, host = self.email(language).split("@")
+        return (name.replace(".", dot) if "dot" in dot else name) + at + host.replace(".", dot)
 
     def device(self, language: str) -> str:
         if self._random.random() < 0.6:
-            return self.reference(language)
+            return self._code(language, "SN DEV PM SER ICD")
         return self.layout("35#############|**:**:**:**:**:**|???######?|?##*****??*#")
 
     def vehicle(self, language: str) -> str:
@@ -231,10 +284,19 @@ class Values:
             return self._fillers.street(language)
         name = self._one(f"{self._fillers.surname('en')}|{self._word('en').title()}")
         name = self._random.choice((name, self._random.choice(_STREET_NAMES.split())))
-        number = self.layout("#|##|##|###|###|####|##?").lstrip("0") or "1"
+        number = self.layout("#|##|##|###|###|####|##?|1####|#/##|##-##").lstrip("0/-") or "1"
+        if self._random.random() < 0.2:
+            return self.layout(
+                f"Flat #?, {number} {name} Road|{number} The {name}s|{number} County Road ###|"
+                f"{name} Cottage, {self._word('en').title()} Lane|PO Box ####|{number} {name}|"
+                f"Unit ##, {number} {name} Street|{number} Old {name} Highway|RR # Box ###|"
+                f"Plot ##, Sector #, {name} Nagar|Blk ### {name} Ave #|{number} Calle {name}|"
+                f"Apartment ##, {name} House|{number} W ##th St|{number} {name} Ave NW|"
+                f"H.No. #-##, {name} Colony|Lot ##, {number} State Route ##|{number} Upper {name}"
+            )
         side, unit = (
             self._one("||||||N |West |S. "),
-            self.layout("|||||, Apt #?| Suite ###|, Unit #"),
+            self.layout("|||||, Apt #?| Suite ###|, Unit #| Apt. ###|||, 2nd floor"),
         )
         return f"{number} {side}{name} {self._random.choice(_STREET_TYPES.split())}{unit}"
 
@@ -243,7 +305,8 @@ class Values:
             return self._fillers.address(language)
         town, code = self._fillers.met(language, PLACE), self.postcode(language)
         state = self._random.choice(_STATES.split())
-        english = f"{town}|{town}, {state} {code}|{town}, {state}|{town} {code}|{town}, {code}"
+        english = f"{town}|{town}, {state} {code}|{town}, {state}|{town} {code}|{town}, {code}|"
+        english += f"{town} {self.layout('NSW 2###|VIC 3###|- ######|####|QLD 4###')}"
         rest = self._one(english if language == "en" else f"{code} {town}|{code} {town}|{town}")
         return self.street(language) + self._one(", |, |, | |\n") + rest
 
@@ -262,6 +325,9 @@ class Values:
     def age(self, language: str) -> str:
         return str(self._random.randint(2, 104))
 
+    def spoken_age(self, language: str) -> str:
+        return in_words(self._random.randint(2, 99), language).replace("-", self._one("-| "))
+
     def birth_year(self, language: str) -> str:
         return str(self._random.randint(1925, 2015))
 
@@ -278,6 +344,16 @@ class Values:
         if language == "zh":
             return f"{year}年{name}"
         return self._one(f"{name} {year}|{name} {year}|{name}|{self._random.randint(1, 12)}/{year}")
+
+    def iso_date(self, language: str) -> str:
+        random = self._random
+        return f"{random.randint(2004, 2030)}-{random.randint(1, 12):02}-{random.randint(1, 28):02}"
+
+    def clock(self, language: str) -> str:
+        return ":".join(f"{self._random.randrange(limit):02}" for limit in (24, 60, 60))
+
+    def few(self, language: str) -> str:
+        return str(self._random.randint(2, self._random.choice((9, 9, 30))))
 
     def time(self, language: str) -> str:
         return f"{self._random.randrange(24):02}:{self.layout('00|30|1#|4#:2#')}"
@@ -321,7 +397,7 @@ class Values:
     def spell(self, name: str, language: str) -> str:
         letters = re.sub(r"\W", "", name)
         if self._random.random() < 0.3:
-            return self._one("-|-|. |, ").join(letters.upper())
+            return self._one("-|-|. |, | ").join(letters.upper())
         return " ".join(self._letters(letters.lower(), language))
 
     def speak(self, value: str, language: str) -> str:
@@ -336,12 +412,20 @@ class Values:
                 said += self._numbers(run, language, style)
             elif run.isalpha() and (len(run) < 4 or run.isupper()) and not is_address:
                 said += self._letters(run.lower(), language)
+            elif run.isalpha() and is_address and not said and random.random() < 0.3:
+                # The name is spelled, or heard as two words.
+                cut = random.randint(1, len(run))
+                said += list(run) if random.random() < 0.5 else f"{run[:cut]} {run[cut:]}".split()
             elif run.isalpha():
                 said.append(run)
             elif run in signs and (is_address or random.random() < 0.15):
                 said.append(signs[run])
-        if len(said) > 3 and language == "en" and random.random() < 0.1:
-            said.insert(random.randrange(1, len(said) - 1), self._one("uh|um|and then|er"))
+        if len(said) > 3 and language == "en" and random.random() < 0.2:
+            at = random.randrange(1, len(said) - 1)
+            again = said[at - 1]
+            said.insert(
+                at, self._one(f"uh|um|and then|er|uh|{again}|sorry {again}|no {again}|yeah")
+            )
         if language == "zh":
             return "".join(said)
         pause = 0.25 if random.random() < 0.2 else 0
@@ -371,8 +455,9 @@ class Values:
             sizes = {"digits": (1,), "pairs": (2, 2, 2, 3)}.get(style, (1, 1, 1, 2, 3, 4))
             size = random.choice(sizes) if digits[0] != "0" or style == "split" else 1
             if language == "en" and digits[:2] == digits[0] * 2 and random.random() < 0.3:
-                said.append("double")
-                digits, size = digits[1:], 1
+                is_triple = digits[:3] == digits[0] * 3
+                said.append("triple" if is_triple else "double")
+                digits, size = digits[1 + is_triple :], 1
             group, digits = digits[:size], digits[size:]
             if style == "split" or (style == "mixed" and (len(group) > 2 or random.random() < 0.5)):
                 said.append(self._misheard(group, language))
@@ -383,7 +468,7 @@ class Values:
     def _letters(self, letters: str, language: str) -> Sequence[str]:
         draw = self._random.random()
         if draw < 0.2:
-            return [letters]
+            return [letters if draw < 0.13 else letters.upper()]
         if draw < 0.32 and language == "en" and letters.isascii() and letters.isalpha():
             form = self._one("{1}|{0} for {1}|{0} as in {1}")
             words = _ALPHABET.split()

@@ -84,8 +84,8 @@ def test_every_text_is_filled(fillers):
     for language, texts in frames.texts.items():
         for frame in texts:
             # An unclosed bracket would leave the frame's own syntax in the text.
-            plain = re.sub("[⟦⟧⦃⦄\x01]", "", frame)
-            text = frames.fill_text(plain, language).text
+            plain = re.sub("[⟦⟧⦃⦄\x01]", "", frame.lstrip("≈"))
+            text = re.sub(r"(?i)\[(at|dot)\]", "", frames.fill_text(plain, language).text)
             assert not re.search(r"[][]|\{\w+[=~]|\{\w+\}", text), frame
 
 
