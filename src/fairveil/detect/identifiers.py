@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 
@@ -86,11 +87,12 @@ def leads_of(record: Sequence[Segment]) -> Iterator[str]:
         elif label.kind == spans.PERSON:
             yield "What is your name?\n" if label.is_question else ""
         else:
-            yield _heading(segment) if len(segment.text) <= _LONGEST_CELL else ""
+            yield _heading(segment.column) if len(segment.text) <= _LONGEST_CELL else ""
 
 
-def _heading(segment: Segment) -> str:
-    [heading] = telling_keys(place_of(segment.column).path.split("."))[-1:] or [""]
+@lru_cache(maxsize=4096)
+def _heading(column: str) -> str:
+    [heading] = telling_keys(place_of(column).path.split("."))[-1:] or [""]
     words = label_words(heading)
     is_telling = words and not any(
         {"prose", "pair_value", "name"} & meanings_of(word) for word in words

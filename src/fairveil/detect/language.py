@@ -24,7 +24,7 @@ _CHARACTERS_READ = 240
 _FEWEST_BYTES = 12
 # Names, addresses, paths and identifiers are in no language.
 _NOT_WORDS = regex.compile(
-    r"(?<!\S)[!-~]*?(?:[@_=\\]|\w[./]\w)[!-~]*|(?<=\W)\p{Lu}\p{Ll}+|[^\p{L}\p{M}]"
+    r"(?<!\S)[!-~]*?(?:[@_=\\]|\w[./]\w)[!-~]*|(?<=\W)\p{Lu}\p{Ll}+|[^\p{L}\p{M} ]"
 )
 # By how much a language must beat the next, and how much more if we would warn of it.
 _MARGIN = 3 * COST_SCALE
@@ -55,7 +55,8 @@ def identify(texts: Sequence[str]) -> list[str | None]:
 
 def words_only(text: str) -> str:
     """Return the words of ``text`` in lower case, with a space before, between and after them."""
-    return f" {' '.join(_NOT_WORDS.sub(' ', text).casefold().split())} "
+    words = _NOT_WORDS.sub(" ", text, concurrent=False).casefold().split()
+    return f" {' '.join(words)} "
 
 
 def hash_grams(words: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -51,8 +51,10 @@ def _repeat_characters(record: Sequence[TaggedText]) -> None:
                     # A Chinese name of three characters ends in a given name of two.
                     for name in (part, part[1:]) if _CHINESE_NAME.fullmatch(part) else (part,):
                         scores[name] = doc.scores[first]
+    if not scores:
+        return
     names = PhraseList(scores)
-    for doc in unspaced if scores else ():
+    for doc in unspaced:
         for first, last, name in names.among(doc.folded):
             for at in doc.words(first, last):
                 doc.add(at, scores[name])
@@ -89,10 +91,12 @@ class _NameWords:
                     self._add_pair(word, previous, score)
                 previous_at, previous = at, word
         # A word that is a town or a firm in most places spreads only from a full name.
-        balance = Counter(doc.folded[at] for doc in record for at in doc.locations - doc.names)
-        balance.subtract(doc.folded[at] for doc in record for at in doc.names)
-        in_pairs = {word for pair in self._pairs for word in pair}
-        self._locations = (+balance).keys() - in_pairs
+        located = [doc.folded[at] for doc in record for at in doc.locations - doc.names]
+        self._locations = self.scores.keys() & located
+        if self._locations:
+            balance = Counter(located)
+            balance.subtract(doc.folded[at] for doc in record for at in doc.names)
+            self._locations = (+balance).keys() - {word for pair in self._pairs for word in pair}
         cells = [m.folded[at] for m in record if m.is_name_cell for at in sorted(m.names)]
         self._locations -= set(cells)
         for one, other in pairwise(word for word in cells if word in self.scores):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from fairveil.detect.batch import Batch, Floats, Indices
+from fairveil.detect.batch import Batch, Flags, Floats, Indices
 from fairveil.detect.cells import mark_cell, with_implied_role
 from fairveil.detect.detectors import Detector
 from fairveil.detect.entity_types import IDENTIFIER_TYPES
@@ -63,7 +63,10 @@ class ModelRecognizer:
             segments = [with_implied_role(segment, self._lexicon) for segment in segments]
             person = _adjusted(tagged, scores[PERSON], self._detector.threshold)
             signs = [[*spans, *more] for spans, more in zip(proposed, hints, strict=True)]
-            names = [self._names(tagged, person, own, segments, signs) for own in records]
+            is_location = tagged.tags[:, _OTHER_ENTITIES].sum(axis=1) > _OTHER_THRESHOLD
+            names = [
+                self._names(tagged, person, is_location, own, segments, signs) for own in records
+            ]
         if not set(self.kinds).isdisjoint(IDENTIFIER_TYPES):
             threshold = self._detector.identifier_threshold
             add_identifiers(tagged, scores, segments, proposed, self.kinds, threshold)
@@ -77,6 +80,7 @@ class ModelRecognizer:
         self,
         tagged: TaggedBatch,
         scores: Floats,
+        is_location: Flags,
         own: slice,
         segments: Sequence[Segment],
         proposed: Sequence[list[Span]],
@@ -101,12 +105,11 @@ class ModelRecognizer:
                 tagged.texts[number], folded, scores[tokens].tolist(), usage, self._lexicon
             )
             doc.names.update(at for at, score in enumerate(doc.scores) if score > threshold)
-            others = tagged.tags[tokens, _OTHER_ENTITIES].sum(axis=1)
-            doc.locations.update(np.flatnonzero(others > _OTHER_THRESHOLD).tolist())
+            doc.locations.update(is_location[tokens].nonzero()[0].tolist())
             if segments[number].role:
                 mark_cell(doc, self._language)
             else:
-                doc.spared.update(np.flatnonzero(~tagged.is_prose[tokens]).tolist())
+                doc.spared.update((~tagged.is_prose[tokens]).nonzero()[0].tolist())
                 drop_technical_words(doc, tagged.code[number])
                 mark_labelled(doc, name_labels)
             record.append(doc)

@@ -1,8 +1,10 @@
 """Learn who the people of a whole input are, and find them where a model may not."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -39,13 +41,15 @@ _DIRECTORY_KEY = regex.compile(r"(?i)/(?:OU?=[\w -]+|CN=(?:RECIPIENTS)?)")
 _SURNAME_AND_INITIAL = regex.compile(r"\b(\p{Lu}\p{L}+)-(\p{Lu})\b")
 # A short login may be a word of another language, unless it names a file.
 _FILE_END = regex.compile(r"\d*\.\p{L}")
+_DIGITS = re.compile(r"\d(?:[ -]?\d){3}")
 _DOUBTFUL = listed("calendar") | listed("function_words") | TITLES | SUFFIXES
 _LIKELY, _SURE = 0.5, 0.9
 _SHORTEST = 4
 # A shorter unknown word in lower case is too often another language's.
 _SHORTEST_IN_LOWER_CASE = 7
 
-# The strict syntax of mail and chat systems: what a text must hold, the form, and the kind.
+# The strict syntax of mail and chat systems: what a text must hold (else four digits), the form,
+# and the kind.
 _FORMS = [
     (sign, regex.compile(form), kind)
     for sign, form, kind in [
@@ -78,11 +82,11 @@ def find_forms(text: str, kinds: Container[str]) -> Iterator[Span]:
     """Yield directory logins, the ids of users and messages, extensions and conference codes."""
     lower = text.lower()
     for sign, form, kind in _FORMS if len(text) > _SHORTEST else ():
-        if kind in kinds and sign in lower:
+        if sign in lower and kind in kinds and (sign or _DIGITS.search(text)):
             yield from (Span(*match.span(), kind) for match in form.finditer(text))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class People:
     """Folded words. ``names`` need a capital, and ``logins`` and ``lower_names`` do not.
 
@@ -97,6 +101,11 @@ class People:
     units: frozenset[str] = frozenset()
     firms: frozenset[str] = frozenset()
 
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        surnames = (family for _, family in self.pairs)
+        return self.names.union(self.lower_names, self.logins, self.units, self.firms, surnames)
+
     def hints(self, text: str) -> Iterator[Span]:
         """Yield the words of a `PERSON`, and as `OTHER` those that are nobody's name.
 
@@ -107,7 +116,8 @@ class People:
         if not (self.pairs or self.units):
             return
         last, before = None, ""
-        for match in _WORD.finditer(text):
+        is_mentioned = not self._words.isdisjoint(map(fold, _WORD.findall(text, concurrent=False)))
+        for match in _WORD.finditer(text, concurrent=False) if is_mentioned else ():
             if len(word := fold(form := match[0])) == 1:
                 continue
             if word in (self.units if text[match.start() - 1] in "/@" else self.firms):

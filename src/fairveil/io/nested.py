@@ -23,7 +23,7 @@ TIMED_TEXT = re.compile(
 )
 """The columns of subtitle cues, and of the words and phrases in transcripts with timestamps."""
 
-_SIGN = re.compile(r"""[\[{]\s*+["'{]|</|/>|BEGIN:V|(?i:values\s*+\(|stdin)|\n""")
+_SIGN = re.compile(r"""[\[{]\s*+["'{]|</|/>|BEGIN:V|[Vv](?i:alues)\s*+\(|[Ss](?i:tdin)|\n""")
 _NEW_TURN = re.compile(r"\s*+(?:[-–>]|[^\W\d][\w .]{0,30}:\s)")
 _POSITION = re.compile(r"\[\d+\]")
 _DEEPEST = 4

@@ -61,6 +61,8 @@ class Search(NamedTuple):
     """It must have a phrase of one of these lists, or a label for one of these kinds,"""
     literals: tuple[str, ...] = ()
     """or else one of these strings."""
+    unbroken: int = 0
+    """It must have so many characters in a row without a blank."""
 
 
 class NewNames(Protocol):

@@ -150,7 +150,9 @@ def _read(written: str, regions: tuple[str, ...]) -> _Number | None:
         except phonenumbers.NumberParseException:
             continue
         is_usual = region in _LAYOUTS and re.fullmatch(_LAYOUTS[region], written) is not None
-        if (is_valid := phonenumbers.is_valid_number(parsed)) or is_usual or region == "ZZ":
+        # The length alone is checked without loading the patterns of every country that it may be.
+        is_valid = phonenumbers.is_possible_number(parsed) and phonenumbers.is_valid_number(parsed)
+        if is_valid or is_usual or region == "ZZ":
             national = phonenumbers.national_significant_number(parsed)
             # The few short British numbers would otherwise claim French ones.
             is_rare = region == "GB" and len(national) < 10

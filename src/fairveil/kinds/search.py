@@ -1,13 +1,14 @@
 """Run the kinds' searches over a text, in the order of their priorities."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from fairveil.kinds import KINDS
 from fairveil.kinds.common import codes
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
 from fairveil.kinds.common.vocabulary import PhraseIndex, listed
+from fairveil.kinds.kind import Search
 from fairveil.text.document import NO_LABEL, Label
 from fairveil.text.spans import ACCOUNT, Span
 
@@ -30,7 +31,8 @@ class KindRecognizer:
         ]
         self._keys = tuple(sorted({key for search in searches for key in search.words}))
         self._literals = {literal for search in searches for literal in search.literals}
-        self._searches = [(s.find, s.digits, {*s.words, *s.literals}) for s in searches]
+        self._searches = tuple(searches)
+        self._signalled = lru_cache(maxsize=1024)(self._searches_for)
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
     def find(self, text: str, label: Label, *, with_reserved: bool = False) -> list[Span]:
@@ -48,13 +50,20 @@ class KindRecognizer:
 
     def _find_in(self, passage: Passage) -> list[Span]:
         text, size = passage.whole, passage.longest_number
-        signs = passage.signs.union([literal for literal in self._literals if literal in text])
+        signs = frozenset(passage.signs).union(filter(text.__contains__, self._literals))
+        if not (signs or size):
+            return []
+        unbroken = max(map(len, text.split()), default=0)
         found: list[Span] = []
-        for find, digits, needed in self._searches if signs or size else ():
-            is_worth_a_try = digits <= size and not (needed and needed.isdisjoint(signs))
-            if is_worth_a_try and (spans := list(find(passage))):
-                found += passage.claim(spans)
+        for search in self._signalled(signs):
+            if search.digits <= size and search.unbroken <= unbroken:
+                found += passage.claim(search.find(passage))
         return found
+
+    def _searches_for(self, signs: frozenset[str]) -> list[Search]:
+        """Return the searches that need no sign, or one of these."""
+        needs = ((search, {*search.words, *search.literals}) for search in self._searches)
+        return [search for search, needed in needs if not needed or needed & signs]
 
     def _kind_of(self, number: str) -> str:
         found = self._find_in(self.passage(number, NO_LABEL))

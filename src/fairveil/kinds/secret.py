@@ -76,7 +76,7 @@ _ASSIGNED = pattern(
 )
 _PHRASE = pattern(r"(?: <<links.is>>)?[\s:=\"']{1,6}([a-z]{3,8}(?:[ ,\n]{1,2}[a-z]{3,8}\b){11,23})")
 _WORD = pattern(r"[^\s\0\"'`=(][^\s\0\"'`=]{3,}+")
-_SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY = 4, 8, 16
+_SHORTEST, _SHORTEST_KEY, _SHORTEST_DOUBTFUL_KEY, _SHORTEST_TOKEN = 4, 8, 16, 20
 # Written into a long stand-in, so that it can never be a working key.
 _MARK = "EXAMPLE"
 
@@ -89,7 +89,7 @@ def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
 
 def _find_keys(passage: Passage) -> Iterator[Span]:
     text = passage.whole
-    long_words = " ".join([word for word in text.split() if len(word) >= 20])
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
     for token in _SERVICE_TOKEN.finditer(text) if _SERVICE_TOKEN.search(long_words) else ():
         if not _PLACEHOLDER.fullmatch(token[0]):
             yield Span(*token.span(), SECRET, 0.99)
@@ -188,8 +188,8 @@ KIND = Kind(
     priority=90,
     searches=(
         *[Search(partial(_find_form, form=form), literals=(sign,)) for sign, form in _FORMS],
-        Search(_find_keys, digits=1),
-        Search(_find_keys, literals=("_", "-", "AKIA", "ASIA", "AIza")),
+        Search(_find_keys, digits=1, unbroken=_SHORTEST_TOKEN),
+        Search(_find_keys, literals=("_", "-", "AKIA", "ASIA", "AIza"), unbroken=_SHORTEST_TOKEN),
         Search(_find_in_cell, words=(SECRET,)),
         Search(_find_assigned, words=_LABELS),
         Search(_find_phrases, words=("secret.phrases",)),

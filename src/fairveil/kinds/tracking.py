@@ -107,7 +107,10 @@ COORDINATES_KIND = Kind(
     name=COORDINATES,
     summary="Exact latitudes and longitudes",
     priority=64,
-    searches=(Search(partial(_find, kind=COORDINATES, forms=_POSITIONS), 2, literals=(".", "°")),),
+    searches=(
+        Search(partial(_find, kind=COORDINATES, forms=_POSITIONS[2:]), 2, literals=("°",)),
+        Search(partial(_find, kind=COORDINATES, forms=_POSITIONS[:2]), 5, literals=(".",)),
+    ),
     normalize=lambda written, regions: plain(written).lstrip("+"),
     stand_in=_new_position,
 )
@@ -116,7 +119,8 @@ DEVICE_KIND = Kind(
     summary="MAC addresses, IMEIs, serial numbers and advertising ids",
     priority=67,
     searches=(
-        Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[:3]), 1, literals=(":", "-", ".")),
+        Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[:2]), 1, unbroken=14),
+        Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[2:3]), 18, literals=(":", "-", ".")),
         Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[3:]), 1, ("tracking.devices",)),
     ),
     repeats=partial(codes.repeats, kind=DEVICE_ID),
@@ -127,7 +131,7 @@ VEHICLE_KIND = Kind(
     summary="VINs and number plates",
     priority=66,
     searches=(
-        Search(_find_vins, digits=4),
+        Search(_find_vins, digits=4, unbroken=17),
         Search(
             partial(_find, kind=VEHICLE_ID, forms=(_LABELLED_VEHICLE,)), 1, ("tracking.vehicles",)
         ),

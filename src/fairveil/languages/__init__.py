@@ -154,7 +154,7 @@ def language(locale: str) -> Language:
 
 def language_of(name: str, languages: Sequence[Language]) -> Language:
     """Return the first of ``languages`` that has the script of ``name``, or else a Latin one."""
-    if len(languages) == 1:
+    if len(languages) == 1 or (name.isascii() and languages[0].script == LATIN):
         return languages[0]
     script = unicodedata.name(next(filter(str.isalpha, name), "a"), LATIN).split()[0]
     return min(languages, key=lambda each: (each.script != script, each.script != LATIN))

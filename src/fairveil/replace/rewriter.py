@@ -44,11 +44,13 @@ class Rewriter(RewriteOptions):
         group: str | None = None,
         is_part: bool = False,
         history: History | None = None,
+        locale: str = "",
     ) -> Rewritten:
         """Return the edits for ``record``: a pure function of the arguments, options and key.
 
         With ``group``, stand-ins depend on that value instead of the record's text. If the record
         ``is_part`` of its group, they depend on nothing else in it, as under dataset scope.
+        ``locale`` is what `locales` gives for the record, if that is at hand.
         """
         result = Rewritten([[] for _ in record])
         by_strategy: dict[Strategy, list[str]] = {}
@@ -60,7 +62,7 @@ class Rewriter(RewriteOptions):
             # Only a hash of the value could give it the same number in other records.
             if is_shared and strategy is Strategy.LINKED and not self.derived_stand_ins:
                 strategy = Strategy.TOKEN
-            languages = self.languages(record, is_shared=is_shared)
+            languages = self.languages(record, locale, is_shared=is_shared)
             context = RewriteContext(
                 self, record, result, languages, group, history, is_shared, is_fresh
             )
@@ -74,23 +76,33 @@ class Rewriter(RewriteOptions):
         return result
 
     def languages(
-        self, record: Sequence[Marked], *, is_shared: bool = False
+        self, record: Sequence[Marked], locale: str = "", *, is_shared: bool = False
     ) -> tuple[Language, ...]:
         """Return the record's language, and any others that its names may be in by their script."""
         own = language(self.locale)
         if self.locale != AUTO and own.script == LATIN:
             return (own,)
         # A shared stand-in must not depend on the language of the record that it is in.
-        if self.locale == AUTO and not is_shared:
-            texts = sorted([segment.text for segment in record if not segment.role], key=len)
-            own = language(_language_code(" ".join(texts[:-9:-1])))
+        if not is_shared:
+            own = language(locale or self.locales([record])[0])
         return own, *map(language, CODES)
 
+    def locales(self, records: Sequence[Sequence[Marked]]) -> list[str]:
+        """Return the locale of each record's stand-ins. Many take less time at once than apart."""
+        if self.locale != AUTO:
+            return [self.locale] * len(records)
+        texts = list(map(_longest_texts, records))
+        return list(map(_confirmed, identify(texts), texts))
 
-def _language_code(text: str) -> str:
+
+def _longest_texts(record: Sequence[Marked]) -> str:
+    texts = sorted([segment.text for segment in record if not segment.role], key=len)
+    return " ".join(texts[:-9:-1])
+
+
+def _confirmed(code: str | None, text: str) -> str:
     """The identifier reads only the start, which may be a mail's header or a list of names."""
-    [code] = identify([text])
-    if code not in CODES or code == DEFAULT:
+    if code is None or code not in CODES or code == DEFAULT:
         return DEFAULT
     words = Counter(text[:_CHARACTERS_COUNTED].lower().split())
     own, english = (

@@ -38,7 +38,7 @@ from fairveil.run.job import FilePaths, Job, rereadable
 from fairveil.run.journal import Journal, journal_folder, open_journal
 from fairveil.run.renaming import are_suspect
 from fairveil.run.summary import Summary, Tally
-from fairveil.run.workers import Engine, start_engine
+from fairveil.run.workers import Engine, fewer_collections, start_engine
 
 WriteReports = Callable[[Path | None], None]
 """Takes the draft of the output folder, if the run has one."""
@@ -129,7 +129,7 @@ class Run:
     def start(self, *, is_profiled: bool = True) -> Iterator[Engine]:
         """Give the engine. In this process, its models are loaded, so that they are not timed."""
         is_profiled &= self.job.is_profiled
-        with ExitStack() as stack:
+        with fewer_collections(), ExitStack() as stack:
             first = self.sources[0]
             opened = stack.enter_context(rereadable(first, is_needed=is_profiled))
             if is_profiled:

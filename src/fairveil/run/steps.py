@@ -93,7 +93,8 @@ def deidentify_chunk(
     chunk: Chunk, finder: Finder, rewriter: Rewriter, *, keep_famous: bool
 ) -> list[Outcome]:
     outcomes = []
-    found = _find(chunk, finder, keep_famous)
+    found = list(_find(chunk, finder, keep_famous))
+    locales = iter(rewriter.locales([marked for *_, marked, spans in found if any(spans)]))
     for record, (nested, views, marked, spans) in zip(chunk, found, strict=True):
         removed = sum(view.removed for view in views)
         dropped = [at for at, each in enumerate(record.segments) if each.option == "drop"]
@@ -101,7 +102,8 @@ def deidentify_chunk(
             outcomes.append(Outcome.empty(record))
             continue
         is_part = isinstance(record, Group) and record.is_part
-        result = rewriter.rewrite(marked, record.group, is_part)
+        locale = next(locales) if any(spans) else ""
+        result = rewriter.rewrite(marked, record.group, is_part, locale=locale)
         edits = [view.source_edits(own) for view, own in zip(views, result.edits, strict=True)]
         edits = nested.source_edits(edits)
         for at in dropped:

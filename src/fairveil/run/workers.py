@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import os
 import pickle
@@ -36,6 +37,8 @@ _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "RAYON")
 _ITEMS_AHEAD = 3
 # loky restarts a worker that grows by 300 MB after its first item, as one that loads a model does.
 _NEVER_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+# Chunks make many objects and few cycles, which by default take a tenth of a job to look for.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 _END: Any = object()
 _job: object = None
@@ -106,7 +109,8 @@ class Reply:
     @classmethod
     def of(cls, function: Callable[..., Any], *arguments: object) -> Reply:
         try:
-            return cls(function(*arguments))
+            with fewer_collections():
+                return cls(function(*arguments))
         except FairveilError as error:
             return cls(error=error)
         except Exception as error:
@@ -119,6 +123,20 @@ class Reply:
         if self.error:
             raise self.error
         return self.result
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Let the garbage collector run less often during the block, unless it already does."""
+    before = gc.get_threshold()[0]
+    if not 0 < before < _OBJECTS_BETWEEN_COLLECTIONS:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(before)
 
 
 def thread_limits(threads: int) -> dict[str, str]:
