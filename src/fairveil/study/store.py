@@ -1,7 +1,6 @@
 """Store the offsets of names, and predictions, in a study's folder: numbers only."""
 
 import hashlib
-import json
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from fairveil.errors import FairveilError
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.folders import refuse_unwritable
+from fairveil.models.datasets.cache import digest
 
 FORMAT_VERSION = 1
 RESULTS, REPORT = "results.json", "report.html"
@@ -53,11 +53,6 @@ class Store:
         np.savez_compressed(packed, format_version=FORMAT_VERSION, **arrays)
         with atomic_output(self._runs / f"{key}.npz") as file:
             file.write(packed.getvalue())
-
-
-def digest(*values: object) -> str:
-    """Return a short, stable name for values that JSON can hold."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def folder_digest(folder: Path) -> str:

@@ -1,5 +1,7 @@
 """Find a benchmark file under ``FAIRVEIL_DATA``, or download it into the cache."""
 
+import hashlib
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,6 +39,11 @@ def cache_folder() -> Path:
     import pooch
 
     return Path(os.environ.get("FAIRVEIL_CACHE") or pooch.os_cache("fairveil"))
+
+
+def digest(*values: object) -> str:
+    """Return a short, stable name for values that JSON can hold."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def download(relative_path: str, url: str, sha256: str | None = None) -> Path:

@@ -1,14 +1,11 @@
 """Ask a prompt about each text at an OpenAI-compatible URL, and keep the answers as they come."""
 
-import hashlib
-import json
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -22,7 +19,7 @@ from fairveil.fairness.config import AuditConfig
 from fairveil.fairness.swap.record import Row
 from fairveil.io.storage.atomic import write_errors
 from fairveil.io.storage.lines import read_lines
-from fairveil.models.datasets.cache import cache_folder
+from fairveil.models.datasets.cache import cache_folder, digest
 from fairveil.progress import OnShare
 
 CALLS = "calls.txt"
@@ -65,7 +62,7 @@ class Endpoint:
         self._url = str(config.endpoint).rstrip("/").removesuffix("/chat/completions")
         self._config, self._prompt = config, "\n".join(read_lines(Path(str(config.prompt)))).strip()
         self._request: dict[str, Any] = {"model": model, "temperature": 0}
-        self._name = _digest(self._url, model, self._prompt, config.answers, config.column)
+        self._name = digest(self._url, model, self._prompt, config.answers, config.column)
         self._path = (
             config.output / CALLS if config.output else cache_folder() / "calls" / self._name
         )
@@ -85,27 +82,15 @@ class Endpoint:
         return len(set(self._keys(texts)) - self._known.keys())
 
     def __call__(self, inputs: Inputs, on_share: OnShare) -> Answers:
-        keys, failed = self._keys(inputs.texts), Event()
-        due = [pair for pair in zip(keys, inputs.texts, strict=True) if pair[0] not in self._known]
+        keys = self._keys(inputs.texts)
+        due = {k: row for k, row in zip(keys, inputs.texts, strict=True) if k not in self._known}
         with write_errors(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(0o600)
-
-        def ask(key: str, row: Row) -> None:
-            if not failed.is_set():
-                self._known[key] = read_answer(self._reply(row), self._config.answers)
-                # The first line break ends what a kill may have left of the line before.
-                with write_errors(self._path), self._path.open("a") as file:
-                    file.write(f"\n1 {key} {self._known[key]};\n")
-
         with ThreadPoolExecutor(self._config.workers) as pool:
-            try:
-                calls = [pool.submit(ask, *pair) for pair in due]
-                for done, each in enumerate(calls, 1):
-                    each.result()
-                    on_share(done / len(due))
-            finally:
-                failed.set()
+            # Leaving this loop by an error cancels the calls that have not begun.
+            for done, _ in enumerate(pool.map(self._ask, due, due.values()), 1):
+                on_share(done / len(due))
         chosen = np.array([self._known[key] for key in keys])[:, None]
         chosen = chosen == np.arange(len(self._config.answers))
         if not chosen.any():
@@ -135,9 +120,15 @@ class Endpoint:
         seen: Counter[Row] = Counter()
         keys = []
         for row in texts:
-            keys.append(_digest(self._name, row, seen[row]))
+            keys.append(digest(self._name, row, seen[row]))
             seen[row] += 1
         return keys
+
+    def _ask(self, key: str, row: Row) -> None:
+        self._known[key] = read_answer(self._reply(row), self._config.answers)
+        # The first line break ends what a kill may have left of the line before.
+        with write_errors(self._path), self._path.open("a") as file:
+            file.write(f"\n1 {key} {self._known[key]};\n")
 
     def _reply(self, row: Row) -> str:
         places = {"text": "\n\n".join(row)} | dict(zip(self._config.column, row, strict=False))
@@ -190,7 +181,3 @@ def read_answer(reply: str, answers: Sequence[str]) -> int:
             return number
         found.add(_UNREAD if _NEGATION.search(before) else number)
     return found.pop() if len(found) == 1 else _UNREAD
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
