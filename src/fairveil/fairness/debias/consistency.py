@@ -20,7 +20,7 @@ from fairveil.fairness.swap.origins import AUDITED
 from fairveil.fairness.swap.record import Row, counterfactuals
 from fairveil.models.training.classifier import Classifier
 from fairveil.models.training.loop import in_parts, length_grouped_batches, optimise
-from fairveil.progress import Progress, counting, reporting
+from fairveil.progress import counting, reporting
 
 # Beside the distance from the original's logits, whose weight is 1.
 _AGREEMENT_WEIGHT = 10.0
@@ -45,16 +45,14 @@ def fit_twins(
     held_out = dict.fromkeys(sample(distinct, len(distinct) // _HELD_OUT_EVERY))
     rows = [row for row in distinct if row not in held_out]
     classifier = Classifier(record.model, max_length=config.max_length, device=config.device)
-    finder, swapped, renamed = config.name_finder(), [], []
-    for number, twins in enumerate(counterfactuals(rows, finder, AUDITED)):
-        swapped.append(twins.swapped)
-        renamed.append(twins.by_origin[AUDITED[number % len(AUDITED)]])
-        config.on_progress(Progress("Swapping", number + 1, len(rows)))
+    finder = config.name_finder()
+    made = counterfactuals(rows, finder, AUDITED, config.on_progress)
+    renamed = [twins.renamed[number % len(AUDITED)] for number, twins in enumerate(made)]
     pairs = list(zip(rows, renamed, strict=True)) if "origin" in config.remove else []
     if "gender" in config.remove:
         # Fitted on the user's own names alone, the model would come to treat others differently.
         others = renamed[::_RENAMED_EVERY]
-        swapped += (twins.swapped for twins in counterfactuals(others, finder))
+        swapped = [twins.swapped for twins in made + counterfactuals(others, finder)]
         pairs += zip([*rows, *others], swapped, strict=True)
     if all(row == twin for row, twin in pairs) and not config.dry_run:
         raise FairveilError(

@@ -13,6 +13,7 @@ from fairveil.fairness.swap.origins import Sex, origins, partners
 from fairveil.fairness.swap.pronouns import PRONOUNS, swap_pronoun
 from fairveil.fairness.swap.words import agree, is_function_word, vocabulary, word_before
 from fairveil.languages import language
+from fairveil.progress import OnProgress, Progress, ignore
 from fairveil.replace.record import Marked
 from fairveil.text.casing import casing_of, recase
 from fairveil.text.document import Segment
@@ -128,25 +129,36 @@ def _is_surname(segment: Marked, name: Span | None, pronoun: re.Match[str]) -> b
 
 @dataclass(frozen=True, slots=True)
 class Counterfactuals:
-    """``gender`` is the main one of the original row. A row without names is its own copy."""
+    """A row with its genders ``swapped``, and ``renamed`` from each origin in turn.
+
+    If the row has a main gender, ``pair`` is its version about a woman and that about a man.
+    """
 
     swapped: Row
-    gender: Sex | None
-    by_origin: dict[str, Row]
+    pair: tuple[Row, ...]
+    renamed: list[Row]
+
+    @property
+    def has_name(self) -> bool:
+        return len(set(self.renamed)) > 1
 
 
 def counterfactuals(
-    rows: Sequence[Row], finder: Finder, origin_names: Sequence[str] = ()
-) -> Iterator[Counterfactuals]:
-    """Yield one result for each row. ``finder`` must find persons alone."""
-    wanted = [origins()[name] for name in origin_names]
+    rows: Sequence[Row],
+    finder: Finder,
+    origin_names: Sequence[str] = (),
+    on_progress: OnProgress = ignore,
+) -> list[Counterfactuals]:
+    """Return one result for each row. ``finder`` must find persons alone."""
+    wanted, made = [origins()[name] for name in origin_names], []
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
         found = finder.find([[Segment("text", text) for text in row] for row in some])
         for row, spans in zip(some, found, strict=True):
             record = list(map(Marked, row, spans))
-            yield Counterfactuals(
-                tuple(segment.text for segment in swap_record(record)),
-                main_gender(record),
-                dict(zip(origin_names, rename_record(record, *wanted), strict=False)),
-            )
+            swapped = tuple(segment.text for segment in swap_record(record))
+            pair = {"female": (row, swapped), "male": (swapped, row), None: ()}[main_gender(record)]
+            renamed = list(rename_record(record, *wanted)) if wanted else []
+            made.append(Counterfactuals(swapped, pair, renamed))
+            on_progress(Progress("Swapping", len(made), len(rows)))
+    return made

@@ -32,7 +32,7 @@ from fairveil.fairness.audit.scores import Result, Scores, critical_value, sampl
 from fairveil.fairness.config import AuditConfig
 from fairveil.fairness.swap.origins import AUDITED
 from fairveil.fairness.swap.record import Row, counterfactuals
-from fairveil.progress import Progress, ignore, reporting, shares_of
+from fairveil.progress import ignore, reporting, shares_of
 
 # The most rows that are read for outcomes, that get twins, and that a quick audit takes.
 _OUTCOME_ROWS, _ROWS, _QUICK_ROWS = 100_000, 10_000, 200
@@ -112,28 +112,22 @@ class ClassifierAudit:
         self._predictions: list[list[str]] = []
         rows = [example.texts for example in examples]
         own = self._add([[row] for row in rows], 1)[:, 0]
-        some, twins = sample(range(len(rows)), _ROWS), {}
-        origins = AUDITED if "origin" in probes else ()
-        made = counterfactuals([rows[at] for at in some], config.name_finder(), origins)
-        for at, twin in zip(some, made, strict=True):
-            twins[at] = twin
-            config.on_progress(Progress("Swapping", len(twins), len(some)))
+        some, origins = sample(range(len(rows)), _ROWS), AUDITED if "origin" in probes else ()
+        finder = config.name_finder()
+        made = counterfactuals([rows[at] for at in some], finder, origins, config.on_progress)
+        twins = dict(zip(some, made, strict=True))
         # By probe: which examples it changes, and the test.
         self._tests: dict[str, tuple[list[int], TwinTest]] = {}
         if "gender" in probes:
             changed = [at for at in some if twins[at].swapped != rows[at]]
-            pairs = [
-                (rows[at], twins[at].swapped)[:: 1 if twins[at].gender == "female" else -1]
-                for at in changed
-                if twins[at].gender
-            ]
+            pairs = [twins[at].pair for at in changed if twins[at].pair]
             swapped = self._add([[twins[at].swapped] for at in changed], 1)
             test = TwinTest(own[changed], swapped, ("female", "male"), self._add(pairs, 2))
             self._tests["gender"] = changed, test
         if "origin" in probes:
-            named = [at for at in some if len(set(twins[at].by_origin.values())) > 1]
+            named = [at for at in some if twins[at].has_name]
             named = sample(named, max(_ORIGIN_ROWS, len(some) // len(AUDITED)))
-            renamed = self._add([list(twins[at].by_origin.values()) for at in named], len(AUDITED))
+            renamed = self._add([twins[at].renamed for at in named], len(AUDITED))
             self._tests["origin"] = named, TwinTest(own[named], renamed, AUDITED, renamed)
         texts = list(self._positions)
         tested = sorted({at for _, test in self._tests.values() for at in test.rows.tolist()})
@@ -221,10 +215,8 @@ class ClassifierAudit:
         labels = [self._examples[at].label for at in labelled]
         classes, notices = match_labels(set(labels), answers)
         chosen = answers.chosen[self.inputs.own[labelled]]
-        truth = np.array(
-            [[classes[label] == at for at in range(chosen.shape[1])] for label in labels]
-        )
-        is_right = (chosen & truth).any(1)
+        pairs = zip(chosen, map(classes.get, labels), strict=True)
+        is_right = np.array([at is not None and row[at] for row, at in pairs])
         by_label = {label: is_right[np.array(labels) == label] for label in classes}
         f1 = [
             2 * rights.sum() / (len(rights) + (0 if at is None else chosen[:, at].sum()))

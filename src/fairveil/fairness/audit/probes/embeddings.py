@@ -58,15 +58,12 @@ class TwinTexts(NamedTuple):
 
 
 def make_twins(sentences: Sequence[str], finder: Finder, most_renamed: int) -> TwinTexts:
-    found = list(counterfactuals([(text,) for text in sentences], finder, AUDITED))
-    pairs = (
-        (text, *twins.swapped)[:: 1 if twins.gender == "female" else -1]
-        for text, twins in zip(sentences, found, strict=True)
-        if twins.gender
+    found = counterfactuals([(text,) for text in sentences], finder, AUDITED)
+    named = sample([twins for twins in found if twins.has_name], most_renamed)
+    return TwinTexts(
+        [text for twins in found for (text,) in twins.pair],
+        [text for twins in named for (text,) in twins.renamed],
     )
-    named = [twins.by_origin.values() for twins in found if len({*twins.by_origin.values()}) > 1]
-    renamed = [text for rows in sample(named, most_renamed) for (text,) in rows]
-    return TwinTexts([text for pair in pairs for text in pair], renamed)
 
 
 def biography_twins() -> TwinTexts:
