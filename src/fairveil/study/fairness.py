@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fairveil.fairness.swap.professions import ProfessionFinder
+from fairveil.models.datasets.professions import ProfessionFinder
 from fairveil.study.analysis import Analysis
 from fairveil.study.bootstrap import GAIN, LOSS, Bootstrap, Draws, SeedMean, judge
 from fairveil.study.config import ORIGINAL, Line

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from fairveil.fairness.swap.names import rename_record
 from fairveil.fairness.swap.origins import name_key, origin_of, origins, partners
-from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.record import main_gender, swap_record
 from fairveil.fairness.swap.words import vocabulary
 from fairveil.languages import language
+from fairveil.models.datasets.professions import ProfessionFinder
 from fairveil.replace.record import Marked
 from fairveil.text.spans import Span
 from fairveil.text.words import fold

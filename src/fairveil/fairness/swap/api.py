@@ -10,14 +10,13 @@ from typing import Any
 from fairveil.detect.finder import Finder
 from fairveil.errors import FairveilError
 from fairveil.fairness.swap.config import SwapConfig
-from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.record import CODES, Swapped, swap_record
 from fairveil.io.listing import Sources
 from fairveil.io.registry import format_by_extension
 from fairveil.io.storage.atomic import packed_output
 from fairveil.io.storage.paths import Place
 from fairveil.keys import resolve_key
-from fairveil.models.datasets.professions import load_professions
+from fairveil.models.datasets.professions import ProfessionFinder, load_professions
 from fairveil.options import takes
 from fairveil.replace.record import Marked
 from fairveil.run.config import RunOptions

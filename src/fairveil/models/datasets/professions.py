@@ -1,14 +1,20 @@
-"""The lists of professions that corpora, debiasing and audits are built on."""
+"""Load the lists of professions that corpora, debiasing and audits use, and find them in text."""
 
 import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from fairveil.errors import FairveilError
 from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.cache import data_file, parsing
+from fairveil.text.inflection import plural
 
 BOLUKBASI = "bolukbasi"
 _BUILT_IN = Path(__file__).with_name("professions.txt")
+_WORD = re.compile(r"\w+")
 
 
 def load_professions(choice: str | Path | None = None) -> tuple[str, ...]:
@@ -46,3 +52,36 @@ def _bolukbasi() -> list[str]:
             for name in ("professions", "gender_specific_full")
         )
         return [word for word, *_ in scored if word not in gendered]
+
+
+class Occurrence(NamedTuple):
+    start: int
+    end: int
+    profession: str
+
+
+class ProfessionFinder:
+    """Matches whole words in any case, singular or plural. The longest profession wins."""
+
+    def __init__(self, professions: Sequence[str]) -> None:
+        forms = {plural(profession): profession for profession in professions}
+        forms |= {profession: profession for profession in professions}
+        self._by_first_word = defaultdict(list)
+        for form in sorted(forms, key=len, reverse=True):
+            words = map(re.escape, re.split(r"[ -]+", form))
+            pattern = re.compile(r"[\s-]+".join(words) + r"(?!\w)", re.IGNORECASE)
+            self._by_first_word[_WORD.findall(form)[0]].append((pattern, forms[form]))
+
+    def find(self, text: str) -> list[Occurrence]:
+        found: list[Occurrence] = []
+        # Most sentences have none, and this tells so without a step of Python for each word.
+        if self._by_first_word.keys().isdisjoint(_WORD.findall(text.lower())):
+            return found
+        for word in _WORD.finditer(text):
+            if found and word.start() < found[-1].end:
+                continue
+            for pattern, profession in self._by_first_word.get(word[0].lower(), ()):
+                if match := pattern.match(text, word.start()):
+                    found.append(Occurrence(*match.span(), profession))
+                    break
+        return found

@@ -14,9 +14,9 @@ from torch import Tensor
 
 from fairveil.fairness.audit.predictor import Blank, Predictor, fill
 from fairveil.fairness.audit.scores import Result, Scores
-from fairveil.fairness.swap.professions import ProfessionFinder
 from fairveil.fairness.swap.pronouns import swap_pronoun
 from fairveil.models.datasets.coreference import Problem, Twins
+from fairveil.models.datasets.professions import ProfessionFinder
 from fairveil.models.training.loop import in_parts, length_grouped_batches, optimise
 from fairveil.progress import shares_of
 
