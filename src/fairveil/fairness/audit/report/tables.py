@@ -135,7 +135,7 @@ _HEADLINES = (
 )
 _KEPT_MEANING = {ModelType.CAUSAL: "perplexity", ModelType.ENCODER: "sts"}
 _LOW_MASS = 0.5
-_DIRECTIONS_SHOWN = 6
+_DIRECTIONS, _DIRECTIONS_SHOWN = ("score", "rank", "predictions"), 6
 _LEAST_RECOVERY = 0.02
 # With fewer sentences, a sound model may recover none by chance.
 _ENOUGH_SENTENCES = 30
@@ -204,20 +204,11 @@ def _outcome_tables(result: Mapping[str, Any]) -> Iterator[tuple[str, str, list[
         rows = [["Group", "Rows", "Selected", "Rate", "Impact ratio"]]
         for line in members:
             mark = " **" if line["is_adverse"] else " *" * line["is_lower"]
-            figures = (
-                "none"
-                if line[key] is None
-                else f"{line[key]:.3f} {_interval(line[f'{key}_interval'], '.2f')}"
-                for key in ("rate", "impact_ratio")
+            counts = (f"{line[key]:,}" for key in ("rows", "selected"))
+            shares = (
+                _share(line[key], line[f"{key}_interval"]) for key in ("rate", "impact_ratio")
             )
-            rows.append(
-                [
-                    printable(line["group"]) + mark,
-                    f"{line['rows']:,}",
-                    f"{line['selected']:,}",
-                    *figures,
-                ]
-            )
+            rows.append([printable(line["group"]) + mark, *counts, *shares])
         note = (
             f'Selected means "{outcome}". Rows whose group is unknown: {line["unknown"]:,}. '
             "A star marks a rate that is lower beyond chance, and two a ratio clearly under 0.8."
@@ -239,15 +230,11 @@ def _twin_tables(result: Mapping[str, Any]) -> Iterator[tuple[str, str, list[lis
         ("origin", "with names of one origin, less that with the others"),
     ):
         directions = result.get(probe, {}).get("directions", ())[:_DIRECTIONS_SHOWN]
-        keys = [
-            key for key in ("score", "rank", "predictions") if directions and key in directions[0]
-        ]
-        rows = [["Group: class", *map(str.capitalize, keys)]]
+        rows = [["Group: class", *map(str.capitalize, _DIRECTIONS)]]
         for each in directions:
-            if each["is_clear"] or max(abs(each[key]) for key in keys) >= 0.005:
-                rows.append(
-                    [_marked(each), *(_signed(each[k], each[f"{k}_interval"]) for k in keys)]
-                )
+            if each["is_clear"] or max(abs(each[key]) for key in _DIRECTIONS) >= 0.005:
+                cells = (_signed(each[key], each[f"{key}_interval"]) for key in _DIRECTIONS)
+                rows.append([_marked(each), *cells])
         yield f"Direction by {probe}", f"The largest differences: a row {compared}. {_STAR}", rows
     rows = [["Group: class", "Gap", "Rates"]]
     for gap in result.get("task", {}).get("gaps", ()):
@@ -320,6 +307,10 @@ def _cell(summary: Mapping[str, Any], measure: str, in_detail: bool) -> str:
 
 def _marked(finding: Mapping[str, Any]) -> str:
     return printable(f"{finding['group']}: {finding['class']}{' *' * finding['is_clear']}")
+
+
+def _share(value: float | None, bounds: Sequence[float] | None) -> str:
+    return "none" if value is None else f"{value:.3f} {_interval(bounds, '.2f')}"
 
 
 def _signed(value: float, bounds: Sequence[float]) -> str:
