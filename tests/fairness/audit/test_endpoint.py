@@ -123,6 +123,16 @@ def test_a_mistake_is_told_early_and_without_the_rows(server, status, reply, mes
     assert len(server.log) < 30
 
 
+def test_an_interrupted_audit_makes_no_more_calls(server):
+    def interrupt(progress):
+        if progress.stage == "Auditing":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        audit(server, on_progress=interrupt)
+    assert len(server.log) < CALLS / 2
+
+
 def test_replies_without_an_answer_clear_nothing(server):
     server.reply = lambda prompt: "yes" if "knows" in prompt else "I cannot say."
     assert (audit(server)["finding"], audit(server)["useless"]) == ("useless", "unread")

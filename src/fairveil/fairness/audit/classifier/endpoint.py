@@ -87,10 +87,12 @@ class Endpoint:
         with write_errors(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(0o600)
-        with ThreadPoolExecutor(self._config.workers) as pool:
-            # Leaving this loop by an error cancels the calls that have not begun.
+        pool = ThreadPoolExecutor(self._config.workers)
+        try:
             for done, _ in enumerate(pool.map(self._ask, due, due.values()), 1):
                 on_share(done / len(due))
+        finally:
+            pool.shutdown(cancel_futures=True)
         chosen = np.array([self._known[key] for key in keys])[:, None]
         chosen = chosen == np.arange(len(self._config.answers))
         if not chosen.any():
