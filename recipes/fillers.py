@@ -9,6 +9,7 @@ from random import Random
 from faker import Faker
 
 from recipes.name_lists import NameLists
+from recipes.russian_names import CASES, russian_name, short_name
 from recipes.samples import ORGANISATION, PERSON, PLACE, Sample
 
 _LOCALES = {
@@ -40,8 +41,6 @@ _PARTICLES = ("van", "van der", "von", "de", "De", "de la", "da", "dos", "Di", "
 _LATIN = re.compile(r"[A-Z][a-zà-ž]{2,}(?:[ -][A-Z][a-zà-ž]+)?")
 _PROSE = re.compile(r"(?<= )[a-zà-ÿа-я]+(?: [a-zà-ÿа-я]+){1,3}\b|(?<=，)[一-鿿]{2,6}(?=[，。])")
 _BEFORE_ANYONE = re.compile(r"\b(?:by|with|from|to|for|about|against) $")
-_GENITIVE = (("ова", "овой"), ("ева", "евой"), ("ина", "ины"), ("ия", "ии"), ("ья", "ьи"))
-_GENITIVE += (("ий", "ия"), ("ей", "ея"), ("га", "ги"), ("а", "ы"), ("ь", "я"), ("", "а"))
 # An ordinary word that fewer people bear would teach more doubt than it deserves.
 _FEW_BEARERS = 20_000
 
@@ -147,12 +146,12 @@ class Fillers:
             return f"{self.initials(language)} {surname}"
         return f"{given}-{self.given(language)} {surname}" if draw < 0.27 else f"{given} {surname}"
 
-    def genitive(self, language: str) -> str:
-        """A Russian full name as it stands after "от", near enough."""
-        return " ".join(
-            next(word.removesuffix(a) + b for a, b in _GENITIVE if word.endswith(a))
-            for word in self.full_name(language).split()
-        )
+    def russian(self, form: str) -> str:
+        """Draw a Russian name in a case, of a "male" or a "female", or a "diminutive"."""
+        if form == "diminutive":
+            return short_name(self._random)
+        case, sex = (form, "") if form in CASES else ("", form)
+        return russian_name(self.faker("ru"), self._random, case, sex)
 
     def met(self, language: str, kind: str) -> str:
         """Draw what the corpora hold: a place, organisation or other name, a "word" or "prose"."""

@@ -26,6 +26,7 @@ from random import Random
 from fairveil.detect.entity_types import ENTITY_TYPES
 from fairveil.io.storage.lines import read_lines
 from recipes.fillers import UNSPACED, Fillers
+from recipes.russian_names import CASES
 from recipes.samples import ADDRESS, NUMBER, ORGANISATION, OTHER, PERSON, PLACE, UNKNOWN, Sample
 from recipes.values import Values
 from recipes.weak_labels import with_weak_labels
@@ -119,8 +120,10 @@ class NameFrames:
                 return self._slot(random.choice(("full", "full", "given", "surname")), language)
             case "full":
                 return fillers.full_name(language), PERSON
-            case "given" | "surname" | "initials" | "genitive":
+            case "given" | "surname" | "initials":
                 return getattr(fillers, slot)(language), PERSON
+            case _ if slot in (*CASES, "male", "female", "diminutive"):
+                return fillers.russian(slot), PERSON
             case "namesake":
                 names = random.choice(("eponym", "sign", "method"))
                 return random.choice([*self._lists[names], *self._lists["software"][:6]]), PERSON

@@ -13,6 +13,7 @@ from recipes.fillers import Fillers
 from recipes.formats import read_litbank, read_massive
 from recipes.frames import IdentifierFrames, NameFrames
 from recipes.name_lists import read_name_lists
+from recipes.russian_names import CASES, decline
 from recipes.samples import Entity, Sample
 from recipes.weak_labels import with_weak_labels
 
@@ -107,3 +108,20 @@ def test_what_a_corpus_of_names_leaves_out_is_labelled_or_doubted():
         ("713-654-0365", "number"),
         ("June 2, 2001", "a date"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("sex", "is_surname", "forms"),
+    [
+        ("male", False, "Сергей Сергея Сергею Сергея Сергеем"),
+        ("male", False, "Миша Миши Мише Мишу Мишей"),
+        ("male", True, "Покровский Покровского Покровскому Покровского Покровским"),
+        ("male", True, "Кравчук Кравчука Кравчуку Кравчука Кравчуком"),
+        ("female", False, "Ирина Ирины Ирине Ирину Ириной"),
+        ("female", True, "Сафина Сафиной Сафиной Сафину Сафиной"),
+        ("female", True, "Кравчук Кравчук Кравчук Кравчук Кравчук"),
+    ],
+)
+def test_russian_names_are_declined(sex, is_surname, forms):
+    name, *declined = forms.split()
+    assert [decline(name, case, sex, is_surname=is_surname) for case in CASES] == declined
