@@ -498,7 +498,8 @@ class Values:
             parts |= {"d": in_words(day, language), "m": in_words(month, language)}
         if random.random() < 0.6:
             parts["y"] = in_words(year, language, FormatPurpose.YEAR)
-            parts["yy"] = in_words(year % 100, language)
+            zero = "oh " if language == "en" and year % 100 < 10 else ""
+            parts["yy"] = zero + in_words(year % 100, language)
         elif random.random() < 0.2:
             parts["y"] = f"{year // 100} {year % 100:02}"
         return layout.format(**parts).replace("-", self._one(" | |-"))
