@@ -19,7 +19,7 @@ from fairveil.run.cluster import ray_cluster
 from fairveil.run.config import Placement
 from fairveil.run.job import Job
 from fairveil.run.workers import start_engine
-from fairveil.study.runs import TrainingRun, execute
+from fairveil.study.learners import TrainingRun, execute
 
 # Each worker takes seconds to start, so a test has two only if it is about their order.
 ONE_WORKER = Placement(workers=1, engine="ray")
@@ -129,11 +129,7 @@ def test_a_study_runs_there_and_its_faults_quote_no_data():
 
     with start_engine(ONE_WORKER, None) as engine:
         outcomes = engine.map(execute, (run(label, "yes") for label in range(3)), in_order=False)
-        assert {each.key: each.predictions["all"][0] for each in outcomes} == {
-            "0": 0,
-            "1": 1,
-            "2": 2,
-        }
+        assert {key: found["all"][0] for key, found, _ in outcomes} == {"0": 0, "1": 1, "2": 2}
         with pytest.raises(WorkerError, match="KeyError") as raised:
             list(engine.map(execute, [run(0, "Oka" + "for")]))
     assert "Okafor" not in str(raised.value)

@@ -76,5 +76,5 @@ def test_a_model_debiased_on_words_that_the_task_lacks_earns_a_caution(tmp_path,
 
 def test_holm_is_named_only_where_it_turned_the_verdict():
     errors = np.random.default_rng(0).normal(size=4000)
-    lines = judge([SeedMean(np.array([mean]), errors) for mean in (-5, -2.15, 0.1, 0.2)])
+    lines = list(judge([({}, SeedMean(np.array([m]), errors)) for m in (-5, -2.15, 0.1, 0.2)]))
     assert [line["turned_by_holm"] for line in lines] == [False, True, False, False]

@@ -79,5 +79,5 @@ def test_three_seeds_that_disagree_widely_prove_nothing():
 def test_a_difference_that_is_significant_only_alone_is_noise_in_its_family():
     rows = np.arange(200)
     slight, none = gap([rows >= 7], [rows >= 0]), gap([rows >= 0], [rows >= 0])
-    assert judge([slight])[0]["verdict"] == "loss"
-    assert judge([slight, *[none] * 5])[0]["verdict"] == "within noise"
+    assert next(judge([({}, slight)]))["verdict"] == "loss"
+    assert next(judge([({}, slight), *[({}, none)] * 5]))["verdict"] == "within noise"

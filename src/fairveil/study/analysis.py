@@ -9,16 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairveil.study.bootstrap import Bootstrap, Draws, SeedMean, judge
+from fairveil.study.bootstrap import Bootstrap, Draws, Family, SeedMean, judge
 from fairveil.study.config import AUGMENTED, ORIGINAL, PUBLISHED, Line, cost_question
+from fairveil.study.learners import Predictions
 from fairveil.study.rank import rank
-from fairveil.study.runs import Predictions
 from fairveil.study.trial import Trial
 
 Cell = tuple[str, str]
 """The variant trained on, and the one tested on."""
-Family = dict[tuple[str, str], SeedMean]
-"""Differences that are corrected together, by the two variants that each compares."""
 
 UNTOUCHED = ORIGINAL, ORIGINAL
 _BASELINE = "", ""
@@ -77,16 +75,18 @@ class Analysis:
             else [],
         }
         return {
-            question: {
-                (variant, against): self.bootstrap.estimate(self.draws[cell] - self.draws[other])
+            question: [
+                self.difference(question, variant, against, self.draws[cell] - self.draws[other])
                 for variant, against, cell, other in family
-            }
+            ]
             for question, family in compared.items()
         }
 
-    def differences(self) -> Iterator[Line]:
-        for question, family in self.families.items():
-            yield from ({**self.names, **line} for line in judged(question, family))
+    def difference(
+        self, question: str, variant: str, against: str, gap: Draws
+    ) -> tuple[Line, SeedMean]:
+        about = {"question": question, "variant": variant, "against": against}
+        return {**self.names, **about, "metric": self.task.metric}, self.bootstrap.estimate(gap)
 
     def predicted(self, train: str, test: str) -> list[NDArray[Any]]:
         return [run[test] for run in self.runs[train]]
@@ -95,50 +95,37 @@ class Analysis:
         return np.bincount(labels).argmax() if self.task.classes else labels.mean()
 
     def _score(self, cell: Cell) -> Line:
-        draws: Draws = self.draws[cell]
-        lowest = -1 if self.task.metric in ("mcc", "pearson") else 0
-        interval = self.bootstrap.estimate(draws).interval(lowest, 1)
-        return {"metric": self.task.metric, **interval, "seeds": draws.observed.tolist()}
+        estimate = self.bootstrap.estimate(self.draws[cell])
+        interval = estimate.interval(-1 if self.task.metric in ("mcc", "pearson") else 0, 1)
+        return {"metric": self.task.metric, **interval, "seeds": estimate.by_seed.tolist()}
 
 
-def judged(question: str, family: Family) -> Iterator[Line]:
-    for (variant, against), line in zip(family, judge(list(family.values())), strict=True):
-        yield {"question": question, "variant": variant, "against": against, **line}
+def differences(
+    analyses: Sequence[Analysis], useful: Sequence[Analysis], train_on: str
+) -> list[Line]:
+    """Compare the variants in each analysis and on the mean of the ``useful``, and the models.
 
-
-def mean_differences(analyses: Sequence[Analysis], train_on: str) -> Iterator[Line]:
-    """Compare the strategies on their mean over several tasks or models.
-
-    Among many tasks some difference will pass by chance, so a recommendation rests on these lines.
+    Among many tasks some difference will pass by chance, so a recommendation rests on the means.
     """
-    for question in (cost_question(train_on), "between") if len(analyses) > 1 else ():
-        families = [analysis.families[question] for analysis in analyses]
-        means = {pair: _mean([family[pair] for family in families]) for pair in families[0]}
-        yield from ({"task": None, "model": None, **line} for line in judged(question, means))
+    families = [family for analysis in analyses for family in analysis.families.values()]
+    for question in (cost_question(train_on), "between") if len(useful) > 1 else ():
+        alike = zip(*(analysis.families[question] for analysis in useful), strict=True)
+        families.append([_mean(gaps, model=None) for gaps in alike])
+    return [line for family in (*families, *_between_models(analyses)) for line in judge(family)]
 
 
-def model_differences(analyses: Sequence[Analysis]) -> Iterator[Line]:
-    """Compare each model with the first of its task, on the original text.
-
-    A line whose task is None has the mean over the tasks that the two models share.
-    """
-    gaps: dict[tuple[str | None, str, str], SeedMean] = {}
-    shared = defaultdict(list)
+def _between_models(analyses: Sequence[Analysis]) -> tuple[Family, Family]:
+    """Compare each model with the first of its task, and then over all tasks that the two share."""
+    gaps, shared = [], defaultdict(list)
     firsts: dict[str, Analysis] = {}
     for analysis in analyses:
         first = firsts.setdefault(analysis.task.name, analysis)
         if analysis is not first:
-            gap = analysis.draws[UNTOUCHED] - first.draws[UNTOUCHED]
             pair = analysis.trial.model, first.trial.model
-            gaps[analysis.task.name, *pair] = analysis.bootstrap.estimate(gap)
-            shared[pair].append(gaps[analysis.task.name, *pair])
-    means: dict[tuple[str | None, str, str], SeedMean] = {
-        (None, *pair): _mean(listed) for pair, listed in shared.items() if len(listed) > 1
-    }
-    for family in (gaps, means):
-        for (task, model, against), line in zip(family, judge(list(family.values())), strict=True):
-            about = {"question": "model", "variant": model, "against": against}
-            yield {"task": task, "model": model, **about, **line}
+            gap = analysis.draws[UNTOUCHED] - first.draws[UNTOUCHED]
+            gaps.append(analysis.difference("model", *pair, gap))
+            shared[pair].append(gaps[-1])
+    return gaps, [_mean(alike, model) for (model, _), alike in shared.items() if len(alike) > 1]
 
 
 def ranks(scores: Sequence[Line], train_on: str) -> Iterator[Line]:
@@ -160,6 +147,7 @@ def ranks(scores: Sequence[Line], train_on: str) -> Iterator[Line]:
         yield {"of": "models", "model": None, "tasks": len(complete), **rank(complete)}
 
 
-def _mean(gaps: Sequence[SeedMean]) -> SeedMean:
-    by_seed = np.mean([gap.by_seed for gap in gaps], axis=0)
-    return SeedMean(by_seed, np.mean([gap.errors for gap in gaps], axis=0))
+def _mean(gaps: Sequence[tuple[Line, SeedMean]], model: str | None) -> tuple[Line, SeedMean]:
+    by_seed = np.mean([gap.by_seed for _, gap in gaps], axis=0)
+    errors = np.mean([gap.errors for _, gap in gaps], axis=0)
+    return gaps[0][0] | {"task": None, "model": model, "metric": None}, SeedMean(by_seed, errors)

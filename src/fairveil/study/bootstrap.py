@@ -4,7 +4,7 @@ Every figure of a task is computed on the same resamples, so a difference is pai
 by cluster, and a row that several seeds test on counts for all of them or for none.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from zlib import crc32
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.stats import wilcoxon
 
+from fairveil.study.config import Line
 from fairveil.study.metrics import GAP, Floats, from_sums, tallies
 from fairveil.study.task import Indices, TaskRows
 
@@ -25,16 +26,8 @@ _Key = TypeVar("_Key")
 LOSS, GAIN, NOISE = "loss", "gain", "within noise"
 _LEVEL = 0.05
 
-
-@dataclass(frozen=True, slots=True)
-class Draws:
-    """A figure under each seed: as observed, (seeds,), and resampled, (seeds, resamples)."""
-
-    observed: Floats
-    resampled: Floats
-
-    def __sub__(self, other: "Draws") -> "Draws":
-        return Draws(self.observed - other.observed, self.resampled - other.resampled)
+Draws = Floats
+"""A figure with a row for each seed: first as observed, and then in each resample."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +59,10 @@ class SeedMean:
         as_large = np.sum(np.abs(self.errors) >= size)
         reaching_zero = np.sum(-np.sign(self.mean) * self.errors >= size)
         return min(1.0, float(max(as_large + 1, 2 * (reaching_zero + 1)) / (len(self.errors) + 1)))
+
+
+Family = list[tuple[Line, SeedMean]]
+"""Differences that are corrected together, each after the keys that say what it compares."""
 
 
 class Bootstrap:
@@ -100,13 +97,12 @@ class Bootstrap:
                 return from_sums(metric, np.sum(list(sums), axis=0))[:, None]
             return np.stack([from_sums(metric, each) for each in sums], axis=1)
 
-        random, pieces = np.random.default_rng([self._salt, 1]), []
+        random, pieces = np.random.default_rng([self._salt, 1]), [scores(np.ones((self.units, 1)))]
         for _ in range(RESAMPLES // _AT_ONCE):
             picks = random.integers(self.units, size=(_AT_ONCE, self.units))
             counts = [np.bincount(row, minlength=self.units) for row in picks]
             pieces.append(scores(np.column_stack(counts).astype(np.float64)))
-        observed, resampled = scores(np.ones((self.units, 1))), np.concatenate(pieces, axis=2)
-        return {key: Draws(observed[at, :, 0], resampled[at]) for at, key in enumerate(predictions)}
+        return dict(zip(predictions, np.concatenate(pieces, axis=2), strict=True))
 
     def estimate(self, draws: Draws) -> SeedMean:
         """Combine the variance over rows and over seeds.
@@ -114,14 +110,14 @@ class Bootstrap:
         Seeds also disagree because of the rows that they were tested on. That part is counted
         with the rows already, so only the rest of their variance is kept.
         """
-        mean, seeds = float(draws.observed.mean()), len(draws.observed)
-        by_rows = draws.resampled - draws.resampled.mean(axis=1, keepdims=True)
+        observed, resampled = draws[:, 0], draws[:, 1:]
+        by_rows = resampled - resampled.mean(axis=1, keepdims=True)
         errors = by_rows.mean(axis=0) * self._row_widening
-        if seeds > 1 and (variance := draws.observed.var()) > 0:
+        if (variance := observed.var()) > 0:
             own_share = max(0.0, 1 - by_rows.var(axis=0).mean() / variance)
-            by_seeds = self._seed_weights @ (draws.observed - mean)
+            by_seeds = self._seed_weights @ (observed - observed.mean())
             errors = errors + np.sqrt(own_share) * by_seeds * self._seed_widening
-        return SeedMean(draws.observed, errors)
+        return SeedMean(observed.copy(), errors)
 
     def _cluster_sums(self, metric: str, rows: Indices, predictions: Sequence[NDArray[Any]]) -> Any:
         """Return the clusters of ``rows``, and their tallies: (keys × tallies, clusters)."""
@@ -141,12 +137,15 @@ def _widening(count: int, random: np.random.Generator) -> Floats:
     return np.sqrt(count / random.chisquare(count - 1, RESAMPLES)) if count > 1 else np.ones(1)
 
 
-def judge(family: Sequence[SeedMean]) -> list[dict[str, Any]]:
-    """Return each difference's interval, tests and verdict, which rests on the bootstrap."""
-    plain = [estimate.p for estimate in family]
-    ranked = [signed_rank(estimate.by_seed) for estimate in family]
-    return [
-        {
+def judge(family: Family) -> Iterator[Line]:
+    """Yield each difference's interval, tests and verdict, which rests on the bootstrap."""
+    plain = [estimate.p for _, estimate in family]
+    ranked = [signed_rank(estimate.by_seed) for _, estimate in family]
+    for (about, estimate), p, corrected, rank_p, rank_corrected in zip(
+        family, plain, holm(plain), ranked, holm(ranked), strict=True
+    ):
+        yield {
+            **about,
             **estimate.interval(),
             "p": p,
             "p_holm": corrected,
@@ -155,10 +154,6 @@ def judge(family: Sequence[SeedMean]) -> list[dict[str, Any]]:
             "turned_by_holm": p < _LEVEL <= corrected,
             "verdict": NOISE if corrected >= _LEVEL else LOSS if estimate.mean < 0 else GAIN,
         }
-        for estimate, p, corrected, rank_p, rank_corrected in zip(
-            family, plain, holm(plain), ranked, holm(ranked), strict=True
-        )
-    ]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -4,13 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from fairveil.models.datasets.professions import ProfessionFinder
 from fairveil.study.analysis import Analysis
-from fairveil.study.bootstrap import GAIN, LOSS, Bootstrap, Draws, SeedMean, judge
+from fairveil.study.bootstrap import GAIN, LOSS, Bootstrap, Draws, Family, judge
 from fairveil.study.config import ORIGINAL, Line
 from fairveil.study.metrics import GAP, SHARE, score
 from fairveil.study.trial import Trial
@@ -35,24 +36,20 @@ def fairness_results(analyses: Sequence[Analysis]) -> dict[str, list[Line]]:
         names, estimate = analysis.names, analysis.bootstrap.estimate
         draws = _flips(analysis) | _gaps(analysis)
         first, first_draws = firsts.setdefault(names["task"], (names["model"], draws))
-        families: dict[str, dict[tuple[str, str], SeedMean]] = defaultdict(dict)
+        families: dict[str, Family] = defaultdict(list)
         for (train, measure), own in draws.items():
             line = {**names, "train": train, **estimate(own).interval(0, 1)}
             if measure == GAP:
                 results["gaps"].append({**line, "chance": _gap_by_chance(analysis, train)})
             else:
                 results["flips"].append({**line, "change": measure})
-            if train != ORIGINAL:
-                other = draws[ORIGINAL, measure]
-                families[measure][train, ORIGINAL] = estimate(own - other)
-            elif draws is not first_draws:
-                other = first_draws[ORIGINAL, measure]
-                families[measure][train, first] = estimate(own - other)
-        for measure, family in families.items():
-            for (train, against), line in zip(family, judge(list(family.values())), strict=True):
-                line["verdict"] = _DIRECTIONS.get(line["verdict"], line["verdict"])
-                about = {"measure": measure, "train": train, "against": against}
-                results["fairness"].append({**names, **about, **line})
+            against, others = (first, first_draws) if train == ORIGINAL else (ORIGINAL, draws)
+            if (other := others[ORIGINAL, measure]) is not own:
+                about = {**names, "measure": measure, "train": train, "against": against}
+                families[measure].append((about, estimate(own - other)))
+        for line in chain.from_iterable(map(judge, families.values())):
+            line["verdict"] = _DIRECTIONS.get(line["verdict"], line["verdict"])
+            results["fairness"].append(line)
     return results
 
 

@@ -3,9 +3,11 @@
 import re
 import warnings
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import chain, count
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,8 @@ from fairveil.detect.transformer.hub import model_folder
 from fairveil.errors import require_extra
 from fairveil.study.store import folder_digest
 from fairveil.study.task import Texts
+
+Predictions = dict[str, NDArray[Any]]
 
 # Each mark is a token, and so is each character of a script that has no spaces.
 _TOKEN = re.compile(r"[^\W\u3040-\u9fff]+|\S")
@@ -114,26 +118,6 @@ class Terms:
         return self.counts @ sparse.csr_matrix((np.ones(len(own)), (own, other)), shape=shape)
 
 
-class TermCounter:
-    """Counts words and word pairs, and gives a term the same code in every call.
-
-    scikit-learn's vectorisers build a string for every pair, which would take most of the time.
-    """
-
-    def __init__(self) -> None:
-        self._numbers = defaultdict(count(1).__next__, {_BEGINNING: 0})
-
-    def count(self, texts: Texts) -> Terms:
-        segments = [[_BEGINNING, *_TOKEN.findall(text.lower())] for row in texts for text in row]
-        words = np.fromiter(map(self._numbers.__getitem__, chain.from_iterable(segments)), np.int64)
-        rows = np.cumsum(words == 0) - 1
-        follows = np.flatnonzero(words)
-        pairs = (words[follows - 1] + 1) << _WORD_BITS | words[follows]
-        codes, columns = np.unique(np.concatenate([words, pairs]), return_inverse=True)
-        places = np.concatenate([rows, rows[follows]]), columns
-        return Terms(codes, sparse.csr_matrix((np.ones(len(columns)), places)))
-
-
 @dataclass(frozen=True, slots=True)
 class Linear:
     """``weigh_classes`` weighs all classes alike, as macro F1 and MCC do."""
@@ -160,11 +144,11 @@ data and the seed, and ``start`` gives an untrained model, with 0 classes for re
 class LinearModel:
     def __init__(self, estimator: Any) -> None:
         self._estimator = estimator
-        self._counter = TermCounter()
+        self._numbers = defaultdict(count(1).__next__, {_BEGINNING: 0})
         self._weighting = TfidfTransformer(sublinear_tf=True)
 
     def fit(self, texts: Texts, labels: NDArray[Any]) -> None:
-        terms = self._counter.count(texts)
+        terms = self._count(texts)
         self._known = terms.codes
         features = _features(self._weighting.fit_transform(terms.counts), terms, len(texts[0]))
         with warnings.catch_warnings():
@@ -173,9 +157,23 @@ class LinearModel:
             self._estimator.fit(features, labels)
 
     def predict(self, texts: Texts) -> NDArray[Any]:
-        terms = self._counter.count(texts)
+        terms = self._count(texts)
         vectors = self._weighting.transform(terms.counts_of(self._known))
         return np.asarray(self._estimator.predict(_features(vectors, terms, len(texts[0]))))
+
+    def _count(self, texts: Texts) -> Terms:
+        """Count words and word pairs, and give a term the same code in every call.
+
+        scikit-learn's vectorisers build a string for every pair, which would take most of the time.
+        """
+        segments = [[_BEGINNING, *_TOKEN.findall(text.lower())] for row in texts for text in row]
+        words = np.fromiter(map(self._numbers.__getitem__, chain.from_iterable(segments)), np.int64)
+        rows = np.cumsum(words == 0) - 1
+        follows = np.flatnonzero(words)
+        pairs = (words[follows - 1] + 1) << _WORD_BITS | words[follows]
+        codes, columns = np.unique(np.concatenate([words, pairs]), return_inverse=True)
+        places = np.concatenate([rows, rows[follows]]), columns
+        return Terms(codes, sparse.csr_matrix((np.ones(len(columns)), places)))
 
 
 def _features(vectors: Any, terms: Terms, segments: int) -> Any:
@@ -196,3 +194,28 @@ def _overlaps(terms: Terms) -> NDArray[np.float64]:
     shares = [both / np.maximum(1, whole) for whole in (first, second, first + second - both)]
     lengths = (terms.counts @ kinds[:, 0]).reshape(-1, 2)
     return np.column_stack([*shares, both == second, lengths.min(axis=1) / lengths.max(axis=1)])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrainingRun:
+    """All that a run needs, so that it can go to any process. It never sees a test label."""
+
+    key: str
+    learner: Learner
+    seed: int
+    classes: int
+    texts: Texts
+    labels: NDArray[Any]
+    tests: Mapping[str, Texts]
+
+
+def execute(_job: None, run: TrainingRun) -> tuple[str, Predictions, float]:
+    """Return the key, each test set's predictions, which depend on ``run`` alone, and the time."""
+    started = perf_counter()
+    model = run.learner.start(run.classes, run.seed)
+    model.fit(run.texts, run.labels)
+    # Predicting each text once saves time, and gives a row that no variant changes one answer.
+    distinct = list(dict.fromkeys(row for texts in run.tests.values() for row in texts))
+    answers = dict(zip(distinct, model.predict(distinct).tolist(), strict=True))
+    predictions = {name: np.array([answers[r] for r in rows]) for name, rows in run.tests.items()}
+    return run.key, predictions, perf_counter() - started

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fairveil.study.analysis import Analysis, mean_differences, model_differences, ranks
+from fairveil.study.analysis import Analysis, differences, ranks
 from fairveil.study.bootstrap import LOSS, RESAMPLES
 from fairveil.study.config import Line
 from fairveil.study.fairness import debiasing_caution, fairness_cautions, fairness_results
@@ -30,21 +30,15 @@ _LEFT_OUT = {
 def gather_results(runner: Runner) -> dict[str, Any]:
     study, analyses = runner.options, [Analysis(trial) for trial in runner.trials]
     scores = [line for analysis in analyses for line in analysis.scores()]
-    differences = [line for analysis in analyses for line in analysis.differences()]
     baselines = [analysis.baseline() for analysis in analyses]
     useful = list(compress(analyses, (baseline["beaten"] for baseline in baselines)))
-    differences += mean_differences(useful, study.train_on)
-    metrics = {prepared.task.name: prepared.task.metric for prepared in runner.prepared_tasks}
     libraries = ["fairveil", "numpy", "scipy", "scikit-learn"]
     if any(trial.path for trial in runner.trials):
         libraries += ["torch", "transformers"]
     results: dict[str, Any] = {
         "scores": scores,
         "baselines": baselines,
-        "differences": [
-            {**line, "metric": metrics.get(line["task"])}
-            for line in (*differences, *model_differences(analyses))
-        ],
+        "differences": differences(analyses, useful, study.train_on),
         **fairness_results(analyses),
         "ranks": list(ranks(scores, study.train_on)),
         "tasks": [_describe(prepared) for prepared in runner.prepared_tasks],

@@ -14,8 +14,7 @@ from fairveil.errors import DataUnavailableError, FairveilError
 from fairveil.progress import OnShare, Progress, counting, estimate_seconds
 from fairveil.run.workers import start_engine
 from fairveil.study.config import AUGMENTED, LINEAR, Line
-from fairveil.study.learners import Encoder, locate_encoder
-from fairveil.study.runs import execute
+from fairveil.study.learners import Encoder, execute, locate_encoder
 from fairveil.study.store import Store
 from fairveil.study.study_file import Study
 from fairveil.study.trial import PlannedRun, PreparedTask, Trial
@@ -63,9 +62,9 @@ class Runner:
                     continue
                 report(Progress(stage, 0, len(due)))
                 results = engine().map(execute, (run.with_data() for run in due), in_order=False)
-                for done, result in enumerate(results, 1):
-                    self._store.save(result.key, result.predictions)
-                    seconds.append(result.seconds)
+                for done, (key, predictions, taken) in enumerate(results, 1):
+                    self._store.save(key, predictions)
+                    seconds.append(taken)
                     report(Progress(stage, done, len(due)))
         done = len(seconds)
         return {"runs": done, "reused": total - done, "seconds_in_runs": sum(seconds)}

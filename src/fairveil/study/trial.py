@@ -12,9 +12,8 @@ from fairveil.detect.detectors import PRESETS
 from fairveil.models.datasets.cache import digest
 from fairveil.run.scanner import Scanner
 from fairveil.study.config import LINEAR, ORIGINAL, PUBLISHED, STRATEGIES, StudyOptions
-from fairveil.study.learners import Encoder, Learner, Linear
+from fairveil.study.learners import Encoder, Learner, Linear, Predictions, TrainingRun
 from fairveil.study.metrics import score
-from fairveil.study.runs import Predictions, TrainingRun
 from fairveil.study.store import Store, folder_digest
 from fairveil.study.study_file import TaskSettings
 from fairveil.study.task import Indices, load_task, make_splits

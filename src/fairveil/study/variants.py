@@ -1,7 +1,6 @@
 """Find a task's names once, and derive its variants from them. They live in memory only."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,8 +84,10 @@ class Variants:
         return [*self.texts(ORIGINAL, seed, rows), *self.texts(SWAPPED, seed, rows)], rows * 2
 
     def _change(self, variant: str, seed: int) -> Callable[[Sequence[Marked]], _Row]:
-        if variant in (ORIGINAL, SWAPPED):
-            return _as_it_is if variant == ORIGINAL else _swapped
+        if variant == ORIGINAL:
+            return _texts
+        if variant == SWAPPED:
+            return lambda record: _texts(swap_record(record))
         rewriter = Rewriter(
             strategy=variant.removesuffix(PUBLISHED),
             # No variant is ever written, so its key need not be secret.
@@ -95,16 +96,8 @@ class Variants:
             locale=self._options.locale,
             as_published=variant.endswith(PUBLISHED),
         )
-        return partial(_rewritten, rewriter)
+        return lambda row: tuple(map(apply_edits, _texts(row), rewriter.rewrite(row).edits))
 
 
-def _as_it_is(record: Sequence[Marked]) -> _Row:
+def _texts(record: Sequence[Marked]) -> _Row:
     return tuple(marked.text for marked in record)
-
-
-def _swapped(record: Sequence[Marked]) -> _Row:
-    return tuple(marked.text for marked in swap_record(record))
-
-
-def _rewritten(rewriter: Rewriter, record: Sequence[Marked]) -> _Row:
-    return tuple(map(apply_edits, _as_it_is(record), rewriter.rewrite(record).edits))
