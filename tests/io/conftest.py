@@ -56,9 +56,9 @@ def rewrite(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Result]:
         ):
             records = list(source.documents())
             for record in records:
-                sink.write(record, record.edits_to(change(each.text) for each in record.segments))
+                sink(record, record.edits_to(change(each.text) for each in record.segments))
         rows = [list(record.segments) for record in records]
-        return Result(rows, target, source.notices, source.name_columns, source.layout)
+        return Result(rows, target, source.notices, source.columns.name_columns, source.layout)
 
     return run
 

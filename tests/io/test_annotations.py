@@ -101,7 +101,7 @@ def move_file(path, span, **change):
     output = path.with_stem("out")
     with open_source(path, Selection(spans=(span,))) as source, open_sink(source, output) as sink:
         for record in source.documents():
-            sink.write(record, new_edits(record.segments, **change))
+            sink(record, new_edits(record.segments, **change))
     return output
 
 

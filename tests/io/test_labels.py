@@ -234,7 +234,7 @@ def test_a_group_may_be_of_any_type_and_nested(rewrite):
 )
 def test_a_conversations_column_is_noticed(heading, is_noticed):
     for data in ([{heading: 1}], pa.table({heading: [1]})):
-        assert bool(open_object(data, Selection()).conversation_column) == is_noticed
+        assert bool(open_object(data, Selection()).columns.conversation_column) == is_noticed
 
 
 @pytest.mark.parametrize("lead", [b"", b"\n"], ids=["as written", "saved again"])

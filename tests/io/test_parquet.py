@@ -170,7 +170,7 @@ def test_a_large_row_group_streams(tmp_path):
     before, peak = pa.total_allocated_bytes(), 0
     with open_source(path, Selection()) as source, open_sink(source, tmp_path / "out") as sink:
         for record in source.documents():
-            sink.write(record, record.edits_to(["x"]))
+            sink(record, record.edits_to(["x"]))
             peak = max(peak, pa.total_allocated_bytes() - before)
         assert source.progress() == 1
     assert peak < sum(map(len, texts)) / 2

@@ -19,7 +19,7 @@ TABLE = "id,text\n1,Maria\n"
 def copy(path, target):
     with open_source(path, Selection()) as source, open_sink(source, target) as sink:
         for record in source.documents():
-            sink.write(record, [[] for _ in record.segments])
+            sink(record, [[] for _ in record.segments])
 
 
 @pytest.fixture

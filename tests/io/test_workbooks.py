@@ -252,7 +252,7 @@ def test_a_failed_run_leaves_no_file(rewrite, tmp_path):
             open_source(tmp_path / "a.xlsx", Selection()) as source,
             open_sink(source, tmp_path / "b.xlsx") as sink,
         ):
-            sink.write(next(source.documents()), [[Edit(0, 1, "X")]] * 2)
+            sink(next(source.documents()), [[Edit(0, 1, "X")]] * 2)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -314,7 +314,7 @@ def test_the_output_reads_back_as_it_was_written(tmp_path, seed):
     ):
         for record in source.documents():
             texts = ["".join(rng.choices(PIECES, k=rng.randrange(4))) for _ in record.segments]
-            sink.write(record, record.edits_to(texts))
+            sink(record, record.edits_to(texts))
             written.append([(f.column, t) for f, t in zip(record.segments, texts, strict=True)])
     with open_source(tmp_path / "b.xlsx", Selection(every_value=True), layout=source.layout) as new:
         assert [

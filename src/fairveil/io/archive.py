@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from typing import IO, Any, BinaryIO, cast
+from typing import IO, Any, Self, cast
 from urllib.parse import unquote
 
 from lxml import etree
@@ -141,8 +141,8 @@ class Archive:
 class ArchiveWriter:
     """Writes no time of day, and never seeks, so that a file and a pipe get the same bytes."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream: BinaryIO | None = stream
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream: IO[bytes] | None = stream
         self._zip = zipfile.ZipFile(cast(IO[bytes], self), "w")
         self._member: IO[bytes] = io.BytesIO()
 
@@ -154,10 +154,13 @@ class ArchiveWriter:
         self._member = self._zip.open(member, "w")
         return self._member
 
-    def close(self, *, complete: bool) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
         # Without its directory, half an archive cannot be taken for a whole one.
-        self._stream = self._stream if complete else None
-        with suppress(*() if complete else [RuntimeError]):
+        self._stream = None if failure else self._stream
+        with suppress(*[RuntimeError] if failure else ()):
             self._member.close()
             self._zip.close()
 

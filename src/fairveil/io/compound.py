@@ -10,18 +10,19 @@ import re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, product
-from typing import IO, Any, BinaryIO, TypeVar, cast
+from typing import IO, Any, TypeVar
 
 from fairveil.errors import FairveilError, LeftoverError
 from fairveil.io.columns.selection import Columns, KeyPath, Selection
+from fairveil.io.reader import Reader, Write
 from fairveil.io.registry import format_by_extension, format_by_signature, open_reader
 from fairveil.io.storage.decoding import spellable
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import FILE_NESTING, RECORD_SIZE, BombError, Budget, check_text_size
-from fairveil.text.document import Document, Edits, Layout, NameRole, Reader, Segment, Writer
+from fairveil.text.document import Document, Edits, Layout, NameRole, Segment
 from fairveil.text.source_map import JoinedText
 from fairveil.text.spans import Edit, apply_edits
 
@@ -50,33 +51,26 @@ class Value:
         self.edits = [replace(edit, replacement=spell(edit.replacement)) for edit in self.edits]
 
 
-class Member:
-    """A file inside another, with the reader of its own format. Faults raise `FairveilError`."""
+def open_member(source: Input, columns: Columns, format: str | None) -> Reader:
+    """Return the reader of a file inside another. Faults raise `FairveilError`."""
+    if source.depth > FILE_NESTING:
+        raise BombError(
+            f"The input, {source.name}, lies inside more than the limit of {FILE_NESTING} "
+            "other files: unpack them first."
+        )
+    source.legacy_encoding = columns.layout.get("legacy_encoding")
+    if source.is_packed and source.budget:
+        source.budget.spend(source.unpacked_size(source.budget.left), source.name)
+    return open_reader(source, format, columns)
 
-    def __init__(self, source: Input, columns: Columns, format: str | None = None) -> None:
-        if source.depth > FILE_NESTING:
-            raise BombError(
-                f"The input, {source.name}, lies inside more than the limit of {FILE_NESTING} "
-                "other files: unpack them first."
-            )
-        self._is_packed = source.is_packed
-        if source.is_packed and source.budget:
-            source.budget.spend(source.unpacked_size(source.budget.left), source.name)
-        self.reader = open_reader(source, format, columns)
 
-    @contextmanager
-    def writing(self, stream: IO[bytes]) -> Iterator[Writer]:
-        with ExitStack() as stack:
-            if self._is_packed:
-                packed = stack.enter_context(gzip.GzipFile("", "wb", fileobj=stream, mtime=0))
-                stream = cast(IO[bytes], packed)
-            writer = self.reader.writer(cast(BinaryIO, stream))
-            try:
-                yield writer
-            except BaseException:
-                writer.close(complete=False)
-                raise
-            writer.close(complete=True)
+@contextmanager
+def writing_member(member: Reader, stream: Any) -> Iterator[Write]:
+    """A file inside another keeps its name, and so is gzipped again if it was."""
+    is_packed = member.input.is_packed
+    output = gzip.GzipFile("", "wb", fileobj=stream, mtime=0) if is_packed else nullcontext(stream)
+    with output as stream, member.writing(stream) as write:
+        yield write
 
 
 def inner_input(outer: Input, name: str, data: bytes, budget: Budget) -> Input:
@@ -214,12 +208,9 @@ class Collector:
         columns.names = self.columns.names
         try:
             source = inner_input(self.source, name, data, self.budget)
-            source.encoding, source.legacy_encoding = (
-                encoding,
-                columns.layout.get("legacy_encoding"),
-            )
-            member = Member(source, columns, format)
-            documents = list(member.reader.documents())
+            source.encoding = encoding
+            member = open_member(source, columns, format)
+            documents = list(member.records())
             own = (segment for document in documents for segment in document.segments)
             check_text_size([each.text for each in (*self.segments.values(), *own)])
         except FairveilError as error:
@@ -229,7 +220,7 @@ class Collector:
         for number, kept in stored.get("documents", ()):
             documents[number : number + 1] = [d.as_stored(kept, ()) for d in documents[number:][:1]]
         layouts = [(at, each.layout()) for at, each in enumerate(documents) if each.layout()]
-        guessed.update(is_unread=False, layout=member.reader.layout(), documents=layouts)
+        guessed.update(is_unread=False, layout=member.layout, documents=layouts)
         for notice in columns.notices:
             if counted := re.fullmatch(r"(.*): ([0-9,]+)\.", notice):
                 self.removed[counted[1]] += int(counted[2].replace(",", ""))
@@ -249,12 +240,12 @@ class Collector:
                     values, document.fitted([v.edits for v in values]), strict=True
                 ):
                     value.edits = list(edits)
-                    value.respell(lambda new: spellable(new, member.reader.encoding))
+                    value.respell(lambda new: spellable(new, member.encoding))
 
         def build() -> bytes:
-            with member.writing(stream := io.BytesIO()) as writer:
+            with writing_member(member, stream := io.BytesIO()) as write:
                 for document, values in pairs:
-                    writer.write(document, [value.edits for value in values])
+                    write(document, [value.edits for value in values])
             return stream.getvalue()
 
         self.fitters.append(fit)
@@ -267,8 +258,8 @@ class Compound(Document):
     def __init__(self, reader: "CompoundReader", data: bytes, **options: Any) -> None:
         self._reader, self._data, self._replaced = reader, data, set[str]()
         options.setdefault("columns", reader.columns)
-        options.setdefault("budget", Budget(LARGEST_DOCUMENT))
-        self.collector = Collector(reader.source, **options)
+        options["budget"] = options.get("budget") or Budget(LARGEST_DOCUMENT)
+        self.collector = Collector(reader.input, **options)
         self._build = reader.read(data, self.collector)
         super().__init__(list(self.collector.segments.values()))
 
@@ -319,7 +310,7 @@ class Compound(Document):
             is_copied = re.search(r"\w[ @]\w|[0-9]{7}", text) and text in copied
             if is_copied or extra.count(text) > missing.count(text):
                 raise LeftoverError(
-                    f"A replaced value is still in the output of {self._reader.source.name}, where "
+                    f"A replaced value is still in the output of {self._reader.input.name}, where "
                     "it cannot be edited, as in a style's name: remove it there in the input."
                 )
 
@@ -327,53 +318,30 @@ class Compound(Document):
 class CompoundReader(Reader):
     """A reader whose `pieces`, by default the whole file, each become one document."""
 
-    format: str
     is_checked = True
     """Whether each output is read again, to see that no replaced value is left in it."""
-
-    def __init__(self, source: Input, columns: Columns) -> None:
-        self.source, self.columns = source, columns
-        self.formats = frozenset([self.format])
 
     @abstractmethod
     def read(self, data: bytes, collector: Collector) -> Build:
         """Give all the text in ``data`` to ``collector``, and return what builds it again."""
 
     def pieces(self) -> Iterator[bytes]:
-        if len(data := self.source.stream.read(LARGEST_DOCUMENT + 1)) > LARGEST_DOCUMENT:
+        if len(data := self.input.stream.read(LARGEST_DOCUMENT + 1)) > LARGEST_DOCUMENT:
             raise FairveilError(
-                f"The input, {self.source.name}, is larger than the limit of "
+                f"The input, {self.input.name}, is larger than the limit of "
                 f"{LARGEST_DOCUMENT:,} bytes for a document: split it."
             )
         yield data
 
-    def documents(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         removed: Counter[str] = Counter()
-        yield from self.columns.checked(
-            Compound(
-                self, data, removed=removed, budget=self.source.budget or Budget(LARGEST_DOCUMENT)
-            )
-            for data in self.pieces()
-        )
-        self.columns.notices += [f"{what}: {n:,}." for what, n in sorted((+removed).items())]
+        for data in self.pieces():
+            yield Compound(self, data, removed=removed, budget=self.input.budget)
+        self.notices += [f"{what}: {n:,}." for what, n in sorted((+removed).items())]
 
-    def progress(self) -> float | None:
-        return self.source.progress()
-
-    def writer(self, stream: BinaryIO) -> Writer:
-        return _CompoundWriter(stream)
-
-
-@dataclass
-class _CompoundWriter:
-    stream: BinaryIO
-
-    def write(self, document: Document, edits: Edits) -> None:
-        assert isinstance(document, Compound)
-        self.stream.write(document.build(edits))
-
-    def close(self, *, complete: bool) -> None:
-        """Each document is whole when it is written."""
+    @contextmanager
+    def writing(self, stream: IO[bytes]) -> Iterator[Write]:
+        yield lambda document, edits: stream.write(document.build(edits))
 
 
 def _line_by_line(value: Value) -> Iterator[Edit]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fairveil.io.columns.selection import Columns
-from fairveil.io.splicing import TextReader, TextRecord
-from fairveil.io.storage.decoding import TextInput
-from fairveil.text.document import Document, Layout, Segment
+from fairveil.io.reader import TextReader, TextRecord
+from fairveil.io.storage.inputs import Input
+from fairveil.text.document import Document, Segment
 
 # A corpus with one sentence a line and no blank lines must still stream.
 LONGEST_PARAGRAPH = 200_000
@@ -14,19 +14,13 @@ LONGEST_PARAGRAPH = 200_000
 class PlainReader(TextReader):
     """Reads paragraphs, each as the column "text"."""
 
-    formats = frozenset(["text"])
-
-    def __init__(self, text: TextInput, columns: Columns, format: str = "text") -> None:
-        super().__init__(text)
-        self._columns = columns
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
         self.set_one_document()
         self._choice = columns.choose(("text",))
         columns.check("The input is read as plain text (see --format), so it has")
 
-    def layout(self) -> Layout:
-        return {**super().layout(), "format": "text"}
-
-    def documents(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         blanks: list[str] = []
         lines: list[str] = []
         length = 0
@@ -49,6 +43,6 @@ class PlainReader(TextReader):
         raw = "".join(lines)
         text, role = raw.rstrip("\r\n"), self._choice
         segments = []
-        if role is not False and self._columns.is_wanted(text, role):
+        if role is not False and self.columns.is_wanted(text, role):
             segments.append(Segment("text", text, role))
         return TextRecord(segments, "".join(blanks), raw)

@@ -5,26 +5,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
 from pkgutil import resolve_name
-from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns
 from fairveil.io.csv.reader import table_format
 from fairveil.io.json.reader import looks_like_json
 from fairveil.io.mail import looks_like_mail
-from fairveil.io.splicing import TextReader
-from fairveil.io.storage.decoding import TextInput
+from fairveil.io.reader import Reader
 from fairveil.io.storage.inputs import Input
 from fairveil.io.storage.paths import Place, name_of
-from fairveil.text.document import Reader
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
     """``reader`` is a class in this package, which is imported only when it is needed.
 
-    A `TextReader` takes a `TextInput`, the `Columns` and the format's name. Any other `Reader`
-    takes an `Input` and the `Columns`. A format's name is also an extension.
+    A format's name is also an extension.
     """
 
     reader: str
@@ -55,15 +51,15 @@ FORMATS = {
     "json": Format("json.reader:JsonReader"),
     "parquet": Format("arrow.parquet:ParquetReader", ("pq",), re.compile(rb"PAR1\x15").match),
     "xlsx": Format("xlsx.reader:WorkbookReader", (), _office_with(b"xl")),
-    "docx": Format("documents.office:WordReader", ("docm", "dotx"), _office_with(b"word")),
-    "pptx": Format("documents.office:SlidesReader", ("pptm", "ppsx", "potx"), _office_with(b"ppt")),
+    "docx": Format("documents.office:OfficeReader", ("docm", "dotx"), _office_with(b"word")),
+    "pptx": Format("documents.office:OfficeReader", ("pptm", "ppsx", "potx"), _office_with(b"ppt")),
     "zip": Format("documents.archives:ZipReader", (), re.compile(rb"PK\x03\x04").match),
     "pdf": Format("raster.pdf:PdfReader", (), re.compile(rb"%PDF-").match),
-    "png": Format("raster.pictures:PngReader", (), re.compile(rb"\x89PNG").match),
-    "jpeg": Format("raster.pictures:JpegReader", ("jpg",), re.compile(rb"\xff\xd8\xff").match),
-    "tiff": Format("raster.pictures:TiffReader", ("tif",), re.compile(rb"II\*\0|MM\0\*").match),
+    "png": Format("raster.pictures:PictureReader", (), re.compile(rb"\x89PNG").match),
+    "jpeg": Format("raster.pictures:PictureReader", ("jpg",), re.compile(rb"\xff\xd8\xff").match),
+    "tiff": Format("raster.pictures:PictureReader", ("tif",), re.compile(rb"II\*\0|MM\0\*").match),
     "html": Format("documents.pages:PageReader", ("htm", "xhtml"), re.compile(_HTML).match),
-    "msg": Format("mail.reader:OutlookReader", (), re.compile(_OUTLOOK).match),
+    "msg": Format("mail.reader:MailReader", (), re.compile(_OUTLOOK).match),
     "eml": Format("mail.reader:MailReader", (), looks_like_mail),
     "mbox": Format("mail.reader:MailReader", ("mbx",)),
     "vtt": Format("subtitles:SubtitleReader", (), re.compile(rb"(?:\xef\xbb\xbf)?WEBVTT\s").match),
@@ -75,16 +71,6 @@ FORMATS = {
     "text": Format("plain:PlainReader", ("txt",)),
 }
 
-_NOT_TEXT = {
-    rb"PK\x03\x04": "a zip archive or an Office file: give it its own extension",
-    rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls, .doc or .ppt: save it as .xlsx, .docx or "
-    ".pptx without a password",
-    rb"%PDF-": "a PDF: give it its own extension",
-    rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
-    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file: save it as Parquet",
-    rb"PAR1\x15": "a Parquet file: pass --format parquet",
-}
 # Excel refuses a plain workbook under these names, so not even the input's own will do.
 _OTHER_WORKBOOKS = frozenset("xls xlsb xlsm xltm xltx".split())
 _UNWRITTEN = _OTHER_WORKBOOKS.union("7z arrow bz2 doc feather ods odt orc tar xz zst".split())
@@ -95,25 +81,12 @@ def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
     if format is not None and _format_called(format) is None:
         raise FairveilError(f"There is no format {format!r}: choose from {', '.join(FORMATS)}.")
     name = _format_called(format) if format else format_by_extension(source.name)
-    name = name or format_by_signature(source.head)
-    arguments: tuple[object, ...] = (source, columns)
-    if name is None or issubclass(_reader_class(name), TextReader):
-        text = open_text(source)
-        name = name or _text_format(text.sample, columns)
-        arguments = (text, columns, name)
-        # Inside another file, a text whose paragraphs were emptied could not be restored.
-        if name == "text" and source.depth:
-            name, arguments = "documents.pages:WholeTextReader", (source, columns, text)
-    reader: Reader = _reader_class(name)(*arguments)
+    name = name or format_by_signature(source.head) or _text_format(source.text.sample, columns)
+    # Inside another file, a text whose paragraphs were emptied could not be restored.
+    is_whole = name == "text" and source.depth
+    path = "documents.pages:WholeTextReader" if is_whole else FORMATS[name].reader
+    reader: Reader = resolve_name(f"{__package__}.{path}")(source, columns, name)
     return reader
-
-
-def open_text(source: Input) -> TextInput:
-    """Return the text of ``source``, or say in a `FairveilError` what it is instead."""
-    for signature, description in _NOT_TEXT.items():
-        if re.match(signature, source.head):
-            raise FairveilError(f"The input, {source.name}, is {description}.")
-    return TextInput(source)
 
 
 def format_by_extension(place: Place) -> str | None:
@@ -131,13 +104,13 @@ def output_name(name: str) -> str:
     return re.sub(r"(?i)\.msg(?=(?:\.gz)?$)", ".eml", name)
 
 
-def refuse_conversion(reader: Reader, source: Place, output: Place) -> None:
+def refuse_conversion(reader: Reader, output: Place) -> None:
     """Raise `FairveilError` if the extension of ``output`` promises another format."""
     extension = _extension(output)
     promised = _format_called(extension)
     is_other = extension in _UNWRITTEN or (promised and promised not in reader.formats)
     is_misnamed = extension == "msg" or ("xlsx" in reader.formats and extension in _OTHER_WORKBOOKS)
-    if is_misnamed or (is_other and extension != _extension(source)):
+    if is_misnamed or (is_other and extension != _extension(reader.input.name)):
         raise FairveilError(
             f"The output keeps the input's format ({' or '.join(sorted(reader.formats))}), "
             f"so it cannot end in .{extension}: rename it, or correct --format."
@@ -148,10 +121,6 @@ def _text_format(sample: str, columns: Columns) -> str:
     if looks_like_json(sample):
         return "json"
     return table_format(sample, columns.selection.mentioned) or "text"
-
-
-def _reader_class(format: str) -> Any:
-    return resolve_name(f"{__package__}.{FORMATS[format].reader if format in FORMATS else format}")
 
 
 def _extension(place: Place) -> str:

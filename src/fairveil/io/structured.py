@@ -10,12 +10,13 @@ from fairveil.io.columns.matching import without_positions
 from fairveil.io.columns.names import NameTable
 from fairveil.io.columns.selection import Columns, Selection
 from fairveil.io.csv.header import is_familiar_heading, is_plain_heading
-from fairveil.io.splicing import TextReader, TextRecord
-from fairveil.io.storage.decoding import TextInput, spellable
+from fairveil.io.reader import TextReader, TextRecord
+from fairveil.io.storage.decoding import spellable
+from fairveil.io.storage.inputs import Input
 from fairveil.io.typed import Digits
 from fairveil.io.values import ValueDocument, Walker
 from fairveil.limits import check_record_size
-from fairveil.text.document import Document, Edits, Layout, Segment
+from fairveil.text.document import Document, Edits, Segment
 from fairveil.text.encoded.markup import is_html_tag, is_page
 from fairveil.text.spans import Edit, apply_edits
 from fairveil.text.structure.delimited import table_values
@@ -69,21 +70,15 @@ class _Values(TextRecord):
 class StructureReader(TextReader):
     """Reads a row of a table, a repeated element or a card as a record."""
 
-    def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
-        super().__init__(text)
-        self.formats, self._format, self._columns = frozenset([format, "text"]), format, columns
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
+        self.formats.add("text")
         self.set_one_document()
 
-    def layout(self) -> Layout:
-        return {**super().layout(), "format": self._format}
-
-    def documents(self) -> Iterator[Document]:
-        return self._columns.checked(self._read())
-
-    def _read(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         where = f"A record of {self.text.name}"
         cursor = Cursor(self.text.chunks(), lambda size: check_record_size(size, where))
-        walker, names, start = Walker(self._columns), self._columns.names, 0
+        walker, names, start = Walker(self.columns), self.names, 0
         found: list[ParsedValue] = []
         for value in chain(self._values(cursor), [None]):
             if value is not None and not value.is_boundary:
@@ -98,10 +93,10 @@ class StructureReader(TextReader):
             start, found = start + len(raw), []
 
     def _values(self, cursor: Cursor) -> Iterable[ParsedValue]:
-        if self._format == "sql":
+        if self.format == "sql":
             return SqlScanner(cursor).values()
-        if self._format != "yaml":
-            return (xml_values if self._format == "xml" else card_values)(cursor, is_file=True)
+        if self.format != "yaml":
+            return (xml_values if self.format == "xml" else card_values)(cursor, is_file=True)
         text = (cursor.match(_REST) or [""])[0]
         # A template is no YAML until it has been filled in.
         return _yaml(text, 0) or [ParsedValue("", 0, text)]

@@ -7,10 +7,11 @@ from itertools import accumulate, groupby
 
 from fairveil.io.columns.labels import classify
 from fairveil.io.columns.selection import Columns
-from fairveil.io.splicing import TextReader, TextRecord
-from fairveil.io.storage.decoding import TextInput, split_lines
+from fairveil.io.reader import TextReader, TextRecord
+from fairveil.io.storage.decoding import split_lines
+from fairveil.io.storage.inputs import Input
 from fairveil.limits import check_record_size
-from fairveil.text.document import Document, Layout, Segment
+from fairveil.text.document import Document, Segment
 from fairveil.text.spans import PERSON
 
 _TIMING = re.compile(r"\s*+[\d:.,]++\s*+-->\s*+[\d:.,]++(?:\s++\w++:\S++)*+\s*+")
@@ -42,20 +43,14 @@ class _Subtitles(TextRecord):
 class SubtitleReader(TextReader):
     """Reads the columns "speaker", "text", "note" and "id". What is not syntax is text."""
 
-    def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
-        super().__init__(text)
-        self.formats = frozenset([format])
-        self._format = format
-        self._columns = columns
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
         self._choices = {
             name: columns.choose((name,)) for name in ("speaker", "text", "note", "id")
         }
         columns.check("Subtitles have the columns speaker, text, note and id, and")
 
-    def layout(self) -> Layout:
-        return {**super().layout(), "format": self._format}
-
-    def documents(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         raw = ""
         for chunk in self.text.chunks():
             raw += chunk
@@ -82,13 +77,13 @@ class SubtitleReader(TextReader):
             role = "full"
         column = f"cues[{number}].{name}"
         segment = Segment(column, text, role, type="key" if name == "id" else "text")
-        return segment if self._columns.is_wanted(text, role, column) else None
+        return segment if self.columns.is_wanted(text, role, column) else None
 
     def _blocks(self, raw: str) -> Iterator[list[_Stretch]]:
         """Yield the stretches to scan in each run of lines that are not blank, timings or IDs."""
         lines = split_lines(raw)
         starts = [0, *accumulate(map(len, lines))]
-        is_before_cues = self._format == "vtt"
+        is_before_cues = self.format == "vtt"
         for is_syntax, run in groupby(range(len(lines)), lambda at: self._is_syntax(lines, at)):
             numbers = list(run)
             start, end = starts[numbers[0]], starts[numbers[-1] + 1]
@@ -112,7 +107,7 @@ class SubtitleReader(TextReader):
             return True
         if at + 1 == len(lines) or not _TIMING.fullmatch(lines[at + 1]):
             return False
-        is_named_id = self._format == "vtt" and at > 0 and lines[at - 1].isspace()
+        is_named_id = self.format == "vtt" and at > 0 and lines[at - 1].isspace()
         return is_named_id or line.strip().isdecimal()
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fairveil.errors import FairveilError, InterruptedRunError, LeftoverError, UnknownColumnError
 from fairveil.io.listing import Collection, naming_faults, output_paths
-from fairveil.io.registry import output_name
+from fairveil.io.registry import output_name, refuse_conversion
 from fairveil.io.storage.atomic import write_errors
 from fairveil.io.storage.paths import as_path, is_file
 from fairveil.progress import ignore
@@ -122,9 +122,9 @@ def _read_batch(job: Job, batch: _Batch) -> tuple[dict[str, str], Counter[str]]:
     for member, paths in zip(batch.members, batch.files(), strict=True):
         try:
             with naming_faults(paths.source), job.open(paths.source) as source:
-                source.refuse_conversion(output_name(member))
+                refuse_conversion(source, output_name(member))
                 deque(source.documents(), maxlen=0)
-                lacking.update(source.absent_skips())
+                lacking.update(source.columns.optional_names.unmatched)
         except (UnknownColumnError, InterruptedRunError):
             raise
         except FairveilError as error:

@@ -26,7 +26,8 @@ from fairveil.errors import FairveilError, PictureError
 from fairveil.io.columns.names import Rename
 from fairveil.io.columns.selection import Selection
 from fairveil.io.objects.memory import ObjectSource, open_object
-from fairveil.io.source import Source, open_sink, open_source
+from fairveil.io.reader import Reader
+from fairveil.io.source import open_sink, open_source
 from fairveil.io.storage.atomic import atomic_output
 from fairveil.io.storage.paths import Place, is_stream, name_of
 from fairveil.keys import Key
@@ -95,7 +96,7 @@ class Job:
     people_tables: frozenset[str] = frozenset()
     people: People = field(default_factory=People)
 
-    def open(self, place: Place, rename: Rename | None = None) -> AbstractContextManager[Source]:
+    def open(self, place: Place, rename: Rename | None = None) -> AbstractContextManager[Reader]:
         selection = self.selection
         if selection.table is not None:
             name = name_of(place)
@@ -162,7 +163,7 @@ class Job:
         engine: Engine,
         journal: Journal,
         on_rows: OnRows = ignore,
-        before_publishing: Callable[[Source], None] = ignore,
+        before_publishing: Callable[[Reader], None] = ignore,
     ) -> None:
         """Add to ``tally``. The output appears only whole, and then its vault."""
         first_row, written, vault = tally.rows, sha256(), None
@@ -177,7 +178,7 @@ class Job:
 
         def finish() -> None:
             if vault:
-                vault.close(source.sha256(), written.hexdigest(), source.names.changed)
+                vault.close(source.input.sha256(), written.hexdigest(), source.names.changed)
             tally.totals["Headings and keys replaced"] += len(source.names.changed)
             is_plain = source.layout.get("format") == "text"
             if is_plain and paths.name and ".txt" not in paths.name.lower():
@@ -185,7 +186,7 @@ class Job:
             tally.add_file(source)
             copy.count(tally.combinations, tally.columns, self.generalised)
             if self.is_hashed:
-                tally.digests.append((source.sha256(), written.hexdigest()))
+                tally.digests.append((source.input.sha256(), written.hexdigest()))
             before_publishing(source)
 
         with ExitStack() as stack:
@@ -209,7 +210,7 @@ class Job:
             )
             for chunk, outcomes in results:
                 for document, found in zip(chunk, outcomes, strict=True):
-                    outcome = found._replace(edits=sink.write(document, found.edits))
+                    outcome = found._replace(edits=sink(document, found.edits))
                     if vault:
                         vault.add(document, outcome.edits)
                     tally.add(document.segments, outcome, paths.name, tally.rows - first_row)
@@ -226,7 +227,7 @@ class Job:
     @contextmanager
     def read(
         self, place: Place, engine: Engine, journal: Journal, on_rows: OnRows, tally: Tally
-    ) -> Iterator[tuple[Source, Results]]:
+    ) -> Iterator[tuple[Reader, Results]]:
         """Open ``place``, and give it with an iterator over its chunks and their results."""
         with ExitStack() as stack:
             opened = stack.enter_context(rereadable(place, is_needed=self._is_grouped))
@@ -234,7 +235,7 @@ class Job:
             def rename(names: Sequence[str], *, are_paths: bool = False) -> list[str]:
                 return self.renamed(names, source.group or "", are_paths=are_paths)
 
-            source: Source = stack.enter_context(
+            source: Reader = stack.enter_context(
                 self.open(opened(), rename if self.rewriter else None)
             )
             first_pass = stack.enter_context(closing(self._documents(opened)))
@@ -261,7 +262,7 @@ class Job:
         engine: Engine,
         journal: Journal,
         on_rows: OnRows,
-        source: Source | None = None,
+        source: Reader | None = None,
     ) -> Results:
         """Only groups need a ``first_pass`` over the same documents."""
         map_chunks, selection = partial(_map_chunks, engine, journal), self.selection
@@ -295,7 +296,7 @@ class _FirstPass:
     def is_full(self) -> bool:
         return self._characters > PROFILED_CHARACTERS
 
-    def read(self, source: Source | ObjectSource, name: str = "") -> None:
+    def read(self, source: Reader | ObjectSource, name: str = "") -> None:
         tally, selection = Tally(), self._selection
         documents = self._job.judged(source.documents(), tally)
         for document in takewhile(lambda _: not self.is_full, documents):
@@ -305,7 +306,7 @@ class _FirstPass:
         self._kinds[name] = {decision.kind for decision in tally.columns}
         is_chat = any(is_prose(decision.column) for decision in tally.columns)
         if is_chat and not (selection.group or self._job.is_file_scope):
-            self._selection = replace(selection, group=source.conversation_column)
+            self._selection = replace(selection, group=source.columns.conversation_column)
 
     def job(self) -> Job:
         job, config, people = self._job, self._job.scanner.config, People()

@@ -7,16 +7,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.selection import Columns, Selection
+from fairveil.io.columns.selection import Selection
 from fairveil.io.listing import naming_faults, output_paths
-from fairveil.io.plain import PlainReader
-from fairveil.io.registry import format_by_extension, refuse_conversion
-from fairveil.io.source import open_sink, open_source
-from fairveil.io.splicing import TextRecord
-from fairveil.io.storage.atomic import packed_output, refuse_overwriting
-from fairveil.io.storage.decoding import TextInput
+from fairveil.io.reader import TextRecord
+from fairveil.io.registry import format_by_extension
+from fairveil.io.source import open_output, open_sink, open_source
 from fairveil.io.storage.folders import draft_folder
-from fairveil.io.storage.inputs import open_input
 from fairveil.io.storage.paths import (
     Place,
     as_path,
@@ -172,23 +168,21 @@ class RestoreJob:
             open_sink(source, output, private=True) as sink,
         ):
             for record in source.documents():
-                sink.write(*restorer.restore(record))
+                sink(*restorer.restore(record))
                 if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
                     self.on_progress(rows_read(restorer.rows, source.progress()))
-            restorer.finish(vault.sha256, source.sha256())
+            restorer.finish(vault.sha256, source.input.sha256())
             restorer.notices += [each for each in source.notices if each.startswith(NOT_RESTORED)]
 
     def _plain_text(self, place: Place, output: Place, vault: Vault, restorer: Restorer) -> None:
-        with open_input(place, vault.layout.get("legacy_encoding")) as source:
-            refuse_overwriting(source.identity, output)
-            reader = PlainReader(TextInput(source), Columns(Selection()))
-            refuse_conversion(reader, source.name, output)
-            with packed_output(output, private=True) as stream:
-                writer = reader.writer(stream)
-                for piece in restorer.restore_lines(reader.text.lines()):
-                    writer.write(TextRecord((), "", piece), ())
-                    if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
-                        self.on_progress(rows_read(restorer.rows, reader.progress()))
+        with (
+            open_source(place, Selection(), format="text", layout=vault.layout) as source,
+            open_output(source, output, private=True) as write,
+        ):
+            for piece in restorer.restore_lines(source.input.text.lines()):
+                write(TextRecord((), "", piece), ())
+                if restorer.rows % _ROWS_BETWEEN_REPORTS == 1:
+                    self.on_progress(rows_read(restorer.rows, source.progress()))
 
 
 def _vaults_in(place: Place) -> list[Path]:

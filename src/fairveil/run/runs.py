@@ -14,8 +14,8 @@ from typing import Any
 from fairveil.detect.profile import ColumnDecision
 from fairveil.errors import FairveilError, InterruptedRunError
 from fairveil.io.listing import Collection, Sources, collect, naming_faults, one_file
-from fairveil.io.source import Source
-from fairveil.io.storage.atomic import locked, remove_partials, write_errors
+from fairveil.io.reader import Reader
+from fairveil.io.storage.atomic import locked, refuse_overwriting, remove_partials, write_errors
 from fairveil.io.storage.folders import publish, refuse_if_taken, retract
 from fairveil.io.storage.paths import (
     Place,
@@ -166,7 +166,7 @@ class Run:
                 ) as opened,
             ):
                 source, results = opened
-                source.refuse_overwriting(self.output)
+                refuse_overwriting(source.input.identity, self.output)
                 for chunk, result in results:
                     yield name, row, chunk, result
                     row += len(chunk)
@@ -180,9 +180,9 @@ class Run:
             return
         output, vault = self.output, self._vault
 
-        def before_publishing(source: Source) -> None:
+        def before_publishing(source: Reader) -> None:
             if vault is not None:
-                _claim(vault, locks, lambda: self._refuse_losing_vault(source.sha256()))
+                _claim(vault, locks, lambda: self._refuse_losing_vault(source.input.sha256()))
             write_reports(None)
 
         with self.journal(settings) as journal, self.start() as engine, ExitStack() as locks:

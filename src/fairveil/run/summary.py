@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from fairveil.detect.language import VOUCHED
 from fairveil.detect.profile import ColumnDecision
-from fairveil.io.source import Source
+from fairveil.io.reader import Reader
 from fairveil.run.steps import CLASHES, LANGUAGE, REMOVED_BLOCKS, Outcome
 from fairveil.run.uniqueness import Combinations, Uniqueness
 from fairveil.text.document import Segment
@@ -130,18 +130,18 @@ class Tally:
         if self.review:
             self.review.add(segments, outcome.spans, outcome.edits, row=row, file=file or "")
 
-    def add_file(self, source: Source) -> None:
+    def add_file(self, source: Reader) -> None:
         """Call it once the file has been read and written."""
         self.files += 1
-        self.left_out += source.left_out
+        self.left_out += source.input.left_out
         for notice in source.notices:
             if counted := _COUNTED.fullmatch(notice):
                 self.totals[counted[1]] += int(counted[2].replace(",", ""))
             else:
                 self.notices[notice] += 1
-        self.name_columns.update(source.name_columns)
+        self.name_columns.update(source.columns.name_columns)
         if source.layout.get("format") in _TABLES and len(self.outermost) < _MOST_COLUMNS:
-            self.outermost.update(source.outermost.items())
+            self.outermost.update(source.columns.outermost.items())
 
     def add_columns(self, decisions: Iterable[ColumnDecision]) -> None:
         if len(self.columns) < _MOST_COLUMNS:

@@ -13,7 +13,8 @@ from fairveil.detect.tagged_text import listed
 from fairveil.io.columns.label_words import label_words
 from fairveil.io.columns.matching import without_positions
 from fairveil.io.columns.selection import Selection
-from fairveil.io.source import Source, open_source
+from fairveil.io.reader import Reader
+from fairveil.io.source import open_source
 from fairveil.io.storage.atomic import write_errors
 from fairveil.text.document import Layout
 
@@ -105,7 +106,7 @@ class OutputCopy:
     The output itself may be a pipe, and holds the numbers and dates that no segment does.
     """
 
-    def __init__(self, source: Source, named: Sequence[str]) -> None:
+    def __init__(self, source: Reader, named: Sequence[str]) -> None:
         self._source, self._named = source, named
         self._file: IO[bytes] | None = None
         self._is_first = True
@@ -134,8 +135,9 @@ class OutputCopy:
 
     def _columns(self, gone: Collection[str]) -> tuple[str, ...]:
         if self._named:
-            return tuple(name for name in self._named if name not in self._source.absent_skips())
-        left = tuple(name for name in self._source.outermost if name not in gone)
+            absent = self._source.columns.optional_names.unmatched
+            return tuple(name for name in self._named if name not in absent)
+        left = tuple(name for name in self._source.columns.outermost if name not in gone)
         left = tuple(filter(_is_quasi_identifier, left))
         return left if len(left) > 1 else ()
 

@@ -1,10 +1,9 @@
 """What every format gives and takes: records of strings."""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from fairveil.text.spans import PERSON, Edit, apply_edits
 
@@ -162,47 +161,6 @@ class Document:
     def as_stored(self, layout: Layout, columns: Iterable[str]) -> "Document":
         """Return this document as read with the ``layout`` and the ``columns`` of its original."""
         return self
-
-
-class Writer(Protocol):
-    """The output of one source, in that source's format."""
-
-    def write(self, document: Document, edits: Edits) -> None:
-        """Write ``document`` with the edits made. Call it once for each document, in order."""
-        ...
-
-    def close(self, *, complete: bool) -> None:
-        """Let go of the stream. Only ``complete`` output gets the format's ending."""
-        ...
-
-
-class Reader(ABC):
-    """One format's view of one input."""
-
-    formats: frozenset[str]
-    """The formats whose extensions suit the output."""
-    encoding = "utf-8"
-    """The encoding of the output's text."""
-    group: str | None = None
-    """Set if the input is one document, whose records share their stand-ins."""
-    has_formula_guard = False
-    """Whether the writer puts an apostrophe before a text that would become a formula."""
-
-    def layout(self) -> Layout:
-        """Return the guesses that a reader of the output must share to find the same records."""
-        return {}
-
-    @abstractmethod
-    def documents(self) -> Iterator[Document]:
-        """Yield each record once, in order."""
-
-    @abstractmethod
-    def progress(self) -> float | None:
-        """Return the share of the input read so far, if its size is known."""
-
-    @abstractmethod
-    def writer(self, stream: BinaryIO) -> Writer:
-        """Start writing this reader's records to ``stream``."""
 
 
 def holds_text(value: str, role: NameRole | None) -> bool:

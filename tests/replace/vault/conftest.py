@@ -74,7 +74,7 @@ def hidden(tmp_path_factory):
             for record in source.documents():
                 texts = [field.text for field in record.segments]
                 edits = [[Edit(*m.span(), stand_in) for m in NAME.finditer(text)] for text in texts]
-                sink.write(record, edits)
+                sink(record, edits)
                 writer.add(record, edits)
         writer.close(sha256(content).hexdigest(), written.hexdigest())
         result.vault.write_bytes(stream.getvalue())

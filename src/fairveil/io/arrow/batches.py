@@ -63,12 +63,14 @@ class DictionaryCounter:
     """Counts the values of small dictionaries over all batches, to see which outgrow their type."""
 
     def __init__(self) -> None:
+        self.batches = 0
         self._outgrown: set[int] = set()
         self._values: dict[tuple[int, int], set[str | bytes | None]] = {}
         self._changed: set[int] = set()
 
     def add(self, batch: UnpackedBatch) -> None:
         """Count in a batch whose rows have been filled."""
+        self.batches += 1
         for column, (_, array) in enumerate(batch.arrays):
             for number, strings in enumerate(array.dictionaries()):
                 bits = strings.array.type.index_type.bit_width

@@ -3,7 +3,8 @@
 import base64
 import io
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,10 +13,11 @@ from fairveil.io.arrow.batches import DictionaryCounter, UnpackedBatch
 from fairveil.io.arrow.parquet_batches import ParquetBatches
 from fairveil.io.arrow.schema import contains, declare_schema, widened, without_free_text
 from fairveil.io.columns.selection import Columns
+from fairveil.io.reader import Reader, Write
 from fairveil.io.storage.inputs import Input
 from fairveil.io.values import ValueDocument
 from fairveil.limits import RECORD_SIZE, record_too_large
-from fairveil.text.document import Document, Edits, Reader, Writer, notify
+from fairveil.text.document import Document, Edits
 
 # Arrow reads Hadoop's kind of LZ4, but has no name for it.
 _CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
@@ -24,81 +26,54 @@ _CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
 class ParquetReader(Reader):
     """Reads a file in batches, each of which becomes a row group of the output."""
 
-    formats = frozenset(["parquet"])
-
-    def __init__(self, source: Input, columns: Columns) -> None:
-        self._name = source.name
-        self._columns = columns
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
         self._rows_read = 0
-        self._batches = ParquetBatches(source)
-        self._file = self._batches.file
+        self._batches = ParquetBatches(opened)
+        self._metadata = self._batches.file.metadata
         declare_schema(self._batches.schema, columns)
 
-    def documents(self) -> Iterator[Document]:
-        return self._columns.checked(self._rows())
-
-    def progress(self) -> float | None:
-        total = self._file.metadata.num_rows
-        return self._rows_read / total if total else 1.0
-
-    def writer(self, stream: BinaryIO) -> Writer:
-        metadata, notices = self._file.metadata, self._columns.notices
-        schema = without_free_text(self._batches.schema, metadata.metadata, self._columns)
-        return _ParquetWriter(stream, schema, _write_options(metadata), notices)
-
-    def _rows(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         for batch in self._batches:
             is_huge = batch.get_total_buffer_size() > RECORD_SIZE
-            for row in UnpackedBatch(batch, self._columns).rows():
+            for row in UnpackedBatch(batch, self.columns).rows():
                 self._rows_read += 1
                 if is_huge and row.size() > RECORD_SIZE:
-                    raise record_too_large(f"Row {self._rows_read:,} of {self._name}")
+                    raise record_too_large(f"Row {self._rows_read:,} of {self.input.name}")
                 yield row
 
+    def progress(self) -> float | None:
+        total = self._metadata.num_rows
+        return self._rows_read / total if total else 1.0
 
-class _ParquetWriter:
-    """Writes with wide dictionaries, and settles their declared types last, in the footer."""
-
-    def __init__(
-        self, stream: BinaryIO, schema: pa.Schema, options: dict[str, Any], notices: list[str]
-    ) -> None:
-        self._stream = stream
-        self._schema = schema
-        self._notices = notices
-        self._wide = pa.schema(map(widened, schema))
-        self._counter = DictionaryCounter()
-        self._has_written = False
+    @contextmanager
+    def writing(self, stream: IO[bytes]) -> Iterator[Write]:
+        """Write with wide dictionaries, and settle their declared types last, in the footer."""
+        schema = without_free_text(self._batches.schema, self._metadata.metadata, self.columns)
+        wide, counter = pa.schema(map(widened, schema)), DictionaryCounter()
         # Arrow writes a footer even after a failure. Held here, it never reaches the output.
-        self._pending = io.BytesIO()
-        self._writer = pq.ParquetWriter(self._pending, self._wide, store_schema=False, **options)
+        pending, options = io.BytesIO(), _write_options(self._metadata)
 
-    def write(self, document: Document, edits: Edits) -> None:
-        assert isinstance(document, ValueDocument)
-        batch: UnpackedBatch = document.value
-        batch.fill(document, edits)
-        if batch.unfilled:
-            return
-        self._counter.add(batch)
-        self._writer.write_batch(batch.build(self._wide))
-        self._pass_on()
-        if self._has_written and any(contains(field.type, _is_ordered) for field in self._schema):
-            notify(self._notices, "Ordered categories were rebuilt in parts: check their order.")
-        self._has_written = True
+        def write(row: ValueDocument, edits: Edits) -> None:
+            batch: UnpackedBatch = row.value
+            batch.fill(row, edits)
+            if not batch.unfilled:
+                counter.add(batch)
+                writer.write_batch(batch.build(wide))
+                stream.write(pending.getvalue())
+                pending.seek(0)
+                pending.truncate()
 
-    def close(self, *, complete: bool) -> None:
-        schema = self._counter.fitting(self._schema)
-        if schema != self._schema:
-            notify(self._notices, "A dictionary column got wider indices, to fit its new values.")
-        stored = {b"ARROW:schema": base64.b64encode(schema.serialize().to_pybytes())}
-        self._writer.add_key_value_metadata({**(schema.metadata or {}), **stored})
-        self._writer.close()
-        if complete:
-            self._pass_on()
-
-    def _pass_on(self) -> None:
-        self._stream.write(self._pending.getvalue())
-        self._pending.seek(0)
-        self._pending.truncate()
+        with pq.ParquetWriter(pending, wide, store_schema=False, **options) as writer:
+            yield write
+            fitting = counter.fitting(schema)
+            stored = {b"ARROW:schema": base64.b64encode(fitting.serialize().to_pybytes())}
+            writer.add_key_value_metadata({**(fitting.metadata or {}), **stored})
+        stream.write(pending.getvalue())
+        if counter.batches > 1 and any(contains(field.type, _is_ordered) for field in schema):
+            self.notices.append("Ordered categories were rebuilt in parts: check their order.")
+        if fitting != schema:
+            self.notices.append("A dictionary column got wider indices, to fit its new values.")
 
 
 def _is_ordered(kind: pa.DataType) -> bool:

@@ -19,9 +19,10 @@ from fairveil.io.csv.dialect import (
 )
 from fairveil.io.csv.header import below_comments, find_header, is_doubtful
 from fairveil.io.csv.rows import Row, RowReader
-from fairveil.io.splicing import TextReader, TextRecord
-from fairveil.io.storage.decoding import TextInput, split_lines
-from fairveil.text.document import Document, Layout, Segment, notify
+from fairveil.io.reader import TextReader, TextRecord
+from fairveil.io.storage.decoding import split_lines
+from fairveil.io.storage.inputs import Input
+from fairveil.text.document import Document, Segment, notify
 from fairveil.text.formulas import GUARD, becomes_formula, count_formulas
 
 _FOOTER = re.compile(r"[0-9:]")
@@ -102,12 +103,11 @@ class RowRecord(TextRecord):
 class CsvReader(TextReader):
     """Reads rows. Without a header, the columns are called "1", "2" and so on."""
 
-    def __init__(self, text: TextInput, columns: Columns, format: str) -> None:
-        super().__init__(text)
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
         # A restored cell must be as it was.
         self.has_formula_guard = not columns.selection.every_value
-        self._columns = columns
-        lines = text.lines()
+        lines = self.text.lines()
         sample = first_lines(lines)
         self._lines = chain(sample, lines)
         if "separator" in columns.layout:
@@ -116,7 +116,8 @@ class CsvReader(TextReader):
             usual = "\t" if format == "tsv" else ","
             self.table = guess_table(sample, usual, columns.selection.mentioned, columns.notices)
         self._dialect, header = self.table.dialect, self.table.header
-        self.formats = frozenset([format, "tsv" if self._dialect.separator == "\t" else "csv"])
+        self.layout |= self.table.layout()
+        self.formats.add(self.layout["format"])
         self._header_line = header.line if header else 0
         self._headings = list(map(columns.names.read, self.table.columns()))
         self._choices = [columns.choose((heading,)) for heading in self._headings]
@@ -127,10 +128,7 @@ class CsvReader(TextReader):
         elif self._headings:
             columns.check("No header was found, so columns are numbered from 1 and there is")
 
-    def layout(self) -> Layout:
-        return {**super().layout(), **self.table.layout()}
-
-    def documents(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         passed: list[str] = []
         separator = self._dialect.separator
         for row in RowReader(self._lines, self._dialect, self.text.name):
@@ -141,7 +139,7 @@ class CsvReader(TextReader):
                 row = _as_one_cell(row, separator)
             is_title = row.line < self._header_line
             labels = self._form if is_title else self._labels
-            segments = dict(labels.segments(self._columns, list(self._cells(row))))
+            segments = dict(labels.segments(self.columns, list(self._cells(row))))
             lead = "".join(passed)
             record = RowRecord(
                 [*segments.values()],
@@ -154,13 +152,13 @@ class CsvReader(TextReader):
             )
             if self._group and not is_title:
                 values = (row.values[at] for at in self._group if at < len(row.values))
-                record.group = self._columns.group_of(values)
+                record.group = self.columns.group_of(values)
             yield record
             passed.clear()
         self.tail = "".join(passed)
 
     def renamed(self, between: str) -> str:
-        names, pieces = self._columns.names, []
+        names, pieces = self.names, []
         if not (between and names.has_changes()):
             return between
         for row in RowReader(split_lines(between), self._dialect, ""):
@@ -173,7 +171,7 @@ class CsvReader(TextReader):
                 row,
                 self._dialect.separator,
                 [*range(len(cells))],
-                has_formula_guard=not self._columns.selection.every_value,
+                has_formula_guard=not self.columns.selection.every_value,
             )
             new = map(str.replace, row.values, cells, map(names.written, cells))
             pieces.append(header.spelled(header.edits_to(new), self.encoding))
@@ -187,7 +185,7 @@ class CsvReader(TextReader):
             return zip(self._headings, values, self._choices, strict=True)
         is_padded = len(values) > width and not "".join(values[width:]).strip()
         # A cell past the last column may have been emptied, unless a header ruled such cells out.
-        may_be_emptied = self._columns.selection.every_value and (
+        may_be_emptied = self.columns.selection.every_value and (
             not self._header_line or _is_comment(row)
         )
         if is_padded and not may_be_emptied:
@@ -198,12 +196,12 @@ class CsvReader(TextReader):
                 f"the header has {width}: quote the cells that hold the separator."
             )
         if False in self._choices and not row.is_blank():
-            notify(self._columns.notices, _RAGGED)
+            notify(self.notices, _RAGGED)
         columns = [*self._headings, *map(str, range(width + 1, len(values) + 1))]
         # The words of a comment or of "Total: 12" are no names, whatever heading is above them.
         is_remark = _is_comment(row) or (len(values) == 1 and _FOOTER.search(values[0]))
         return (
-            (column, value, None if is_remark else self._columns.choose((column,)) or None)
+            (column, value, None if is_remark else self.columns.choose((column,)) or None)
             for value, column in zip(values, columns, strict=False)
         )
 

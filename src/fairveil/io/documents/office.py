@@ -92,21 +92,13 @@ class OfficeReader(CompoundReader):
     """The whole file is one document, so each person has one stand-in in all its parts."""
 
     def read(self, data: bytes, collector: Collector) -> Build:
-        source = inner_input(self.source, self.source.name, data, collector.budget)
+        source = inner_input(self.input, self.input.name, data, collector.budget)
         archive = Archive(source, f"a .{self.format} file")
         main = dict(archive.links("").values()).get("officeDocument", "")
         root = name_of_tag(archive.tree(main)) if main in archive.parts else ""
         if root != {"docx": "document", "pptx": "presentation"}[self.format]:
             raise archive.error(f"is no .{self.format} file: give it its own extension")
         return _Package(archive, collector).build
-
-
-class WordReader(OfficeReader):
-    format = "docx"
-
-
-class SlidesReader(OfficeReader):
-    format = "pptx"
 
 
 class _Package:
@@ -135,12 +127,11 @@ class _Package:
     def build(self) -> bytes:
         for update in self._updates:
             update()
-        writer = ArchiveWriter(stream := io.BytesIO())
-        for part, build in self._parts.items():
-            if build:
-                name = part if part == _BLANK_PART else self._archive.parts[part].filename
-                writer.begin(name.replace("\\", "/")).write(build())
-        writer.close(complete=True)
+        with ArchiveWriter(stream := io.BytesIO()) as writer:
+            for part, build in self._parts.items():
+                if build:
+                    name = part if part == _BLANK_PART else self._archive.parts[part].filename
+                    writer.begin(name.replace("\\", "/")).write(build())
         return stream.getvalue()
 
     def _read_links(self, part: str, root: Element | None) -> Iterator[Any]:

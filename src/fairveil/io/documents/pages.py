@@ -10,12 +10,11 @@ from functools import partial
 from fairveil.io.columns.labels import beside
 from fairveil.io.columns.selection import Columns
 from fairveil.io.compound import Build, Collector, CompoundReader
-from fairveil.io.registry import open_text
-from fairveil.io.storage.decoding import TextInput, spellable
+from fairveil.io.storage.decoding import spellable
 from fairveil.io.storage.inputs import Input
 from fairveil.limits import check_record_size
 from fairveil.text.charsets import codec_called
-from fairveil.text.document import Layout, Segment
+from fairveil.text.document import Segment
 from fairveil.text.encoded.header_words import decode_base64
 from fairveil.text.source_map import JoinedText
 
@@ -34,26 +33,19 @@ _Part = tuple[int, int, Callable[[], str]]
 class WholeTextReader(CompoundReader):
     """Reads a text inside another file as one value, where `PlainReader` would stream it."""
 
-    format = "text"
-
-    def __init__(self, source: Input, columns: Columns, text: TextInput | None = None) -> None:
-        super().__init__(source, columns)
-        self._text = text or open_text(source)
-        self.encoding = self._text.encoding
-
-    def layout(self) -> Layout:
-        legacy = {} if self.encoding.startswith("utf") else {"legacy_encoding": self.encoding}
-        return {"format": self.format, **legacy}
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
+        self.read_as_text()
 
     def pieces(self) -> Iterator[bytes]:
-        data = bytearray(self._text.mark)
-        for chunk in self._text.chunks():
+        data = bytearray(self.input.text.mark)
+        for chunk in self.input.text.chunks():
             data += chunk.encode(self.encoding)
-            check_record_size(len(data), f"The input, {self.source.name},")
+            check_record_size(len(data), f"The input, {self.input.name},")
         yield bytes(data)
 
     def read(self, data: bytes, collector: Collector) -> Build:
-        text = data.removeprefix(self._text.mark).decode(self.encoding)
+        text = data.removeprefix(self.input.text.mark).decode(self.encoding)
         parts = list(self.parts(text, collector))
         bounds = [0, *(offset for part in parts for offset in part[:2]), len(text)]
         joined = JoinedText([text[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True)])
@@ -66,7 +58,7 @@ class WholeTextReader(CompoundReader):
         def build() -> bytes:
             nested = [*(build_part() for *_, build_part in parts), ""]
             new = "".join(map(str.__add__, new_pieces(), nested))
-            return self._text.mark + new.encode(self.encoding)
+            return self.input.text.mark + new.encode(self.encoding)
 
         collector.fitters.append(fit)
         return build
@@ -79,13 +71,11 @@ class WholeTextReader(CompoundReader):
 class PageReader(WholeTextReader):
     """Reads scripts, pictures and the values of <meta> and <input> apart from the markup."""
 
-    format = "html"
-
-    def __init__(self, source: Input, columns: Columns) -> None:
-        declared = _CHARSET.search(source.head)
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        declared = _CHARSET.search(opened.head)
         if (codec := declared and codec_called(declared[1].decode())) and codec != "utf-8":
-            source.legacy_encoding = source.legacy_encoding or codec
-        super().__init__(source, columns)
+            opened.legacy_encoding = opened.legacy_encoding or codec
+        super().__init__(opened, columns, format)
 
     def parts(self, text: str, collector: Collector) -> Iterator[_Part]:
         for found in _NESTED.finditer(text):

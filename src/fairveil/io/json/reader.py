@@ -10,12 +10,13 @@ from fairveil.io.columns.names import NameTable
 from fairveil.io.columns.places import is_chat, is_header
 from fairveil.io.columns.selection import Columns, KeyPath
 from fairveil.io.json.cursor import JsonCursor
-from fairveil.io.splicing import TextReader, TextRecord
-from fairveil.io.storage.decoding import TextInput, spellable
+from fairveil.io.reader import TextReader, TextRecord
+from fairveil.io.storage.decoding import spellable
+from fairveil.io.storage.inputs import Input
 from fairveil.io.typed import Digits
 from fairveil.io.values import Members, Relabel, Walker
 from fairveil.limits import RECORD_SIZE, nested_too_deeply
-from fairveil.text.document import Document, Edits, Layout, Segment
+from fairveil.text.document import Document, Edits, Segment
 from fairveil.text.structure.values import as_number
 
 DECODER = json.JSONDecoder(object_pairs_hook=Members, parse_int=Digits, parse_float=Digits)
@@ -69,28 +70,21 @@ class JsonRecord(TextRecord):
 class JsonReader(TextReader):
     """Reads a series of values, each a record, or one document that holds the records."""
 
-    def __init__(self, text: TextInput, columns: Columns, format: str | None) -> None:
-        super().__init__(text)
-        self._columns = columns
-        self._cursor = JsonCursor(text, DECODER, RECORD_SIZE)
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
+        self._cursor = JsonCursor(self.text, DECODER, RECORD_SIZE)
         self._walker = Walker(columns)
-        guess = _is_series(text.sample.strip(), is_declared=format == "jsonl")
+        guess = _is_series(self.text.sample.strip(), is_declared=format == "jsonl")
         self._is_series: bool = columns.layout.get("is_series", guess)
-        own = ["json", "jsonl"] if self._is_series else ["json"]
-        if not self._is_series and _is_one_document(text.sample):
+        self.layout.update(format="json", is_series=self._is_series)
+        self.formats |= {"json", "jsonl"} if self._is_series else {"json"}
+        if not self._is_series and _is_one_document(self.text.sample):
             self.set_one_document()
-        self.formats = frozenset([*own, format or "json"])
-
-    def layout(self) -> Layout:
-        return {**super().layout(), "format": "json", "is_series": self._is_series}
-
-    def documents(self) -> Iterator[Document]:
-        return self._columns.checked(self._read())
 
     def renamed(self, between: str) -> str:
-        return _with_new_keys(between, self._columns.names, self.encoding)
+        return _with_new_keys(between, self.names, self.encoding)
 
-    def _read(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         cursor = self._cursor
         try:
             if not self._is_series and cursor.peek() == "{":
@@ -109,9 +103,9 @@ class JsonReader(TextReader):
         self, within: KeyPath, headings: Sequence[str] = (), lead: str = ""
     ) -> Iterator[TextRecord]:
         """Stream an array. A list in it is a row under ``headings``, if there are any."""
-        cursor, walker = self._cursor, Walker(self._columns, within)
+        cursor, walker = self._cursor, Walker(self.columns, within)
         for key in within:
-            self._columns.spans.note_wrapper(key)
+            self.columns.spans.note_wrapper(key)
         previous: list[Segment] = []
         are_messages = False
 
@@ -131,7 +125,7 @@ class JsonReader(TextReader):
             lead, value = lead + cursor.take(), cursor.value()
             if cursor.element == 1 and isinstance(value, Members):
                 keys = [*within, *(key for key, _ in value)]
-                are_messages = is_chat(keys) and not self._columns.selection.group
+                are_messages = is_chat(keys) and not self.columns.selection.group
             record = _record(walker, value, lead, cursor.take(), relabel)
             if cursor.element == 1 and not headings and are_headings(first := _strings(value)):
                 headings = first
@@ -162,7 +156,7 @@ class JsonReader(TextReader):
                 if members:
                     yield _record(self._walker, Members(members), lead, "".join(pieces))
                     members, pieces, lead = [], [], ""
-                yield from self._elements((self._columns.names.read(key),), headings, lead)
+                yield from self._elements((self.names.read(key),), headings, lead)
             else:
                 cursor.peek()
                 members.append((key, cursor.value()))

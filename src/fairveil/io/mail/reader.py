@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from typing import BinaryIO
 
 from fairveil.errors import FairveilError
 from fairveil.io.columns.selection import Columns
@@ -39,26 +39,26 @@ _DATED = re.compile(rf"(?as)(.*) ({ENVELOPE_DATE})\s*")
 
 
 class MailReader(CompoundReader):
-    """Reads an mbox file, which begins with a "From " line, or else one message."""
+    """Reads an mbox file, which begins with a "From " line, or else one message or a .msg."""
 
-    format = "eml"
-
-    def __init__(self, source: Input, columns: Columns) -> None:
-        super().__init__(source, columns)
-        self._charset = codec_named(source.encoding) if source.encoding else ""
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
+        is_outlook = format == "msg"
+        self._charset = codec_named(opened.encoding) if opened.encoding and not is_outlook else ""
+        stream = _outlook_as_mail(opened) if is_outlook else opened.stream
         # Latin-1 keeps every byte, and the wrapper turns each kind of line end into LF.
-        text = io.TextIOWrapper(source.stream, "latin-1", newline=None)
+        text = io.TextIOWrapper(stream, "latin-1", newline=None)
         self._lines = iter(lambda: text.readline(RECORD_SIZE + 1).encode("latin-1"), b"")
         lines = (line.removeprefix(codecs.BOM_UTF8) for line in self._lines)
         self._first = next(filter(bytes.strip, lines), b"")
         self._newline = b"\r\n" if text.newlines == "\r\n" else b"\n"
         self._is_mailbox = self._first.startswith(b"From ")
-        self.formats = frozenset(["mbox" if self._is_mailbox else "eml"])
+        self.formats = {"mbox" if self._is_mailbox else "eml"}
         # A second reading would double a mailbox's time. Its attached documents are still checked.
         self.is_checked, self._number = not self._is_mailbox, 1
         if not re.match(rb"From |[!-9;-~]+:|\Z", self._first):
             raise FairveilError(
-                f"The input, {source.name}, begins with neither a mail header nor a 'From ' "
+                f"The input, {opened.name}, begins with neither a mail header nor a 'From ' "
                 "line: save it as .eml or mbox (not .msg, .pst or UTF-16), or correct --format."
             )
         for column in _USUAL_COLUMNS:
@@ -78,7 +78,7 @@ class MailReader(CompoundReader):
 
     def _where(self) -> str:
         which = f"Message {self._number:,} of" if self._is_mailbox else "The message in"
-        return f"{which} {self.source.name}"
+        return f"{which} {self.input.name}"
 
     def read(self, data: bytes, collector: Collector) -> Build:
         data = data.replace(b"\r\n", b"\n")
@@ -95,15 +95,12 @@ class MailReader(CompoundReader):
         return lambda: enclose(build()).replace(b"\n", self._newline)
 
 
-class OutlookReader(MailReader):
-    def __init__(self, source: Input, columns: Columns) -> None:
-        from fairveil.io.mail.outlook import as_mail
+def _outlook_as_mail(opened: Input) -> BinaryIO:
+    from fairveil.io.mail.outlook import as_mail
 
-        data = source.stream.read(RECORD_SIZE + 1)
-        check_record_size(len(data), f"The message in {source.name}")
-        mail = Input(io.BytesIO(as_mail(data, source.name)), source.name, ExitStack())
-        mail.depth, mail.budget = source.depth, source.budget
-        super().__init__(mail, columns)
+    data = opened.stream.read(RECORD_SIZE + 1)
+    check_record_size(len(data), f"The message in {opened.name}")
+    return io.BytesIO(as_mail(data, opened.name))
 
 
 def _read_envelope(line: bytes, collector: Collector) -> Callable[[bytes], bytes]:

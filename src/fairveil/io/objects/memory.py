@@ -20,11 +20,10 @@ Content = tuple[Sequence[Document], Callable[[Sequence[Edits]], Any]]
 
 
 class ObjectSource:
-    """The documents of an object. ``notices`` and ``name_columns`` are as for a file."""
+    """The documents of an object. ``columns`` and ``notices`` are as for a file."""
 
     def __init__(self, content: Content, columns: Columns) -> None:
-        self.notices, self.name_columns = columns.notices, columns.name_columns
-        self.conversation_column = columns.conversation_column
+        self.columns, self.notices = columns, columns.notices
         documents, self._rebuild = content
         self._keys = KeyColumns(columns)
         # Plain strings have no annotations.

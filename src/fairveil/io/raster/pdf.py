@@ -32,10 +32,8 @@ _NO_CORNERS = np.zeros((0, 4, 2), np.float32)
 class PdfReader(RasterReader):
     """Each page is a record, and what belongs to the whole file is the last one."""
 
-    format = "pdf"
-
-    def __init__(self, source: Input, columns: Columns) -> None:
-        super().__init__(source, columns)
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
         self._data = next(super().pieces())
         self.group = sha256(self._data).hexdigest()
         with self._explaining_faults():
@@ -44,7 +42,7 @@ class PdfReader(RasterReader):
         self._pages = len(self._document)
         if self._pages > PAGES:
             raise FairveilError(
-                f"The input, {source.name}, has more than the limit of {PAGES:,} pages: split it."
+                f"The input, {opened.name}, has more than the limit of {PAGES:,} pages: split it."
             )
         self._output = SearchablePdf()
         self._gone: list[set[str]] = []
@@ -163,7 +161,7 @@ class PdfReader(RasterReader):
                 if any(old in text for old in gone):
                     raise LeftoverError(
                         f"A replaced value is still on page {number + 1} of the output of "
-                        f"{self.source.name}: remove it there in the input."
+                        f"{self.input.name}: remove it there in the input."
                     )
 
     @contextmanager
@@ -185,7 +183,7 @@ class PdfReader(RasterReader):
                 "encrypted: save it without a password" if is_locked else "damaged: save it again"
             )
             raise FairveilError(
-                f"The input, {self.source.name}, is a PDF that is {fault}."
+                f"The input, {self.input.name}, is a PDF that is {fault}."
             ) from None
 
 

@@ -19,13 +19,11 @@ _SAVING: dict[str, dict[str, object]] = {
 }
 
 
-class PngReader(RasterReader):
-    format = "png"
-
+class PictureReader(RasterReader):
     def read_piece(self, data: bytes, collector: Collector) -> Build:
         if self.columns.selection.removes_pictures:
             raise PictureError(
-                f"The input, {self.source.name}, is a picture: to have it read, "
+                f"The input, {self.input.name}, is a picture: to have it read, "
                 "leave out --remove-pictures."
             )
         painters = [collect_picture(each, collector, "text") for each, _ in self._frames(data)]
@@ -61,7 +59,7 @@ class PngReader(RasterReader):
                 yield pixels, frame
         except Image.DecompressionBombError:
             raise FairveilError(
-                f"The input, {self.source.name}, is past the limit of {PICTURE_PIXELS:,} pixels "
+                f"The input, {self.input.name}, is past the limit of {PICTURE_PIXELS:,} pixels "
                 "for a page, or ten times that for a file: scale it down, or split it."
             ) from None
         # Pillow raises many types for a damaged file.
@@ -69,7 +67,7 @@ class PngReader(RasterReader):
             if isinstance(error, MemoryError):
                 raise
             raise FairveilError(
-                f"The input, {self.source.name}, is a damaged picture: save it again."
+                f"The input, {self.input.name}, is a damaged picture: save it again."
             ) from None
 
     def _pixels(self, image: Image.Image) -> Pixels:
@@ -83,11 +81,3 @@ class PngReader(RasterReader):
         # Colours under full transparency can hold a picture of their own.
         pixels[pixels[..., 3] == 0] = 0
         return pixels
-
-
-class JpegReader(PngReader):
-    format = "jpeg"
-
-
-class TiffReader(PngReader):
-    format = "tiff"

@@ -5,10 +5,13 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from fairveil.errors import FairveilError
-from fairveil.io.storage.inputs import Input
 from fairveil.limits import RECORD_SIZE, record_too_large
+
+if TYPE_CHECKING:
+    from fairveil.io.storage.inputs import Input
 
 CHUNK_BYTES = 1 << 18
 _UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
@@ -21,6 +24,16 @@ _UNACCENTED = str.maketrans("ßæÆøØðþđıłŁœŒ‘’“”–—", "saA
 _NARROW_TEXT = re.compile(rb"[a-z ,.]{24}")
 _WIDE_TEXT = re.compile(rb"(?:[^\0][\0-\6]{1,3}){6}|\A\0?(?:[^\0]\0){2}")
 _UTF8_WORDS = re.compile(rb"[A-Za-z]\xc3[\xa0-\xbf]|\xc3[\x80-\xbf][a-z]{2}")
+_NOT_TEXT = {
+    rb"PK\x03\x04": "a zip archive or an Office file: give it its own extension",
+    rb"\xd0\xcf\x11\xe0": "encrypted or an old .xls, .doc or .ppt: save it as .xlsx, .docx or "
+    ".pptx without a password",
+    rb"%PDF-": "a PDF: give it its own extension",
+    rb"\{\\rtf": "RTF, whose escapes would hide names: save it as plain text",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, but not by gzip: unpack it",
+    rb"ARROW1|\xff\xff\xff\xff": "an Arrow file: save it as Parquet",
+    rb"PAR1\x15": "a Parquet file: pass --format parquet",
+}
 
 
 class TextInput:
@@ -29,9 +42,11 @@ class TextInput:
     ``sample`` is how it begins. ``mark`` is its byte-order mark, which is no part of the text.
     """
 
-    def __init__(self, source: Input) -> None:
+    def __init__(self, source: "Input") -> None:
+        for signature, description in _NOT_TEXT.items():
+            if re.match(signature, source.head):
+                raise FairveilError(f"The input, {source.name}, is {description}.")
         self.name = source.name
-        self.progress = source.progress
         self._stream = source.stream
         given = source.encoding and codec_named(source.encoding)
         marked = next((e for e in _UNICODE if source.head.startswith("\ufeff".encode(e))), None)
@@ -72,7 +87,7 @@ class TextInput:
                 )
         yield from split_lines("".join(unfinished))
 
-    def _guessed_encoding(self, source: Input, sample: bytes) -> str:
+    def _guessed_encoding(self, source: "Input", sample: bytes) -> str:
         # Stand-ins are written long before a late "é" is read, so the guess cannot wait for it.
         if sample.isascii() and len(sample) == CHUNK_BYTES:
             sample = source.find_ahead(lambda piece: not piece.isascii()) or sample

@@ -9,9 +9,11 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from typing import IO, Any, BinaryIO, cast
 
 from fairveil.errors import FairveilError, InterruptedRunError
+from fairveil.io.storage.decoding import TextInput
 from fairveil.io.storage.paths import Place, as_path, cause_of, identity, is_open_file, name_of
 from fairveil.limits import UNPACKED_RATIO, Budget, check_unpacked_size
 
@@ -48,6 +50,11 @@ class Input:
         self.head, self.is_packed = self._content.head, self._content is not self._stored
         if self.size is not None and self.is_packed:
             self._refuse_bomb_early()
+
+    @cached_property
+    def text(self) -> TextInput:
+        """The decoded text, in place of ``stream``."""
+        return TextInput(self)
 
     def random_access(self) -> IO[bytes]:
         """Return the bytes in a seekable file, in place of ``stream``."""

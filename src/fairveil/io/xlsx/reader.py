@@ -1,21 +1,23 @@
 """Read each sheet of a workbook as a table, whose header is found as in CSV. A record is a row."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
-from typing import BinaryIO
+from typing import IO
 
-from fairveil.io.archive import Archive
+from fairveil.io.archive import Archive, ArchiveWriter
 from fairveil.io.columns.labels import announces_number
 from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.columns.selection import Columns
 from fairveil.io.csv.dialect import SAMPLE_LINES
 from fairveil.io.csv.header import find_header
 from fairveil.io.csv.rows import Row
+from fairveil.io.reader import Reader, Write
 from fairveil.io.storage.inputs import Input
 from fairveil.io.xlsx.book import LOST, Book, SheetRow
 from fairveil.io.xlsx.writer import WorkbookWriter
 from fairveil.limits import check_record_size, check_unpacked_size
-from fairveil.text.document import Document, Layout, Reader, Segment, Writer, notify
+from fairveil.text.document import Document, Segment, notify
 
 _WIDEST_SAMPLE = 1000
 
@@ -23,11 +25,9 @@ _WIDEST_SAMPLE = 1000
 class WorkbookReader(Reader):
     """Reads every worksheet, hidden ones too, each under its own header."""
 
-    formats = frozenset(["xlsx"])
-
-    def __init__(self, source: Input, columns: Columns) -> None:
-        self._book = book = Book(Archive(source, "an .xlsx workbook"))
-        self._notices = columns.notices
+    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        super().__init__(opened, columns, format)
+        self._book = book = Book(Archive(opened, "an .xlsx workbook"))
         dropped = book.dropped.copy()
         self._tables = [SheetTable(book, index, columns) for index in range(len(book.sheets))]
         # The rows that were sampled will be read, and counted, again.
@@ -37,15 +37,10 @@ class WorkbookReader(Reader):
         if any(table.header for table in self._tables):
             columns.check()
         columns.check("No header was found, so columns are numbered from 1 and there is")
-        self._names = columns.names
+        self.layout["header_rows"] = [table.header_row for table in self._tables]
+        self.layout["used_columns"] = [table.used for table in self._tables]
 
-    def layout(self) -> Layout:
-        return {
-            "header_rows": [table.header_row for table in self._tables],
-            "used_columns": [table.used for table in self._tables],
-        }
-
-    def documents(self) -> Iterator[Document]:
+    def records(self) -> Iterator[Document]:
         archive, characters = self._book.archive, 0
         for index, table in enumerate(self._tables):
             before = sum(self._sizes[:index])
@@ -61,7 +56,7 @@ class WorkbookReader(Reader):
                     yield record
         self._bytes_read = sum(self._sizes)
         dropped = "; ".join(f"{kind}: {n:,}" for kind, n in sorted((+self._book.dropped).items()))
-        self._notices.append(
+        self.notices.append(
             "The workbook was rebuilt from its cells, without fonts, colours or borders"
             + (f". Also dropped ({dropped})." if dropped else ".")
         )
@@ -69,9 +64,13 @@ class WorkbookReader(Reader):
     def progress(self) -> float | None:
         return self._bytes_read / max(1, sum(self._sizes))
 
-    def writer(self, stream: BinaryIO) -> Writer:
+    @contextmanager
+    def writing(self, stream: IO[bytes]) -> Iterator[Write]:
         headers = [table.header for table in self._tables]
-        return WorkbookWriter(self._book, headers, stream, self._names)
+        with ArchiveWriter(stream) as archive:
+            writer = WorkbookWriter(self._book, headers, archive, self.names)
+            yield writer.write
+            writer.finish()
 
 
 class SheetTable:

@@ -3,10 +3,10 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
-from typing import IO, Any, BinaryIO
+from typing import IO, Any
 from zipfile import ZipFile
 
 from openpyxl import Workbook
@@ -29,7 +29,7 @@ from fairveil.io.xlsx.cells import (
     escape_text,
     with_text,
 )
-from fairveil.text.document import Document, Edits
+from fairveil.text.document import Edits
 from fairveil.text.formulas import becomes_formula
 
 _LONGEST_TITLE = 31
@@ -43,10 +43,9 @@ class WorkbookWriter:
     """Writes each sheet as its rows come, and then the other parts of an empty workbook."""
 
     def __init__(
-        self, book: Book, headers: Sequence[SheetRow | None], stream: BinaryIO, names: NameTable
+        self, book: Book, headers: list[SheetRow | None], archive: ArchiveWriter, names: NameTable
     ):
-        self._book, self._headers, self._names = book, list(headers), names
-        self._archive = ArchiveWriter(stream)
+        self._book, self._headers, self._archive, self._names = book, headers, archive, names
         self._empty = Workbook()
         self._empty.remove(self._empty.worksheets[0])
         self._empty.epoch = book.epoch
@@ -64,8 +63,7 @@ class WorkbookWriter:
         self._index, self._size = -1, 0
         self._sheet: IO[bytes] | None = None
 
-    def write(self, document: Document, edits: Edits) -> None:
-        assert isinstance(document, SheetRow)
+    def write(self, document: SheetRow, edits: Edits) -> None:
         self._advance_to(document.index)
         self._write_header(before=document.number)
         cells, literals = dict(document.cells), defaultdict(list)
@@ -76,15 +74,13 @@ class WorkbookWriter:
                 cells[position] = with_text(cells.get(position, _EMPTY), text, self._book.epoch)
         self._write_row(replace(document, cells=cells), literals)
 
-    def close(self, *, complete: bool) -> None:
-        if complete:
-            self._advance_to(len(self._headers))
-            parts = ZipFile(io.BytesIO(), "w")
-            ExcelWriter(self._empty, parts).write_data()
-            for name in parts.namelist():
-                if not name.startswith("xl/worksheets/"):
-                    self._archive.begin(name).write(parts.read(name))
-        self._archive.close(complete=complete)
+    def finish(self) -> None:
+        self._advance_to(len(self._headers))
+        parts = ZipFile(io.BytesIO(), "w")
+        ExcelWriter(self._empty, parts).write_data()
+        for name in parts.namelist():
+            if not name.startswith("xl/worksheets/"):
+                self._archive.begin(name).write(parts.read(name))
 
     def _advance_to(self, index: int) -> None:
         while self._index < index:

@@ -13,7 +13,7 @@ from fairveil.io.columns.selection import Columns, Selection
 from fairveil.io.csv.reader import CsvReader, RowRecord
 from fairveil.io.json.cursor import JsonCursor
 from fairveil.io.json.reader import looks_like_json
-from fairveil.io.registry import format_by_extension, format_by_signature, open_text
+from fairveil.io.registry import format_by_extension, format_by_signature
 from fairveil.io.storage.decoding import TextInput
 from fairveil.io.storage.inputs import Input, open_input
 
@@ -63,16 +63,16 @@ def _rows(opened: Input, format: str | None, expected: Sequence[str]) -> Iterato
         return (_flatten(row) for batch in ParquetBatches(opened) for row in batch.to_pylist())
     if signature == "xlsx":
         return _sheet_rows(opened, columns)
-    text = open_text(opened)
+    text = opened.text
     if format in ("json", "jsonl") or looks_like_json(text.sample):
         return map(_flatten, _json_rows(text))
-    return _csv_rows(CsvReader(text, columns, "tsv" if format == "tsv" else "csv"), expected)
+    return _csv_rows(CsvReader(opened, columns, "tsv" if format == "tsv" else "csv"), expected)
 
 
 def _csv_rows(reader: CsvReader, expected: Sequence[str]) -> Iterator[Row]:
     columns, header = reader.table.columns(), reader.table.header
     _refuse_repeated(columns, expected, reader.text.name)
-    for record in reader.documents():
+    for record in reader.records():
         row = cast(RowRecord, record).row
         if row.is_blank() or (header and row.line < header.line):
             continue

@@ -12,7 +12,7 @@ from hashlib import sha256
 from typing import Any, BinaryIO, NotRequired, TypedDict
 
 from fairveil.io.columns.selection import Selection
-from fairveil.io.splicing import TextRecord
+from fairveil.io.reader import TextRecord
 from fairveil.io.storage.decoding import spellable, split_lines
 from fairveil.io.storage.inputs import open_input
 from fairveil.io.storage.paths import Place

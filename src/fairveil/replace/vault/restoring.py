@@ -11,7 +11,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from fairveil.errors import FairveilError
-from fairveil.io.splicing import TextRecord
+from fairveil.io.reader import TextRecord
 from fairveil.io.storage.scratch import Scratch
 from fairveil.replace.vault.contents import RunningDigest, VaultEntry, original_spelling
 from fairveil.replace.vault.values import (
