@@ -3,12 +3,13 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,11 @@ _WORD_BITS = 32
 _PAIR_WORD_WEIGHT = 0.5
 
 
+class EncoderModel(NamedTuple):
+    fit: Callable[[Texts, NDArray[Any]], None]
+    predict: Callable[[Texts], NDArray[Any]]
+
+
 @dataclass(frozen=True, slots=True)
 class Encoder:
     """``revision`` tells the weights apart, wherever they are kept."""
@@ -50,44 +56,21 @@ class Encoder:
     def settings(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key not in ("path", "device")}
 
-    def start(self, classes: int, seed: int) -> "EncoderModel":
-        return EncoderModel(self, classes, seed)
-
-
-class EncoderModel:
-    def __init__(self, encoder: Encoder, classes: int, seed: int) -> None:
+    def start(self, classes: int, seed: int) -> EncoderModel:
         # Imported late: torch takes seconds, and the linear learner does without it.
         from fairveil.models.training.classifier import Classifier
 
-        self._encoder = encoder
-        self._is_regression = not classes
-        self._centre, self._spread = 0.0, 1.0
-        self._classifier = Classifier(
-            encoder.path,
-            classes or 1,
-            max_length=encoder.max_length,
-            seed=seed,
-            device=encoder.device,
+        classifier = Classifier(
+            self.path, classes or 1, max_length=self.max_length, seed=seed, device=self.device
         )
-
-    def fit(self, texts: Texts, labels: NDArray[Any]) -> None:
-        # A new head predicts small numbers, and would spend its few steps on reaching a price.
-        if self._is_regression:
-            self._centre, self._spread = float(np.mean(labels)), float(np.std(labels)) or 1.0
-        self._classifier.fit(
-            texts,
-            (labels - self._centre) / self._spread,
-            batch_size=self._encoder.batch_size,
-            rate=self._encoder.learning_rate,
-            epochs=self._encoder.epochs,
-            weigh_classes=self._encoder.weigh_classes,
+        fit = partial(
+            classifier.fit,
+            batch_size=self.batch_size,
+            rate=self.learning_rate,
+            epochs=self.epochs,
+            weigh_classes=self.weigh_classes,
         )
-
-    def predict(self, texts: Texts) -> NDArray[Any]:
-        predicted = self._classifier.predict(texts)
-        if not self._is_regression:
-            return predicted
-        return predicted.astype(np.float64) * self._spread + self._centre
+        return EncoderModel(fit, classifier.predict)
 
 
 def locate_encoder(name: str) -> tuple[str, str]:

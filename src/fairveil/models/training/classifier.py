@@ -41,6 +41,7 @@ class Classifier:
     ) -> None:
         self._device = choose_device(device)
         self._seed = seed
+        self._centre, self._spread = 0.0, 1.0
         if outputs:
             torch.manual_seed(seed)
         self.model, self.tokenizer, report = load_pretrained(
@@ -81,6 +82,10 @@ class Classifier:
         rows = self.encode(texts)
         lengths = [len(row["input_ids"]) for row in rows]
         batches = length_grouped_batches(lengths, batch_size, epochs, Random(self._seed))
+        if self._outputs == 1:
+            # A new head predicts small numbers, and would spend its few steps on reaching a price.
+            self._centre, self._spread = float(np.mean(targets)), float(np.std(targets)) or 1.0
+            targets = (targets - self._centre) / self._spread
         truth = torch.as_tensor(targets).to(torch.float32 if self._outputs == 1 else torch.int64)
         weights = None
         if weigh_classes and self._outputs > 1:
@@ -99,7 +104,9 @@ class Classifier:
     def predict(self, texts: Texts) -> NDArray[Any]:
         """Return a class's number, or a value, for each row."""
         logits = self.logits(texts)
-        return logits[:, 0] if self._outputs == 1 else logits.argmax(axis=1)
+        if self._outputs == 1:
+            return logits[:, 0].astype(np.float64) * self._spread + self._centre
+        return np.asarray(logits.argmax(axis=1))
 
     def logits(self, texts: Texts, on_share: OnShare = ignore) -> NDArray[np.float32]:
         """Return an array of shape (texts, outputs). ``on_share`` takes the share done."""
