@@ -5,7 +5,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from fairveil.cli.main import app
+from fairveil.cli.main import build_app
 from fairveil.kinds import KINDS, placeholder
 from fairveil.run.config import Config, RunOptions
 
@@ -25,7 +25,7 @@ def flags():
         defaultdict(list),
         ["", "| Command | Flags, with their defaults |", "|---|---|"],
     )
-    for name, command in commands(get_command(app)):
+    for name, command in commands(get_command(build_app())):
         listed = []
         for flag in command.params:
             if flag.param_type_name == "option" and not flag.hidden:

@@ -4,7 +4,7 @@ import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from fairveil.cli.main import app
+from fairveil.cli.main import build_app
 
 
 def walk(command, *path):
@@ -13,12 +13,12 @@ def walk(command, *path):
         yield from walk(inner, *path, name)
 
 
-COMMANDS = dict(walk(get_command(app)))
+COMMANDS = dict(walk(get_command(build_app())))
 
 
 @pytest.mark.parametrize("path", COMMANDS, ids=" ".join)
 def test_every_help_has_an_example_that_parses(path):
-    shown = CliRunner().invoke(app, [*path, "-h"]).output
+    shown = CliRunner().invoke(build_app(), [*path, "-h"]).output
     [example] = [line for line in shown.splitlines() if "Example: " in line]
     program, *words = shlex.split(example.partition("Example: ")[2])
     assert (program, *words[: len(path)]) == ("fairveil", *path)
@@ -29,7 +29,7 @@ def test_every_help_has_an_example_that_parses(path):
 
 def test_no_summary_of_a_command_is_cut_short():
     for path in ([], ["detector"]):
-        listed = CliRunner().invoke(app, [*path, "--help"]).output.partition("Commands:")[2]
+        listed = CliRunner().invoke(build_app(), [*path, "--help"]).output.partition("Commands:")[2]
         assert listed
         assert "..." not in listed
 

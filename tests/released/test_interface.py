@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 import fairveil
-from fairveil.cli.main import app
+from fairveil.cli.main import build_app
 
 RELEASED = Path(__file__).with_name("interface.json")
 
@@ -28,7 +28,7 @@ def flags(command, path):
 
 
 def interface():
-    found = dict(flags(typer.main.get_command(app), "$ fairveil"))
+    found = dict(flags(typer.main.get_command(build_app()), "$ fairveil"))
     for name in fairveil.__all__:
         value = getattr(fairveil, name)
         if inspect.isfunction(value):

@@ -2,7 +2,7 @@ import json
 
 from typer.testing import CliRunner
 
-from fairveil.cli.main import app
+from fairveil.cli.main import build_app
 
 
 def test_the_verdict_goes_to_stdout_and_the_cautions_to_stderr(tmp_path, tickets, write):
@@ -12,16 +12,16 @@ def test_the_verdict_goes_to_stdout_and_the_cautions_to_stderr(tmp_path, tickets
     command = ["study", str(path), "-o", str(tmp_path / "out"), "--label", "bucket"]
     command += ["--detector", "fast", "--seeds", "2", "--strategy", "as1"]
     runner = CliRunner()
-    assert "4 runs, 4 still to do" in runner.invoke(app, [*command, "--dry-run"]).stdout
+    assert "4 runs, 4 still to do" in runner.invoke(build_app(), [*command, "--dry-run"]).stdout
 
-    done = runner.invoke(app, command)
+    done = runner.invoke(build_app(), command)
     assert done.stdout.startswith("With token, macro F1 ")
     assert "(majority baseline)" in done.stdout
     assert "the text is grievance" in done.stderr
     assert "Rows without a label, left out: 1." in done.stderr
 
-    assert "Runs done" not in runner.invoke(app, [*command, "--quiet"]).stderr
+    assert "Runs done" not in runner.invoke(build_app(), [*command, "--quiet"]).stderr
 
-    again = json.loads(runner.invoke(app, [*command, "--json"]).stdout)
+    again = json.loads(runner.invoke(build_app(), [*command, "--json"]).stdout)
     assert again == json.loads((tmp_path / "out/results.json").read_text())
     assert again["effort"]["reused"] == 4

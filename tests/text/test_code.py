@@ -3,7 +3,7 @@ import re
 import pytest
 
 from fairveil.detect.table_cells import find_tables
-from fairveil.text.code import code_syntax, machine_tokens
+from fairveil.text.code import find_code, machine_tokens
 from fairveil.text.encoded import decode
 
 
@@ -64,7 +64,7 @@ def test_an_identifier_is_no_machine_token(identifier):
     ],
 )
 def test_syntax_is_all_but_strings_comments_and_bare_values(code):
-    hidden = cut_out(code, code_syntax(code))
+    hidden = cut_out(code, find_code(code).syntax)
     assert "Maria" not in hidden
     assert sum(word.lower() in ("ada", "zoe") for word in hidden) == len(
         re.findall("(?i)ada|zoe", code)
@@ -92,7 +92,7 @@ def test_syntax_is_all_but_strings_comments_and_bare_values(code):
     ],
 )
 def test_prose_is_not_code(prose):
-    assert "maria" not in [word.lower() for word in cut_out(prose, code_syntax(prose))]
+    assert "maria" not in [word.lower() for word in cut_out(prose, find_code(prose).syntax)]
 
 
 @pytest.mark.parametrize("unit", ["1_", "a(", "if a(b ", "x=' ", "/*", "1.", "a | ", "  ", "a-"])
@@ -101,7 +101,7 @@ def test_a_long_repetitive_text_is_segmented(unit):
     text = "x = f(y); 1 | 2 " + unit * 200_000
     assert machine_tokens(text) == []
     assert len(find_tables(text)) == 1
-    assert len(code_syntax(text)) <= 3
+    assert len(find_code(text).syntax) <= 3
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def _options(
     """
 
 
-def _build_app(names: Iterable[str]) -> typer.Typer:
+def build_app(names: Iterable[str] = _COMMANDS) -> typer.Typer:
     app = typer.Typer(
         cls=_Commands,
         callback=_options,
@@ -96,13 +96,6 @@ def _build_app(names: Iterable[str]) -> typer.Typer:
     return app
 
 
-def __getattr__(name: str) -> typer.Typer:
-    """Give ``app``, with every command, only to those who ask for it."""
-    if name != "app":
-        raise AttributeError(name)
-    return _build_app(_COMMANDS)
-
-
 def main() -> None:
     # Imports and chunks make many objects and few cycles: the default spends 7% looking for them.
     gc.set_threshold(100_000)
@@ -114,7 +107,7 @@ def main() -> None:
     try:
         # Importing and building the other commands would take longer than a small job.
         named = [name for name in sys.argv[1:2] if name in _COMMANDS]
-        _build_app(named or _COMMANDS)(prog_name="fairveil")
+        build_app(named or _COMMANDS)(prog_name="fairveil")
     except Exception as error:
         if isinstance(error, FairveilError) or is_out_of_memory(error):
             message = error if isinstance(error, FairveilError) else OUT_OF_MEMORY

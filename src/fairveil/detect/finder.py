@@ -127,7 +127,7 @@ class Finder:
         if label.is_whole and label.kind != OTHER:
             start, end = len(text) - len(text.lstrip()), len(text.rstrip())
             return [Span(start, end, label.kind)] if start < end else []
-        spans = self._rules.find(text, label, with_reserved=True) if self._rules.kinds else []
+        spans = self._rules.find(text, label) if self._rules.kinds else []
         return [*spans, *find_forms(text, self.kinds)]
 
 

@@ -51,7 +51,7 @@ def _repeats(values: Values) -> Find | None:
 
 
 def _find_known(passage: Passage, keys: Collection[str]) -> Iterator[Span]:
-    for date in date_pattern().finditer(passage.whole) if passage.has_digit else ():
+    for date in date_pattern().finditer(passage.whole) if passage.longest_number else ():
         if date_key(date[0]) in keys:
             yield Span(*date.span(), BIRTH_DATE, 0.8)
 

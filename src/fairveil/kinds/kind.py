@@ -1,6 +1,7 @@
 """What a kind of identifier is made of."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_uppercase, digits
@@ -63,6 +64,19 @@ class Search(NamedTuple):
     """or else one of these strings."""
     unbroken: int = 0
     """It must have so many characters in a row without a blank."""
+
+
+def matching(kind: str, *forms: re.Pattern[str], accepts: Callable[[str], bool] = bool) -> Find:
+    """Return a search whose spans are the groups of ``forms``, if it ``accepts`` their text."""
+
+    def find(passage: Passage) -> Iterator[Span]:
+        for form in forms:
+            for match in form.finditer(passage.whole):
+                for group, written in enumerate(match.groups(), 1):
+                    if written and accepts(written):
+                        yield Span(*match.span(group), kind, 0.9)
+
+    return find
 
 
 class NewNames(Protocol):

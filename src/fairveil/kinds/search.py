@@ -1,13 +1,13 @@
 """Run the kinds' searches over a text, in the order of their priorities."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from fairveil.kinds import KINDS
 from fairveil.kinds.common import codes
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits
-from fairveil.kinds.common.vocabulary import PhraseIndex, listed
+from fairveil.kinds.common.vocabulary import phrases
 from fairveil.kinds.kind import Search
 from fairveil.text.document import NO_LABEL, Label
 from fairveil.text.spans import ACCOUNT, Span
@@ -29,24 +29,24 @@ class KindRecognizer:
             if kind.name in self.kinds or (kind.is_reserved and 0 < lowest < kind.priority)
             for search in kind.searches
         ]
-        self._keys = tuple(sorted({key for search in searches for key in search.words}))
+        # One look at a text's words serves all the searches.
+        self._keys = sorted({key for search in searches for key in search.words if "." in key})
         self._literals = {literal for search in searches for literal in search.literals}
         self._searches = tuple(searches)
         self._signalled = lru_cache(maxsize=1024)(self._searches_for)
         self._denied = {compact(p): self._kind_of(p) for p in deny if _is_mostly_digits(p)}
 
-    def find(self, text: str, label: Label, *, with_reserved: bool = False) -> list[Span]:
+    def find(self, text: str, label: Label) -> list[Span]:
         """Return spans that are apart. Their repeats are left to the `Resolver`.
 
-        ``with_reserved`` adds those of the kinds that are off, of which no other may take a part.
+        Among them are those of reserved kinds that are off, of which no other may take a part.
         """
         passage = self.passage(text, label)
         denied = passage.claim(codes.known(passage, self._denied) if self._denied else ())
-        found = self._find_in(passage)
-        return denied + [span for span in found if with_reserved or span.kind in self.kinds]
+        return denied + self._find_in(passage)
 
     def passage(self, text: str, label: Label) -> Passage:
-        return Passage(text, label, self._regions, _index(self._keys))
+        return Passage(text, label, self._regions, phrases(*self._keys))
 
     def _find_in(self, passage: Passage) -> list[Span]:
         text, size = passage.whole, passage.longest_number
@@ -68,12 +68,6 @@ class KindRecognizer:
     def _kind_of(self, number: str) -> str:
         found = self._find_in(self.passage(number, NO_LABEL))
         return found[0].kind if found and found[0].kind in self.kinds else ACCOUNT
-
-
-@cache
-def _index(keys: tuple[str, ...]) -> PhraseIndex:
-    """One look at a text's words then serves all the searches."""
-    return PhraseIndex(listed(*[key for key in keys if "." in key]))
 
 
 def _is_mostly_digits(phrase: str) -> bool:

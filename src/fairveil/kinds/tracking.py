@@ -9,14 +9,14 @@ from fairveil.kinds.common import codes
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, overwrite, plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Kind, Request, Search
+from fairveil.kinds.kind import Kind, Request, Search, matching
 from fairveil.text.spans import COORDINATES, DEVICE_ID, OTHER_ID, VEHICLE_ID, Span
 
 _LATITUDE, _LONGITUDE = r"[1-8]?[0-9]", r"(?:1[0-7][0-9]|[1-9]?[0-9])"
 _SIXTIETHS = r"[0-5]?[0-9](?:\.[0-9]+)?"
 _QUOTE = r"[\"'\\]{0,2}"
 # Each form's groups are the spans. Four decimals of a degree are about ten metres.
-_POSITIONS = (
+_DECIMALS = (
     pattern(rf"<<tracking.axes>>{_QUOTE} ?[:= ] ?{_QUOTE}([-+]?{_LONGITUDE}\.[0-9]{{3,}})"),
     # A pair of decimals, unless it is part of a longer series or both are small.
     pattern(
@@ -25,19 +25,21 @@ _POSITIONS = (
         rf"([-+]?{_LATITUDE}\.[0-9]{{4,}}+)(?:°? ?[NS],?|°?,) ?([-+]?{_LONGITUDE}\.[0-9]{{4,}}+)"
         r"(?![eE][-+]?[0-9]|[,; ] ?[-+]?[0-9]+\.[0-9]| ?%)"
     ),
-    pattern(rf"\b({_LONGITUDE} ?° ?{_SIXTIETHS} ?['′](?: ?{_SIXTIETHS})?)[\"″']{{0,2}} ?[NSEWO]\b"),
+)
+_DEGREES = pattern(
+    rf"\b({_LONGITUDE} ?° ?{_SIXTIETHS} ?['′](?: ?{_SIXTIETHS})?)[\"″']{{0,2}} ?[NSEWO]\b"
 )
 _LABELLED = (
     rf"(?: ?<<links.number links.is>>\.?){{0,2}}{_QUOTE} ?[:=# ]{{1,3}}{_QUOTE}"
     r"((?=(?:[A-Za-z:-]{0,12}[0-9]){2})[0-9A-Za-z][0-9A-Za-z:-]{4,63}(?<![:-])"
     r"|[A-Z0-9]{2}[0-9]{2} [A-Z]{3}|[A-Z]{1,3}(?:-[A-Z]{1,2})? [0-9]{3,4})\b(?![.,/][0-9])"
 )
-_DEVICES = (
-    pattern(r"(?i)(?<![\w:-])([0-9a-f]{2}([:-])(?:[0-9a-f]{2}\2){4}[0-9a-f]{2})(?![\w-]|:\w)"),
-    pattern(r"(?<![\w.])(?=[0-9.]*[a-f])([0-9a-f]{4}\.[0-9a-f]{4}\.[0-9a-f]{4})(?!\.?\w)"),
-    pattern(r"(?<![\w-])([0-9]{2}[ -][0-9]{6}[ -][0-9]{6}[ -][0-9])(?![\w-])"),
-    pattern("<<tracking.devices>>" + _LABELLED),
+_MAC = pattern(
+    r"(?i)(?<![\w:-])((?:(?:[0-9a-f]{2}:){5}|(?:[0-9a-f]{2}-){5})[0-9a-f]{2})(?![\w-]|:\w)"
 )
+_DOTTED_MAC = pattern(r"(?<![\w.])(?=[0-9.]*[a-f])((?:[0-9a-f]{4}\.){2}[0-9a-f]{4})(?!\.?\w)")
+_IMEI = pattern(r"(?<![\w-])([0-9]{2}[ -][0-9]{6}[ -][0-9]{6}[ -][0-9])(?![\w-])")
+_LABELLED_DEVICE = pattern("<<tracking.devices>>" + _LABELLED)
 _LABELLED_VEHICLE = pattern("<<tracking.vehicles>>" + _LABELLED)
 # ISO 3779. European makers fill unused places with Z, and mostly have no check digit.
 _VIN = pattern(r"(?<![\w-])(?=[0-9]{0,7}[A-Z])([A-HJ-NPR-Z0-9]{13}[0-9]{4})(?![\w-])")
@@ -53,17 +55,8 @@ _OTHER_ID = pattern(
 )
 
 
-def _find(passage: Passage, kind: str, forms: tuple[re.Pattern[str], ...]) -> Iterator[Span]:
-    for form in forms:
-        for match in form.finditer(passage.whole):
-            groups = range(1, form.groups + 1)
-            yield from (Span(*match.span(at), kind, 0.9) for at in groups if len(match[at]) > 1)
-
-
-def _find_vins(passage: Passage) -> Iterator[Span]:
-    for vin in _VIN.finditer(passage.whole):
-        if vin[0][8] == _vin_check(vin[0]) or vin[0][3:6] == "ZZZ":
-            yield Span(*vin.span(), VEHICLE_ID, 0.9)
+def _is_vin(vin: str) -> bool:
+    return vin[8] == _vin_check(vin) or vin[3:6] == "ZZZ"
 
 
 def _find_other_ids(passage: Passage) -> Iterator[Span]:
@@ -108,8 +101,8 @@ COORDINATES_KIND = Kind(
     summary="Exact latitudes and longitudes",
     priority=64,
     searches=(
-        Search(partial(_find, kind=COORDINATES, forms=_POSITIONS[2:]), 2, literals=("°",)),
-        Search(partial(_find, kind=COORDINATES, forms=_POSITIONS[:2]), 5, literals=(".",)),
+        Search(matching(COORDINATES, _DEGREES), 2, literals=("°",)),
+        Search(matching(COORDINATES, *_DECIMALS), 5, literals=(".",)),
     ),
     normalize=lambda written, regions: plain(written).lstrip("+"),
     stand_in=_new_position,
@@ -119,9 +112,9 @@ DEVICE_KIND = Kind(
     summary="MAC addresses, IMEIs, serial numbers and advertising ids",
     priority=67,
     searches=(
-        Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[:2]), 1, unbroken=14),
-        Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[2:3]), 18, literals=(":", "-", ".")),
-        Search(partial(_find, kind=DEVICE_ID, forms=_DEVICES[3:]), 1, ("tracking.devices",)),
+        Search(matching(DEVICE_ID, _MAC, _DOTTED_MAC), 1, unbroken=14),
+        Search(matching(DEVICE_ID, _IMEI), 18, literals=(":", "-", ".")),
+        Search(matching(DEVICE_ID, _LABELLED_DEVICE), 1, ("tracking.devices",)),
     ),
     repeats=partial(codes.repeats, kind=DEVICE_ID),
     stand_in=_new_device,
@@ -131,10 +124,8 @@ VEHICLE_KIND = Kind(
     summary="VINs and number plates",
     priority=66,
     searches=(
-        Search(_find_vins, digits=4, unbroken=17),
-        Search(
-            partial(_find, kind=VEHICLE_ID, forms=(_LABELLED_VEHICLE,)), 1, ("tracking.vehicles",)
-        ),
+        Search(matching(VEHICLE_ID, _VIN, accepts=_is_vin), digits=4, unbroken=17),
+        Search(matching(VEHICLE_ID, _LABELLED_VEHICLE), 1, ("tracking.vehicles",)),
     ),
     stand_in=_new_vehicle,
 )

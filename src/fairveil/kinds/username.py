@@ -7,7 +7,7 @@ from functools import partial
 from fairveil.kinds.common.passage import DIGIT, Passage
 from fairveil.kinds.common.spelling import plain
 from fairveil.kinds.common.vocabulary import LETTERS, pattern, spellings
-from fairveil.kinds.kind import Find, Kind, Search, Values
+from fairveil.kinds.kind import Find, Kind, Search, Values, matching
 from fairveil.kinds.online import ROLES, new_handle, normalize_login
 from fairveil.text.spans import EMAIL, PERSON, USERNAME, Span
 
@@ -51,13 +51,6 @@ _CELL = pattern(rf"\s*@?({_NICK})\s*")
 _NO_NAME = pattern(r"[_^|`\[\]{}]|[a-z]{3}[A-Z]|\A[a-z]+-")
 _RUN = pattern(rf"(?:{_LETTER}|[\[\]^|`{{}}]|[.-](?={_LETTER}))++")
 _PART = pattern(rf"{_LETTER}+")
-
-
-def _find_form(passage: Passage, form: re.Pattern[str]) -> Iterator[Span]:
-    for match in form.finditer(passage.whole):
-        for group in range(1, form.groups + 1):
-            if match[group] and is_someone(match[group]):
-                yield Span(*match.span(group), USERNAME, 0.9)
 
 
 def _find_speakers(passage: Passage) -> Iterator[Span]:
@@ -128,7 +121,7 @@ KIND = Kind(
     priority=75,
     searches=(
         *[
-            Search(partial(_find_form, form=pattern(form)), literals=(sign,))
+            Search(matching(USERNAME, pattern(form), accepts=is_someone), literals=(sign,))
             for sign, form in _FORMS
         ],
         Search(_find_speakers, literals=("> ",)),

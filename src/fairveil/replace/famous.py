@@ -31,9 +31,8 @@ def spare_famous(record: Sequence[Marked]) -> list[Marked]:
     years = [_birth_years().get(name_key(name), "") for name in written]
     if not any(years):
         return list(record)
-    people = [segment.only((PERSON,)) for segment in record]
-    mentions = read_mentions(people, [language(DEFAULT)])
-    persons = [reference.person for reference in link(people, mentions)]
+    mentions = read_mentions(record, [language(DEFAULT)])
+    persons = [reference.person for reference in link(record, mentions)]
     listed = {p for p, m in zip(persons, mentions, strict=True) if record[m.segment].role}
 
     famous: dict[Person, str] = {}

@@ -10,6 +10,7 @@ from fairveil.languages import Gender, Language, Role, language_of
 from fairveil.replace.names import Name, Part, parse_name
 from fairveil.replace.record import Marked
 from fairveil.text.casing import casing_of
+from fairveil.text.spans import PERSON
 from fairveil.text.words import fold
 
 TITLE_REACH = 32
@@ -41,11 +42,11 @@ class Mention:
 
 
 def read_mentions(record: Sequence[Marked], languages: Sequence[Language]) -> list[Mention]:
-    """Return one mention per span, in reading order. Its script picks one of ``languages``."""
+    """Return a mention per person's span, in order. Its script picks one of ``languages``."""
     mentions, readings = [], []
     for index, segment in enumerate(record):
         text, floor = segment.text, 0
-        for span in segment.spans:
+        for span in (span for span in segment.spans if span.kind == PERSON):
             start, own = span.start, language_of(text[span.start : span.end], languages)
             if (title := own.title_like_initial) and text.startswith(title, start):
                 gap = _WORD_AFTER_GAP.match(text, start + len(title), span.end)

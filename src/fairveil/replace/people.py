@@ -79,8 +79,9 @@ def _group_mentions(record: Sequence[Marked], mentions: Sequence[Mention]) -> li
         return [[index] for index in range(len(mentions))]
     leaders = {segment: cells[0] for cells in _group_cells(record) for segment in cells}
     groups: dict[tuple[str, int], list[int]] = {}
+    counts = Counter(mention.segment for mention in mentions)
     for index, mention in enumerate(mentions):
-        is_shared = mention.segment in leaders and len(record[mention.segment].spans) == 1
+        is_shared = mention.segment in leaders and counts[mention.segment] == 1
         label = ("cells", leaders[mention.segment]) if is_shared else ("mention", index)
         groups.setdefault(label, []).append(index)
     return list(groups.values())

@@ -54,9 +54,8 @@ def _linked(context: RewriteContext, kind: str) -> None:
     bearers: list[Person | str]
     endings = [""] * len(spans)
     if kind == PERSON and not context.options.as_published:
-        people = [segment.only([PERSON]) for segment in context.record]
-        mentions = read_mentions(people, context.languages)
-        bearers = [reference.person for reference in link(people, mentions)]
+        mentions = read_mentions(context.record, context.languages)
+        bearers = [reference.person for reference in link(context.record, mentions)]
         endings = [text[-1] * m.has_s for text, m in zip(written, mentions, strict=True)]
         labels = [
             " ".join([*[part.key for part in m.name.parts], m.name.suffix, m.salutation.gender])

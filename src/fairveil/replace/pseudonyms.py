@@ -36,7 +36,7 @@ def published_names(context: RewriteContext, edits: list[list[Edit]]) -> Sampler
 
 def shaped_names(context: RewriteContext, edits: list[list[Edit]]) -> Sampler:
     """Replace each part of each name by one of its kind, case and casing."""
-    record = [segment.only([PERSON]) for segment in context.record]
+    record = context.record
     mentions = read_mentions(record, context.languages)
     references = link(record, mentions)
     if context.options.gender == "keep" and not context.is_shared:

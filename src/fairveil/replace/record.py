@@ -21,10 +21,6 @@ class Marked:
     spans: Sequence[Span]
     role: NameRole | None = None
 
-    def only(self, kinds: Container[str]) -> "Marked":
-        spans = [span for span in self.spans if span.kind in kinds]
-        return self if len(spans) == len(self.spans) else Marked(self.text, spans, self.role)
-
 
 @dataclass(slots=True)
 class Rewritten:

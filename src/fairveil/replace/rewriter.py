@@ -12,7 +12,8 @@ from fairveil.languages import AUTO, CODES, DEFAULT, LATIN, Language, language, 
 from fairveil.replace.placeholders import PLACEHOLDERS
 from fairveil.replace.record import History, Marked, RewriteContext, RewriteOptions, Rewritten
 from fairveil.replace.stand_ins import add_stand_ins
-from fairveil.replace.strategies import Strategies, Strategy
+from fairveil.replace.strategies import Strategy, parse_strategies
+from fairveil.text.spans import PERSON_KEY
 
 _CHARACTERS_COUNTED = 4000
 # These hash a value, or show its length or its ending.
@@ -24,8 +25,8 @@ class Rewriter(RewriteOptions):
     """Turns the identifiers marked in a record into edits. A bad strategy is refused."""
 
     def __post_init__(self) -> None:
-        self.strategies = Strategies.parse(self.strategy, self.kinds or [*KINDS, *self.patterns])
-        if not self.derived_stand_ins and _DERIVED & {*map(self.strategies.of, self.kinds)}:
+        self.strategies = parse_strategies(self.strategy, self.kinds or [*KINDS, *self.patterns])
+        if not self.derived_stand_ins and _DERIVED & {*map(self.strategy_of, self.kinds)}:
             raise FairveilError(
                 "The policy allows no stand-in that is derived from the value: "
                 "use the strategy linked, numbered, token, generalize or remove."
@@ -35,8 +36,15 @@ class Rewriter(RewriteOptions):
     @property
     def settings(self) -> dict[str, Any]:
         """The one spelling of each choice, for the manifest."""
-        strategy = self.strategies.settings()
+        default = self.strategies[""].value
+        named = [f"{kind}={each}" for kind, each in sorted(self.strategies.items()) if kind]
+        strategy = [default, *named] if named else default
         return {"strategy": strategy, "scope": self.scope, "gender": self.gender}
+
+    def strategy_of(self, kind: str) -> Strategy:
+        # Under any other strategy, tables would no longer join.
+        default = Strategy.PSEUDONYM if kind == PERSON_KEY else self.strategies[""]
+        return self.strategies.get(kind, default)
 
     def rewrite(
         self,
@@ -55,7 +63,7 @@ class Rewriter(RewriteOptions):
         result = Rewritten([[] for _ in record])
         by_strategy: dict[Strategy, list[str]] = {}
         for kind in sorted({span.kind for segment in record for span in segment.spans}):
-            by_strategy.setdefault(self.strategies.of(kind), []).append(kind)
+            by_strategy.setdefault(self.strategy_of(kind), []).append(kind)
         for strategy, kinds in by_strategy.items():
             is_fresh = strategy is Strategy.RANDOM
             is_shared = (self.scope == "dataset" or is_part) and not is_fresh

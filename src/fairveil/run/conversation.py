@@ -135,13 +135,13 @@ class Conversation:
 
     @property
     def can_restore(self) -> bool:
-        return any(map(self._is_reversible, ["", *self._rewriter.strategies.by_kind]))
+        return any(map(self._is_reversible, self._rewriter.strategies))
 
     def stream(self) -> ReplyStream:
         """Start restoring one reply whose chunks you push, as from an asynchronous client."""
         if not self.can_restore:
             raise FairveilError(
-                f"The strategy {self._rewriter.strategies.default} gives nobody a lasting "
+                f"The strategy {self._rewriter.strategy_of('')} gives nobody a lasting "
                 "stand-in, so a reply cannot be restored: use pseudonym or linked."
             )
         on_close = self._hear if self.hears_replies else ignore
@@ -211,7 +211,7 @@ class Conversation:
             )
 
     def _is_reversible(self, kind: str) -> bool:
-        return self._rewriter.strategies.of(kind) in _REVERSIBLE
+        return self._rewriter.strategy_of(kind) in _REVERSIBLE
 
     def _restored(self, segment: Segment) -> str:
         with self._lock:
@@ -262,8 +262,7 @@ class Conversation:
         """Return the edits of each segment, and those of them that cannot be undone."""
         if not (first := next((marked for marked in message if marked.spans), None)):
             return [[] for _ in message], [[] for _ in message]
-        people = [marked.only((PERSON,)) for marked in message]
-        mentions = read_mentions(people, self._rewriter.languages(people))
+        mentions = read_mentions(message, self._rewriter.languages(message))
         words = [part.key for mention in mentions for part in mention.name.parts]
         record = [*self._earlier_names(words, _MOST_NAMESAKES), *message]
         record = spare_famous(record) if self._keep_famous else record
@@ -318,7 +317,7 @@ class Conversation:
                 self._known_values.add(old, PERSON)
         for span, edit in zip(message.spans, edits, strict=True):
             kind, old, new = span.kind, message.text[edit.start : edit.end], edit.replacement
-            strategy = self._rewriter.strategies.of(kind)
+            strategy = self._rewriter.strategy_of(kind)
             if kind != PERSON:
                 self._known_values.add(old, kind)
             if strategy is Strategy.LINKED:

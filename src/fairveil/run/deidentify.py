@@ -69,10 +69,10 @@ class Deidentifier:
             key=key,
             rewriter=rewriter,
             is_profiled=True,
-            generalised=frozenset(k for k in kinds if rewriter.strategies.of(k) == "generalize"),
+            generalised=frozenset(k for k in kinds if rewriter.strategy_of(k) == "generalize"),
             # Stand-ins under dataset scope were stored as those of accounts.
             numbers_are_keys=config.scope != "dataset"
-            and rewriter.strategies.of(ACCOUNT) == "pseudonym",
+            and rewriter.strategy_of(ACCOUNT) == "pseudonym",
         )
 
     def __call__(self, data: Data, *, batched: bool = False) -> Data:
@@ -148,7 +148,7 @@ class Deidentifier:
     def _summary(self, run: Run) -> Summary:
         notices, locale = [], self._config.locale
         others = [code for code in run.tally.languages() if code in VOUCHED and code != locale]
-        makes_names = self._rewriter.strategies.of(PERSON) in ("pseudonym", "random")
+        makes_names = self._rewriter.strategy_of(PERSON) in ("pseudonym", "random")
         if others and locale != AUTO and makes_names and run.tally.kinds[PERSON]:
             notices.append(
                 f"The stand-ins are for the locale {locale}, but some text is in "

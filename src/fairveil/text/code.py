@@ -71,8 +71,3 @@ def find_code(text: str) -> Code:
     from fairveil.text.code_lines import read_code
 
     return Code(*read_code(text))
-
-
-def code_syntax(text: str) -> list[Stretch]:
-    """Return the keywords and identifiers of code, without its strings, comments and numbers."""
-    return find_code(text).syntax

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from fairveil.kinds.common.spelling import plain, plain_letter
 from fairveil.kinds.common.vocabulary import (
@@ -15,7 +14,7 @@ from fairveil.kinds.common.vocabulary import (
     pattern,
     phrases,
 )
-from fairveil.text.code import Stretch, code_syntax, machine_tokens
+from fairveil.text.code import Stretch, find_code, machine_tokens
 from fairveil.text.document import OTHER, Label
 from fairveil.text.spans import Edit, Span, apply_edits
 
@@ -37,14 +36,6 @@ _GROUP_OF_NUMBER = pattern(
 _AFTER_KEY = pattern(r"(?:\w ?= ?|\w[\"'] ?: ?|[A-Za-z_#]|\w[/_-]|[0-9][.,:])\Z")
 
 
-class PhraseMatch(NamedTuple):
-    """A word or phrase of the list ``key``."""
-
-    start: int
-    end: int
-    key: str
-
-
 class Passage:
     """``whole`` is the plain spelling of ``source``, and `text` the same without machine tokens.
 
@@ -57,14 +48,13 @@ class Passage:
         self.source, self.label, self.regions = source, label, regions
         self.whole = whole = plain(source)
         self.longest_number = max(map(len, _NUMBER.findall(whole)), default=0)
-        self.has_digit = self.longest_number > 0
         # The words, in lower case, tell at little cost which searches have nothing to find.
         if whole.isascii() and not _GLUED_WORD.search(whole):
             self.words = set(whole.encode().translate(_LOWER_LETTERS).decode().split())
         else:
             self.words = set(" ".join(WORDS.findall(whole)).lower().split())
-        self.signs = {sign for phrase in index.among(self.words) for sign in index.meanings[phrase]}
-        """The meanings in ``index`` of the text's phrases, and the kinds that its label gives."""
+        self.signs = {key for phrase in index.among(self.words) for key in index.keys_of[phrase]}
+        """The lists in ``index`` that the text has a phrase of, and its label's kinds."""
         self.signs.update(label.kinds)
 
     @cached_property
@@ -86,21 +76,21 @@ class Passage:
     @cached_property
     def numbers(self) -> list[re.Match[str]]:
         """The runs of digits and separators."""
-        runs = _NUMBER.finditer(self.text) if self.has_digit else ()
+        runs = _NUMBER.finditer(self.text) if self.longest_number else ()
         return [run for run in runs if len(run[0]) >= _FEWEST_IN_NUMBER]
 
-    def mentions(self, *keys: str) -> list[PhraseMatch]:
-        """Return where the lists' phrases stand, in order. Of two that overlap, the longer."""
+    def mentions(self, *keys: str) -> list[tuple[int, int, str]]:
+        """Return each phrase's start, end and list, in order. Of two that overlap, the longer."""
         listed, found = phrases(*keys), []
         for phrase in listed.among(self.words):
             for match in _spelled(phrase).finditer(self.lower):
                 start, end = match.span()
                 if _WORD_EDGE.match(self.whole, start) and _WORD_EDGE.match(self.whole, end):
-                    found.append((start, -end, listed.meanings[phrase][-1]))
-        kept: list[PhraseMatch] = []
+                    found.append((start, -end, listed.keys_of[phrase][-1]))
+        kept: list[tuple[int, int, str]] = []
         for start, negative_end, key in sorted(found):
-            if not kept or -negative_end > kept[-1].end:
-                kept.append(PhraseMatch(start, -negative_end, key))
+            if not kept or -negative_end > kept[-1][1]:
+                kept.append((start, -negative_end, key))
         return kept
 
     def matches(self, form: re.Pattern[str], fewest: int, reach: int) -> Iterator[re.Match[str]]:
@@ -133,7 +123,7 @@ class Passage:
 
     @cached_property
     def _syntax(self) -> list[Stretch]:
-        return code_syntax(plain(self.source))
+        return find_code(plain(self.source)).syntax
 
     def claim(self, spans: Iterable[Span]) -> list[Span]:
         """Blank out each span that overlaps no earlier one. Return them as spans of the source."""

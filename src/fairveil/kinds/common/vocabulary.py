@@ -79,14 +79,15 @@ def any_of(*keys: str) -> str:
 
 
 class PhraseIndex:
-    """Tells at little cost which of many phrases a text may hold. Each has meanings."""
+    """Tells at little cost which phrases of the lists ``keys`` a text may hold."""
 
-    def __init__(self, meanings: Iterable[tuple[str, str]]) -> None:
-        self.meanings: dict[Phrase, list[str]] = defaultdict(list)
-        for text, meaning in meanings:
-            self.meanings[tuple(WORDS.findall(text))].append(meaning)
+    def __init__(self, keys: Iterable[str]) -> None:
+        self.keys_of: dict[Phrase, list[str]] = defaultdict(list)
+        for key in keys:
+            for text in spellings(key):
+                self.keys_of[tuple(WORDS.findall(text))].append(key)
         self._by_longest_word: dict[str, list[Phrase]] = defaultdict(list)
-        for phrase in self.meanings:
+        for phrase in self.keys_of:
             self._by_longest_word[max(phrase, key=len)].append(phrase)
         self._longest_words = frozenset(self._by_longest_word)
 
@@ -100,11 +101,6 @@ class PhraseIndex:
         ]
 
 
-def listed(*keys: str) -> list[tuple[str, str]]:
-    """Pair each word and phrase of the lists with its list."""
-    return [(text, key) for key in keys for text in spellings(key)]
-
-
 @cache
 def phrases(*keys: str) -> PhraseIndex:
-    return PhraseIndex(listed(*keys))
+    return PhraseIndex(keys)
