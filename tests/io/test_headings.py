@@ -146,3 +146,9 @@ def test_files_get_readable_names_and_stay_apart(tmp_path, strategy):
     assert_replaced(new, names)
     assert "page.txt" in new
     assert sum("_cv" in name for name in new) == 2
+
+
+def test_a_key_that_is_a_given_name_goes_in_lower_case_too():
+    old = {"scores": {"maria": 3, "jennifer": 5}, "adam": {"lr": 1}, "gemma": 2, "48x48": 9}
+    new = fairveil.deidentify(old, detector="fast", strategy="token")
+    assert new == old | {"scores": {"ENTNAME": 3, "ENTNAME_2": 5}}

@@ -6,12 +6,14 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from fairveil.detect.cells import USUAL_WORDS
+from fairveil.detect.entity_types import IDENTIFIER_TYPES
 from fairveil.detect.finder import Finder
 from fairveil.detect.people import People
-from fairveil.detect.tagged_text import Word
+from fairveil.detect.tagged_text import Word, listed
 from fairveil.io.columns.label_words import meanings_of
 from fairveil.io.columns.names import OneToOne, PersonKey
 from fairveil.io.registry import FORMATS
+from fairveil.kinds.common.spelling import count_digits
 from fairveil.kinds.dates import month_numbers
 from fairveil.replace.record import Marked
 from fairveil.replace.rewriter import Rewriter
@@ -26,7 +28,9 @@ _EXTENSIONS = (*FORMATS, *_OTHER_EXTENSIONS, "log", "md", "toml")
 _EXTENSION = re.compile(rf"(?:\.(?:{'|'.join(_EXTENSIONS)}))?(?:\.gz)?$", re.IGNORECASE)
 _UNFIT_IN_PATH = re.compile(r'[\0-\x1f/\\:*?"<>|]|\A\.')
 _NAMES_AT_ONCE = 5000
-_SURE = 0.95
+_LIKELY, _SURE = 0.8, 0.95
+_FEWEST_DIGITS = 7
+_TECHNICAL = listed("technical_names")
 
 
 def renamed(
@@ -98,6 +102,10 @@ def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) 
     neighbours = pairwise(re.findall(r"[^\W\d_]+", fold(text)) if spans else ())
     paired = {word for two in neighbours if two in pairs or two[::-1] in pairs for word in two}
     for span in spans:
+        # The numbers of "48x48" and "customfield_10010" are too short to go on a guess.
+        is_guess = span.kind in IDENTIFIER_TYPES and span.score < _LIKELY and not is_file
+        if is_guess and count_digits(text[span.start : span.end]) < _FEWEST_DIGITS:
+            continue
         if span.kind != PERSON or span.score == 1:
             kept.append(span)
             continue
@@ -116,7 +124,7 @@ def _likely(text: str, spans: Sequence[Span], finder: Finder, *, is_file: bool) 
             # "page.html" and "bill.pdf" are nobody's.
             is_name &= len(names) > 1 or not finder.lexicon[words[names[0]]].is_ordinary
         else:
-            is_name = _is_name_in_key(text[start:end], facts, span.score)
+            is_name = _is_name_in_key(text[start:end], facts, span.score, text.strip())
         if is_name and fold(text[start:end]) not in month_numbers():
             kept.append(replace(span, start=start, end=end))
     return kept
@@ -133,12 +141,13 @@ def _is_other_word(word: str, finder: Finder) -> bool:
     return word in USUAL_WORDS or is_label or (facts.is_ordinary and not facts.is_usual_name)
 
 
-def _is_name_in_key(written: str, facts: Sequence[Word], score: float) -> bool:
+def _is_name_in_key(written: str, facts: Sequence[Word], score: float, key: str) -> bool:
     """A renamed key breaks the programs that read it, so it needs more evidence than a file."""
     if len(facts) < 2:
-        # "adam" is an optimiser, "Pearson" a measure, and "Georgia" a state.
+        # "Pearson" is a measure, "Georgia" a state, and "kendall_tau" nobody's.
         is_given_name = any(each.is_only_a_name and each.given > each.surname for each in facts)
-        return is_given_name and written.istitle() and score > _SURE
+        is_alone = written == key and key not in _TECHNICAL and key.islower()
+        return is_given_name and (written.istitle() or is_alone) and score > _SURE
     return any(each.is_only_a_name for each in facts) or (" " in written and written.istitle())
 
 
