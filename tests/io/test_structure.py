@@ -309,3 +309,31 @@ def test_a_dump_keeps_its_settings_and_loses_its_password_hashes(tmp_path):
     text = (tmp_path / "out.sql").read_text()
     assert text.startswith(settings)
     assert [each for each in [*hashes, "Okafor"] if each in text] == []
+
+
+USERS = """ALTER TABLE public.t OWNER TO mokafor;
+ALTER TABLE public.u OWNER TO postgres;
+CREATE ROLE "priya.raman" WITH LOGIN;
+GRANT SELECT (user, role) ON TABLE t TO tvoss, "priya.raman" WITH GRANT OPTION;
+REVOKE ALL ON SCHEMA public FROM PUBLIC;
+GRANT ALL ON db.* TO 'jsmith'@'localhost', 'tvoss'@'%';
+/*!50013 DEFINER=`jsmith`@`localhost` SQL SECURITY DEFINER */;
+CREATE VIEW v AS SELECT role, user FROM grants;
+ALTER TABLE t RENAME TO orders;
+"""
+
+
+def test_the_users_of_a_database_go(tmp_path):
+    expected = re.sub(r"mokafor|priya\.raman|tvoss|jsmith", "ENTUSERNAME", USERS)
+    assert through_file(tmp_path, "a.sql", USERS) == expected
+
+
+def test_a_sequence_stays_above_the_new_keys(tmp_path):
+    rows = "".join(f"{number}\n" for number in range(1, 13))
+    counters = [
+        f"SELECT setval('public.{table}_id_seq', 12, true);" for table in ("users", "bills")
+    ]
+    dump = f"COPY public.users (id) FROM stdin;\n{rows}\\.\n" + "\n".join(counters)
+    _, *keys, _, users, bills = through_file(tmp_path, "a.sql", dump, "pseudonym").splitlines()
+    assert 12 < max(map(int, keys)) <= int(users.split(",")[1])
+    assert bills == counters[1]

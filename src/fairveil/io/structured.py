@@ -21,7 +21,7 @@ from fairveil.text.encoded.markup import is_html_tag, is_page
 from fairveil.text.spans import Edit, apply_edits
 from fairveil.text.structure.delimited import table_values
 from fairveil.text.structure.literals import literal_values
-from fairveil.text.structure.sql import STATEMENT, SqlScanner
+from fairveil.text.structure.sql import COUNTER, STATEMENT, SqlScanner
 from fairveil.text.structure.values import Cursor, ParsedValue
 from fairveil.text.structure.vcard import card_values
 from fairveil.text.structure.xml import xml_values
@@ -56,6 +56,14 @@ class _Values(TextRecord):
     keys: list[ParsedValue]
     start: int
     names: NameTable
+
+    def fitted(self, edits: Edits) -> Edits:
+        return [
+            [Edit(0, len(value.text), _largest_like(value.text))]
+            if own and value.quoting is COUNTER
+            else own
+            for value, own in zip(self.values, edits, strict=True)
+        ]
 
     def spelled(self, edits: Edits, encoding: str) -> str:
         changes = [*zip(self.values, edits, strict=True)]
@@ -197,6 +205,12 @@ def _read(walker: Walker, values: Iterable[ParsedValue], above: str) -> ValueDoc
         text = Digits(value.text) if value.quoting.is_number else value.text
         walker.add(text, tuple(without_positions(column).split(".")), column, value)
     return walker.finish(None)
+
+
+def _largest_like(number: str) -> str:
+    """Return the largest stand-in that a key up to ``number`` can get, in its integer type."""
+    limits = (2**bits - 1 for bits in (15, 31, 63) if int(number) < 2**bits)
+    return str(min([10 ** len(number) - 1, *limits]))
 
 
 def _is_plain_key(value: ParsedValue) -> bool:

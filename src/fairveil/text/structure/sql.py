@@ -48,6 +48,16 @@ _SETTING = re.compile(
         \s*+(?:=|TO)?\s*+'[\w,/:+-]*+' | \s*+/\*![0-9]++\ SET\ [\w@=,'+:\ ]*+\*/""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LOGIN = r"""\s*+(?!(?:PUBLIC|CURRENT_\w+|SESSION_USER|DEFAULT|NONE|ALL|MAPPING|SCHEMA)\b)
+    (?P<quote>["'`\[])?(?P<login>(?(quote)[^"'`\]\n]++|\w++))(?(quote).)(?:@[^\s,;*]++)?"""
+# The words before the login of a database's user. TO and FROM are such only in a grant.
+_OWNER = rf"""(?:OWNER\ TO|(?:OWNED|GRANTED)\ BY|(?:SESSION|SCHEMA(?:\ {_NAME})?)\ AUTHORIZATION
+    |(?:CREATE|ALTER|DROP|SET|FOR)\ (?:ROLE|USER)(?:\ IF(?:\ NOT)?\ EXISTS)?)\b|DEFINER\s*+="""
+_USER, _GRANTEE, _NEXT_GRANTEE = (
+    re.compile(f"(?:{words}){_LOGIN}", re.VERBOSE | re.IGNORECASE)
+    for words in (_OWNER, rf"{_OWNER}|(?:TO|FROM)(?:\ (?:GROUP|ROLE|USER))?\b", ",")
+)
+_COUNTER = re.compile(r"""setval\('(?:[\w"]++\.)?"?(?P<column>\w+)_seq"?', (?P<last>[0-9]++)""")
 _CONSTRAINTS = frozenset("check constraint foreign fulltext index key primary unique".split())
 _OPERATORS = frozenset("by default ilike in is like not to".split())
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
@@ -71,6 +81,9 @@ _COPIED = Quoting(
     lambda new: new.translate({9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\"}),
     mend=lambda new: new or "\\N",
 )
+COUNTER = Quoting(is_number=True)
+"""That of a sequence's last value, which must stay above the new keys of its column."""
+_LOGIN_QUOTING = Quoting(mend=lambda new: re.sub(r"[^\w.@-]|\A\Z", "_", new))
 _QUOTINGS = {
     "double": _DOUBLE,
     "number": _NUMBER,
@@ -90,7 +103,7 @@ class SqlScanner:
 
     def values(self) -> Iterator[ParsedValue]:
         """Yield the values of a whole file. Outside a row, the word before one is its column."""
-        column, is_between = "", True
+        column, is_between, user = "", True, _USER
         while True:
             if (statement := self.statement()) is not None:
                 yield from statement
@@ -99,14 +112,22 @@ class SqlScanner:
                 is_between = False
             elif is_between and (line := self._cursor.match(_OTHER_LINE)):
                 yield self._cursor.value(line, "line", "")
+            elif login := self._cursor.match(user):
+                is_between = False
+                while login:
+                    yield self._cursor.value(login, "login", "username", _LOGIN_QUOTING)
+                    login = self._cursor.match(_NEXT_GRANTEE) if user is _GRANTEE else None
+            elif counter := self._cursor.match(_COUNTER):
+                yield self._cursor.value(counter, "last", counter["column"], COUNTER)
             elif not (token := self._cursor.match(self._token)):
                 return
             elif token.lastgroup in ("word", "name", "double"):
                 self._note_dialect(token[0])
                 word = token[token.lastgroup]
+                user = _GRANTEE if token[0].lower() in ("grant", "revoke") else user
                 column, is_between = column if word.lower() in _OPERATORS else word, False
             elif token[0] == ";":
-                column, is_between = "", True
+                column, is_between, user = "", True, _USER
                 yield boundary(self._cursor.position)
             else:
                 yield from self._value(token, column)
