@@ -118,3 +118,67 @@ def test_the_day_and_month_of_a_birth_go(tmp_path):
 def test_a_parquet_bomb_is_refused(tmp_path):
     with pytest.raises(FairveilError, match="decompresses past"):
         treated(CASES / "limits/repeated_values.parquet", tmp_path)
+
+
+def treated_json(folder, value, name="a.json", **options):
+    (path := folder / name).write_text(json.dumps(value))
+    return json.loads(treated(path, folder, detector="fast", **options).read_bytes())
+
+
+def test_the_ids_of_a_person_go_wherever_they_stand(tmp_path):
+    own, team = "5b10ac8d82e05b22cc7d4ef5", "6c21bd9e93f16c33dd8e5fa6"
+    issue = {"fields": {"updateAuthor": {"accountId": own, "team_id": team}}, "ref": own}
+    lines = [issue, {"body": f"[~accountid:{own}] please look"}, {"self": "/api/users/48213.json"}]
+    lines += [{"user": {"id": 48213}, "self": "/api/tickets/77104.json"}]
+    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    issue, comment, link, user = map(json.loads, treated(path, tmp_path).read_text().splitlines())
+    new = issue["ref"]
+    assert new != own
+    assert issue["fields"]["updateAuthor"] == {"accountId": new, "team_id": team}
+    assert comment["body"] == f"[~accountid:{new}] please look"
+    assert link["self"] == f"/api/users/{user['user']['id']}.json" != lines[2]["self"]
+    assert user["self"] == lines[3]["self"]
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        {"image_24": "https://secure.gravatar.com/avatar/@.jpg?s=24"},
+        {"profile": {"image_512": "https://cdn.example.com/T1-@-512"}},
+        {"avatar_hash": "@"},
+        {"body": 'See <img src="https://example.com/avatars/@.png"> here'},
+    ],
+)
+def test_the_link_to_a_picture_loses_its_hash(tmp_path, holder):
+    digest = "205e460b479e2e5b48aec07710c08d50"
+    old = json.loads(json.dumps(holder).replace("@", digest))
+    logo = f"https://cdn.example.com/{digest[::-1]}.png"
+    new = treated_json(tmp_path, old | {"logo": logo})
+    assert new.pop("logo") == logo
+    assert digest not in json.dumps(new)
+    assert re.sub("[0-9a-f]{32}", "@", json.dumps(new)) == json.dumps(holder)
+
+
+def test_a_field_without_a_name_is_judged_by_its_form(tmp_path):
+    values = ["1984-03-12", "94110", "2024-05-01", "premium_plan"]
+    fields = [{"id": at, "value": value} for at, value in enumerate(values)]
+    named = [{"name": "Released", "value": "1999-03-31"}]
+    old = {"custom_fields": fields, "attributes": named, "customfield_10010": "1975-11-02"}
+    new = treated_json(tmp_path, old)
+    assert [field in fields for field in new["custom_fields"]] == [False, False, True, True]
+    assert new["customfield_10010"] != "1975-11-02"
+    assert new["attributes"] == named
+
+
+@pytest.mark.parametrize("options", [{}, {"policy": "safe-harbor"}])
+def test_the_id_of_a_patient_resource_goes_with_its_references(tmp_path, options):
+    uuid = "6d92078a-8246-4ba4-ae5b-76104861e7dc"
+    entries = [{"resourceType": "Patient", "id": each} for each in ("4821", uuid)]
+    for link in ("Patient/4821", f"urn:uuid:{uuid}"):
+        entries.append({"resourceType": "Encounter", "id": "e17", "subject": {"reference": link}})
+    one, other, *visits = treated_json(tmp_path, entries, **options)
+    assert {one["id"], other["id"]}.isdisjoint(["4821", uuid])
+    links = [f"Patient/{one['id']}", f"urn:uuid:{other['id']}"]
+    assert [(each["id"], each["subject"]["reference"]) for each in visits] == [
+        ("e17", link) for link in links
+    ]

@@ -126,3 +126,12 @@ def test_a_form_loses_a_great_age_and_keeps_a_lesser(job, tmp_path):
     (tmp_path / "in.csv").write_text("Surname,Voss\nAge,93\nCarer age,58\nZip,55805\n")
     job.file(tmp_path / "in.csv", tmp_path / "out.csv")
     assert "\nAge,90+\nCarer age,58\n" in (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize(("name", "gap"), [("a.csv", ","), ("a.txt", " | "), ("a.txt", ": ")])
+def test_a_form_loses_its_day_and_month(job, tmp_path, name, gap):
+    form = "Name,Maria Okafor\nStart month,May\nStart day,12\nDoses per day,2\n".replace(",", gap)
+    (path := tmp_path / name).write_text(form)
+    job.file(path, output := tmp_path / f"safe-{name}")
+    values = [line.partition(gap)[2] for line in output.read_text().splitlines()]
+    assert values[1:] == ["ENTDATE", "ENTDATE", "2"]

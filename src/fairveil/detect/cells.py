@@ -6,7 +6,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
-from fairveil.io.columns.labels import column_content, is_date_part, refers_to_person
+from fairveil.io.columns.labels import (
+    DATE_PART,
+    column_content,
+    hides_date_parts,
+    is_date_part,
+    refers_to_person,
+)
+from fairveil.kinds.common.vocabulary import spellings
 from fairveil.kinds.dates import date_pieces, month_numbers
 from fairveil.languages import Language
 from fairveil.text import spans
@@ -31,7 +38,7 @@ USUAL_WORDS = frozenset(
 _FIRMS = listed("firms")
 _FUNCTION_WORDS = listed("function_words")
 _BESIDE_NAMES = PARTICLES | PLAIN_TITLES | SUFFIXES | _BETWEEN_PEOPLE
-_LONGEST_NAME = 60
+_LONGEST_NAME, _LONGEST_ACCOUNT = 60, 20
 VOCABULARIES = (PLACE, ORGANISATION, "product", "category")
 """What `column_content` says of the columns in which no names are sought."""
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -86,7 +93,11 @@ def settle_cells(
         if not surnames.isdisjoint(words) and (words[1:] or content == ORGANISATION):
             content = ""
         if (content, segment.label.kind) in _LABEL_FIRST:
-            content = ""
+            segment = settled(segment, "", kinds, lexicon)
+            # The "account_id" of a person is her key, unless it has an account's shape.
+            content = (
+                content if content == PERSON_KEY and len(segment.text) > _LONGEST_ACCOUNT else ""
+            )
         yield settled(segment, content, kinds, lexicon)
 
 
@@ -94,13 +105,17 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
     """Return ``segment`` with a whole label, if it fits its label or its column's ``content``."""
     label, text = segment.label, segment.text.strip()
     is_open = not (label.is_identifier or label.is_whole or segment.option or segment.is_label)
-    if is_open and is_date_part(segment.column, kinds) and _is_day_or_month(text):
-        return replace(segment, label=Label((spans.DATE,), is_whole=True))
+    is_part = label == DATE_PART or (is_open and is_date_part(segment.column, kinds))
+    if is_part and is_day_or_month(text):
+        kind = spans.DATE if hides_date_parts(kinds) else OTHER
+        return replace(segment, label=Label((kind,), is_whole=True))
     if not (content or label.kinds) or not 0 < len(text) <= 2 * _LONGEST_NAME or text in _MISSING:
         return segment
     if segment.role or segment.option == "text" or label.is_whole or label.is_question:
         return segment
-    if content in VOCABULARIES and not label.is_identifier:
+    if label.kind == spans.USERNAME and text in spellings("username.shared"):
+        kind = OTHER
+    elif content in VOCABULARIES and not label.is_identifier:
         is_word = is_category(text, lexicon) if content == "category" else _is_name(text, content)
         kind = (content if content in kinds else OTHER) if is_word else ""
     else:
@@ -115,7 +130,7 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
     return replace(segment, label=Label((kind,), is_whole=True)) if kind else segment
 
 
-def _is_day_or_month(text: str) -> bool:
+def is_day_or_month(text: str) -> bool:
     return bool(re.fullmatch(r"[0-3]?\d(?:\.0)?", text)) or fold(text) in month_numbers()
 
 

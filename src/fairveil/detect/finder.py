@@ -20,7 +20,7 @@ from fairveil.languages import language
 from fairveil.limits import check_text_size
 from fairveil.text.document import OTHER, Segment
 from fairveil.text.encoded import View, decode
-from fairveil.text.spans import PERSON, SECRET, Span
+from fairveil.text.spans import PERSON, PERSON_KEY, SECRET, Span
 
 Found = list[list[list[Span]]]
 """The spans of each segment of each record."""
@@ -128,7 +128,8 @@ class Finder:
             start, end = len(text) - len(text.lstrip()), len(text.rstrip())
             return [Span(start, end, label.kind)] if start < end else []
         spans = self._rules.find(text, label) if self._rules.kinds else []
-        return [*spans, *find_forms(text, self.kinds)]
+        spans += self.people.find_keys(text) if PERSON_KEY in self.kinds else ()
+        return [*spans, *find_forms(text, segment.column, self.kinds)]
 
 
 def _together(spans: Sequence[list[Span]], more: Sequence[list[Span]]) -> list[list[Span]]:

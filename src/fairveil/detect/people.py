@@ -11,14 +11,21 @@ from typing import Any
 import numpy as np
 import regex
 
+from fairveil.detect.cells import is_day_or_month
 from fairveil.detect.tagged_text import listed
 from fairveil.detect.tagger.lexicon import WordFrequencies
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagging import score_values
 from fairveil.io.columns.label_words import label_words
-from fairveil.io.columns.labels import column_content, is_name_word
+from fairveil.io.columns.labels import (
+    column_content,
+    hides_date_parts,
+    is_date_part,
+    is_name_word,
+    names_people,
+)
 from fairveil.text.document import OTHER, Segment
-from fairveil.text.spans import PERSON, PERSON_KEY, PHONE, PLACE, SECRET, USERNAME, Span
+from fairveil.text.spans import DATE, PERSON, PERSON_KEY, PHONE, PLACE, SECRET, USERNAME, Span
 from fairveil.text.titles import SUFFIXES, TITLES
 from fairveil.text.words import fold
 
@@ -76,14 +83,39 @@ _FORMS = [
         ),
     ]
 ]
+# A link to a person's record: "Patient/4821", "https://example.com/api/users/4821.json".
+_LINK = regex.compile(r"(?:\S{0,300}/)?(\p{L}+)/((?=\D{0,63}\d)[\w-]{3,64})(?:\.json)?")
+# The link to someone's picture holds her id, or the hash of her e-mail address.
+_AVATAR = regex.compile(r"avatar|profile.?(?:image|photo|pic)")
+_PATH = regex.compile(r"(?:://[^\s/]++/|\A(?=[\w/.-]++\Z))([^\s\"'<>]++)")
+_CODE = regex.compile(
+    r"(?a)(?<![^\W_]|%\w?)(?:\w{8}(?:-\w{4}){3}-\w{12}|(?=[^\W_]*\d)(?!\d+x\d+\b)[^\W_]{6,})"
+)
+_LONG_KEY = regex.compile(r"(?a)(?<![\w-])(?=[\d_-]*+[A-Za-z])(?=[A-Za-z_-]*+\d)[\w-]{9,}+")
+_FORM_LINE = regex.compile(r"(?m)^[ |*-]*(\p{L}[\w ]{1,40})[ *]*[:|\t][ *]*(\w{1,10})[ |]*\r?$")
 
 
-def find_forms(text: str, kinds: Container[str]) -> Iterator[Span]:
-    """Yield directory logins, the ids of users and messages, extensions and conference codes."""
+def find_forms(text: str, column: str, kinds: Container[str]) -> Iterator[Span]:
+    """Yield the `_FORMS`, the keys of people in links, and under a policy a form's days."""
     lower = text.lower()
+    if PERSON_KEY in kinds:
+        yield from _keys_in_links(text, lower, column)
+    for line in _FORM_LINE.finditer(text) if hides_date_parts(kinds) else ():
+        if is_date_part(line[1], kinds) and is_day_or_month(line[2]):
+            yield Span(*line.span(2), DATE)
     for sign, form, kind in _FORMS if len(text) > _SHORTEST else ():
         if sign in lower and kind in kinds and (sign or _DIGITS.search(text)):
             yield from (Span(*match.span(), kind) for match in form.finditer(text))
+
+
+def _keys_in_links(text: str, lower: str, column: str) -> Iterator[Span]:
+    if (link := _LINK.fullmatch(text)) and names_people(link[1].lower()):
+        yield Span(*link.span(2), PERSON_KEY)
+    is_picture = " " not in text and _AVATAR.search(column.lower())
+    for link in _PATH.finditer(text) if is_picture or _AVATAR.search(lower) else ():
+        if is_picture or _AVATAR.search(link[0].lower()):
+            codes = _CODE.finditer(text, *link.span(1))
+            yield from (Span(*code.span(), PERSON_KEY) for code in codes)
 
 
 @dataclass(frozen=True)
@@ -91,7 +123,8 @@ class People:
     """Folded words. ``names`` need a capital, and ``logins`` and ``lower_names`` do not.
 
     ``pairs`` has given names or initials with their surnames. ``units`` are the firms and offices
-    in their addresses, and ``firms`` those that are no name anywhere else either.
+    in their addresses, and ``firms`` those that are no name anywhere else either. Their ``keys``
+    are as written, and too long to be anything else.
     """
 
     names: frozenset[str] = frozenset()
@@ -100,6 +133,11 @@ class People:
     pairs: frozenset[tuple[str, str]] = frozenset()
     units: frozenset[str] = frozenset()
     firms: frozenset[str] = frozenset()
+    keys: frozenset[str] = frozenset()
+
+    def find_keys(self, text: str) -> Iterator[Span]:
+        codes = _LONG_KEY.finditer(text) if self.keys else ()
+        return (Span(*code.span(), PERSON_KEY) for code in codes if code[0] in self.keys)
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -146,6 +184,7 @@ class PeopleCollector:
         self._in_prose: set[tuple[str, str]] = set()
         self._surnames_at: dict[str, set[str]] = defaultdict(set)
         self._towns: set[str] = set()
+        self._keys: set[str] = set()
 
     def add(self, segments: Iterable[Segment]) -> None:
         parts: dict[str, str] = {}
@@ -160,7 +199,9 @@ class PeopleCollector:
                         self._in_cells,
                         [(words[-1], words[0]) if "," in text else (words[0], words[-1])],
                     )
-            elif content := column_content(segment.column):
+            elif PERSON_KEY in (content := column_content(segment.column), segment.label.kind):
+                _keep(self._keys, [text] if _LONG_KEY.fullmatch(text) else [])
+            elif content:
                 _keep(self._towns, [fold(text)] if content == PLACE else [])
             elif not (segment.is_label or segment.label.is_whole):
                 _keep(self._in_prose, _IN_PROSE.findall(text))
@@ -224,6 +265,7 @@ class PeopleCollector:
             frozenset(pairs | {(given[0], family) for given, family in pairs}),
             frozenset(firms),
             frozenset(compress(firms, ~frequencies(firms).is_usual_name)),
+            frozenset(self._keys),
         )
 
 

@@ -3,6 +3,7 @@
 A heading needs no profile, and `detect.cells` reads it. This adds what only the content tells.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from fairveil.detect.finder import Finder
 from fairveil.detect.tagging import score_values
 from fairveil.io.columns.label_words import label_words, meanings_of
 from fairveil.io.columns.labels import (
+    LIKELY_BIRTH_DATE,
     classify,
     classify_column,
     column_content,
@@ -53,8 +55,8 @@ _HAS_NUMBER = regex.compile(r"@|(?:\d\D{0,2}){4}")
 _PHONE_LIKE = regex.compile(r"(?:\d\W{0,2}){5}|(?:\S+ ){6}")
 # Beside people's names and under no heading. Unix times begin with 1.
 _UNHEADED = {
-    ACCOUNT: regex.compile(r"(?!1\d{9}(?:\d{3})?$)(?:[A-Z]{1,3}-?|\d\d)\d{5,}"),
-    BIRTH_DATE: regex.compile(r"(?:19\d|200)\d-\d\d-\d\d|\d\d?[-./]\d\d?[-./](?:19\d|200)\d"),
+    ACCOUNT: re.compile(r"(?!1\d{9}(?:\d{3})?$)(?:[A-Z]{1,3}-?|\d\d)\d{5,}"),
+    BIRTH_DATE: LIKELY_BIRTH_DATE,
 }
 Reason = Literal["heading", "content", "option"]
 

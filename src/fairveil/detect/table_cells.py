@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from fairveil.detect.resolver import joined
-from fairveil.io.columns.labels import beside, is_all_label, is_name_word
+from fairveil.io.columns.labels import DATE_PART, beside, is_all_label, is_name_word
 from fairveil.text.code import Stretch
 from fairveil.text.document import Label, Segment
 from fairveil.text.spans import PERSON, Edit, Span, apply_edits
@@ -64,8 +64,9 @@ def _cells(text: str, table: Table) -> Iterator[tuple[Stretch, Segment | None]]:
             left = row[x - 1] if x and (y or is_form or is_doubtful) else ""
             above = rows[0][x] if y and not is_form and x < len(rows[0]) else ""
             segment = _labelled(above, cell)
-            if _is_label(left) and (is_form or not segment.label.kinds):
-                segment = _labelled(left, cell)
+            told = _labelled(left, cell)
+            is_told = _is_label(left) or told.label == DATE_PART
+            segment = told if is_told and (is_form or not segment.label.kinds) else segment
             if is_doubtful and not (x and y):
                 segment = replace(segment, role=None)
             if _is_label(cell) and not (segment.role and y and not is_form):

@@ -14,13 +14,19 @@ from itertools import count, islice
 from typing import Any
 
 from fairveil.errors import FairveilError
-from fairveil.io.columns.labels import classify_column, column_content, labelled
+from fairveil.io.columns.labels import (
+    classify_column,
+    column_content,
+    is_unnamed,
+    labelled,
+    names_class,
+)
 from fairveil.io.columns.names import PersonKey
 from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Columns, KeyPath, is_short_number
 from fairveil.io.typed import Digits, is_instance, numpy_kind, text_of_bytes, typed_text, value_like
 from fairveil.limits import NESTING, check_text_size
-from fairveil.text.document import Document, Edits, Segment, ValueType
+from fairveil.text.document import Document, Edits, Label, Segment, ValueType
 from fairveil.text.spans import PERSON_KEY
 
 _FEW = 16
@@ -103,6 +109,8 @@ class Walker:
     def finish(self, value: object, relabel: Relabel = list) -> ValueDocument:
         """Return the document of all that was added since the last call."""
         segments, slots = relabel([*self._found.values()]), [*self._found]
+        if is_unnamed((above := ".".join([*self._within, ""])) + "value"):
+            segments = labelled(segments, above)
         labels = [each.label for each in labelled(segments)] if self._short_numbers else []
         # A short number is scanned only if a pair or a question announces it.
         for at in reversed(self._short_numbers):
@@ -129,12 +137,14 @@ class Walker:
                 self._visit(item, path, f"{column}[{index}]", slots, depth + 1)
             return None
         for name, item in children:
-            next(slots)
+            slot = next(slots) + 1
             is_person = (
                 isinstance(item, Members | Mapping) and path and _is_person_key(path[-1], name)
             )
             key = self.columns.names.read(PersonKey(name) if is_person else name)
             self._visit(item, (*path, key), f"{column}.{key}" if column else key, slots, depth + 1)
+            if name == "id" and slot in self._found and self.columns.selection.table is not None:
+                self._found[slot] = _as_id_of(children, self._found[slot])
         return None
 
     def _copy(self, value: Any, path: KeyPath, new: Mapping[int, str], slots: Iterator[int]) -> Any:
@@ -238,6 +248,15 @@ def _spelled(value: Any, is_group: bool) -> tuple[Any, ValueType]:
 def _is_person_key(above: str, key: str) -> bool:
     has_digit = any(map(str.isdecimal, key)) and not _DATE.match(key)
     return has_digit and above.endswith("s") and column_content(f"{above}.id") == PERSON_KEY
+
+
+def _as_id_of(members: Members, segment: Segment) -> Segment:
+    """The id of an object that calls itself a patient or a user is a person's key."""
+    classes = (value for key, value in members if type(value) is str and names_class(key))
+    is_key = column_content(f"{next(classes, '')}.id") == PERSON_KEY and not segment.option
+    # Links to it are found only in this shape, and must still lead to it.
+    is_key &= re.fullmatch(r"(?=\D*\d)[\w-]{3,}", segment.text) is not None
+    return replace(segment, label=Label((PERSON_KEY,), is_whole=True)) if is_key else segment
 
 
 def _may_be_paired(column: str) -> bool:

@@ -61,7 +61,12 @@ _CHAT_TOKEN = re.compile(
 _TOOL_SCHEMA = re.compile(
     r"(?:^|\.)(?:(tools|functions)\.(?:function|parameters|input_schema)|response_format)\."
 )
-_DATE_PART = re.compile(r"(?<!\bper )\b(?:month|day)(?: of (?!(?:the )?week)\w+)?$")
+_NAMES_DATE_PART = re.compile(r"(?<!\bper )\b(?:month|day)(?: of (?!(?:the )?week)\w+)?$")
+_DAY_OR_MONTH = re.compile(r"\d\d?|[^\W\d]{3,10}")
+LIKELY_BIRTH_DATE = re.compile(r"(?:19\d|200)\d-\d\d-\d\d|\d\d?[-./]\d\d?[-./](?:19\d|200)\d")
+_POSTCODE = re.compile(r"\d{5}(?:-\d{4})?|[A-Z]\w{1,3} \d[A-Z]\w")
+DATE_PART = Label((spans.DATE,))
+"""The label of a day or a month beside a cell such as "Start month"."""
 _MOST_WORDS_IN_LABEL = 8
 _MOST_WORDS_IN_NAME = 5
 _MOST_WORDS_IN_TERSE = 4
@@ -71,18 +76,21 @@ _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|\.(?=\S))+[?？]?")
 _CLAUSE_END = re.compile(r"[,;/()，、；]")
 
 
-def labelled(segments: Sequence[Segment]) -> list[Segment]:
+def labelled(segments: Sequence[Segment], above: str = "") -> list[Segment]:
     """Return the segments of a record, or of a group's rows, each with what announces it.
 
     That is the name or heading beside it, or else the question before it, or else its column.
-    A label that a format has set stays, and so a second call changes nothing.
+    A label that a format has set stays, and so a second call changes nothing. ``above`` is the
+    path to the record, with a dot, if its columns lack that.
     """
     places = [place_of(segment.column) for segment in segments]
     new = list(segments)
     pairs = names_and_values(
         places, lambda numbers: are_headings(segments[n].text for n in numbers)
     )
+    named = set()
     for name, value in pairs:
+        named.add(value)
         if not segments[name].role:
             if not new[value].label.kinds:
                 new[value] = beside(segments[name].text, new[value])
@@ -100,7 +108,20 @@ def labelled(segments: Sequence[Segment]) -> list[Segment]:
             new[at] = replace(segment, is_label=True)
         elif (label := _answer(earlier, segment.text) or classify_column(place.path)).kinds:
             new[at] = replace(segment, label=label)
+        elif at not in named and segment.type == "text" and is_unnamed(above + place.path):
+            # What it is called stands in another file, so its form must do.
+            if LIKELY_BIRTH_DATE.fullmatch(segment.text):
+                new[at] = replace(segment, label=Label((spans.BIRTH_DATE,)))
+            elif _POSTCODE.fullmatch(segment.text):
+                new[at] = replace(segment, label=classify("postcode"))
     return new
+
+
+@lru_cache(maxsize=4096)
+def is_unnamed(path: str) -> bool:
+    """Tell whether a path is like "custom_fields.value"."""
+    words = label_words(path)
+    return any("unnamed" in meanings_of("".join(words[-size:])) for size in (1, 2))
 
 
 def _answer(earlier: Sequence[str], text: str) -> Label | None:
@@ -154,6 +175,9 @@ def beside(label: str, segment: Segment) -> Segment:
         return replace(segment, label=_reply(label, segment.text) or segment.label)
     found = classify_column(label)
     content = "" if found.is_identifier or label.count(" ") > 2 else column_content(label)
+    is_brief = not found.is_identifier and _DAY_OR_MONTH.fullmatch(segment.text)
+    if is_brief and _NAMES_DATE_PART.search(" ".join(label_words(label))):
+        return replace(segment, label=DATE_PART)
     if content in _CODES and re.fullmatch(r"\S*\d\S*", segment.text):
         return replace(segment, label=Label((content,)))
     if not found.kinds or (found.kind == OTHER and classify_column(segment.column).kinds):
@@ -194,6 +218,8 @@ def column_content(column: str) -> str:
     *above, last = telling_keys(place_of(column).path.split(".")) or [""]
     words, listed = label_words(last), column_words()
     is_name = ["name" in meanings_of(word) or word in ("nom", "nombre") for word in words]
+    if above and words[1:] == ["id"] and "own_id" in meanings_of(words[0]):
+        words.pop(0)
     if above and words and (all(is_name) or words[0] in ("id", "ids", "uuid")):
         # As in "users.id" and "company.name".
         words = label_words(above[-1]) + words
@@ -202,8 +228,8 @@ def column_content(column: str) -> str:
         for at in range(2, len(joined) - 1):
             head, tail = joined[:at], joined[at:]
             heads = (head, *words[-2:-1]) if tail == words[-1] else (head,)
-            if (listed.get(tail) == "key" and any(map(_names_people, heads))) or (
-                head == "id" and _names_people(tail.removeprefix("du").removeprefix("de"))
+            if (listed.get(tail) == "key" and any(map(names_people, heads))) or (
+                head == "id" and names_people(tail.removeprefix("du").removeprefix("de"))
             ):
                 return spans.PERSON_KEY
     if len(words) > 1 and ("name" in meanings_of(words[-1]) or words[-1] == "code"):
@@ -224,14 +250,20 @@ def refers_to_person(column: str) -> bool:
     return is_one and (is_listed or "done_by" in meanings_of(word))
 
 
-def is_date_part(column: str, kinds: Container[str]) -> bool:
-    """Tell whether a heading is like "admit_month", and a policy's ``kinds`` leave no date's part.
+def hides_date_parts(kinds: Container[str]) -> bool:
+    """Tell a policy's kinds from others, which move a date and cannot do so with a part of it."""
+    return spans.OTHER_ID in kinds and spans.DATE in kinds
 
-    Others move a date, which they cannot do with one part of it.
-    """
-    if not (spans.OTHER_ID in kinds and spans.DATE in kinds):
-        return False
-    return _DATE_PART.search(" ".join(label_words(column))) is not None
+
+def is_date_part(column: str, kinds: Container[str]) -> bool:
+    """Tell whether a heading is like "admit_month", and ``kinds`` leave no part of a date."""
+    return hides_date_parts(kinds) and bool(_NAMES_DATE_PART.search(" ".join(label_words(column))))
+
+
+@lru_cache(maxsize=4096)
+def names_class(key: str) -> bool:
+    """Tell whether a key is like "resourceType", whose value says what its object is."""
+    return "object_class" in meanings_of("".join(label_words(key)))
 
 
 def _is_key_label(text: str) -> bool:
@@ -239,7 +271,7 @@ def _is_key_label(text: str) -> bool:
     return len(label_words(text)) <= 2 and column_content(text) == spans.PERSON_KEY
 
 
-def _names_people(word: str) -> bool:
+def names_people(word: str) -> bool:
     """Tell whether a folded word is like "customer" or "users"."""
     return "people" in meanings_of(word) or column_words().get(word) == "user"
 

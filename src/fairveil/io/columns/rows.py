@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fairveil.io.columns.label_words import label_words, meanings_of
-from fairveil.io.columns.labels import beside, classify_column, column_content, is_all_label
+from fairveil.io.columns.labels import (
+    beside,
+    classify_column,
+    column_content,
+    is_all_label,
+    is_date_part,
+)
 from fairveil.io.columns.places import place_of
 from fairveil.io.columns.selection import Choice, Columns, is_short_number
 from fairveil.text.document import Segment
@@ -54,7 +60,9 @@ class RowLabels:
                 continue
             is_wanted = columns.is_wanted(text, role, column)
             if at in label_at and len(text) <= 2 and columns.selection.numbers:
-                is_wanted |= text.isdecimal() and column_content(cells[label_at[at]][1]) == AGE
+                label = cells[label_at[at]][1]
+                is_told = is_date_part(label, columns.selection.numbers)
+                is_wanted |= text.isdecimal() and (is_told or column_content(label) == AGE)
             if not (is_wanted or (at in label_at and is_short_number(text))):
                 continue
             field = columns.segment(column, text, role)
