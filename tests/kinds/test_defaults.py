@@ -21,6 +21,7 @@ def hide():
         "{48°51'30=COORDINATES}\"N {2°17'40=COORDINATES}\"E",
         "the phone has {3C:22:FB:11:9A:07=DEVICEID} and IMEI {490154203237518=DEVICEID}",
         "device_id={6D92078A-8246-4BA4-AE5B-76104861E7DC=DEVICEID}",
+        "it shows {49 015420 323751 8=DEVICEID}",
         "the pump's serial number is {PJN482210H=DEVICEID}.",
         "sold {1HGCM82633A004352=VEHICLEID} and {WVWZZZ1JZXW000001=VEHICLEID}",
         "licence plate {AB12 CDE=VEHICLEID}, Kennzeichen {B-MW 1234=VEHICLEID}",

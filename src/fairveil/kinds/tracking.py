@@ -113,7 +113,7 @@ DEVICE_KIND = Kind(
     priority=67,
     searches=(
         Search(matching(DEVICE_ID, _MAC, _DOTTED_MAC), 1, unbroken=14),
-        Search(matching(DEVICE_ID, _IMEI), 18, literals=(":", "-", ".")),
+        Search(matching(DEVICE_ID, _IMEI), 18),
         Search(matching(DEVICE_ID, _LABELLED_DEVICE), 1, ("tracking.devices",)),
     ),
     repeats=partial(codes.repeats, kind=DEVICE_ID),
