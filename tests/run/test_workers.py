@@ -1,3 +1,4 @@
+import gc
 import os
 import time
 from contextlib import suppress
@@ -97,3 +98,13 @@ def test_a_slow_item_holds_up_no_other_unless_order_is_asked_for(tmp_path):
         assert sorted(next(results) for _ in range(19)) == list(range(1, 20))
         (tmp_path / "seen").touch()
         assert list(results) == [0]
+
+
+def test_a_run_collects_garbage_less_often_and_leaves_the_setting_as_it_was(tmp_path):
+    (source := tmp_path / "in.txt").write_text("Ask Ada Lovelace.\n")
+    before, during = gc.get_threshold(), []
+    fairveil.Deidentifier(detector="fast").file(
+        source, tmp_path / "out.txt", on_progress=lambda _: during.append(gc.get_threshold()[0])
+    )
+    assert min(during) >= 100_000
+    assert gc.get_threshold() == before
