@@ -6,7 +6,6 @@ takes their outcomes. The second gives each row its outcome, in the order of the
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain, groupby, islice
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 from fairveil.detect.finder import Finder
 from fairveil.detect.resolver import KnownValues
 from fairveil.errors import FairveilError
+from fairveil.io.columns.selection import Selection
 from fairveil.io.storage.scratch import Scratch, open_scratch
 from fairveil.run.chunks import RECORD_CHARACTERS, Chunk, chunks, digest_of
 from fairveil.run.steps import Group, Outcome, detect_chunk
@@ -43,29 +43,21 @@ WHERE groups.size > ? ORDER BY first, number
 """
 
 
-@dataclass(frozen=True, slots=True)
-class Grouping:
-    """Rows are grouped by their value in a column, or else all together.
-
-    Stand-ins are drawn for the group, or with ``is_file_scope`` for all the rows. Other files may
-    have rows of the same groups if this one ``is_one_of_many``.
-    """
-
-    is_by_column: bool
-    is_file_scope: bool
-    is_one_of_many: bool = False
-
-
 def outcomes_by_group(
     first_pass: Iterable[Document],
     second_pass: Iterable[Document],
-    grouping: Grouping,
+    selection: Selection,
+    is_file_scope: bool,
     map: Map,
     report: Callable[[int, float | None], None],
 ) -> Iterator[tuple[Chunk, list[Outcome]]]:
-    """Yield each chunk of ``second_pass`` with its outcomes. ``report`` takes the rows done."""
+    """Yield each chunk of ``second_pass`` with its outcomes. ``report`` takes the rows done.
+
+    Rows are grouped by the selection's column, or else all together. Stand-ins are drawn for the
+    group, or with ``is_file_scope`` for all the rows.
+    """
     with open_scratch(_SCHEMA) as scratch:
-        store, done = _GroupStore(scratch, grouping, first_pass), 0
+        store, done = _GroupStore(scratch, selection, is_file_scope, first_pass), 0
         for parts, found in map(find_values, chunks(store.groups(PART_CHARACTERS))):
             for part, values in zip(parts, found, strict=True):
                 rows = [(part.first_row, scratch.digest(v), scratch.encrypt(v)) for v in values]
@@ -128,8 +120,15 @@ def find_values(chunk: Chunk, finder: Finder) -> list[list[tuple[str, str]]]:
 class _GroupStore:
     """``digests`` has one for each chunk of the first pass."""
 
-    def __init__(self, scratch: Scratch, grouping: Grouping, records: Iterable[Document]) -> None:
-        self._scratch, self._sql, self._grouping = scratch, scratch.sql, grouping
+    def __init__(
+        self,
+        scratch: Scratch,
+        selection: Selection,
+        is_file_scope: bool,
+        records: Iterable[Document],
+    ) -> None:
+        self._scratch, self._sql = scratch, scratch.sql
+        self._selection, self._is_file_scope = selection, is_file_scope
         self.digests: list[bytes] = []
         self.rows = 0
         for chunk in chunks(records):
@@ -142,7 +141,7 @@ class _GroupStore:
 
     def _row(self, number: int, record: Document) -> tuple[int, bytes, int, bytes]:
         # A row without a value in the column is a group of its own.
-        key = (record.group or number) if self._grouping.is_by_column else None
+        key = (record.group or number) if self._selection.group else None
         size = Document.size(record) + RECORD_CHARACTERS
         body = self._scratch.encrypt((record.group, record.segments))
         return number, self._scratch.digest(key), size, body
@@ -179,9 +178,9 @@ class _GroupStore:
         yield part
 
     def _new_group(self, first: int, value: str | None, is_long: bool) -> Group:
-        grouping = self._grouping
-        if grouping.is_file_scope:
-            value, is_part = self._file_digest, is_long or grouping.is_by_column
+        if self._is_file_scope:
+            value, is_part = self._file_digest, is_long or bool(self._selection.group)
         else:
-            is_part = is_long or grouping.is_one_of_many
+            # Other files may have rows of the same group.
+            is_part = is_long or self._selection.is_one_of_many
         return Group([], first_row=first, is_part=is_part and value is not None, group=value)

@@ -14,7 +14,6 @@ from contextlib import (
 from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
-from itertools import takewhile
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -124,14 +123,39 @@ class Job:
 
     def profile_files(self, places: Iterable[Place]) -> "Job":
         """Return this job with what a first pass over the files tells."""
-        survey = _FirstPass(self)
-        # Of many files, a faulty one is reported later. Pictures would take as long again to read.
-        fault = FairveilError if self.selection.is_one_of_many else PictureError
+        # Pictures would take as long again to read.
         quick = replace(self, selection=replace(self.selection, removes_pictures=True))
-        for place in takewhile(lambda _: not survey.is_full, places):
-            with suppress(fault), quick.open(place) as source:
-                survey.read(source, name_of(place))
-        return survey.job()
+        return self._after_first_pass((name_of(place), quick.open(place)) for place in places)
+
+    def _after_first_pass(
+        self, sources: Iterable[tuple[str, AbstractContextManager[Reader | ObjectSource]]]
+    ) -> "Job":
+        """Learn an input's people, its table of people, and its column of conversations."""
+        selection, config, collector = self.selection, self.scanner.config, PeopleCollector()
+        kinds, rows, characters = {}, 0, 0
+        # Of many files, a faulty one is reported later.
+        fault = FairveilError if selection.is_one_of_many else PictureError
+        for name, opening in sources:
+            with suppress(fault), opening as source:
+                tally = Tally()
+                for document in self.judged(source.documents(), tally):
+                    collector.add(document.segments)
+                    rows, characters = rows + 1, characters + document.size() + RECORD_CHARACTERS
+                    if characters > PROFILED_CHARACTERS:
+                        break
+                kinds[name] = {decision.kind for decision in tally.columns}
+                is_chat = any(is_prose(decision.column) for decision in tally.columns)
+                if is_chat and not (selection.group or self.is_file_scope):
+                    selection = replace(selection, group=source.columns.conversation_column)
+            if characters > PROFILED_CHARACTERS:
+                break
+        people = People()
+        if PERSON in config.kinds:
+            # A user's own model or threshold has the last word on names in prose.
+            trusts_prose = rows > 1 and config.detector in PRESETS and not config.threshold
+            tagger = self.scanner.fast_finder.tagger
+            people = collector.people(tagger, config.allow, trusts_prose=trusts_prose)
+        return replace(self, selection=selection, people=people, people_tables=people_tables(kinds))
 
     def rewrite_object(self, data: Data, *, batched: bool) -> Data:
         job, tally = self, Tally()
@@ -141,9 +165,7 @@ class Job:
 
         source = open_object(data, self.selection, batched=batched, rename=rename)
         if self.is_profiled:
-            survey = _FirstPass(self)
-            survey.read(source)
-            job = survey.job()
+            job = self._after_first_pass([("", nullcontext(source))])
         if job.selection != self.selection:
             source = open_object(data, job.selection, batched=batched, rename=rename)
         documents, edits = list(job.judged(source.documents())), []
@@ -265,12 +287,13 @@ class Job:
         source: Reader | None = None,
     ) -> Results:
         """Only groups need a ``first_pass`` over the same documents."""
-        map_chunks, selection = partial(_map_chunks, engine, journal), self.selection
+        map_chunks = partial(_map_chunks, engine, journal)
         if self._is_grouped:
-            from fairveil.run.groups import Grouping, outcomes_by_group
+            from fairveil.run.groups import outcomes_by_group
 
-            grouping = Grouping(bool(selection.group), self.is_file_scope, selection.is_one_of_many)
-            yield from outcomes_by_group(first_pass, documents, grouping, map_chunks, on_rows)
+            yield from outcomes_by_group(
+                first_pass, documents, self.selection, self.is_file_scope, map_chunks, on_rows
+            )
             return
         rows = 0
         results: Iterator[tuple[Chunk, Any]] = map_chunks(None, chunks(documents))
@@ -282,41 +305,6 @@ class Job:
         for chunk, result in results:
             yield chunk, result
             on_rows(rows := rows + len(chunk), None)
-
-
-class _FirstPass:
-    """Learns an input's people, its table of people, and its column of conversations."""
-
-    def __init__(self, job: Job) -> None:
-        self._job, self._selection, self._people = job, job.selection, PeopleCollector()
-        self._kinds: dict[str, set[str]] = {}
-        self._rows = self._characters = 0
-
-    @property
-    def is_full(self) -> bool:
-        return self._characters > PROFILED_CHARACTERS
-
-    def read(self, source: Reader | ObjectSource, name: str = "") -> None:
-        tally, selection = Tally(), self._selection
-        documents = self._job.judged(source.documents(), tally)
-        for document in takewhile(lambda _: not self.is_full, documents):
-            self._people.add(document.segments)
-            self._rows += 1
-            self._characters += document.size() + RECORD_CHARACTERS
-        self._kinds[name] = {decision.kind for decision in tally.columns}
-        is_chat = any(is_prose(decision.column) for decision in tally.columns)
-        if is_chat and not (selection.group or self._job.is_file_scope):
-            self._selection = replace(selection, group=source.columns.conversation_column)
-
-    def job(self) -> Job:
-        job, config, people = self._job, self._job.scanner.config, People()
-        if PERSON in config.kinds:
-            # A user's own model or threshold has the last word on names in prose.
-            trusts_prose = self._rows > 1 and config.detector in PRESETS and not config.threshold
-            tagger = job.scanner.fast_finder.tagger
-            people = self._people.people(tagger, config.allow, trusts_prose=trusts_prose)
-        tables = people_tables(self._kinds)
-        return replace(job, selection=self._selection, people=people, people_tables=tables)
 
 
 def rereadable(place: Place, *, is_needed: bool) -> AbstractContextManager[Callable[[], Place]]:

@@ -37,10 +37,6 @@ class Outcome(NamedTuple):
     edits: list[list[Edit]]
     counts: Mapping[str, int]
 
-    @classmethod
-    def empty(cls, record: Document) -> "Outcome":
-        return cls([[] for _ in record.segments], [[] for _ in record.segments], {})
-
 
 @dataclass(slots=True)
 class Group(Document):
@@ -99,7 +95,7 @@ def deidentify_chunk(
         removed = sum(view.removed for view in views)
         dropped = [at for at, each in enumerate(record.segments) if each.option == "drop"]
         if not (removed or dropped or any(spans)):
-            outcomes.append(Outcome.empty(record))
+            outcomes.append(Outcome(spans, [[] for _ in spans], {}))
             continue
         is_part = isinstance(record, Group) and record.is_part
         locale = next(locales) if any(spans) else ""
