@@ -48,6 +48,7 @@ def test_each_field_has_its_effect(analyze):
     only_zip = {"entities": ["ZIP"], "score_threshold": 0.4}
     assert analyze(ad_hoc_recognizers=[ZIP], **only_zip) == {}
     assert analyze(ad_hoc_recognizers=[ZIP | {"context": ["zip"]}], **only_zip) == {"90210": "ZIP"}
+    assert analyze(ad_hoc_recognizers=[ZIP], entities=["ZIP"], language="fr") == {"90210": "ZIP"}
     listed = {"supported_entity": "ZIP", "deny_list": ["leeds", "Lee"]}
     assert analyze(ad_hoc_recognizers=[listed], **only_zip) == {"Leeds": "ZIP"}
 
@@ -75,6 +76,7 @@ def test_a_list_of_texts_with_explanations(http):
         ({"language": "tlh"}, "language must be one of"),
         ({"entities": ["PERSON", "NRP"]}, "NRP cannot be found"),
         ({"allow_list": ["(a{400}){400}"], "allow_list_match": "regex"}, "too slow"),
+        ({"ad_hoc_recognizers": [ZIP | {"supported_language": "de"}]}, "another language"),
         ({"trace": True}, "leave out trace"),
         ({"nlp_artifacts": {}}, "unknown field `nlp_artifacts`"),
         ({"allow_list": ["("], "allow_list_match": "regex"}, "not valid"),

@@ -184,3 +184,12 @@ def test_a_redirect_or_an_unreadable_reply_is_a_bad_gateway(client, upstream, mo
 def test_a_stream_that_breaks_off_is_an_error(client):
     with pytest.raises(openai.APIError, match="broke off"):
         list(client.chat.completions.create(model="broken", messages=ASKED, stream=True))
+
+
+def test_a_caller_who_hangs_up_ends_its_stream_quietly(upstream):
+    asked = {"messages": [{"role": "user", "content": "so it goes " * 5000}], "stream": True}
+    with serving("--upstream", upstream.url, "--detector", "fast") as process:
+        for _ in range(5):
+            with client_of(process).chat.completions.create(model="echo", **asked) as stream:
+                next(stream)
+    assert process.log == f"Listening on {process.url}\n"

@@ -59,7 +59,7 @@ class AdHocPattern(Strict):
 
 class AdHocRecognizer(Strict):
     supported_entity: str
-    supported_language: str = "en"
+    supported_language: str | None = None
     name: str | None = None
     patterns: list[AdHocPattern] | None = None
     deny_list: list[str] | None = None
@@ -138,7 +138,9 @@ def analyze(request: AnalyzeRequest, shared: SharedDeidentifier) -> Any:
     if request.trace:
         raise FairveilError("No text is ever logged: leave out trace.")
     known, wanted = entities(shared, request.language), set(request.entities or ())
-    own = [r for r in request.ad_hoc_recognizers or () if r.supported_language == request.language]
+    own = request.ad_hoc_recognizers or []
+    if any(each.supported_language not in (None, request.language) for each in own):
+        raise FairveilError("An ad hoc recognizer is for another language: leave it out.")
     if unknown := wanted - {name for name, *_ in known} - {each.supported_entity for each in own}:
         raise FairveilError(f"{min(unknown):.40} cannot be found: see /supportedentities.")
     configured = shared.config.kinds_sought

@@ -148,7 +148,7 @@ async def _events(reply: httpx2.Response, chat: Conversation | None) -> AsyncIte
             elif event.data:
                 yield _spelled(stream.close() if stream else ()) + f"data: {event.data}\n\n"
         yield _spelled(stream.close() if stream else ())
-    except (httpx2.HTTPError, HTTPException):
+    except (httpx2.HTTPError, HTTPException, FairveilError):
         # The status has been sent, so only an event can tell the caller.
         yield _spelled([{"error": {"message": "The upstream broke off its reply."}}])
 

@@ -62,6 +62,8 @@ class Service:
         async def send_in_time(message: Message) -> None:
             async with asyncio.timeout(self._options.timeout):
                 await send(message)
+            # A buffered stream never waits, so nothing else would see that its caller has gone.
+            await asyncio.sleep(0)
 
         request = Request(scope, receive)
         async with AsyncExitStack() as stack:
