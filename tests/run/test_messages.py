@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from anthropic.types import Message
+from anthropic.types import Message, RawContentBlockDeltaEvent
 from openai.types.chat import ChatCompletionChunk, ChatCompletionMessage
 
 import fairveil
@@ -225,3 +225,45 @@ def test_a_tools_arguments_are_read_by_their_keys_and_stay_json(strategy):
     assert not re.search("Hope|536904399|Fennel", str(sent))
     if strategy == "pseudonym":
         assert json.loads(chat.restore(json.dumps(sent, indent=1))) == given
+
+
+@pytest.mark.parametrize("build", [dict, RawContentBlockDeltaEvent])
+def test_anthropics_events_are_restored(build):
+    chat, name = told("I am {}.", "Maria Okafor")
+    blocks = [
+        ("thinking_delta", "thinking", f"She is {name}"),
+        ("text_delta", "text", f"Hi {name}"),
+        ("input_json_delta", "partial_json", json.dumps({"to": name})),
+    ]
+    events = [{"type": "message_start"}]
+    for at, (kind, key, text) in enumerate(blocks):
+        deltas = ({"type": kind, key: letter} for letter in text)
+        events += [build(type="content_block_delta", index=at, delta=each) for each in deltas]
+        events.append({"type": "content_block_stop", "index": at})
+    texts, current = [], ""
+    for event in map(dict, chat.restore(iter(events))):
+        if event["type"] == "content_block_stop":
+            texts, current = [*texts, current], ""
+        elif "delta" in event:
+            current += dict(event["delta"])[blocks[event["index"]][1]]
+    assert texts == [f"She is {name}", "Hi Maria Okafor", '{"to": "Maria Okafor"}']
+    signed = {"content": [{"type": "thinking", "thinking": texts[0], "signature": "c2ln"}]}
+    assert chat.deidentify(signed) == signed
+
+
+@pytest.mark.parametrize(
+    "choices", [5, [5], "ab", [{"delta": 5}], [{"delta": {"tool_calls": [5]}}]]
+)
+def test_a_malformed_completion_is_refused(choices):
+    for reply in ({"choices": choices}, [{"choices": choices}]):
+        with pytest.raises(fairveil.FairveilError, match="must be"):
+            list(conversation().restore(reply))
+
+
+def test_a_secret_with_a_quote_is_restored_in_json_inside_json():
+    chat, new = told("Use {} now", old := 'K"7\\x-19', patterns={"code": r"K\S+19"})
+
+    def reply(text):
+        return json.dumps({"arguments": json.dumps({"password": text})})
+
+    assert restored(chat, reply(new)) == reply(old)

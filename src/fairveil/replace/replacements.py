@@ -189,6 +189,8 @@ class StandInTable:
             self._add_part(*(" ".join(regex.findall("..?.?.?", t)) for t in (bare_new, bare_old)))
         if kind in KINDS and (tail := KINDS[kind].shown_tail):
             self._add_part(bare_new[-tail:], bare_old[-tail:])
+        # JSON inside a JSON string is read once, and so still has one layer of escapes.
+        self._add_part(*(regex.sub(r'["\\]', r"\\\g<0>", text) for text in (new, old)))
         self.add(new, old, kind)
 
     def add_placeholder(self, new: str, old: str) -> None:

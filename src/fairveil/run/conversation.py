@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy, deepcopy
 from dataclasses import asdict, dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, TypeVar, cast, overload
 
@@ -28,8 +28,16 @@ from fairveil.replace.replacements import StandInTable
 from fairveil.replace.rewriter import Rewriter
 from fairveil.replace.sampler import folded_words
 from fairveil.replace.strategies import Strategy
-from fairveil.run.messages import PROSE, THINKING, changed, is_chunk, is_message, segments_of
-from fairveil.run.replies import CompletionStream, ReplyStream
+from fairveil.run.messages import (
+    PROSE,
+    THINKING,
+    changed,
+    is_chunk,
+    is_event,
+    is_message,
+    segments_of,
+)
+from fairveil.run.replies import CompletionStream, ReplyStream, restored_events
 from fairveil.text.document import Document, Segment
 from fairveil.text.encoded import View
 from fairveil.text.spans import PERSON, Edit, Span
@@ -127,11 +135,12 @@ class Conversation:
         """
         stream = self.stream()
         first = reply[0] if isinstance(reply, list | tuple) and reply else reply
-        if isinstance(reply, str | None) or (is_message(first) and not is_chunk(first)):
+        is_streamed = is_chunk(first) or is_event(first)
+        if isinstance(reply, str | None) or (is_message(first) and not is_streamed):
             return changed(reply, self._restored, is_strict=False)
         if isinstance(reply, bytes) or is_message(reply) or not isinstance(reply, Iterable):
             raise FairveilError("A reply must be a string, a message or an iterable of chunks.")
-        return _restored_chunks(stream, CompletionStream(self.stream), reply)
+        return self._restored_chunks(stream, iter(reply))
 
     @property
     def can_restore(self) -> bool:
@@ -216,10 +225,29 @@ class Conversation:
     def _restored(self, segment: Segment) -> str:
         with self._lock:
             if segment.column == THINKING:
-                self._state.signed += [segment.text] * self.hears_replies
-                return segment.text
+                return self._keep_signed(segment.text)
             restored = self.stream().close(segment.text)
             return self._state.sent.get(segment.text, restored)
+
+    def _restored_chunks(self, texts: ReplyStream, chunks: Iterator[Any]) -> Iterator[Any]:
+        completion, build = CompletionStream(self.stream), cast(Any, dict)
+        for chunk in chunks:
+            if is_event(chunk):
+                yield from restored_events(chain([chunk], chunks), self.stream, self._keep_signed)
+            elif is_chunk(chunk):
+                # OpenAI's client builds its objects without validating them.
+                build = getattr(chunk, "model_construct", dict)
+                plain = deepcopy(chunk) if build is dict else chunk.model_dump(exclude_unset=True)
+                yield from (build(**each) for each in completion.feed(plain))
+            elif text := texts.feed(chunk):
+                yield text
+        yield from (build(**each) for each in completion.close())
+        yield from filter(None, [texts.close() if texts.chunks else ""])
+
+    def _keep_signed(self, thinking: str) -> str:
+        with self._lock:
+            self._state.signed += [thinking] * self.hears_replies
+        return thinking
 
     def _hear(self, text: str) -> None:
         """No later stand-in may be a word of ``text``, and its question labels what follows."""
@@ -326,19 +354,3 @@ class Conversation:
                 self._stand_ins.add_value(new, old, kind)
             elif strategy is Strategy.PSEUDONYM and edit.start >= span.start:
                 self._stand_ins.add_name(new, old)
-
-
-def _restored_chunks(
-    texts: ReplyStream, completion: CompletionStream, chunks: Iterable[Any]
-) -> Iterator[Any]:
-    build: Any = dict
-    for chunk in chunks:
-        if is_chunk(chunk):
-            # OpenAI's client builds its objects without validating them.
-            build = getattr(chunk, "model_construct", dict)
-            plain = deepcopy(chunk) if build is dict else chunk.model_dump(exclude_unset=True)
-            yield from (build(**each) for each in completion.feed(plain))
-        elif text := texts.feed(chunk):
-            yield text
-    yield from (build(**each) for each in completion.close())
-    yield from filter(None, [texts.close() if texts.chunks else ""])

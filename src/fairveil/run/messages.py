@@ -25,6 +25,7 @@ _DEFINITIONS = {"tools", "functions", "response_format"}
 _KEPT_IN_DEFINITIONS = {"name", "type", "required", "format", "syntax", "$ref", "$schema"}
 _VALUES_IN_DEFINITIONS = {"default", "const", "enum", "examples"}
 _PARTS_OF_SCHEMA = {"items", "anyOf", "oneOf", "allOf"}
+_EVENT = re.compile(r"(?:message|content_block)_(?:start|delta|stop)|ping|error")
 _KEY = re.compile(r"[^\s@]*")
 _IDENTIFIER = re.compile(r"[\w.:+/=|-]+")
 # Out of context, a detector would take "celsius" for a name.
@@ -41,8 +42,16 @@ def is_message(value: Any) -> bool:
 def is_chunk(value: Any) -> bool:
     """Tell a chunk of a streamed completion from a whole one."""
     fields = dict(value) if is_message(value) else {}
+    choices = fields.get("choices") or []
+    if not (isinstance(choices, list | tuple) and all(map(is_message, choices))):
+        raise FairveilError("A completion's choices must be a list of dicts.")
     is_whole = fields.get("object") == "chat.completion" or "choices" not in fields
-    return not (is_whole or any("message" in dict(each) for each in fields["choices"] or ()))
+    return not (is_whole or any("message" in dict(each) for each in choices))
+
+
+def is_event(value: Any) -> bool:
+    """Tell whether ``value`` is one of the events of Anthropic's streams."""
+    return is_message(value) and _EVENT.fullmatch(str(dict(value).get("type"))) is not None
 
 
 def segments_of(message: Any) -> list[Segment]:

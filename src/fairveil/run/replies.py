@@ -4,11 +4,13 @@ import json
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from typing import Any
 
 from fairveil.errors import FairveilError
 from fairveil.replace.replacements import StandInTable
+from fairveil.run.messages import is_event, is_message
 from fairveil.text.source_map import Encoded, Region, SourceMap
 from fairveil.text.spans import Edit, apply_edits
 
@@ -130,12 +132,42 @@ class CompletionStream:
                 yield self._frame | {"choices": [choice]}
 
 
+def restored_events(
+    events: Iterable[Any], new_stream: Callable[[], ReplyStream], on_thinking: Callable[[str], Any]
+) -> Iterator[Any]:
+    """Restore Anthropic's events. Each block's reasoning stays, and goes to ``on_thinking``."""
+    stream, thinking, last = new_stream(), "", None
+    for event in events:
+        if not is_event(event) or not is_message(delta := dict(event).get("delta") or {}):
+            raise FairveilError("Give the raw events of messages.create(stream=True).")
+        thinking += dict(delta).get("thinking") or ""
+        if dict(event)["type"] == "content_block_stop":
+            yield from [_with_text(last, stream.close())] if last else ()
+            if thinking:
+                on_thinking(thinking)
+            stream, thinking, last = new_stream(), "", None
+        elif text := dict(delta).get("text") or dict(delta).get("partial_json"):
+            last = event = _with_text(event, stream.feed(text))
+        yield event
+    yield from [_with_text(last, stream.close())] if last else ()
+
+
+def _with_text(event: Any, text: str) -> Any:
+    delta = dict(event := deepcopy(event))["delta"]
+    fields = delta if isinstance(delta, dict) else vars(delta)
+    fields["text" if "text" in fields else "partial_json"] = text
+    return event
+
+
 def _texts(delta: dict[str, Any], path: _Path) -> Iterator[tuple[_Path, dict[str, Any]]]:
     """Yield the path to each piece of text, with the dict that holds it."""
+    if not isinstance(delta, dict):
+        raise FairveilError("A chunk's delta and tool calls must be dicts.")
     for key, value in delta.items():
-        if key == "tool_calls":
-            for number, call in enumerate(value or ()):
-                yield from _texts(call, (*path, key, call.get("index", number)))
+        if key == "tool_calls" and isinstance(value, list):
+            for number, call in enumerate(value):
+                index = call.get("index", number) if isinstance(call, dict) else number
+                yield from _texts(call, (*path, key, index))
         elif isinstance(value, dict):
             yield from _texts(value, (*path, key))
         elif key in _STREAMED and value:
