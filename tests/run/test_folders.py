@@ -207,3 +207,16 @@ def test_what_many_files_lost_is_summed(tmp_path, job):
         (tmp_path / path).unlink()
     [notice] = restore_file("out", "back", vault="vaults", key=KEY).notices
     assert "wrote 2 files" in notice
+
+
+def test_a_document_and_its_name_have_one_stand_in(tmp_path):
+    (people := tmp_path / "people").mkdir()
+    (people / "Maria Okafor.txt").write_text("Dear Maria Okafor,\n\nthank you.")
+    (people / "Maria Okafor.html").write_text("<html><body><p>Dear Maria Okafor,</p></body></html>")
+    (people / "letter.txt").write_text("Dear Maria Okafor,\n\nwelcome.")
+    Deidentifier(key=KEY, detector="fast").file(people, tmp_path / "out")
+    agree = {path.name: f"Dear {path.stem}," in path.read_text() for path in tmp_path.glob("out/*")}
+    other = (tmp_path / "out/letter.txt").read_text()
+    assert [name for name, does in agree.items() if not does] == ["letter.txt"]
+    assert len(agree) == 3
+    assert not any(name.partition(".")[0] in other for name in [*agree, "Maria"])

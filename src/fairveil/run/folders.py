@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -144,6 +145,8 @@ def _rewrite_batch(
         with write_errors(batch.journal.folder):
             for path in filter(None, (paths.output, paths.vault)):
                 as_path(path).parent.mkdir(parents=True, exist_ok=True)
+        old, new = (as_path(path).name for path in (paths.source, paths.output))
+        job = replace(job, is_renamed=output_name(old) != new)
         try:
             with naming_faults(paths.source):
                 # Only a batch's last file can be large.

@@ -81,7 +81,8 @@ def outcomes_of_document(
 ) -> Iterator[tuple[Chunk, list[Outcome]]]:
     """Treat a file that is one document as one record, or else as parts that share stand-ins.
 
-    ``is_shared`` tells whether its headings and keys, which are parts too, hold any.
+    ``is_shared`` tells whether its headings and keys, which are parts too, hold any. The group ""
+    is that of the names of files.
     """
     head, size = [], 0
     for record in records:
@@ -93,7 +94,7 @@ def outcomes_of_document(
 
     def parts() -> Iterator[Group]:
         for rows in ([each] for each in chain(head, records)) if is_long else filter(None, [head]):
-            part = Group([], first_row=0, is_part=is_long or is_shared(), group=group)
+            part = Group([], first_row=0, is_part=is_long or not group or is_shared(), group=group)
             for row in rows:
                 part.add(0, row.segments)
             waiting.extend(rows)

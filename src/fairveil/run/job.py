@@ -14,6 +14,7 @@ from contextlib import (
 from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -94,6 +95,8 @@ class Job:
     numbers_are_keys: bool = False
     people_tables: frozenset[str] = frozenset()
     people: People = field(default_factory=People)
+    is_renamed: bool = False
+    """Whether the file's own name gets stand-ins, which a single document then shares."""
 
     def open(self, place: Place, rename: Rename | None = None) -> AbstractContextManager[Reader]:
         selection = self.selection
@@ -266,6 +269,10 @@ class Job:
                 on_rows(rows, source.progress() if share is None else share)
 
             documents = self.judged(source.documents(), tally)
+            if self.is_renamed and self.rewriter and self.rewriter.derived_stand_ins:
+                head = list(islice(documents, 2))
+                documents = chain(head, documents)
+                source.group = "" if source.group or len(head) == 1 else None
             results = self._results(first_pass, documents, engine, journal, report, source)
             yield source, stack.enter_context(closing(results))
 
@@ -297,7 +304,7 @@ class Job:
             return
         rows = 0
         results: Iterator[tuple[Chunk, Any]] = map_chunks(None, chunks(documents))
-        if self.joins_documents and source and source.group:
+        if self.joins_documents and source and source.group is not None:
             from fairveil.run.groups import outcomes_of_document
 
             is_shared = source.names.has_changes
