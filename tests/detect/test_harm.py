@@ -163,3 +163,21 @@ def test_in_code_and_logs_a_code_needs_a_label():
         "12:03:31.207 ERROR billing: no funds in account 44712345 at 12 Mill Lane, Leeds LS6 2QT"
     )
     assert not re.search("44712345|Mill", fairveil.deidentify(logged, strategy="token"))
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_the_line_numbers_of_a_transcript_stay(tmp_path, gap):
+    lines = ["", "Go on."] * 4 + [
+        "MR. OKAFOR: I live at 12 Mill",
+        "Lane, Leeds. Call 415-274-8132.",
+    ] * 6
+    text = gap.join(f"{number} {line}".strip() for number, line in enumerate(lines, 1))
+    (path := tmp_path / "a.txt").write_text(text)
+    fairveil.Deidentifier(**FAST).file(path, output := tmp_path / "b.txt")
+    assert re.findall(r"\d+", output.read_text()) == [str(number) for number in range(1, 21)]
+
+
+def test_a_denied_name_leaves_the_russian_word():
+    text = "Вера пришла поздно. У неё осталась только вера в людей и надежда на ивана."
+    new = fairveil.deidentify(text, deny=["Вера", "Надежда", "Ивана"], **FAST)
+    assert new == "ENTNAME пришла поздно. У неё осталась только вера в людей и надежда на ENTNAME."

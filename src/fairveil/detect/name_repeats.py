@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 
 from fairveil.detect.mentions import gather
-from fairveil.detect.recognizers import PhraseList
+from fairveil.detect.recognizers import ORDINARY_WORDS, PhraseList
 from fairveil.detect.tagged_text import TaggedText, Usage, listed
 from fairveil.text.titles import PARTICLES, SUFFIXES
 from fairveil.text.words import GLUED_WORDS, is_character
@@ -115,7 +115,9 @@ class _NameWords:
         word, form, usage = doc.folded[at], doc.tokens.forms[at], doc.usage[at]
         if word in self._locations:
             return False
-        is_doubtful = len(word) == 2 or word in _DOUBTFUL
+        is_doubtful = (
+            len(word) == 2 or word in _DOUBTFUL or (word in ORDINARY_WORDS and form.islower())
+        )
         if usage < Usage.ORDINARY and not is_doubtful:
             return True
         is_frequent = usage == Usage.FREQUENT or is_doubtful

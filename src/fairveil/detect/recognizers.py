@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Protocol
 
+from fairveil.detect.tagged_text import listed
 from fairveil.detect.tagger.lexicon import (
     STEPS_PER_DOUBLING,
     Lexicon,
@@ -19,6 +20,7 @@ from fairveil.text.words import fold, tokenize
 
 # Not a part of a login, an address or an identifier.
 _FREE_WORD = re.compile(r"(?<![\w@])(?<!\w[./])[^\W\d_]++(?![\w@]|[./]\w)")
+ORDINARY_WORDS = listed("ordinary_words")
 _FEWEST_USES = 3 * STEPS_PER_DOUBLING
 _KIND = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
@@ -89,7 +91,9 @@ class DenyList(PhraseList):
             for word, is_english, (lower, capitalised, *_) in zip(
                 words, is_ordinary, counts, strict=True
             )
-            if is_english or lower >= max(capitalised - _FEWEST_USES, _FEWEST_USES)
+            if is_english
+            or word in ORDINARY_WORDS
+            or lower >= max(capitalised - _FEWEST_USES, _FEWEST_USES)
         } - {fold(phrase) for phrase in phrases if phrase.islower()}
 
     def matches(self, text: str) -> Iterator[tuple[int, int, str]]:

@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 import regex
 
@@ -29,6 +29,8 @@ _WORDS = regex.compile(r"(?s)[^\W_](?:.*[^\W_])?")
 _INDEXED_WORD = regex.compile(r"(?V1)\p{Han}|[\p{L}\p{M}--\p{Han}]{2,}|\d{2,}")
 # Between two characters of one word, hash or decimal.
 _INSIDE_TOKEN = regex.compile(r"(?<=[^\W_\p{Han}]|\d\.)(?=\d)|(?<=\d)(?=[^\W_\p{Han}]|\.\d)")
+_LINE_NUMBER = regex.compile(r"(?m)^[ \t\f]*+\K[0-9]{1,3}(?!\S)")
+_FEWEST_NUMBERED = 10
 _KNOWN = "(known)"
 _SHORTEST_REPEAT = 4
 _LABEL_REACH = 3
@@ -108,6 +110,8 @@ class Resolver:
             self._repeat_names(names)
             for spans, doc in zip(proposed, names, strict=True):
                 spans += name_spans(doc, self.language)
+        if any(span.kind != PERSON for spans in proposed for span in spans):
+            _spare_line_numbers(record, proposed)
         pairs = zip(record, proposed, strict=True)
         return [self._settle(segment.text, spans) if spans else spans for segment, spans in pairs]
 
@@ -207,6 +211,20 @@ class Resolver:
                 kept = sorted(settled + [p for s in kept for p in outside(text, s, settled, ends)])
             settled = kept
         return settled
+
+
+def _spare_line_numbers(record: Sequence[Segment], proposed: list[list[Span]]) -> None:
+    """Cut out of the spans the numbers that open lines, if most count up as in a transcript."""
+    found = [[] if each.label.kinds else [*_LINE_NUMBER.finditer(each.text)] for each in record]
+    values = [int(number[0]) for own in found for number in own]
+    steps = [(a, b) for a, b in pairwise(values) if b == a + 1]
+    if len(steps) < max(_FEWEST_NUMBERED, len(values) / 2):
+        return
+    counted = {value for step in steps for value in step}
+    for segment, spans, own in zip(record, proposed, found, strict=True):
+        numbers = [Span(*each.span()) for each in own if int(each[0]) in counted]
+        ends = [number.end for number in numbers]
+        spans[:] = [part for span in spans for part in outside(segment.text, span, numbers, ends)]
 
 
 def _weigh_hints(doc: TaggedText, hints: list[Span]) -> None:
