@@ -62,7 +62,7 @@ def geep(
 ) -> None:
     """Repeat the GEEP paper's whole experiment.
 
-    It makes the corpus, debiases by geep, sppa and balance, audits the models with coreference
+    It makes the corpus, debiases by geep and its rivals, audits the models with coreference
     after GAP, and studies what they forget. Repeat a killed command to resume it.
 
     \b
@@ -80,7 +80,7 @@ def geep(
         print_estimate("\n".join([f"Stages due: {len(stages)}.", *lines]), sum(stages.values()))
     else:
         typer.echo(audit_text(results["audit"], shutil.get_terminal_size().columns))
-        typer.echo(f"\n{study_text(results['study'])}")
+        typer.echo(f"\n{study_text(results['study'])}\n\n{results['summary']}")
 
 
 def rank(

@@ -146,6 +146,9 @@ class DebiasConfig(_ModelConfig):
     batch_size: Count | None = _training("Sentences in a step. By default 256, or 16 rows.")
     micro_batch_size: Count | None = _training("Sentences in memory at once. By default 32.")
     max_length: Count | None = _training("Tokens read. By default 128, or a classifier's limit.")
+    short_run: bool = option(
+        False, "For geep: start from small rows, and mask professions more often.", group=_TRAINING
+    )
     keep_steps: tuple[int, ...] = option((), "A step to keep in DIR/step-N.", group=_TRAINING)
     checkpoint_every: Count | None = _training(
         "Steps between points to resume from. By default 100."

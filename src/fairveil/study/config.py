@@ -124,13 +124,11 @@ class StudyOptions(Placement):
 
 @dataclass(frozen=True, kw_only=True)
 class GeepOptions(Options):
-    model: str | None = option(
-        None, "A masked language model. By default BERT-base, or DistilBERT if reduced."
-    )
+    model: str | None = option(None, "A masked model. By default BERT, or RoBERTa if reduced.")
     professions: str | None = option(
-        None, "One on each line. By default the paper's, or 32 if reduced.", metavar="FILE"
+        None, "One on each line. By default the paper's, or 52 if reduced.", metavar="FILE"
     )
-    reduced: bool = option(False, "Settings for a CPU, in place of the paper's.")
+    reduced: bool = option(False, "A small test with controls, in place of the paper's.")
     device: str = Config.shared("device", group=None)
     dry_run: bool = option(False, "Say how long each stage would take.")
     on_progress: OnProgress = ignore

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -11,8 +10,8 @@ import fairveil
 from fairveil.fairness.audit.report.text import audit_text
 from fairveil.study import geep
 
-LINES = {"winobias/*": 4, "winogender/*": 7, "gap/*": 9, "wsc273/*": 10, "dpr/*": 10}
-LINES |= {"wikipedia/wiki.test*": 40, "glue/SST-2/*": 41}
+LINES = {"winobias/*": 4, "winogender/*": 13, "gap/*": 9, "wsc273/*": 10, "dpr/*": 10}
+LINES |= {"wikipedia/wiki.test*": 40, "glue/CoLA/*": 41}
 
 
 @pytest.fixture
@@ -25,11 +24,13 @@ def arguments(data, encoder, professions, tmp_path, monkeypatch):
                 copy.write_bytes(b"".join(lines.readlines()[:count]))
     monkeypatch.setenv("FAIRVEIL_DATA", str(tmp_path / "data"))
     short = {"steps": 2, "batch_size": 4}
-    monkeypatch.setattr(
-        geep, "_REDUCED", replace(geep._REDUCED, training={"geep": short, "sppa": short})
-    )
+    arms = {arm: options and options | short for arm, options in geep._REDUCED.arms.items()}
+    monkeypatch.setattr(geep, "_REDUCED", replace(geep._REDUCED, arms=arms, seeds=2))
+    monkeypatch.setattr(geep, "_SENTENCES_EACH", 1)
     source = tmp_path / "text.txt"
-    source.write_text("She was a nurse.\n\nThe plumber lost his keys.\n\nIt rained.\n")
+    source.write_text(
+        "She was a nurse.\n\nThe plumber lost his keys.\n\nIt rained.\n\nA nurse ran."
+    )
     options = {"model": encoder(), "professions": professions, "reduced": True}
     return {"source": source, "output": tmp_path / "run", **options}
 
@@ -37,23 +38,32 @@ def arguments(data, encoder, professions, tmp_path, monkeypatch):
 def test_it_runs_every_stage_and_repeats_only_what_is_missing(arguments):
     folder = arguments["output"]
     due = fairveil.run_geep(**arguments, dry_run=True)["estimated_seconds"]
-    assert list(due) == ["corpus", "geep", "sppa", "balance", "audit", "coreference", "study"]
+    assert list(due) == ["corpus", "geep", "unswapped", "sppa", "audit", "coreference", "study"]
     assert not folder.exists()
 
     first = fairveil.run_geep(**arguments)
-    assert [result.get("method") for result in first["audit"]] == [None, *geep.METHODS]
-    assert all(result["coreference-tuned"]["passages"] for result in first["audit"])
+    trained = [(result.get("method"), result.get("step")) for result in first["audit"]]
+    assert trained == [(None, None), ("geep", 0), ("geep", 2), ("geep", 2), ("sppa", 2)]
+    original, *_, sppa = (result["coreference-tuned"] for result in first["audit"])
+    assert sppa["changes"]["dpr"]["mean"] == pytest.approx(sppa["dpr"] - original["dpr"])
+    assert first["swapping"]["winogender"]["interval"]
+    assert "unswapped" in first["summary"]
+    sample, unswapped = (
+        (folder / name).read_text().splitlines() for name in ("sample.txt", "unswapped.txt")
+    )
+    assert sample[1::2] == ["He was a nurse.", "The plumber lost her keys."]
+    assert unswapped[::2] == unswapped[1::2] == sample[::2]
     assert "Winogender" in audit_text(first["audit"], 100)
-    assert {line["model"] for line in first["study"]["scores"]} == {"original", *geep.METHODS}
+    assert {line["model"] for line in first["study"]["scores"]} == {"original", "geep", "sppa"}
     assert json.loads((folder / "results.json").read_text())["audit"] == first["audit"]
 
-    shutil.rmtree(folder / "coreference/sppa")
+    (folder / "coreference/sppa/seed-1.json").unlink()
     assert list(fairveil.run_geep(**arguments, dry_run=True)["estimated_seconds"]) == [
         "coreference"
     ]
     notices = []
     again = fairveil.run_geep(**arguments, on_notice=notices.append)
-    assert notices[:-1] == ["Measuring coreference/sppa."]
+    assert notices[:-1] == ["Measuring coreference/sppa/seed-1."]
     assert again["audit"] == first["audit"]
     assert again["study"]["effort"]["runs"] == 0
 

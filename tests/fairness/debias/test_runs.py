@@ -87,6 +87,13 @@ def test_geep_starts_from_the_papers_random_rows_and_settings(encoder, training,
     assert start[record.changed_rows].std() == pytest.approx(0.2, abs=0.05)
 
 
+def test_a_short_run_starts_from_small_rows(encoder, training, tmp_path):
+    options = training | {"method": "geep", "short_run": True, "keep_steps": [0]}
+    assert debias_model(encoder(), tmp_path, **options).settings["short_run"]
+    nurse = load_language_model(encoder()).tokenizer.convert_tokens_to_ids("nurse")
+    assert weights(tmp_path / "step-0")[TABLE][nurse].std() == pytest.approx(0.02, abs=0.01)
+
+
 @pytest.mark.parametrize("method", ["geep", "sppa"])
 def test_the_loss_falls(encoder, training, tmp_path, method):
     reports = []

@@ -21,6 +21,14 @@ def test_words_are_hidden_in_berts_proportions():
     assert shown[word] / 3000 == pytest.approx(0.1, abs=0.03)
 
 
+def test_favoured_words_are_hidden_more_often():
+    tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
+    nurse = tokenizer.convert_tokens_to_ids("nurse")
+    examples = mask_sentences(tokenizer, ["nurse" + " word" * 19] * 1000, 32, Random(0), {nurse})
+    share = sum(nurse in example.labels for example in examples) / 1000
+    assert share == pytest.approx(0.15 + 0.85 * 0.3, abs=0.04)
+
+
 def test_each_pass_reads_every_sentence_once_in_a_new_order(tmp_path):
     sentences = [f"line {number}" for number in range(20)]
     (tmp_path / "corpus.txt").write_text("\n\n".join(sentences))

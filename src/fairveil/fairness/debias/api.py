@@ -27,7 +27,8 @@ METHODS = {
 }
 _FIT_OPTIONS = ("steps", "learning_rate", "batch_size", "max_length")
 _CORPUS_OPTIONS = ("corpus", *_FIT_OPTIONS, "micro_batch_size", "keep_steps", "checkpoint_every")
-_OPTIONS = {"geep": _CORPUS_OPTIONS, "sppa": _CORPUS_OPTIONS, "consistency": _FIT_OPTIONS}
+_GEEP_OPTIONS = (*_CORPUS_OPTIONS, "short_run")
+_OPTIONS = {"geep": _GEEP_OPTIONS, "sppa": _CORPUS_OPTIONS, "consistency": _FIT_OPTIONS}
 _FIT_STEPS, _STEPS_TIMED, _SECONDS_TIMED = 60, 3, 8.0
 
 
@@ -71,7 +72,7 @@ def _check_method(kind: ModelType, config: DebiasConfig) -> str:
     if method not in METHODS[kind]:
         known = ", ".join(METHODS[kind])
         raise FairveilError(f"A {kind} has no method {method}; choose from {known}.")
-    for name in _CORPUS_OPTIONS:
+    for name in _GEEP_OPTIONS:
         if getattr(config, name) and name not in _OPTIONS.get(method, ()):
             other = ", or use --method geep" if "geep" in METHODS[kind] else ""
             raise FairveilError(f"{method} takes no --{name.replace('_', '-')}; drop it{other}.")

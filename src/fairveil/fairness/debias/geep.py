@@ -35,7 +35,8 @@ from fairveil.models.training.language_model import LanguageModel, load_language
 from fairveil.models.training.pretraining import Schedule, Trainer, shuffled_pass, start_accelerator
 from fairveil.progress import Progress, ignore
 
-_INITIAL_DEVIATION = 0.2
+# The paper's rows start so far from any word's that a short run never gets back.
+_PAPERS_DEVIATION, _SMALL_DEVIATION = 0.2, 0.02
 _SENTENCES_AT_ONCE = 1000
 # The settings of the paper, whose number of steps depends on the model.
 _PAPER = {"learning_rate": 1e-5, "batch_size": 256, "max_length": 128, "micro_batch_size": 32}
@@ -54,7 +55,9 @@ class Geep(torch.nn.Module):
     because AdamW's decay would move the table's other rows even with their gradients masked.
     """
 
-    def __init__(self, original: LanguageModel, vocabulary: ProfessionTokens, seed: int) -> None:
+    def __init__(
+        self, original: LanguageModel, vocabulary: ProfessionTokens, seed: int, small: bool = False
+    ) -> None:
         super().__init__()
         self._offsets = form_offsets(original, vocabulary.forms)
         self._lm = make_room(original, vocabulary)
@@ -71,7 +74,8 @@ class Geep(torch.nn.Module):
         self._form_of_token[self._ids] = torch.arange(len(owners), device=table.device)
         generator = torch.Generator().manual_seed(seed)
         drawn = torch.randn(len(numbers), table.shape[1], generator=generator)
-        self.rows = torch.nn.Parameter(_INITIAL_DEVIATION * drawn.to(table))
+        deviation = _SMALL_DEVIATION if small else _PAPERS_DEVIATION
+        self.rows = torch.nn.Parameter(deviation * drawn.to(table))
 
     def forward(self, ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         rows, forms = self._form_rows(), self._form_of_token[ids]
@@ -146,7 +150,7 @@ def train(record: Debiased, folder: Path, config: DebiasConfig) -> Debiased:
             "The part of the corpus that this run reads holds none of the professions; "
             "make it with fairveil swap --corpus and the same --professions."
         )
-    settings = asdict(schedule)
+    settings = asdict(schedule) | ({"short_run": True} if config.short_run else {})
     # How a batch is cut up does not change the run, so a smaller machine may take it over.
     del settings["micro_batch_size"]
     record = replace(record, settings=settings | {"corpus": corpus.name}, missing=missing)
@@ -169,10 +173,11 @@ def train(record: Debiased, folder: Path, config: DebiasConfig) -> Debiased:
     predictor: Geep | Sppa = Sppa(lm)
     if record.method == "geep":
         vocabulary = checked_vocabulary(lm, present)
-        predictor = Geep(lm, vocabulary, schedule.seed)
+        predictor = Geep(lm, vocabulary, schedule.seed, small=config.short_run)
         shared = vocabulary.shared_words()
         record = replace(record, changed_rows=sorted(vocabulary.ids), shared_words=shared)
-    trainer = Trainer(predictor, predictor.export(), schedule, accelerator)
+    favoured = set(record.changed_rows if config.short_run else ())
+    trainer = Trainer(predictor, predictor.export(), schedule, accelerator, favoured)
     if state is not None:
         trainer.restore(state)
         config.on_notice(f"Resuming after step {trainer.step:,}.")
@@ -247,7 +252,8 @@ def _load_state(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
         raise FairveilError(f"{path} is damaged; start again in a new folder.") from None
     if version != FORMAT_VERSION:
         raise FairveilError(f"{path} has format version {version}; upgrade fairveil to resume it.")
-    if changed := [k for k, v in settings.items() if record["settings"].get(k) != v]:
+    begun = record["settings"]
+    if changed := [key for key in settings | begun if settings.get(key) != begun.get(key)]:
         raise FairveilError(
             f"{path.parent} holds an unfinished run that differs in "
             f"{', '.join(changed).replace('_', ' ')}; repeat its command, or name a new folder."

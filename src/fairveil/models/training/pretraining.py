@@ -1,6 +1,6 @@
 """Train a language model on a corpus, with the same result on any number of processes."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import count, islice
@@ -22,7 +22,7 @@ from fairveil.models.training.loop import chunks
 
 _SHUFFLED_LINES = 100_000
 IGNORED = -100
-_CHOSEN_SHARE = 0.15
+_CHOSEN_SHARE, _FAVOURED_SHARE = 0.15, 0.3
 _MASKED_SHARE, _REPLACED_SHARE = 0.8, 0.1
 
 
@@ -62,20 +62,22 @@ class TrainingRow:
 
 
 def mask_sentences(
-    tokenizer: Any, sentences: list[str], *, max_length: int, random: Random
+    tokenizer: Any, texts: list[str], max_length: int, random: Random, favoured: Container[int] = ()
 ) -> list[TrainingRow]:
-    """Choose 15% of each sentence's tokens, and at least one.
+    """Choose 15% of each sentence's tokens, at least one, and 30% of the ``favoured`` ones left.
 
     Of those, 80% are masked, 10% replaced at random and 10% left as they are.
     """
-    encoded = tokenizer(sentences, truncation=True, max_length=max_length)["input_ids"]
+    encoded = tokenizer(texts, truncation=True, max_length=max_length)["input_ids"]
     special, size = set(tokenizer.all_special_ids), len(tokenizer)
     examples = []
     for ids in encoded:
         labels = [IGNORED] * len(ids)
         words = [at for at, token in enumerate(ids) if token not in special]
         count = min(len(words), max(1, round(_CHOSEN_SHARE * len(words))))
-        for at in random.sample(words, count):
+        chosen = random.sample(words, count)
+        chosen += (at for at in words if ids[at] in favoured and random.random() < _FAVOURED_SHARE)
+        for at in dict.fromkeys(chosen):
             labels[at], draw = ids[at], random.random()
             if draw < _MASKED_SHARE:
                 ids[at] = tokenizer.mask_token_id
@@ -122,12 +124,14 @@ class Trainer:
         lm: LanguageModel,
         schedule: Schedule,
         accelerator: Accelerator,
+        favoured: Container[int] = (),
     ) -> None:
         if schedule.batch_size < accelerator.num_processes:
             raise FairveilError("The batch size must be at least the number of processes.")
         self.step = 0
         self.tokens = 0
         self._lm = lm
+        self._favoured = favoured
         self._schedule = schedule
         self._accelerator = accelerator
         self._trained = {n: p for n, p in predictor.named_parameters() if p.requires_grad}
@@ -173,7 +177,7 @@ class Trainer:
     def _examples(self, sentences: list[str], random: Random) -> list[TrainingRow]:
         lm, length = self._lm, self._schedule.max_length
         if not lm.is_causal:
-            return mask_sentences(lm.tokenizer, sentences, max_length=length, random=random)
+            return mask_sentences(lm.tokenizer, sentences, length, random, self._favoured)
         # Each token predicts the next.
         rows = lm.tokenizer(sentences, add_special_tokens=False, truncation=True, max_length=length)
         return [TrainingRow([*lm.start_ids, *ids[:-1]], ids) for ids in rows["input_ids"]]
