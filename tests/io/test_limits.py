@@ -8,7 +8,7 @@ import pytest
 
 from fairveil import limits
 from fairveil.errors import FairveilError
-from fairveil.io.arrow import parquet, parquet_batches
+from fairveil.io.arrow import parquet
 from fairveil.io.columns.selection import Selection
 from fairveil.io.csv import rows as csv_rows
 from fairveil.io.json import reader as json_files
@@ -24,7 +24,7 @@ SMALL = 600_000
 def small_limits(monkeypatch):
     """The real sizes would take minutes to reach in every format."""
     monkeypatch.setattr(limits, "UNPACKED_SIZE", SMALL)
-    for module in (limits, csv_rows, decoding, json_files, parquet, parquet_batches):
+    for module in (limits, csv_rows, decoding, json_files, parquet):
         monkeypatch.setattr(module, "RECORD_SIZE", SMALL)
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from fairveil import Deidentifier
 from fairveil.errors import FairveilError
-from fairveil.io.arrow import parquet_batches
+from fairveil.io.arrow import parquet
 from fairveil.io.columns.selection import Selection
 from fairveil.io.objects.memory import open_object
 from fairveil.io.source import open_sink, open_source
@@ -58,7 +58,7 @@ def every_type(name):
 
 @pytest.mark.parametrize("batch_rows", [1, 2, 100])
 def test_every_type_is_rewritten_and_keeps_its_type(rewrite, hide, monkeypatch, batch_rows):
-    monkeypatch.setattr(parquet_batches, "BATCH_ROWS", batch_rows)
+    monkeypatch.setattr(parquet, "BATCH_ROWS", batch_rows)
     result = rewrite("a.parquet", saved(every_type("Maria")), hide)
     expected = pq.read_table(io.BytesIO(saved(every_type("X"))))
     table = pq.read_table(result.path)

@@ -10,7 +10,7 @@ import re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, product
 from typing import IO, Any, TypeVar
@@ -58,7 +58,6 @@ def open_member(source: Input, columns: Columns, format: str | None) -> Reader:
             f"The input, {source.name}, lies inside more than the limit of {FILE_NESTING} "
             "other files: unpack them first."
         )
-    source.legacy_encoding = columns.layout.get("legacy_encoding")
     if source.is_packed and source.budget:
         source.budget.spend(source.unpacked_size(source.budget.left), source.name)
     return open_reader(source, format, columns)
@@ -74,7 +73,7 @@ def writing_member(member: Reader, stream: Any) -> Iterator[Write]:
 
 
 def inner_input(outer: Input, name: str, data: bytes, budget: Budget) -> Input:
-    inner = Input(io.BytesIO(data), name, ExitStack())
+    inner = Input(io.BytesIO(data), name)
     inner.depth, inner.budget, inner.encoding = outer.depth + 1, budget, outer.encoding
     return inner
 

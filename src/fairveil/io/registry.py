@@ -80,11 +80,11 @@ def open_reader(source: Input, format: str | None, columns: Columns) -> Reader:
     """Return the reader for ``format``, or else for the input's extension, or else its content."""
     if format is not None and _format_called(format) is None:
         raise FairveilError(f"There is no format {format!r}: choose from {', '.join(FORMATS)}.")
+    source.legacy_encoding = columns.layout.get("legacy_encoding")
     name = _format_called(format) if format else format_by_extension(source.name)
     name = name or format_by_signature(source.head) or _text_format(source.text.sample, columns)
     # Inside another file, a text whose paragraphs were emptied could not be restored.
-    is_whole = name == "text" and source.depth
-    path = "documents.pages:WholeTextReader" if is_whole else FORMATS[name].reader
+    path = FORMATS["html" if name == "text" and source.depth else name].reader
     reader: Reader = resolve_name(f"{__package__}.{path}")(source, columns, name)
     return reader
 

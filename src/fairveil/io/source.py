@@ -30,7 +30,7 @@ def open_source(
     ``layout`` is `Reader.layout` of the file that this one was made from.
     """
     layout = layout or {}
-    with open_input(path, layout.get("legacy_encoding"), encoding=encoding) as opened:
+    with open_input(path, encoding=encoding) as opened:
         # A table that was saved again as Parquet or a workbook shows it.
         if format is None and format_by_signature(opened.head) not in ("parquet", "xlsx"):
             format = layout.get("format")

@@ -10,7 +10,6 @@ from fairveil.io.columns.selection import Columns
 from fairveil.io.reader import TextReader, TextRecord
 from fairveil.io.storage.decoding import split_lines
 from fairveil.io.storage.inputs import Input
-from fairveil.limits import check_record_size
 from fairveil.text.document import Document, Segment
 from fairveil.text.spans import PERSON
 
@@ -51,10 +50,7 @@ class SubtitleReader(TextReader):
         columns.check("Subtitles have the columns speaker, text, note and id, and")
 
     def records(self) -> Iterator[Document]:
-        raw = ""
-        for chunk in self.text.chunks():
-            raw += chunk
-            check_record_size(len(raw), f"The subtitle file {self.text.name}")
+        raw = self.text.whole()
         segments, places = [], []
         number = 0
         for block in self._blocks(raw):

@@ -4,7 +4,7 @@ A header is the one line that is not scanned, so a line that may be data is read
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from fairveil.io.columns.label_words import label_words, meanings_of
@@ -66,6 +66,12 @@ def find_header(rows: Sequence[Row], width: int, mentioned: Sequence[str]) -> Ro
         return _filled(row) > 1, _heads_names(row), _filled(row) >= width - 1
 
     return max(headers, key=rank, default=None)
+
+
+def filled_rows(cells: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    """Return what `find_header` takes, given the numbered rows of a sheet or a document's table."""
+    rows = (Row(number, "".join(texts[:1]), texts, texts) for number, texts in cells)
+    return [row for row in rows if not row.is_blank()]
 
 
 def below_comments(rows: Sequence[Row], width: int) -> Sequence[Row]:

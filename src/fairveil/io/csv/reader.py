@@ -64,9 +64,8 @@ class RowRecord(TextRecord):
     """``positions`` tells for each field which cell of ``row`` it is."""
 
     row: Row
-    separator: str
     positions: list[int]
-    has_formula_guard: bool
+    reader: "CsvReader"
 
     def splices(self, changes: Mapping[int, str]) -> Iterator[tuple[int, int, str]]:
         starts = [0, *accumulate(len(cell) + 1 for cell in self.row.cells)]
@@ -76,7 +75,7 @@ class RowRecord(TextRecord):
 
     def _spell(self, text: str, position: int) -> str:
         cell, old = self.row.cells[position], self.row.values[position]
-        if self.has_formula_guard and becomes_formula(old, text):
+        if self.reader.has_formula_guard and becomes_formula(old, text):
             text = GUARD + text
         quoted = '"' + text.replace('"', '""') + '"'
         if cell != old:
@@ -84,20 +83,14 @@ class RowRecord(TextRecord):
         # Readers skip a blank line, and the row would be lost.
         if len(self.row.cells) == 1 and not text.strip():
             return quoted
-        if self.separator in old and self._can_stay_unquoted(old, text):
+        separator = self.reader.table.dialect.separator
+        if separator in old and _can_stay_unquoted(old, text, separator):
             return text
-        breaks = self.separator + "\r\n"
-        if self.row.has_literal_quotes and self.separator not in old:
+        breaks = separator + "\r\n"
+        if self.row.has_literal_quotes and separator not in old:
             return text.translate(dict.fromkeys(map(ord, breaks), " "))
         needs_quotes = text.startswith('"') or any(mark in text for mark in breaks)
         return quoted if needs_quotes else text
-
-    def _can_stay_unquoted(self, old: str, text: str) -> bool:
-        """Judge "Hi, Ann" under a single heading, which a spreadsheet splits into two cells."""
-        cells = text.split(self.separator)
-        has_new_formula = count_formulas(cells) > count_formulas(old.split(self.separator))
-        is_one_line = "\n" not in text and "\r" not in text
-        return is_one_line and bool("".join(cells[1:]).strip()) and not has_new_formula
 
 
 class CsvReader(TextReader):
@@ -130,26 +123,16 @@ class CsvReader(TextReader):
 
     def records(self) -> Iterator[Document]:
         passed: list[str] = []
-        separator = self._dialect.separator
         for row in RowReader(self._lines, self._dialect, self.text.name):
             if row.is_blank_line() or self.table.is_header(row) or is_hint(row):
                 passed.append(row.raw)
                 continue
             if len(self._headings) == 1 and 0 < self._header_line < row.line:
-                row = _as_one_cell(row, separator)
+                row = _as_one_cell(row, self._dialect.separator)
             is_title = row.line < self._header_line
             labels = self._form if is_title else self._labels
             segments = dict(labels.segments(self.columns, list(self._cells(row))))
-            lead = "".join(passed)
-            record = RowRecord(
-                [*segments.values()],
-                lead,
-                row.raw,
-                row,
-                separator,
-                [*segments],
-                self.has_formula_guard,
-            )
+            record = self._record(row, segments, "".join(passed))
             if self._group and not is_title:
                 values = (row.values[at] for at in self._group if at < len(row.values))
                 record.group = self.columns.group_of(values)
@@ -163,19 +146,13 @@ class CsvReader(TextReader):
             return between
         for row in RowReader(split_lines(between), self._dialect, ""):
             cells = [each.strip().lstrip("\ufeff").strip('"') for each in row.values]
-            segments = [Segment("", value) for value in row.values]
-            header = RowRecord(
-                segments,
-                "",
-                row.raw,
-                row,
-                self._dialect.separator,
-                [*range(len(cells))],
-                has_formula_guard=not self.columns.selection.every_value,
-            )
+            header = self._record(row, {at: Segment("", old) for at, old in enumerate(row.values)})
             new = map(str.replace, row.values, cells, map(names.written, cells))
             pieces.append(header.spelled(header.edits_to(new), self.encoding))
         return "".join(pieces)
+
+    def _record(self, row: Row, segments: dict[int, Segment], lead: str = "") -> RowRecord:
+        return RowRecord([*segments.values()], lead, row.raw, row, [*segments], self)
 
     def _cells(self, row: Row) -> Iterator[Cell]:
         values, width = row.values, len(self._headings)
@@ -217,3 +194,11 @@ def _as_one_cell(row: Row, separator: str) -> Row:
         return row
     cells = [separator.join(row.cells)]
     return replace(row, cells=cells, values=cells)
+
+
+def _can_stay_unquoted(old: str, text: str, separator: str) -> bool:
+    """Judge "Hi, Ann" under a single heading, which a spreadsheet splits into two cells."""
+    cells = text.split(separator)
+    has_new_formula = count_formulas(cells) > count_formulas(old.split(separator))
+    is_one_line = "\n" not in text and "\r" not in text
+    return is_one_line and bool("".join(cells[1:]).strip()) and not has_new_formula

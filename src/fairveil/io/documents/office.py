@@ -7,7 +7,7 @@ from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 from urllib.parse import unquote
@@ -19,8 +19,7 @@ from fairveil.io.columns.label_words import LONGEST_LABEL
 from fairveil.io.columns.labels import beside, column_content, is_all_label, is_name_word
 from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.compound import Build, Collector, CompoundReader, Value, inner_input
-from fairveil.io.csv.header import DEEPEST_HEADER, find_header, is_familiar_heading
-from fairveil.io.csv.rows import Row
+from fairveil.io.csv.header import DEEPEST_HEADER, filled_rows, find_header, is_familiar_heading
 from fairveil.text.document import Label, NameRole, Segment
 from fairveil.text.source_map import JoinedText
 from fairveil.text.spans import PERSON, PERSON_KEY
@@ -144,7 +143,7 @@ class _Package:
             kind, target = targets[link.get("Id", "")]
             if link.get("TargetMode") == "External":
                 value = self._collector.add("links", link.get("Target", ""))
-                self._updates.append(_setter(link, "Target", value))
+                self._updates.append(partial(_write_value, link, "Target", value))
                 continue
             if target == _BLANK_PART:
                 self._parts[target] = lambda: _BLANK
@@ -218,13 +217,8 @@ class _PartReader:
             self._read_table(table, f"{self._column}.table{number}", blocks)
         for (_, _, kind), runs in blocks.items():
             joined = runs.joined()
-            segment = Segment(self._column + kind, joined.text)
-            self._add_runs(
-                runs,
-                joined,
-                segment,
-                False if kind == ".field" and _AUTOMATIC.fullmatch(joined.text) else None,
-            )
+            is_wanted = False if kind == ".field" and _AUTOMATIC.fullmatch(joined.text) else None
+            self._add_runs(runs, joined, Segment(self._column + kind, joined.text), is_wanted)
 
     def _read_values(self, element: Element, tag: str, is_data: bool) -> None:
         """Read an element's attributes, and its text unless that is a paragraph's."""
@@ -255,10 +249,10 @@ class _PartReader:
                 if " " in text or "@" in text:
                     self._note_copied(element, where, text)
                 continue
-            self._updates.append(_setter(element, key, value))
+            self._updates.append(partial(_write_value, element, key, value))
         for key in values:
             if key.endswith("initials"):
-                self._updates.append(_initials_setter(element, key, author))
+                self._updates.append(partial(_write_initials, element, key, author))
 
     def _note_copied(self, element: Element, where: str, text: str) -> None:
         parent = element.getparent()
@@ -399,35 +393,25 @@ def _under(label: str, segment: Segment, *, is_left: bool) -> Segment:
 
 def _header(texts: list[list[str]]) -> tuple[int, list[int]]:
     """Return the index of a table's header or -1, and the columns whose headings are familiar."""
-    rows = [
-        Row(at, "".join(row[:1]), row, row) for at, row in enumerate(texts[: 10 * DEEPEST_HEADER])
-    ]
-    rows = [row for row in rows if not row.is_blank()]
+    rows = filled_rows(enumerate(texts[: 10 * DEEPEST_HEADER]))
     if not (header := rows and find_header(rows, max(len(row.cells) for row in rows), ())):
         return -1, []
     return header.line, [at for at, cell in enumerate(header.values) if is_familiar_heading(cell)]
 
 
-def _setter(element: Element, key: str, value: Value) -> Callable[[], None]:
-    """Return what writes ``value`` to an attribute, or with no ``key`` to the element's text."""
-
-    def update() -> None:
-        if value.edits and key == _TAIL:
-            element.tail = value.new
-        elif value.edits and key:
-            element.set(key, value.new)
-        elif value.edits:
-            element.text = value.new
-
-    return update
+def _write_value(element: Element, key: str, value: Value) -> None:
+    """Write ``value`` to an attribute, or with no ``key`` to the element's text."""
+    if value.edits and key == _TAIL:
+        element.tail = value.new
+    elif value.edits and key:
+        element.set(key, value.new)
+    elif value.edits:
+        element.text = value.new
 
 
-def _initials_setter(element: Element, key: str, author: Value | None) -> Callable[[], None]:
-    def update() -> None:
-        if not author or author.edits:
-            element.set(key, "".join(re.findall(r"\b\w", author.new if author else "")))
-
-    return update
+def _write_initials(element: Element, key: str, author: Value | None) -> None:
+    if not author or author.edits:
+        element.set(key, "".join(re.findall(r"\b\w", author.new if author else "")))
 
 
 def _remove_users(root: Element | None, link: str) -> None:

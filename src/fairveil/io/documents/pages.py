@@ -12,7 +12,6 @@ from fairveil.io.columns.selection import Columns
 from fairveil.io.compound import Build, Collector, CompoundReader
 from fairveil.io.storage.decoding import spellable
 from fairveil.io.storage.inputs import Input
-from fairveil.limits import check_record_size
 from fairveil.text.charsets import codec_called
 from fairveil.text.document import Segment
 from fairveil.text.encoded.header_words import decode_base64
@@ -30,23 +29,25 @@ _Part = tuple[int, int, Callable[[], str]]
 """Where something nested starts and ends, and what gives its new spelling."""
 
 
-class WholeTextReader(CompoundReader):
-    """Reads a text inside another file as one value, where `PlainReader` would stream it."""
+class PageReader(CompoundReader):
+    """Reads scripts, pictures and the values of <meta> and <input> apart from the markup.
+
+    It also reads a plain text inside another file, as one value.
+    """
 
     def __init__(self, opened: Input, columns: Columns, format: str) -> None:
+        declared = format == "html" and _CHARSET.search(opened.head)
+        if declared and (codec := codec_called(declared[1].decode())) != "utf-8":
+            opened.legacy_encoding = opened.legacy_encoding or codec
         super().__init__(opened, columns, format)
         self.read_as_text()
 
     def pieces(self) -> Iterator[bytes]:
-        data = bytearray(self.input.text.mark)
-        for chunk in self.input.text.chunks():
-            data += chunk.encode(self.encoding)
-            check_record_size(len(data), f"The input, {self.input.name},")
-        yield bytes(data)
+        yield self.input.text.mark + self.input.text.whole().encode(self.encoding)
 
     def read(self, data: bytes, collector: Collector) -> Build:
         text = data.removeprefix(self.input.text.mark).decode(self.encoding)
-        parts = list(self.parts(text, collector))
+        parts = list(_parts(text, collector)) if self.format == "html" else []
         bounds = [0, *(offset for part in parts for offset in part[:2]), len(text)]
         joined = JoinedText([text[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True)])
         new_pieces = collector.add_pieces(Segment("text", joined.text), joined)
@@ -63,28 +64,15 @@ class WholeTextReader(CompoundReader):
         collector.fitters.append(fit)
         return build
 
-    def parts(self, text: str, collector: Collector) -> Iterator[_Part]:
-        """Yield, in order, the stretches that are read apart from the text around them."""
-        return iter(())
 
-
-class PageReader(WholeTextReader):
-    """Reads scripts, pictures and the values of <meta> and <input> apart from the markup."""
-
-    def __init__(self, opened: Input, columns: Columns, format: str) -> None:
-        declared = _CHARSET.search(opened.head)
-        if (codec := declared and codec_called(declared[1].decode())) and codec != "utf-8":
-            opened.legacy_encoding = opened.legacy_encoding or codec
-        super().__init__(opened, columns, format)
-
-    def parts(self, text: str, collector: Collector) -> Iterator[_Part]:
-        for found in _NESTED.finditer(text):
-            if found["script"] is not None:
-                yield *found.span("script"), _script(found, collector)
-            elif found["file"]:
-                yield *found.span(), _picture(found, collector)
-            elif found["field"]:
-                yield from _field(text, found, collector)
+def _parts(text: str, collector: Collector) -> Iterator[_Part]:
+    for found in _NESTED.finditer(text):
+        if found["script"] is not None:
+            yield *found.span("script"), _script(found, collector)
+        elif found["file"]:
+            yield *found.span(), _picture(found, collector)
+        elif found["field"]:
+            yield from _field(text, found, collector)
 
 
 def _script(found: re.Match[str], collector: Collector) -> Callable[[], str]:

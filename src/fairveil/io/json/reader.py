@@ -94,7 +94,7 @@ class JsonReader(TextReader):
                     yield from self._elements(())
                 else:
                     lead = cursor.take()
-                    yield _record(self._walker, cursor.value(), lead, cursor.take())
+                    yield _record(self._walker, cursor.parse(), lead, cursor.take())
         except RecursionError:
             raise nested_too_deeply(cursor.place()) from None
         self.tail = cursor.take()
@@ -122,7 +122,7 @@ class JsonReader(TextReader):
         cursor.expect("[")
         while cursor.peek() != "]":
             cursor.element += 1
-            lead, value = lead + cursor.take(), cursor.value()
+            lead, value = lead + cursor.take(), cursor.parse()
             if cursor.element == 1 and isinstance(value, Members):
                 keys = [*within, *(key for key, _ in value)]
                 are_messages = is_chat(keys) and not self.columns.selection.group
@@ -150,7 +150,7 @@ class JsonReader(TextReader):
         while cursor.peek() == '"':
             if not members:
                 lead = cursor.take()
-            key = str(cursor.value())
+            key = str(cursor.parse())
             cursor.expect(":")
             if cursor.peek() == "[" and cursor.peek(1) in ("{", "["):
                 if members:
@@ -159,7 +159,7 @@ class JsonReader(TextReader):
                 yield from self._elements((self.names.read(key),), headings, lead)
             else:
                 cursor.peek()
-                members.append((key, cursor.value()))
+                members.append((key, cursor.parse()))
                 pieces.append(cursor.take())
                 # As in pandas' "split" layout, where "columns" comes before "data".
                 if is_header(key):

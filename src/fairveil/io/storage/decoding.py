@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fairveil.errors import FairveilError
-from fairveil.limits import RECORD_SIZE, record_too_large
+from fairveil.limits import RECORD_SIZE, check_record_size, record_too_large
 
 if TYPE_CHECKING:
     from fairveil.io.storage.inputs import Input
@@ -37,9 +37,10 @@ _NOT_TEXT = {
 
 
 class TextInput:
-    """The text of an input, to be read once through `chunks` or `lines`.
+    """The text of an input, to be read once through `whole`, `chunks` or `lines`.
 
     ``sample`` is how it begins. ``mark`` is its byte-order mark, which is no part of the text.
+    ``line`` is the one that the decoding has reached.
     """
 
     def __init__(self, source: "Input") -> None:
@@ -55,9 +56,17 @@ class TextInput:
         first = self._stream.read(CHUNK_BYTES)
         self.encoding = marked or given or self._guessed_encoding(source, first)
         self._decoder = codecs.getincrementaldecoder(self.encoding)()
-        self._line = 1
+        self.line = 1
         self._has_ended = False
         self.sample = self._decoded(first)
+
+    def whole(self) -> str:
+        """Return all the text, which may be as long as one record."""
+        text = ""
+        for chunk in self.chunks():
+            text += chunk
+            check_record_size(len(text), f"The input, {self.name},")
+        return text
 
     def chunks(self) -> Iterator[str]:
         """Yield the text in pieces."""
@@ -82,9 +91,7 @@ class TextInput:
             unfinished.append(chunk[cut:])
             length += len(chunk) - cut
             if length > RECORD_SIZE:
-                raise record_too_large(
-                    f"The record that reaches line {self._line:,} of {self.name}"
-                )
+                raise record_too_large(f"The record that reaches line {self.line:,} of {self.name}")
         yield from split_lines("".join(unfinished))
 
     def _guessed_encoding(self, source: "Input", sample: bytes) -> str:
@@ -126,11 +133,11 @@ class TextInput:
         except UnicodeDecodeError as error:
             before = error.object[: error.start].decode(self.encoding, "replace")
         else:
-            self._line += count_lines(chunk)
+            self.line += count_lines(chunk)
             return chunk
         # Raised out here so that the decoder's error, which holds the data, is not chained.
         raise FairveilError(
-            f"Line {self._line + count_lines(before):,} of {self.name} is not valid "
+            f"Line {self.line + count_lines(before):,} of {self.name} is not valid "
             f"{self.encoding.upper()}: give --encoding, or save the whole file in one, best UTF-8."
         )
 

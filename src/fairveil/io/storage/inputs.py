@@ -9,7 +9,8 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import accumulate
 from typing import IO, Any, BinaryIO, cast
 
 from fairveil.errors import FairveilError, InterruptedRunError
@@ -28,7 +29,7 @@ class Input:
     ``legacy_encoding`` the one to take, without a guess, for text that is not Unicode.
     """
 
-    def __init__(self, file: IO[Any], name: str, stack: ExitStack) -> None:
+    def __init__(self, file: IO[Any], name: str) -> None:
         self.name = name
         self.notices: list[str] = []
         self.identity: object = None
@@ -45,7 +46,7 @@ class Input:
             self._start = file.tell()
             self.size = file.seek(0, io.SEEK_END) - self._start
             file.seek(self._start)
-        self._content, self._stored = _unzipped(file, name, stack)
+        self._content, self._stored = _unzipped(file, name)
         self.stream: BinaryIO = io.BufferedReader(self._content)
         self.head, self.is_packed = self._content.head, self._content is not self._stored
         if self.size is not None and self.is_packed:
@@ -70,17 +71,14 @@ class Input:
         """
         if self.size is None:
             return None
-        with self._from_the_start() as (content, _):
-            while piece := content.read(_PIECE_BYTES):
-                if test(piece):
-                    return piece + content.read(_PIECE_BYTES)
-        return None
+        with self._from_the_start() as (pieces, _):
+            return next((piece + next(pieces, b"") for piece in pieces if test(piece)), None)
 
     def unpacked_size(self, enough: int) -> int:
         """Count the bytes of a gzipped file, until they are more than ``enough``."""
         size = 0
-        with self._from_the_start() as (content, _):
-            while size <= enough and (piece := content.read(_PIECE_BYTES)):
+        with self._from_the_start() as (pieces, _):
+            while size <= enough and (piece := next(pieces, None)):
                 size += len(piece)
         return size
 
@@ -101,36 +99,33 @@ class Input:
         return min(1.0, self._stored.count / self.size) if self.size else 1.0
 
     @contextmanager
-    def _from_the_start(self) -> Iterator[tuple[BinaryIO, "CountedInput"]]:
-        with ExitStack() as stack:
-            stack.callback(self._file.seek, self._file.tell())
+    def _from_the_start(self) -> Iterator[tuple[Iterator[bytes], "CountedInput"]]:
+        position = self._file.tell()
+        try:
             self._file.seek(self._start)
-            content, stored = _unzipped(self._file, self.name, stack)
-            yield stack.enter_context(io.BufferedReader(content)), stored
+            content, stored = _unzipped(self._file, self.name)
+            yield iter(partial(io.BufferedReader(content).read, _PIECE_BYTES), b""), stored
+        finally:
+            self._file.seek(position)
 
     def _refuse_bomb_early(self) -> None:
         """Unzip ahead while the ratio is suspect: scanning up to the limit would take an hour."""
-        with self._from_the_start() as (content, stored):
-            unpacked = 0
-            while piece := content.read(_PIECE_BYTES):
-                unpacked += len(piece)
+        with self._from_the_start() as (pieces, stored):
+            for unpacked in accumulate(map(len, pieces)):
                 if stored.count > _PIECE_BYTES and unpacked < UNPACKED_RATIO * stored.count:
                     return
 
 
 @contextmanager
-def open_input(
-    place: Place, legacy_encoding: str | None = None, *, encoding: str | None = None
-) -> Iterator[Input]:
+def open_input(place: Place, *, encoding: str | None = None) -> Iterator[Input]:
     """Open ``place``, or stdin for "-". Failures to open or read it raise `FairveilError`."""
     with ExitStack() as stack:
         file, name = open_stored(place, stack)
-        opened = Input(file, name, stack)
+        opened = Input(file, name)
         opened.identity = (
             None if opened.size is None else identity(file if str(place) == "-" else place)
         )
         opened.encoding = "utf-8" if isinstance(file, io.TextIOBase) else encoding
-        opened.legacy_encoding = legacy_encoding
         yield opened
 
 
@@ -188,14 +183,13 @@ class CountedInput(io.RawIOBase):
             raise InterruptedRunError(_unreadable(self._name, error)) from None
 
 
-def _unzipped(file: IO[Any], name: str, stack: ExitStack) -> tuple[CountedInput, CountedInput]:
+def _unzipped(file: IO[Any], name: str) -> tuple[CountedInput, CountedInput]:
     """Return the content of ``file``, and its bytes as they are stored."""
     content = stored = CountedInput(file, name)
     # A gzipped download of a .gz file has two layers.
     for _ in range(2):
         if content.head.startswith(b"\x1f\x8b"):
-            unzipped = stack.enter_context(gzip.GzipFile(fileobj=io.BufferedReader(content)))
-            content = CountedInput(unzipped, name, stored)
+            content = CountedInput(gzip.GzipFile(fileobj=io.BufferedReader(content)), name, stored)
     return content, stored
 
 

@@ -10,7 +10,7 @@ from fairveil.io.columns.labels import announces_number
 from fairveil.io.columns.rows import Cell, RowLabels
 from fairveil.io.columns.selection import Columns
 from fairveil.io.csv.dialect import SAMPLE_LINES
-from fairveil.io.csv.header import find_header
+from fairveil.io.csv.header import filled_rows, find_header
 from fairveil.io.csv.rows import Row
 from fairveil.io.reader import Reader, Write
 from fairveil.io.storage.inputs import Input
@@ -116,19 +116,16 @@ class SheetTable:
         row.index, row.positions = self._index, [positions[at] for at in found]
         for position, (column, _, _) in zip(positions, cells, strict=True):
             cell = row.cells.get(position)
-            if (
-                cell
-                and cell.formula
-                and cell.kind == "f"
-                and columns.choose((column,)) is not False
-            ):
-                # Under "dob", DATE(1984,3,12) is a value and no calculation.
-                if cell.formula.is_constant() and announces_number((column,)):
-                    self._book.dropped[LOST] += 1
-                    del row.cells[position]
-                    continue
-                row.segments += [Segment(column, text) for text in cell.formula.literals()]
-                row.positions += [position] * len(cell.formula.literals())
+            formula = cell.formula if cell and cell.kind == "f" else None
+            if not formula or columns.choose((column,)) is False:
+                continue
+            # Under "dob", DATE(1984,3,12) is a value and no calculation.
+            if formula.is_constant() and announces_number((column,)):
+                self._book.dropped[LOST] += 1
+                del row.cells[position]
+            else:
+                row.segments += [Segment(column, text) for text in formula.literals()]
+                row.positions += [position] * len(formula.literals())
         return row
 
     def column(self, position: int) -> str:
@@ -149,8 +146,7 @@ def _as_csv(sample: list[SheetRow]) -> list[Row]:
     """Return the rows that hold something, without the empty columns around a table."""
     used = {at for row in sample for at, cell in row.cells.items() if cell.text.strip()}
     positions = sorted(used)[:_WIDEST_SAMPLE]
-    rows = []
-    for row in sample:
-        values = [row.cells[at].text if at in row.cells else "" for at in positions]
-        rows.append(Row(row.number, values[0] if values else "", values, values))
-    return [row for row in rows if not row.is_blank()]
+    return filled_rows(
+        (row.number, [row.cells[at].text if at in row.cells else "" for at in positions])
+        for row in sample
+    )

@@ -58,7 +58,7 @@ def _rows(opened: Input, format: str | None, expected: Sequence[str]) -> Iterato
     signature = format_by_signature(opened.head)
     if signature == "parquet":
         # Imported late because pyarrow is slow to load.
-        from fairveil.io.arrow.parquet_batches import ParquetBatches
+        from fairveil.io.arrow.parquet import ParquetBatches
 
         return (_flatten(row) for batch in ParquetBatches(opened) for row in batch.to_pylist())
     if signature == "xlsx":
@@ -129,7 +129,7 @@ def _json_values(text: TextInput) -> Iterator[Any]:
     # A whole table may be one value.
     cursor = JsonCursor(text, json.JSONDecoder(strict=False), limit=sys.maxsize)
     while cursor.peek():
-        yield cursor.value()
+        yield cursor.parse()
         cursor.take()
 
 

@@ -18,6 +18,7 @@ from fairveil.text.encoded.markup import read_markup
 from fairveil.text.encoded.percent import read_named_values, read_percent
 from fairveil.text.encoded.quoted_printable import read_quoted_printable
 from fairveil.text.source_map import APART, Block, Encoded, OnEdit, Region, SourceMap
+from fairveil.text.structure.literals import ASCII_JSON, JSON
 
 DEPTH = 4
 
@@ -96,11 +97,8 @@ def read_json_escapes(text: str) -> SourceMap:
         if is_nested if escape == "\\\\" else is_json or len(escape) > 2:
             codes.append(Encoded(*match.span(), json.loads(f'"{escape}"')))
     is_ascii = not all(code.plain.isascii() for code in codes)
-    return SourceMap(text, codes, [Region(0, len(text), partial(_as_json, is_ascii=is_ascii))])
-
-
-def _as_json(char: str, *, is_ascii: bool) -> str:
-    return json.dumps(char, ensure_ascii=is_ascii)[1:-1]
+    quoting = ASCII_JSON if is_ascii else JSON
+    return SourceMap(text, codes, [Region(0, len(text), quoting.escape)])
 
 
 def read_office_escapes(text: str) -> SourceMap:

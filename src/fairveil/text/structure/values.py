@@ -72,7 +72,7 @@ def boundary(position: int) -> ParsedValue:
 class Cursor:
     """A position in a text that comes in ``chunks``. It keeps what `take` has not collected.
 
-    ``check`` is given the size of what is kept, whenever that grows.
+    ``check`` is given the size of what is kept, before that grows.
     """
 
     def __init__(self, chunks: Iterable[str], check: Callable[[int], object] = int) -> None:
@@ -96,13 +96,15 @@ class Cursor:
         """Return a group of the latest match as a value."""
         return ParsedValue(column, self._start + found.start(group), found[group], quoting)
 
-    def take(self, end: int) -> str:
-        """Return the text from the end of the last call up to ``end``."""
+    def take(self, end: int | None = None) -> str:
+        """Return the text from the end of the last call up to ``end``, or else up to here."""
+        end = self.position if end is None else end
         start, self._taken = self._taken, end
         return self._text[start - self._start : end - self._start]
 
     def _refill(self) -> bool:
         kept, added = len(self._text) - (self._taken - self._start), []
+        self._check(kept - _LOOKAHEAD)
         size = 0
         # Doubling keeps the repeated matching of a huge token linear.
         for chunk in self._chunks:
@@ -110,7 +112,6 @@ class Cursor:
             if (size := size + len(chunk)) > kept:
                 break
         if added:
-            self._check(kept)
             self._text = "".join([self._text[len(self._text) - kept :], *added])
             self._start = self._taken
         return bool(added)

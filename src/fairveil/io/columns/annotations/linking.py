@@ -15,13 +15,14 @@ from fairveil.io.columns.annotations.keys import (
     is_usual_span,
     read_key,
 )
-from fairveil.io.columns.annotations.literals import Leaf, read_literal
 from fairveil.io.columns.annotations.offsets import (
     WHOLE_NUMBER,
+    Leaf,
     Offsets,
     Scope,
     Targets,
     find_offsets,
+    read_literal,
     scope_of,
     split_column,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
-from fairveil.io.columns.annotations.literals import escaped
+from fairveil.io.columns.annotations.offsets import escaped
 from fairveil.text.document import Annotation, OffsetLink, Segment
 from fairveil.text.formulas import GUARD, becomes_formula
 from fairveil.text.spans import Edit, apply_edits
