@@ -319,7 +319,13 @@ REVOKE ALL ON SCHEMA public FROM PUBLIC;
 GRANT ALL ON db.* TO 'jsmith'@'localhost', 'tvoss'@'%';
 /*!50013 DEFINER=`jsmith`@`localhost` SQL SECURITY DEFINER */;
 CREATE VIEW v AS SELECT role, user FROM grants;
-ALTER TABLE t RENAME TO orders;
+ALTER TABLE policy RENAME TO ordrs;
+ALTER SEQUENCE crm.t_id_seq OWNED BY crm.t.id;
+ALTER TABLE shop.t OWNER TO shop;
+GRANT mokafor TO tvoss GRANTED BY postgres;
+CREATE POLICY own ON t TO tvoss, app_user USING (id IN (SELECT id FROM ordrs));
+REVOKE ALL ON t FROM jsmith;
+GRANT USAGE ON t TO USER jsmith;
 """
 
 

@@ -13,12 +13,12 @@ from fairveil.io.columns.labels import (
     is_date_part,
     refers_to_person,
 )
-from fairveil.kinds.common.vocabulary import spellings
 from fairveil.kinds.dates import date_pieces, month_numbers
+from fairveil.kinds.username import is_someone
 from fairveil.languages import Language
 from fairveil.text import spans
 from fairveil.text.code import machine_tokens
-from fairveil.text.document import OTHER, Label, Segment
+from fairveil.text.document import DATABASE_LOGIN, OTHER, Label, Segment
 from fairveil.text.spans import ORGANISATION, PERSON, PERSON_KEY, PLACE
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold
@@ -113,7 +113,8 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
         return segment
     if segment.role or segment.option == "text" or label.is_whole or label.is_question:
         return segment
-    if label.kind == spans.USERNAME and text in spellings("username.shared"):
+    # "postgres" and "shop_reader" are nobody.
+    if segment.column == DATABASE_LOGIN and (not is_someone(text) or is_category(text, lexicon)):
         kind = OTHER
     elif content in VOCABULARIES and not label.is_identifier:
         is_word = is_category(text, lexicon) if content == "category" else _is_name(text, content)

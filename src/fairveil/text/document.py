@@ -92,6 +92,8 @@ class Label(NamedTuple):
 OTHER = "other"
 """The label of a number that names nobody: an order's, an amount, a size, a time, a seed."""
 NO_LABEL = Label()
+DATABASE_LOGIN = "database_username"
+"""The column of a dump's owners and grantees."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from fairveil.text.document import DATABASE_LOGIN
 from fairveil.text.structure.values import Cursor, ParsedValue, Quoting, boundary, number_quoting
 
 _NAME = r"""(?:[\w$]++|"[^"\n]++"|`[^`\n]++`|\[[^\]\n]++\])"""
@@ -48,15 +49,23 @@ _SETTING = re.compile(
         \s*+(?:=|TO)?\s*+'[\w,/:+-]*+' | \s*+/\*![0-9]++\ SET\ [\w@=,'+:\ ]*+\*/""",
     re.VERBOSE | re.IGNORECASE,
 )
-_LOGIN = r"""\s*+(?!(?:PUBLIC|CURRENT_\w+|SESSION_USER|DEFAULT|NONE|ALL|MAPPING|SCHEMA)\b)
+_LOGIN = r"""\s*+(?!(?:PUBLIC|CURRENT_\w+|SESSION_USER|DEFAULT|NONE|ALL|MAPPING|SCHEMA)\b|\w++\.)
     (?P<quote>["'`\[])?(?P<login>(?(quote)[^"'`\]\n]++|\w++))(?(quote).)(?:@[^\s,;*]++)?"""
-# The words before the login of a database's user. TO and FROM are such only in a grant.
-_OWNER = rf"""(?:OWNER\ TO|(?:OWNED|GRANTED)\ BY|(?:SESSION|SCHEMA(?:\ {_NAME})?)\ AUTHORIZATION
-    |(?:CREATE|ALTER|DROP|SET|FOR)\ (?:ROLE|USER)(?:\ IF(?:\ NOT)?\ EXISTS)?)\b|DEFINER\s*+="""
-_USER, _GRANTEE, _NEXT_GRANTEE = (
+# The words before the login of a database's user. TO and FROM are such only in some statements.
+_OWNER = rf"""(?:OWNER\ TO|GRANTED\ BY|(?:SESSION|SCHEMA(?:\ {_NAME})?)\ AUTHORIZATION
+    |(?:CREATE|ALTER|DROP|SET|FOR)\ (?:ROLE|USER)(?:\ IF(?:\ NOT)?\ EXISTS)?)\b|DEFINER\s*+=
+    |GRANT(?=\ (?-i:["a-z])\S*+\ TO\b)"""
+_RECEIVER = r"(?<!RENAME\ )TO(?:\ (?:GROUP|ROLE|USER))?\b"
+_USER, _NEXT_USER, _TO, _FROM = (
     re.compile(f"(?:{words}){_LOGIN}", re.VERBOSE | re.IGNORECASE)
-    for words in (_OWNER, rf"{_OWNER}|(?:TO|FROM)(?:\ (?:GROUP|ROLE|USER))?\b", ",")
+    for words in (
+        _OWNER,
+        ",",
+        f"{_OWNER}|{_RECEIVER}",
+        rf"{_OWNER}|FROM\b",
+    )
 )
+_GRANTEES = {"grant": _TO, "policy": _TO, "revoke": _FROM}
 _COUNTER = re.compile(r"""setval\('(?:[\w"]++\.)?"?(?P<column>\w+)_seq"?', (?P<last>[0-9]++)""")
 _CONSTRAINTS = frozenset("check constraint foreign fulltext index key primary unique".split())
 _OPERATORS = frozenset("by default ilike in is like not to".split())
@@ -113,10 +122,10 @@ class SqlScanner:
             elif is_between and (line := self._cursor.match(_OTHER_LINE)):
                 yield self._cursor.value(line, "line", "")
             elif login := self._cursor.match(user):
-                is_between = False
+                is_between, user = False, _GRANTEES.get(login[0][:5].lower(), user)
                 while login:
-                    yield self._cursor.value(login, "login", "username", _LOGIN_QUOTING)
-                    login = self._cursor.match(_NEXT_GRANTEE) if user is _GRANTEE else None
+                    yield self._cursor.value(login, "login", DATABASE_LOGIN, _LOGIN_QUOTING)
+                    login = self._cursor.match(_NEXT_USER) if user is not _USER else None
             elif counter := self._cursor.match(_COUNTER):
                 yield self._cursor.value(counter, "last", counter["column"], COUNTER)
             elif not (token := self._cursor.match(self._token)):
@@ -124,7 +133,7 @@ class SqlScanner:
             elif token.lastgroup in ("word", "name", "double"):
                 self._note_dialect(token[0])
                 word = token[token.lastgroup]
-                user = _GRANTEE if token[0].lower() in ("grant", "revoke") else user
+                user = _GRANTEES.get(token[0].lower(), user)
                 column, is_between = column if word.lower() in _OPERATORS else word, False
             elif token[0] == ";":
                 column, is_between, user = "", True, _USER
