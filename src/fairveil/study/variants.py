@@ -87,7 +87,7 @@ class Variants:
         if variant == ORIGINAL:
             return _texts
         if variant == SWAPPED:
-            return lambda record: _texts(swap_record(record))
+            return lambda row: tuple(swapped.text for swapped in swap_record(row))
         rewriter = Rewriter(
             strategy=variant.removesuffix(PUBLISHED),
             # No variant is ever written, so its key need not be secret.
