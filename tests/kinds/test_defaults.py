@@ -17,6 +17,8 @@ def hide():
     [
         "from {81.2.69.142=IP}:443 and {2a00:1450:4009:81f::200e=IP}",
         "we met at {37.748812=COORDINATES}, {-122.415734=COORDINATES} today",
+        "stop 12; {37.748812=COORDINATES}, {-122.415734=COORDINATES}; "
+        "{37.751204=COORDINATES}, {-122.418311=COORDINATES}",
         "/map?lat={51.507=COORDINATES}&lon={-0.1277=COORDINATES}",
         "{48°51'30=COORDINATES}\"N {2°17'40=COORDINATES}\"E",
         "the phone has {3C:22:FB:11:9A:07=DEVICEID} and IMEI {490154203237518=DEVICEID}",
