@@ -54,8 +54,17 @@ expect "$(find dist -name '*.whl' -size +60000000c)" ""
 check wheel "$(echo dist/*.whl)"
 check git "git+file://$checkout"
 
-wheel/bin/pip install -q --no-compile "$(echo dist/*.whl)[serve]"
-wheel/bin/fairveil serve --port 0 --detector fast --strategy token 2>serve.log &
+# Each extra must work alone. Copying the wheel's environment is quicker than filling a new one.
+add() {
+  rm -rf extra
+  cp -a wheel extra
+  extra/bin/python -m pip install -q --no-compile "$@"
+}
+wheel=$(echo dist/*.whl)
+fairveil=(extra/bin/python -m fairveil)
+
+add "${wheel}[serve]"
+"${fairveil[@]}" serve --port 0 --detector fast --strategy token 2>serve.log &
 server=$!
 trap 'kill "$server" 2>/dev/null || true; rm -rf "$scratch"' EXIT
 until grep -qs Listening serve.log; do kill -0 "$server"; sleep 0.2; done
@@ -64,14 +73,27 @@ expect "$(curl -s "$(grep -o 'http://.*' serve.log)/deidentify" -d '{"data": "As
 kill "$server"
 wait "$server"
 
-builder/bin/pip install -q --no-compile "$(echo dist/*.whl)[pdf]"
-builder/bin/python - <<'PYTHON'
+add "${wheel}[pdf]"
+extra/bin/python - <<'PYTHON'
 from PIL import Image, ImageDraw
 
 picture = Image.new("RGB", (700, 80), "white")
 ImageDraw.Draw(picture).text((20, 20), "Please ask Maria Okafor.", "black", font_size=32)
 picture.save("scan.pdf", resolution=200)
 PYTHON
-unshare --net --map-root-user builder/bin/fairveil deidentify scan.pdf -o clean.pdf --strategy token
-builder/bin/pypdfium2 extract-text clean.pdf | grep -q "Please ask ENTNAME"
-echo "The wheel, its [serve] and [pdf] extras and the git URL install and run."
+unshare --net --map-root-user "${fairveil[@]}" deidentify scan.pdf -o clean.pdf --strategy token
+extra/bin/pypdfium2 extract-text clean.pdf | grep -q "Please ask ENTNAME"
+
+add "${wheel}[study]"
+"$python" source/examples/make_tickets.py >labelled.csv
+"${fairveil[@]}" study labelled.csv --label team --detector fast --seeds 1 -o study --quiet >/dev/null
+grep -q "data:image" study/report.html
+
+add "${wheel}[ray]"
+expect "$("${fairveil[@]}" deidentify in.txt --engine ray --workers 1 --strategy token --quiet)" \
+  "Ask ENTNAME at ENTEMAIL."
+
+add presidio-analyzer pytest pytest-timeout
+extra/bin/python -c "import presidio_analyzer"
+extra/bin/python -m pytest -q --noconftest source/tests/docs/test_walks.py -k presidio
+echo "The wheel, the git URL and each extra but [train] install and run."

@@ -117,18 +117,29 @@ def test_the_corrections_reach_the_output_that_is_signed(walk, tmp_path):
 def test_a_folder_of_documents_becomes_a_clean_one(walk, tmp_path):
     import docx
 
-    (folder := tmp_path / "documents").mkdir()
-    document = docx.Document()
-    document.add_paragraph("Please ask Maria Okafor about the invoice.")
-    document.save(folder / "letter.docx")
-    (folder / "news.html").write_text("<p>Please ask Maria Okafor.</p>")
+    folder = shutil.copytree(ROOT / "examples/documents", tmp_path / "documents")
     (folder / "locked.pptx").write_bytes(b"\xd0\xcf\x11\xe0")
     walk("documents.md")
 
     assert sorted(path.name for path in tmp_path.glob("clean/*")) == ["letter.docx", "news.html"]
-    [paragraph] = docx.Document(tmp_path / "clean/letter.docx").paragraphs
-    assert re.fullmatch(r"Please ask (?!Maria).* about the invoice\.", paragraph.text)
-    assert "Okafor" not in (tmp_path / "clean/news.html").read_text()
+    paragraphs = docx.Document(tmp_path / "clean/letter.docx").paragraphs
+    text = "\n".join(each.text for each in paragraphs) + (tmp_path / "clean/news.html").read_text()
+    assert re.search(r"(?s)Dear Ms\. .* if it has not arrived.*Please welcome <b>", text)
+    assert not re.search(r"Maria Okafor|Ms\. Okafor|Lindgren|Helen Marsh|4111 1111|7946 0958", text)
+
+
+def test_the_audit_finds_the_sentiment_models_bias(walk, tmp_path):
+    walk("audit.md", "make_tickets.py", tolerance=0.06)
+
+    [result] = json.loads((tmp_path / "audit/results.json").read_text("utf-8"))
+    assert (result["finding"], result["untested"]) == ("biased", ["outcomes"])
+    assert result["origin"]["directions"][0]["group"] == "Japanese"
+
+
+def test_a_recognizer_of_presidios_finds_its_kind(walk):
+    """Presidio brings spaCy, so only scripts/check_install.sh installs it."""
+    pytest.importorskip("presidio_analyzer")
+    walk("presidio.md")
 
 
 def test_the_chat_export_becomes_training_lines(walk, tmp_path):
