@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA = $(or $(FAIRVEIL_DATA),$(error Set FAIRVEIL_DATA to the folder of public data sets))
 
-.PHONY: demo test lint check-install benchmark encoder tagger
+.PHONY: demo test lint check-install benchmark models
 
 demo: .venv/.base
 	cat examples/tickets.csv
@@ -28,8 +28,8 @@ benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py $(DATA)
 	$(BIN)/python benchmarks/service.py $(DATA)
 
-encoder tagger: .venv/.dev
-	$(BIN)/python -m recipes.$@ $(DATA) build/models
+models: .venv/.dev
+	$(BIN)/python -m recipes.models $(DATA) build/models
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

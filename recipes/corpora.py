@@ -13,13 +13,11 @@ from fairveil.detect.entity_types import IDENTIFIER
 from fairveil.io.storage.lines import read_lines
 from fairveil.models.datasets.labelled import Labelled, read_labelled, split_off_tenth
 from fairveil.text.titles import TITLES
-from fairveil.text.words import fold, tokenize
-from recipes import teacher
+from fairveil.text.words import fold
 from recipes.formats import read_litbank, read_massive
 from recipes.samples import (
     ADDRESS,
     ANY_DATE,
-    NO_PERSON,
     NUMBER,
     ORGANISATION,
     OTHER,
@@ -66,11 +64,12 @@ _SPAN_FILES = (
     ("en personal", "capid/train", _USUAL),
     ("en lower", "multiconer/2022.en.train", TYPES),
     ("fr news", "winer-fr/train", _USUAL),
+    ("fr old", "europeana-ner/fr.train", (PERSON,)),
     ("fr reports", "popcorn-fr/train", (PERSON,)),
     ("fr clinical", "eds-pseudo/train", (PERSON, PLACE, ADDRESS)),
     ("de news", "germeval2014-test/train", TYPES),
     ("de tweets", "mobie/train", _USUAL[:3]),
-    ("de lower", "multiconer/2022.de.train", TYPES),
+    ("de lower", "multiconer/2022.de.train multiconer/2023.de.train", TYPES),
     ("es clinical", "meddocan/train", (PERSON, PLACE, ADDRESS)),
     ("es lower", "multiconer/2022.es.train", TYPES),
     ("nl lower", "multiconer/2022.nl.train", TYPES),
@@ -94,18 +93,16 @@ _SPAN_FILES = (
 # An answer needs its question.
 _SHORTEST = {"chats": 70, "support": 90}
 _REQUESTS = "en de es it nl pt ru zh pl sv da ja ko ar".split()
-_PROJECTED = "fr de es it nl pt sv da".split()
-TAUGHT_EVERY = 4
-"""The tagger's lexicon does not count these paragraphs, so that it meets strange words in them."""
-# For each language, files and numbers of sentences.
-_SELF_TAUGHT = {
-    "it": {"wikipedia-multilingual/it.sentences": 3500, "running-text/it.ud": 900},
-    "nl": {"wikipedia-multilingual/nl.sentences": 2500, "running-text/nl.ud": 800},
-    "es": {"wikipedia-multilingual/es.biographies": 2200, "running-text/es.ud": 400},
-    "de": {"wikipedia-multilingual/de.sentences": 1500, "codealltag/mails": 900},
-    "ru": {"wikipedia-multilingual/ru.sentences": 2000},
-    "fr": {"wikipedia-multilingual/fr.biographies": 1200},
-    "pt": {"wikipedia-multilingual/pt.sentences": 1200},
+# Text without labels, and whether an editor set its capitals.
+_UNLABELLED = {
+    "wikipedia/general_paragraphs": True,
+    "wikipedia/biography_paragraphs": True,
+    "wikipedia/profession_sentences": True,
+    "wikipedia-multilingual/*": True,
+    "running-text/*": True,
+    "instructions/*": True,
+    "codealltag/mails": False,
+    "english-chats/ubuntu_irc": False,
 }
 _BETWEEN_PARTS = re.compile(r"[\s,.;()-]{0,4}(?:(?:à|C\.?P\.?:?) )?")
 _ADDRESS_OR_HASH = re.compile(r"(?:\d+\.){3}\d+|[\da-f:]{20,}")
@@ -150,50 +147,18 @@ def english_wikipedia(data: Path) -> Iterator[str]:
         yield from read_lines(data / f"wikipedia/{name}.txt.gz")[::2]
 
 
-def ask_english_teacher(data: Path, work: Path) -> None:
-    """No English news with labels may be shipped, so a model labels some."""
-    work.mkdir(parents=True, exist_ok=True)
-    model = teacher.transformer("dslim/bert-base-NER")
-    news = teacher.paragraphs(data / "running-text/en.ntrex.txt.gz")
-    teacher.label(news, len(news), model, work / "news.jsonl")
-    wikipedia = teacher.informative(english_wikipedia(data))
-    teacher.label(wikipedia, 6000, model, work / "wikipedia.jsonl")
-    answers = teacher.paragraphs(data / "instructions/dolly.jsonl.gz")[1::2]
-    teacher.label(teacher.informative(answers), 4000, model, work / "instructions.jsonl")
+def unlabelled(data: Path) -> Iterator[Sample]:
+    """Yield the paragraphs that only the teacher labels."""
+    for pattern, is_cased in _UNLABELLED.items():
+        for file in sorted(data.glob(f"{pattern}.*gz")):
+            for text in paragraphs(file):
+                yield Sample(text, (), "", known=(), is_cased=is_cased)
 
 
-def ask_first_stage(data: Path, work: Path, encoder: str) -> None:
-    """Have the first stage label more languages. Its sure places become slots for rare ones."""
-    model = teacher.transformer(encoder)
-    for language, files in _SELF_TAUGHT.items():
-        for name, count in files.items():
-            [file] = data.glob(f"{name}.*.gz")
-            sentences = teacher.informative(teacher.paragraphs(file)[::TAUGHT_EVERY])
-            teacher.label(sentences, count, model, work / f"{language}.{Path(name).name}.jsonl")
-
-
-def self_taught(work: Path) -> dict[str, list[Sample]]:
-    return {
-        f"{language} taught": [
-            sample
-            for file in sorted(work.glob(f"{language}.*.jsonl"))
-            for sample in teacher.read_labels(file, language, sure=0.9)
-        ]
-        for language in _SELF_TAUGHT
-    }
-
-
-def labelled_by_teacher(data: Path, work: Path) -> dict[str, list[Sample]]:
-    """English text with the teacher's labels, and translations of the news with the same."""
-    news = teacher.read_labels(work / "news.jsonl", "en")
-    corpora = {"en news": news}
-    for name in ("wikipedia", "instructions"):
-        corpora[f"en {name}"] = teacher.read_labels(work / f"{name}.jsonl", "en")
-    for language in _PROJECTED:
-        lines = read_lines(data / f"running-text/{language}.ntrex.txt.gz")
-        projected = (_project(*pair, language) for pair in zip(news, lines, strict=False))
-        corpora[f"{language} translated"] = [sample for sample in projected if sample]
-    return corpora
+def paragraphs(file: Path) -> list[str]:
+    """Return the lines of a text file, or the texts of a JSON Lines file."""
+    lines = list(filter(None, read_lines(file)))
+    return [json.loads(line)["text"] for line in lines] if ".jsonl" in file.suffixes else lines
 
 
 def nameless(data: Path, given_names: set[str]) -> dict[str, list[Sample]]:
@@ -295,19 +260,3 @@ def _without_modifiers(sample: Sample) -> Sample:
                 yield title + space + rest, label
 
     return sample.with_parts(parts())
-
-
-def _project(english: Sample, text: str, language: str) -> Sample | None:
-    """Label a translation by the names that it spells alike. None if it respells a person's."""
-    entities = []
-    for name, label in english.parts():
-        if label:
-            found = list(re.finditer(rf"(?<!\w){re.escape(name)}s?(?!\w)", text))
-            if not found and label in (PERSON, UNKNOWN):
-                return None
-            entities += [Entity(*match.span(), label) for match in found]
-    tokens = tokenize(text)
-    for form, start, end in zip(tokens.forms, tokens.starts, tokens.ends, strict=True):
-        if form[0].isupper() and not any(a < end and start < b for a, b, _ in entities):
-            entities.append(Entity(start, end, NO_PERSON))
-    return Sample(text, tuple(sorted(set(entities))), language, _USUAL)

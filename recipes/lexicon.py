@@ -22,10 +22,9 @@ from fairveil.detect.tagger.lexicon import (
     word_keys,
 )
 from fairveil.text.words import fold
-from recipes import corpora, export
+from recipes import base_models, corpora
 from recipes.fillers import NAME_LOCALES
 from recipes.samples import PERSON
-from recipes.teacher import paragraphs
 
 _LANGUAGES = "fr de es it nl pt ru".split()
 _WORD = regex.compile(r"\p{Han}|\p{Lu}?\p{Ll}+|[.!?:]")
@@ -63,7 +62,8 @@ def extend(lexicon: Lexicon, data: Path) -> Lexicon:
 def _count_running_text(data: Path, columns: dict[str, Counter]) -> None:
     files = [*data.glob("wikipedia-multilingual/*.gz"), *data.glob("running-text/*.ud.*")]
     for file in (file for file in sorted(files) if file.name[:2] in _LANGUAGES):
-        counted = (text for at, text in enumerate(paragraphs(file)) if at % corpora.TAUGHT_EVERY)
+        # A quarter is not counted, so that the tagger meets strange words in training.
+        counted = (text for at, text in enumerate(corpora.paragraphs(file)) if at % 4)
         for before, word in pairwise(_WORD.findall(". ".join(counted))):
             if word.islower():
                 columns["lower"][word] += 1
@@ -89,12 +89,14 @@ def _meaning(lexicon: Lexicon, wanted: Iterable[str]) -> WordTable:
     The regression is fitted on English words, and carries over because translations lie close.
     """
     pieces: dict[str, int] = {}
-    for piece, number in sorted(export.tokenizer().get_vocab().items(), key=lambda pair: pair[1]):
+    for piece, number in sorted(
+        base_models.tokenizer().get_vocab().items(), key=lambda pair: pair[1]
+    ):
         if regex.fullmatch(r"▁\p{L}{2,}|[\p{Han}\p{Hiragana}\p{Katakana}]", piece):
             pieces.setdefault(fold(piece.removeprefix("▁")), number)
     wanted = set(chain(wanted, (word for word in pieces if len(word) == 1)))
     words = [word for word in pieces if word in wanted]
-    with safe_open(export.base_folder() / "model.safetensors", "np") as file:
+    with safe_open(base_models.base_folder() / "model.safetensors", "np") as file:
         inputs = file.get_tensor("embeddings.word_embeddings.weight")[[pieces[w] for w in words]]
     inputs = (inputs - inputs.mean(axis=0)) / inputs.std()
     keys = word_keys(code_points(words))

@@ -1,4 +1,4 @@
-"""A labelled text as both recipes use it, and the ways to cut and join such texts."""
+"""A labelled text as the recipe uses it, and the ways to cut and join such texts."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -14,15 +14,9 @@ from fairveil.text.titles import PLAIN_TITLES
 from fairveil.text.words import Tokens, fold
 
 PERSON, PLACE, ORGANISATION, OTHER, ADDRESS = TYPES = ENTITY_TYPES[:5]
-# Labels for a stretch of which little is known: nothing, that it is no person, that it is no name,
-# or that it is a date or a year that may be someone's birth.
-UNKNOWN, NO_PERSON, NUMBER, ANY_DATE, ANY_YEAR = (
-    "unknown",
-    "no person",
-    "number",
-    "a date",
-    "a year",
-)
+# Labels for a stretch of which little is known: nothing, that it is no name, or that it is a date
+# or a year that may be someone's birth.
+UNKNOWN, NUMBER, ANY_DATE, ANY_YEAR = "unknown", "number", "a date", "a year"
 ANY_AGE, HANDLE = "an age", "handle"
 
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[a-zA-Z][\w-]+)+")
@@ -43,7 +37,6 @@ _TARGETS = {
     "birth_date": _target(["birth_date", IDENTIFIER], ["date"]),
     "hospital": _target(["hospital", ORGANISATION], [PLACE]),
     UNKNOWN: _target(unknown=ENTITY_TYPES),
-    NO_PERSON: _target(unknown=[*TYPES[1:], "hospital", "date"]),
     NUMBER: _target(unknown=[IDENTIFIER, *IDENTIFIER_TYPES, "date", "age"]),
     ANY_DATE: _target(["date"], [IDENTIFIER, "birth_date"]),
     ANY_YEAR: _target(unknown=[IDENTIFIER, "birth_date", "date"]),
@@ -60,7 +53,10 @@ class Entity(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """``known`` are the types that the corpus labels: the others take no part in the loss."""
+    """``known`` are the types that the corpus labels: the others take no part in the loss.
+
+    With none, nothing at all is known of the text.
+    """
 
     text: str
     entities: tuple[Entity, ...]
@@ -108,6 +104,7 @@ class Sample:
     def targets(self, tokens: Tokens) -> NDArray[np.float32]:
         """Return an array of shape (tokens, `ENTITY_TYPES`), with NaN where nothing is known."""
         unknown = [kind for kind in TYPES if kind not in self.known]
+        unknown += ENTITY_TYPES * (not self.known)
         unknown += ["hospital"] * (ORGANISATION in unknown)
         targets = np.tile(_target(unknown=unknown), (len(tokens), 1))
         for start, end, label in sorted(self.entities, key=lambda entity: entity.label == PERSON):

@@ -1,131 +1,49 @@
-"""Retrain the built-in tagger: ``python -m recipes.tagger DATA WORK``.
-
-It also learns from the built-in encoder: retrain that first, with the same WORK.
-"""
+"""Build the built-in tagger's lexicon, and train its network on the teacher's labels."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
-import typer
 
 from fairveil.detect.tagger.lexicon import code_points, word_keys
-from fairveil.detect.tagger.network import Network
+from fairveil.detect.tagger.network import Inputs, Network
 from fairveil.detect.tagger.tagger import NAME_OUTPUTS
-from fairveil.detect.tagger.weights import BUILT_IN, load_weights, save_weights
-from fairveil.detect.transformer import ENCODER
-from fairveil.models.detector.examples import Example, LabelledToken, to_example
-from fairveil.models.detector.fitting import fit
+from fairveil.detect.tagger.weights import Weights, load_weights
+from fairveil.models.detector.examples import Example, LabelledToken
+from fairveil.models.detector.fitting import batches, loss
 from fairveil.models.detector.noise import roughen
 from fairveil.text.sentences import split_passage
 from fairveil.text.words import fold, normalise, tokenize
-from recipes import corpora, english_lexicon, lexicon, teacher
+from recipes import corpora, english_lexicon, lexicon, teacher, transformer
 from recipes.mixture import Mixture
+from recipes.passages import endlessly, in_parallel
 from recipes.samples import Sample
 
-# Percentages of the samples, roughly.
-SHARES = {
-    "en": "web 5, taught 6, news 1, wikipedia 2, instructions 1.5, tweets 2.6, fiction 0.6, "
-    "chats 2.2, dialogues 1, support 0.8, personal 1.6, templates 0.4, nicknames 0.8, lower 0.6, "
-    "requests 0.4, technical 0.9, reviews 0.3, code 1.6, frames 9, forms 20",
-    "fr": "news 2.2, reports 0.3, clinical 0.4, translated 0.3, taught 0.5, requests 0.3, "
-    "frames 0.8, forms 2.2",
-    "de": "news 2, tweets 0.3, translated 0.4, taught 1, requests 0.3, frames 1.3, forms 3",
-    "es": "translated 0.7, taught 1.4, clinical 1, lower 0.8, requests 0.3, frames 0.7, forms 1.9",
-    "it": "translated 0.7, taught 1.9, requests 0.3, frames 0.8, forms 1.9",
-    "nl": "translated 0.7, taught 1.5, lower 0.8, old 0.1, requests 0.3, frames 0.8, forms 1.8",
-    "pt": "news 1.9, translated 0.3, taught 0.5, requests 0.3, frames 0.6, forms 1.8",
-    "ru": "news 1.7, taught 1, requests 0.3, frames 0.8, forms 1.7",
-    "zh": "wikipedia 1.4, traditional 0.6, posts 0.4, linked 1.3, dialogues 0.3, requests 0.2, "
-    "frames 0.9, forms 1.4",
-    "pl": "mixed 0.4, frames 0.03",
-    "sv": "news 0.2, translated 0.1, frames 0.03",
-    "da": "news 0.25, translated 0.1, frames 0.03",
-    "ja": "mixed 0.6, frames 0.2",
-    "ko": "mixed 0.4, frames 0.07",
-    "ar": "wikipedia 0.2, requests 0.1",
-    "uk": "frames 0.2",
-}
-_TAUGHT_SENTENCES = 10_000
-_KEPT_SHARE = 0.3
-_WORDS = 40_000
+Lesson = list[torch.Tensor]
+"""A batch's `Inputs` and targets at half their width, so that all of them fit the GPU."""
+
+_WORDS = 70_000
 _GRAM_BUCKETS = 1 << 16
 _INVENTED_TEXTS = 4000
-# Drawing a sample costs more than learning from it, so each is roughened in several ways.
-_USES, _POOL = 3, 20_000
+_BATCH_TOKENS = 16_384
+_RATE = 3e-3
+# Each passage is roughened in so many ways.
+_VERSIONS = 2
 
 
-def retrain(
-    data: Path,
-    work: Path,
-    output: Path = BUILT_IN,
-    start: Path | None = None,
-    steps: int = 20_000,
-    rate: float = 2e-3,
-    bfloat16: bool = True,
-    seed: int = 0,
-) -> None:
-    """Train from the corpora in DATA: anew, or on from the tagger in the file --start."""
-    torch.manual_seed(seed)
-    random = Random(seed)
-    mixture = Mixture(data, work, random)
-    mixture.corpora["en taught"] = _taught(data, work)
-    network = _resumed(start) if start else _new(data, mixture)
-    # With its cache, autocast would go on using the first step's weights.
-    precision = torch.autocast("cpu", torch.bfloat16, enabled=bfloat16, cache_enabled=False)
-    with precision, typer.progressbar(length=steps, label="Training") as progress:
-        stream = _examples(mixture, random)
-        fit(network, stream, steps=steps, rate=rate, on_progress=lambda *_: progress.update(1))
-    if start:
-        _blend(network, start)
-    with output.open("wb") as file:
-        save_weights(network.to_weights(_invented_texts(mixture)), file)
-
-
-def _blend(network: Network, start: Path) -> None:
-    """Go a little way back to the start, which restores what a short run forgets of rare words."""
-    earlier = load_weights(start).parameters
-    for name, tensor in network.state_dict().items():
-        if name in earlier and earlier[name].shape == tensor.shape:
-            tensor.lerp_(torch.from_numpy(earlier[name]), _KEPT_SHARE)
-
-
-def _taught(data: Path, work: Path) -> list[Sample]:
-    """Have the encoder label the English Wikipedia that its own teacher did not."""
-    cache = work / "taught.jsonl"
-    sentences = islice(teacher.informative(corpora.english_wikipedia(data)), 6000, None)
-    teacher.label(sentences, _TAUGHT_SENTENCES, teacher.transformer(ENCODER), cache)
-    return teacher.read_labels(cache, "en")
-
-
-def _new(data: Path, mixture: Mixture) -> Network:
+def untrained(data: Path, mixture: Mixture) -> Weights:
     sentences = [each for text in corpora.english_wikipedia(data) for each in split_passage(text)]
     tables = lexicon.extend(english_lexicon.build_lexicon(sentences, mixture.names), data)
-    network = Network(tables, _vocabulary(chain(*mixture.corpora.values())), _GRAM_BUCKETS)
+    samples = chain(*mixture.corpora.values(), islice(corpora.unlabelled(data), 0, None, 4))
+    network = Network(tables, _vocabulary(samples), _GRAM_BUCKETS)
     for table in (network.words, network.grams, network.shapes, network.casings):
         torch.nn.init.normal_(table.weight, std=0.1)
     torch.nn.init.constant_(network.output.bias, -4)
-    return network
-
-
-def _resumed(start: Path) -> Network:
-    """The layers and outputs that an older tagger lacks start by changing next to nothing."""
-    weights = load_weights(start)
-    network = Network(weights.lexicon, weights.word_keys, len(weights.parameters["grams.weight"]))
-    for name, tensor in network.state_dict().items():
-        stored = torch.from_numpy(weights.parameters.get(name, np.zeros(0, np.float32)))
-        if stored.shape == tensor.shape:
-            tensor[:] = stored
-        elif name.startswith("output."):
-            tensor[:] = -6 * name.endswith("bias")
-            tensor[: NAME_OUTPUTS + 1], tensor[-2:] = stored[: NAME_OUTPUTS + 1], stored[-2:]
-        else:
-            tensor *= 0.05
-    return network
+    return network.to_weights(())
 
 
 def _vocabulary(samples: Iterable[Sample]) -> np.ndarray:
@@ -136,36 +54,54 @@ def _vocabulary(samples: Iterable[Sample]) -> np.ndarray:
     return np.unique(word_keys(code_points([word for word, _ in words.most_common(_WORDS)])))
 
 
-def _examples(mixture: Mixture, random: Random) -> Iterator[Example]:
-    drawn = map(_example, mixture.stream(SHARES, plain=0.5))
-    while True:
-        pool = list(islice(drawn, _POOL))
-        for example in random.sample(pool * _USES, _USES * _POOL):
-            # Users' texts run on from one sentence into the next, and most corpora do not.
-            if random.random() < 0.3 and example:
-                line_break = LabelledToken("\n", (np.nan,) * len(example[0].targets), True)
-                example = [*example, *random.choice(([], [line_break])), *random.choice(pool)]
-            yield roughen(example, random)
-
-
-def _invented_texts(mixture: Mixture) -> tuple[str, ...]:
+def invented_texts(mixture: Mixture) -> tuple[str, ...]:
     """What an adapted tagger goes over, so as not to forget a language or a kind."""
     shares = dict.fromkeys("fr de es it nl pt ru zh".split(), "frames 1, forms 0.5")
-    samples = mixture.stream(shares | {"en": "frames 10, forms 5"}, plain=1)
+    samples = mixture.stream(shares | {"en": "frames 10, forms 5"})
     return tuple(sample.text for sample in islice(samples, _INVENTED_TEXTS))
 
 
-def _example(sample: Sample) -> Example:
-    tokens = tokenize(sample.text)
-    casing = [
-        (form[0].isupper(), len(form) > 1 and form.isupper())
-        if sample.is_cased and form[0].isalpha()
-        else (np.nan, np.nan)
-        for form in tokens.forms
-    ]
-    columns = [sample.targets(tokens), np.array(casing, np.float32).reshape(-1, 2)]
-    return to_example(tokens, np.hstack(columns))
+def lessons(work: Path) -> list[list[Lesson]]:
+    network = Network.from_weights(load_weights(work / "untrained.npz"))
+    files = teacher.all_files(work)
+
+    def of_two(task: tuple[int, int]) -> list[list[np.ndarray]]:
+        random = Random(str(task))
+        torch.manual_seed(random.getrandbits(32))
+        torch.set_num_threads(1)
+        examples = [each for file in files[task[0] : task[0] + 2] for each in _examples(file)]
+        rough = (roughen(example, random) for example in random.sample(examples, len(examples)))
+        found = batches(network, rough, _BATCH_TOKENS)
+        return [list(map(_narrow, (*inputs, targets))) for inputs, targets in found]
+
+    done = in_parallel(of_two, product(range(0, len(files), 2), range(_VERSIONS)))
+    return [[list(map(transformer.to_device, arrays)) for arrays in found] for found in done]
 
 
-if __name__ == "__main__":
-    typer.run(retrain)
+def _narrow(tensor: torch.Tensor) -> np.ndarray:
+    return (tensor.half() if tensor.is_floating_point() else tensor.int()).numpy()
+
+
+def _widen(lesson: Lesson) -> tuple[Inputs, torch.Tensor]:
+    *inputs, targets = (t.float() if t.is_floating_point() else t.long() for t in lesson)
+    return Inputs(*inputs), targets
+
+
+def _examples(file: Path) -> Iterator[Example]:
+    shard, targets = teacher.taught(file)
+    forms = [form.lstrip(" ") or form for form in shard.spelled]
+    is_word = np.array([form[0].isalpha() for form in forms])
+    casing = np.array([(f[0].isupper(), len(f) > 1 and f.isupper()) for f in forms], np.float32)
+    casing[~(shard.is_cased & is_word)] = np.nan
+    targets[~is_word, :NAME_OUTPUTS] = np.nan
+    tokens = list(map(LabelledToken, forms, np.hstack([targets, casing]), shard.is_joined.tolist()))
+    return (tokens[start:stop] for start, stop in shard.passages())
+
+
+def train(work: Path, batches: list[list[Lesson]], steps: int, seed: int) -> Network:
+    torch.manual_seed(seed)
+    torch.set_float32_matmul_precision("high")
+    network = Network.from_weights(load_weights(work / "untrained.npz")).to(transformer.DEVICE)
+    losses = (loss(network, *_widen(batch)) for batch in endlessly(batches, Random(seed)))
+    transformer.train(network, losses, steps, _RATE, decay=0.05)
+    return network.cpu()

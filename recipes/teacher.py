@@ -1,89 +1,76 @@
-"""Have a model label unlabelled text, and keep its answers between runs."""
+"""Train a large model on the labelled text, and have it label all the text for the small ones."""
 
-import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import torch
+from transformers import PreTrainedModel
 
-from fairveil.detect.transformer.classifier import TokenClassifier
-from fairveil.io.storage.lines import read_lines
-from fairveil.text.sentences import split_passage
-from fairveil.text.words import Tokens, tokenize
-from recipes.samples import NO_PERSON, PERSON, TYPES, UNKNOWN, Entity, Sample
+from recipes import transformer
+from recipes.passages import Shard, endlessly, in_parallel, shard_files
+from recipes.transformer import Excerpt, Lesson, Rows
 
-Teacher = Callable[[list[Tokens]], Iterable[np.ndarray]]
-"""Gives each text's probabilities, of shape (tokens, `TYPES`)."""
-
-_CHUNK = 200
-
-
-def transformer(name: str) -> Teacher:
-    classifier = TokenClassifier(name)
-    columns = np.equal.outer(np.array(classifier.kinds), TYPES).astype(np.float32)
-    return lambda texts: (
-        answer @ columns for answer in classifier.classify([t.passage(t.forms) for t in texts])
-    )
+_BATCH_PIECES = 8192
+_READ_PIECES = 32_768
+_RATE = 4e-5
 
 
-def paragraphs(file: Path) -> list[str]:
-    """Return the lines of a text file, or the texts of a JSON Lines file."""
-    lines = list(filter(None, read_lines(file)))
-    return [json.loads(line)["text"] for line in lines] if ".jsonl" in file.suffixes else lines
+def train(work: Path, steps: int, seed: int) -> PreTrainedModel:
+    tokenizer = transformer.open_tokenizer(work)
+
+    def lessons(files: list[Path]) -> list[Lesson]:
+        shards = ((shard, shard.labels) for shard in map(Shard.load, files))
+        return transformer.lessons(shards, tokenizer, _BATCH_PIECES, Random(files[0].name))
+
+    files = shard_files(work, "labelled")
+    batches = list(in_parallel(lessons, zip(files[::2], files[1::2], strict=True)))
+    torch.manual_seed(seed)
+    model = transformer.open_base(work / "teacher-base")
+    model.get_input_embeddings().requires_grad_(False)
+    transformer.fit(model, endlessly(batches, Random(seed)), steps, _RATE)
+    return model
 
 
-def informative(texts: Iterable[str], longest: int = 150) -> Iterator[str]:
-    """Yield, in a fixed random order, the sentences with the most unmet capitalised words."""
-    sentences = sorted({s for text in texts for s in split_passage(text) if 20 < len(s) < longest})
-    Random(0).shuffle(sentences)
-    met: Counter[str] = Counter()
-    for sentence in sentences:
-        forms = tokenize(sentence).forms
-        capitalised = {form for form in forms if form[0].isupper()}
-        if sum(1 / (1 + met[form]) for form in capitalised) >= 0.05 * len(forms):
-            met.update(capitalised)
-            yield sentence
+def label(model: PreTrainedModel, work: Path) -> None:
+    """Save the model's probabilities for each token beside its shard."""
+    tokenizer = transformer.open_tokenizer(work)
+
+    def rows(file: Path) -> tuple[int, list[Rows]]:
+        shard = Shard.load(file)
+        excerpts = [Excerpt(start, shard.spelled[start:stop]) for start, stop in shard.passages()]
+        return len(shard.spelled), list(transformer.to_rows(excerpts, tokenizer, _READ_PIECES))
+
+    files = all_files(work)
+    model.to(torch.bfloat16)
+    for file, (tokens, batches) in zip(files, in_parallel(rows, files), strict=True):
+        np.save(file.with_suffix(".npy"), probabilities(model, tokens, batches))
 
 
-def label(texts: Iterable[str], count: int, teacher: Teacher, cache: Path) -> None:
-    """Extend ``cache`` to ``count`` labelled texts. A killed run goes on where it stopped.
-
-    Each line holds a text and its likely entity tokens, as start, end and type probabilities.
-    """
-    done = cache.read_bytes().splitlines(keepends=True) if cache.exists() else []
-    done = [line for line in done if line.endswith(b"\n")]
-    if len(done) >= count:
-        return
-    pending = islice(texts, len(done), count)
-    with cache.open("a", encoding="utf-8") as output:
-        output.truncate(sum(map(len, done)))
-        while chunk := [tokenize(text) for text in islice(pending, _CHUNK)]:
-            for tokens, answer in zip(chunk, teacher(chunk), strict=True):
-                entities = [
-                    [tokens.starts[at], tokens.ends[at], *answer[at].astype(float).round(3)]
-                    for at in np.flatnonzero(answer.sum(axis=1) > 0.02)
-                ]
-                output.write(json.dumps({"text": tokens.text, "entities": entities}) + "\n")
-            output.flush()
+@torch.inference_mode()
+def probabilities(model: PreTrainedModel, tokens: int, batches: list[Rows]) -> np.ndarray:
+    """Return the mean over each token's pieces. A token without a piece has NaN."""
+    # The first row takes the padding, and the last column counts the pieces.
+    totals = torch.zeros(1 + tokens, model.num_labels + 1, device=transformer.DEVICE)
+    for ids, owners in batches:
+        scores = transformer.logits(model, ids).sigmoid().flatten(0, 1)
+        counted = torch.nn.functional.pad(scores, (0, 1), value=1)
+        totals.index_add_(0, transformer.to_device(owners).flatten() + 1, counted)
+    return (totals[1:, :-1] / totals[1:, -1:]).half().cpu().numpy()
 
 
-def read_labels(cache: Path, language: str, sure: float = 0.75) -> list[Sample]:
-    """Take the teacher's sure answers as labels, and leave its doubts out of the loss."""
-    samples = []
-    for row in map(json.loads, filter(None, read_lines(cache))):
-        entities: list[Entity] = []
-        for start, end, *scores in row["entities"]:
-            if sum(scores) < 0.3:
-                continue
-            best = max(scores)
-            label = TYPES[scores.index(best)] if best > sure else NO_PERSON
-            if label != PERSON and scores[0] > 0.15:
-                label = UNKNOWN
-            if entities and entities[-1].label == label and start - entities[-1].end <= 1:
-                start = entities.pop().start
-            entities.append(Entity(start, end, label))
-        samples.append(Sample(row["text"], tuple(entities), language))
-    return samples
+def all_files(work: Path) -> list[Path]:
+    """Return the shards, a labelled and an unlabelled one by turns."""
+    pairs = zip(shard_files(work, "labelled"), shard_files(work, "unlabelled"), strict=True)
+    return [file for pair in pairs for file in pair]
+
+
+def is_done(work: Path) -> bool:
+    return all_files(work)[-1].with_suffix(".npy").exists()
+
+
+def taught(file: Path) -> tuple[Shard, np.ndarray]:
+    """Return a shard with its targets. The teacher has half a say where there is a label."""
+    shard, scores = Shard.load(file), np.load(file.with_suffix(".npy")).astype(np.float32)
+    labels = shard.labels.astype(np.float32)
+    return shard, np.where(np.isnan(labels), scores, (labels + scores) / 2).astype(np.float16)

@@ -9,7 +9,6 @@ from recipes.samples import (
     ANY_DATE,
     ANY_YEAR,
     HANDLE,
-    NO_PERSON,
     NUMBER,
     ORGANISATION,
     PLACE,
@@ -62,7 +61,7 @@ def with_weak_labels(sample: Sample, *, doubts_numbers: bool = True) -> Sample:
 
     def add(start: int, end: int, label: str) -> None:
         touched = [each for each in entities if each.start < end and start < each.end]
-        if label == HANDLE or all(each.label == NO_PERSON for each in touched):
+        if label == HANDLE or not touched:
             entities[:] = [each for each in entities if each not in touched]
             entities.append(Entity(start, end, label))
 

@@ -28,7 +28,7 @@ def batch_of(texts):
 def test_numpy_computes_what_torch_trained(tagger):
     network = Network.from_weights(load_weights()).eval()
     with torch.no_grad():
-        expected = network(batch_of(TEXTS)).sigmoid().numpy()
+        expected = network(network.read(batch_of(TEXTS))).sigmoid().numpy()
     np.testing.assert_allclose(tagger.tag(batch_of(TEXTS)), expected, atol=1e-4)
 
 

@@ -1,6 +1,7 @@
 """The tagger as a torch module, for training. `tagger.py` runs its weights on numpy."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,6 +19,22 @@ _WIDTH = 128
 _EMBEDDING_WIDTH = 48
 _SHAPE_WIDTH = 16
 _MIX_WIDTH = 256
+
+
+class Inputs(NamedTuple):
+    """`Features` as tensors, then each token's form and how many tokens its text has around it."""
+
+    words: Tensor
+    grams: Tensor
+    gram_counts: Tensor
+    shapes: Tensor
+    counts: Tensor
+    usage: Tensor
+    foreign: Tensor
+    context: Tensor
+    types: Tensor
+    before: Tensor
+    after: Tensor
 
 
 class Network(nn.Module):
@@ -53,30 +70,34 @@ class Network(nn.Module):
         parameters = {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}
         return Weights(self._lexicon, self._vocabulary.keys, self._dilations, parameters, rehearsal)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """Return logits of shape (tokens, `OUTPUTS`)."""
+    def read(self, batch: Batch) -> Inputs:
         found = features.extract(batch, self._lexicon, self.grams.num_embeddings)
         words = self._vocabulary.rows(found.keys)
         if self.training:
             found, words = self._forget_some(found, words)
-        counts = torch.from_numpy(found.gram_counts)
-        spelled = self.grams(torch.from_numpy(found.grams), counts.cumsum(0) - counts)
-        inputs = [
-            self._drop(self.words(torch.from_numpy(words)), 0.2),
-            self._drop(spelled / counts.sqrt()[:, None], 0.3),
-            self.shapes(torch.from_numpy(found.shapes)),
-            torch.from_numpy(found.counts),
-            self._drop(torch.from_numpy(found.usage), 0.15),
-            torch.from_numpy(found.foreign),
-        ]
-        vectors = self.project(self.mix(torch.hstack(inputs)).relu())
-        hidden = self._drop(vectors, 0.1).index_select(0, torch.from_numpy(batch.types))
-        hidden = hidden + self.casings(torch.from_numpy(found.context))
         at = np.arange(len(batch))
+        of_forms = found.grams, found.gram_counts, found.shapes, found.counts, found.usage
+        of_tokens = found.context, batch.types, at - batch.first, batch.stop - at - 1
+        return Inputs(*map(torch.from_numpy, (words, *of_forms, found.foreign, *of_tokens)))
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """Return logits of shape (tokens, `OUTPUTS`)."""
+        counts = inputs.gram_counts
+        spelled = self.grams(inputs.grams, counts.cumsum(0) - counts)
+        parts = [
+            self._drop(self.words(inputs.words), 0.2),
+            self._drop(spelled / counts.sqrt()[:, None], 0.2),
+            self.shapes(inputs.shapes),
+            inputs.counts,
+            self._drop(inputs.usage, 0.1),
+            inputs.foreign,
+        ]
+        vectors = self.project(self.mix(torch.hstack(parts)).relu())
+        hidden = self._drop(vectors, 0.05).index_select(0, inputs.types)
+        hidden = hidden + self.casings(inputs.context)
         for layer, dilation in zip(self.layers, self._dilations, strict=True):
-            has_left = torch.from_numpy(at - dilation >= batch.first)[:, None].float()
-            has_right = torch.from_numpy(at + dilation < batch.stop)[:, None].float()
-            left, right = hidden.roll(dilation, 0) * has_left, hidden.roll(-dilation, 0) * has_right
+            left = hidden.roll(dilation, 0) * (inputs.before >= dilation)[:, None]
+            right = hidden.roll(-dilation, 0) * (inputs.after >= dilation)[:, None]
             hidden = hidden + layer(torch.hstack([left, hidden, right])).relu()
         logits: Tensor = self.output(hidden)
         return logits
