@@ -93,11 +93,13 @@ _SPAN_FILES = (
 # An answer needs its question.
 _SHORTEST = {"chats": 70, "support": 90}
 _REQUESTS = "en de es it nl pt ru zh pl sv da ja ko ar".split()
+_ENGLISH_WIKIPEDIA = [
+    f"wikipedia/{name}"
+    for name in ("general_paragraphs", "biography_paragraphs", "profession_sentences")
+]
 # Text without labels, and whether an editor set its capitals.
 _UNLABELLED = {
-    "wikipedia/general_paragraphs": True,
-    "wikipedia/biography_paragraphs": True,
-    "wikipedia/profession_sentences": True,
+    **dict.fromkeys(_ENGLISH_WIKIPEDIA, True),
     "wikipedia-multilingual/*": True,
     "running-text/*": True,
     "instructions/*": True,
@@ -143,8 +145,8 @@ def gazetteer(data: Path) -> Iterator[Sample]:
 
 def english_wikipedia(data: Path) -> Iterator[str]:
     """The held-out paragraphs and WikiText-2 stay unseen: they measure language loss."""
-    for name in ("general_paragraphs", "biography_paragraphs"):
-        yield from read_lines(data / f"wikipedia/{name}.txt.gz")[::2]
+    for name in _ENGLISH_WIKIPEDIA:
+        yield from read_lines(data / f"{name}.txt.gz")
 
 
 def unlabelled(data: Path) -> Iterator[Sample]:

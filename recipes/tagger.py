@@ -36,7 +36,7 @@ _VERSIONS = 2
 
 
 def untrained(data: Path, mixture: Mixture) -> Weights:
-    sentences = [each for text in corpora.english_wikipedia(data) for each in split_passage(text)]
+    sentences = sorted({s for text in corpora.english_wikipedia(data) for s in split_passage(text)})
     tables = lexicon.extend(english_lexicon.build_lexicon(sentences, mixture.names), data)
     samples = chain(*mixture.corpora.values(), islice(corpora.unlabelled(data), 0, None, 4))
     network = Network(tables, _vocabulary(samples), _GRAM_BUCKETS)
