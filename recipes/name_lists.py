@@ -30,7 +30,7 @@ def read_name_lists(folder: Path) -> NameLists:
     def counted(entries: list[dict[str, str]]) -> Counter[str]:
         counts: Counter[str] = Counter()
         for entry in entries:
-            name = entry.get("name", entry.get("Romanized Name", "")).title()
+            name = entry.get("name", entry.get("Romanized Name", "")).strip().title()
             if len(name) > 1 and name[0].isalpha() and " " not in name:
                 counts[name] += int(entry.get("count", _COMMON))
         return counts

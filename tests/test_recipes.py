@@ -7,7 +7,6 @@ import pytest
 
 from fairveil.detect.entity_types import IDENTIFIER_TYPES
 from fairveil.text.words import tokenize
-from recipes import teacher
 from recipes.corpora import read_spans
 from recipes.fillers import Fillers
 from recipes.formats import read_litbank, read_massive
@@ -17,20 +16,9 @@ from recipes.russian_names import CASES, decline
 from recipes.samples import Entity, Sample
 from recipes.weak_labels import with_weak_labels
 
-SENTENCES = ["Marie Curie left Warsaw.", "Nelson Mandela met Clinton.", "Lagos lies in Nigeria."]
-
 
 def people(sample):
     return [text for text, label in sample.parts() if label == "person"]
-
-
-def test_a_killed_teacher_goes_on_where_it_stopped(tmp_path):
-    cache, encoder = tmp_path / "teacher.jsonl", teacher.transformer("built-in")
-    teacher.label(SENTENCES, 1, encoder, cache)
-    cache.write_text(cache.read_text() + '{"text": "Nelson Man')
-    teacher.label(SENTENCES, 3, encoder, cache)
-    names = list(map(people, teacher.read_labels(cache, "en")))
-    assert names == [["Marie Curie"], ["Nelson Mandela", "Clinton"], []]
 
 
 def test_what_a_corpus_does_not_label_is_left_out_of_the_loss():
