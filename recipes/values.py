@@ -332,7 +332,7 @@ class Values:
         return str(self._random.randint(1925, 2015))
 
     def birth_date(self, language: str, *, is_spoken: bool = False) -> str:
-        last = self._random.choice((2005, 2005, 2025))
+        last = self._random.choice((2005, 2005, 2030))
         return self._date(language, self._random.randint(1925, last), is_spoken)
 
     def date(self, language: str, *, is_spoken: bool = False) -> str:
