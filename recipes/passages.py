@@ -145,5 +145,5 @@ def _run(item: object) -> object:
 def endlessly(shards: Iterable[list[T]], random: Random) -> Iterator[T]:
     """Yield the batches of all ``shards`` in a new order, again and again."""
     batches = list(chain.from_iterable(shards))
-    while True:
+    while batches:
         yield from random.sample(batches, len(batches))
