@@ -24,7 +24,7 @@ def export(model, splitter: Tokenizer, folder: Path) -> None:
         if is_words or (values.ndim == 2 and ".layer." in name):
             levels = _EMBEDDING_LEVELS if is_words else _LEVELS
             scale = tensors[f"{name}.scale"] = np.abs(values).max(axis=1, keepdims=True) / levels
-            values = np.round(values / scale).astype(np.int8)
+            values = np.round(values / np.where(scale, scale, 1)).astype(np.int8)
         tensors[name] = values
     for file, tensors in shards.items():
         save_file(tensors, folder / file)

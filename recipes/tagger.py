@@ -20,7 +20,7 @@ from fairveil.text.sentences import split_passage
 from fairveil.text.words import fold, normalise, tokenize
 from recipes import corpora, english_lexicon, lexicon, teacher, transformer
 from recipes.mixture import Mixture
-from recipes.passages import endlessly, in_parallel
+from recipes.passages import Shard, endlessly, in_parallel
 from recipes.samples import Sample
 
 Lesson = list[torch.Tensor]
@@ -69,8 +69,9 @@ def lessons(work: Path) -> list[list[Lesson]]:
         random = Random(str(task))
         torch.manual_seed(random.getrandbits(32))
         torch.set_num_threads(1)
-        examples = [each for file in files[task[0] : task[0] + 2] for each in _examples(file)]
-        rough = (roughen(example, random) for example in random.sample(examples, len(examples)))
+        shards = map(teacher.taught, files[task[0] : task[0] + 2])
+        plain = [example for shard in shards for example in examples(*shard)]
+        rough = (roughen(example, random) for example in random.sample(plain, len(plain)))
         found = batches(network, rough, _BATCH_TOKENS)
         return [list(map(_narrow, (*inputs, targets))) for inputs, targets in found]
 
@@ -87,14 +88,14 @@ def _widen(lesson: Lesson) -> tuple[Inputs, torch.Tensor]:
     return Inputs(*inputs), targets
 
 
-def _examples(file: Path) -> Iterator[Example]:
-    shard, targets = teacher.taught(file)
+def examples(shard: Shard, targets: np.ndarray) -> Iterator[Example]:
     forms = [form.lstrip(" ") or form for form in shard.spelled]
     is_word = np.array([form[0].isalpha() for form in forms])
     casing = np.array([(f[0].isupper(), len(f) > 1 and f.isupper()) for f in forms], np.float32)
     casing[~(shard.is_cased & is_word)] = np.nan
+    targets = np.hstack([targets, casing])
     targets[~is_word, :NAME_OUTPUTS] = np.nan
-    tokens = list(map(LabelledToken, forms, np.hstack([targets, casing]), shard.is_joined.tolist()))
+    tokens = list(map(LabelledToken, forms, targets, shard.is_joined.tolist()))
     return (tokens[start:stop] for start, stop in shard.passages())
 
 

@@ -10,11 +10,11 @@ import pytest
 from transformers import BertConfig, BertModel
 
 from fairveil.detect.tagger.tagger import Tagger
-from fairveil.detect.tagger.weights import BUILT_IN
+from fairveil.detect.tagger.weights import BUILT_IN, load_weights
 from fairveil.detect.tagging import tag_texts
 from fairveil.detect.transformer.checkpoint import ENCODER_FOLDER
 from fairveil.detect.transformer.classifier import TokenClassifier
-from recipes import encoder, export, passages, tagger, teacher, transformer
+from recipes import encoder, export, passages, refine, tagger, teacher, transformer
 from recipes.samples import Entity, Sample
 
 # The models can only learn from these labels that the ladder is the person.
@@ -62,3 +62,16 @@ def test_the_tagger_has_learnt_from_the_teacher(work):
     network = tagger.train(work, tagger.lessons(work), steps=40, seed=0)
     scores = tag_texts([LABELLED.text], Tagger(network.to_weights(()))).scores["person"]
     assert (scores > 0.5).tolist() == [False, False, False, True, False]
+
+
+def test_the_built_in_models_can_be_taught_more(work):
+    refine.refine_encoder(work, 12, Random(0), work / "refined")
+    words = [f" {word}" for word in LABELLED.text.split()]
+    before, after = (
+        TokenClassifier(name).classify([words])[0][0, 0]
+        for name in ("built-in", str(work / "refined"))
+    )
+    assert after < 0.5 < before
+    refine.refine_tagger(work, 12, Random(0), work / "refined.npz")
+    refined = Tagger(load_weights(work / "refined.npz"))
+    assert tag_texts([LABELLED.text], refined).scores["person"][0] < 0.5

@@ -111,7 +111,7 @@ class OnnxRuntime:
         return np.asarray(self._session.run(None, inputs)[0])
 
 
-def _dequantised(weights: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+def dequantised(weights: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     return {
         name: tensor * weights[name + SCALE] if name + SCALE in weights else tensor
         for name, tensor in weights.items()
@@ -149,7 +149,7 @@ def _torch_model(checkpoint: Checkpoint) -> Any:
     kind: Any = AutoModelForTokenClassification
     if checkpoint.name == ENCODER:
         model = kind.from_config(AutoConfig.from_pretrained(checkpoint.folder))
-        weights = _dequantised(checkpoint.weights())
+        weights = dequantised(checkpoint.weights())
         model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         return model
     model, _, report = load_pretrained(kind, checkpoint.folder, checkpoint.name)
