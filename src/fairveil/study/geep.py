@@ -62,8 +62,8 @@ _PAPER = _Design(
     {"tasks": ["cola", "rte", "mrpc", "stsb", "sst2", "mnli", "qnli", "qqp"], "seeds": 5}
     | {"batch_size": 32, "learning_rate": [1e-5, 2e-5, 3e-5, 5e-5], "epochs": 3},
 )
-_SHORT = {"corpus": _SAMPLE, "steps": 400, "batch_size": 128, "max_length": 64}
-_SHORT_GEEP = _GEEP | _SHORT | {"short_run": True, "learning_rate": 3e-3}
+_SHORT = {"corpus": _SAMPLE, "steps": 300, "batch_size": 24, "max_length": 64}
+_SHORT_GEEP = _GEEP | _SHORT | {"short_run": True, "learning_rate": 3e-3, "micro_batch_size": 8}
 _REDUCED = _Design(
     "FacebookAI/roberta-base",
     # The occupations of Winogender and WinoBias that are common in Wikipedia.
@@ -73,11 +73,9 @@ _REDUCED = _Design(
         "geep/step-0": {},
         "geep": _SHORT_GEEP | {"keep_steps": [0]},
         "unswapped": _SHORT_GEEP | {"corpus": _UNSWAPPED},
-        "sppa": _SPPA | _SHORT | {"learning_rate": 5e-5},
     },
-    {"tasks": ["cola"], "seeds": 3, "batch_size": 32, "learning_rate": 3e-5, "epochs": 1},
-    gap={"batch_size": 32, "rate": 2e-5, "epochs": 2},
-    seeds=3,
+    {"tasks": ["cola"], "seeds": 1, "batch_size": 32, "learning_rate": 3e-5, "epochs": 1},
+    gap={"batch_size": 16, "rate": 2e-5, "epochs": 1},
 )
 # A reduced run that was begun in format 1 ends as it began.
 _FIRST_SHORT = {"batch_size": 32, "max_length": 64}
@@ -89,7 +87,7 @@ _FIRST_REDUCED = replace(
     | {"geep": _GEEP | _FIRST_SHORT | {"steps": 250, "learning_rate": 1e-2}}
     | {"sppa": _SPPA | _FIRST_SHORT | {"steps": 120, "learning_rate": 5e-5}},
     study=_REDUCED.study
-    | {"tasks": ["sst2"], "max_rows": 500, "max_length": 64}
+    | {"tasks": ["sst2"], "seeds": 3, "max_rows": 500, "max_length": 64}
     | {"batch_size": 16, "learning_rate": 5e-5},
 )
 
