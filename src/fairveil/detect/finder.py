@@ -14,6 +14,7 @@ from fairveil.detect.table_cells import SplitRecord
 from fairveil.detect.tagged_text import WordCache
 from fairveil.io.columns.labels import labelled
 from fairveil.kinds import KINDS, resolve_regions
+from fairveil.kinds.kind import DOUBTFUL
 from fairveil.kinds.lists import AllowedValues, UserPatterns
 from fairveil.kinds.search import KindRecognizer
 from fairveil.languages import language
@@ -95,6 +96,10 @@ class Finder:
     def find_in_texts(self, texts: Iterable[str]) -> list[list[Span]]:
         """Treat each text as a record of its own."""
         return [spans for [spans] in self.find([[Segment("text", text)] for text in texts])]
+
+    def find_by_form(self, text: str) -> list[Span]:
+        """Return what its form alone proves, without a model."""
+        return [span for span in self._by_rule(Segment("text", text)) if span.score != DOUBTFUL]
 
     def find(self, records: Sequence[Sequence[Segment]]) -> Found:
         """Return the spans of each segment of each record, sorted and free of overlaps."""

@@ -52,6 +52,7 @@ _COMMON_SURNAME = 16
 _CHECKED_KINDS = (spans.CARD, spans.IBAN, spans.NATIONAL_ID)
 _WORDS = regex.compile(r"\p{L}{2,}")
 _HAS_NUMBER = regex.compile(r"@|(?:\d\D{0,2}){4}")
+_STREET = regex.compile(r"\d+\w? \p{L}")
 _PHONE_LIKE = regex.compile(r"(?:\d\W{0,2}){5}|(?:\S+ ){6}")
 # Beside people's names and under no heading. Unix times begin with 1.
 _UNHEADED = {
@@ -178,8 +179,11 @@ def _judge(cells: Mapping[str, list[Segment]], finder: Finder, numbers_are_keys:
         # With no header, what stands between a street and its postcode is a town or a state.
         if cells[column][0].label == classify("postcode"):
             before = [str(int(column) - step) for step in (1, 2)]
-            towns = takewhile(lambda c: c in cells and not cells[c][0].text[:1].isdigit(), before)
-            kinds = dict.fromkeys(towns, PLACE) | kinds
+            words = takewhile(lambda c: c in cells and not cells[c][0].text[:1].isdigit(), before)
+            towns = dict.fromkeys(words, PLACE)
+            # Many towns read as given names, so only the street settles it against the tagger.
+            first = cells.get(str(int(column) - len(towns) - 1))
+            kinds = kinds | towns if first and _STREET.match(first[0].text) else towns | kinds
             decisions[column] = _decision(column, spans.ADDRESS, "content", finder)
     kinds = {column: kind for column, kind in kinds.items() if kind in (*finder.kinds, PLACE)}
     for column, kind in kinds.items():
@@ -217,16 +221,19 @@ def _kind_of_numbers(column: str, counts: Counter[str], finder: Finder) -> str:
     numbers = [v for v in values if len(v) <= _LONGEST_VALUE and _HAS_NUMBER.search(v)]
     if len(numbers) < (fewest := max(2, _MOST * len(values))):
         return ""
+    # Against a heading such as "ref", only a checksum is evidence.
+    needs_checksum = classify_column(column).kind == OTHER
+    spans_of = (
+        map(finder.find_by_form, numbers) if needs_checksum else finder.find_in_texts(numbers)
+    )
     found = Counter(
         span.kind
-        for value, own in zip(numbers, finder.find_in_texts(numbers), strict=True)
+        for value, own in zip(numbers, spans_of, strict=True)
         for span in own
         if span.end - span.start == len(value.strip()) and span.kind != PERSON
     )
     kind, count = max(found.items(), key=lambda item: item[1], default=("", 0))
-    # Against a heading such as "ref", only a checksum is evidence.
-    is_sure = kind in _CHECKED_KINDS or classify_column(column).kind != OTHER
-    return kind if is_sure and count >= fewest else ""
+    return kind if count >= fewest and (kind in _CHECKED_KINDS or not needs_checksum) else ""
 
 
 def _kind_of_words(column: str, counts: Counter[str], finder: Finder) -> str | frozenset[str]:
