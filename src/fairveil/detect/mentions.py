@@ -15,6 +15,7 @@ Mention = tuple[int, int]  # its first and its last token
 
 _DEITIES = listed("deities")
 _GIVEN_NAME_TITLES = listed("titles_borne_as_given_names")
+_RELATIVES = listed("relatives")
 _CLITICS = listed("clitics")
 # These end the names of files and of domains.
 _EXTENSIONS = frozenset(
@@ -120,6 +121,9 @@ def _is_no_name(doc: TaggedText, at: int, language: Language) -> bool:
         return any(len(pair) == 2 and "".join(pair) in PLAIN_TITLES for pair in pairs)
     if word in PLAIN_TITLES or word in _DEITIES or form == "NaN":
         return True
+    if word in _RELATIVES and form.islower():
+        # Capitalised, some of these are given names.
+        return at + 1 in doc.names and doc.tokens.forms[at + 1].istitle()
     if word in _EXTENSIONS and doc.tokens.touches_previous(at) and doc.folded[at - 1] == ".":
         return True
     if _ends_abbreviation(doc, at):
