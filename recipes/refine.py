@@ -1,6 +1,6 @@
 """Go on training the built-in models, on a CPU: ``python -m recipes.refine DATA WORK``.
 
-This teaches new frames or corpora in about an hour of one core. There is no teacher, so it adds
+This teaches new frames or corpora in about 90 minutes of one core. There is no teacher, so it adds
 little on names.
 """
 
@@ -25,6 +25,7 @@ from fairveil.models.detector.noise import roughen
 from recipes import export, passages, tagger, transformer
 from recipes.passages import Shard, endlessly, shard_files
 
+_KEPT_SHARE = 0.3
 _TOKENS = 8_000_000
 # Passages without labels, on which the tagger keeps what the encoder knows of names.
 _TAUGHT_PASSAGES, _TAUGHT_SHARE = 30_000, 0.33
@@ -50,6 +51,7 @@ def refine_encoder(work: Path, steps: int, random: Random, folder: Path) -> None
     shards = [(shard, shard.labels) for shard in map(Shard.load, shard_files(work, "labelled"))]
     lessons = transformer.lessons(shards, tokenizer, 1536, random)
     transformer.fit(model.to(transformer.DEVICE), endlessly([lessons], random), steps, 1.5e-4)
+    _go_back(model.cpu(), weights)
     export.export(model, tokenizer, folder)
 
 
@@ -64,8 +66,15 @@ def refine_tagger(work: Path, steps: int, random: Random, file: Path) -> None:
             yield found
 
     transformer.train(network, losses(), steps, 1.2e-3)
+    _go_back(network, weights.parameters)
     with file.open("wb") as stream:
         save_weights(network.to_weights(weights.rehearsal), stream)
+
+
+def _go_back(model: torch.nn.Module, start: dict[str, np.ndarray]) -> None:
+    """Going a little way back to the start restores what a short run forgets of rare words."""
+    for name, tensor in model.state_dict().items():
+        tensor.lerp_(torch.from_numpy(start[name]), _KEPT_SHARE)
 
 
 def _examples(work: Path, random: Random) -> Iterator[Example]:

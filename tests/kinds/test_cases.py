@@ -16,9 +16,7 @@ DETECTORS = {
 OPTIONS = {"--locale": "locale", "--region": "regions"}
 # The marks are strict, so a case that comes out right must be taken off this list.
 KNOWN_MISSES = {
-    "names-a16-fast": "A row of the table is taken for an address.",
     "reported-c22a-balanced": "A member's id is replaced as a person's key.",
-    "reported-c29b-balanced": "The Spanish for aunt is taken into her name.",
     "reported-c31a-balanced": "What a password is said to be is taken for the password.",
 }
 

@@ -62,7 +62,6 @@ _LOG = re.compile(
     r"|\b(?:INFO|WARN|ERROR|DEBUG|FATAL)\b"
 )
 _NEVER_SHORT = (PHONE, spans.DEVICE_ID)
-_WORD_AND_PIN = re.compile(r"[a-z]{6,} (\d{4,})")
 _ONE_WORD = re.compile(r"\s*[!-~]+\s*")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?|\S+(?: [a-z]+){1,2}")
 # What is worth taking beside a form: an extension or a key with its word, or another number.
@@ -157,6 +156,7 @@ def _find(
     is_inside = any_kind > _EDGE * threshold
     # A weaker word between two others does not cut a value in two.
     is_inside |= (batch.count_near(is_inside, 1) == 2) & batch.is_word & (any_kind > _POSSIBLE)
+    judged: dict[int, int] = {}
     for start, stop in batch.runs(is_inside & is_open & ~tagged.is_settled):
         if any_kind[start:stop].max() <= threshold:
             continue
@@ -166,20 +166,22 @@ def _find(
         kinds = np.column_stack([scores[kind][start:stop] for kind in IDENTIFIER_TYPES])
         for first, last in _values(tokens, offset, kinds):
             kind = IDENTIFIER_TYPES[int(kinds[first:last].sum(axis=0).argmax())]
-            if label.is_identifier and offset + first == 0 and kind not in label.kinds:
+            opens_cell = offset + first == 0 and tagged.is_prose[start]
+            if label.is_identifier and opens_cell and kind not in label.kinds:
                 kind = label.kind
             score = float(any_kind[start + first : start + last].max())
             needed = _needed(segments[number], kind, threshold, has_lead=number in tagged.leads)
+            if score <= needed or tokens.ends[offset + last - 1] <= judged.get(number, 0):
+                continue
             begin, end = _whole(tokens, offset + first, offset + last, kind)
+            # The values inside a long one would each grow over it again, in square time.
+            if end - begin > _LONGEST_LEAD:
+                judged[number] = end
             # A postal address or a birth date shows what it is, even in a log.
             is_plain = kind in (ADDRESS, BIRTH_DATE) and score > _SURE
             code = tagged.code[number]
             is_unfounded = not is_plain and _is_technical(segments[number], code, begin, end)
-            if (
-                score > needed
-                and not is_unfounded
-                and _is_possible(tokens.text, begin, end, kind, score)
-            ):
+            if not is_unfounded and _is_possible(tokens.text, begin, end, kind, score):
                 yield number, Span(begin, end, kind, round(score, 4))
 
 
@@ -261,10 +263,6 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
         is_open = tokens.text.count(")", start, end) > tokens.text.count("(", start, end)
         start -= is_open and tokens.text.endswith("(", 0, start)
         start -= tokens.text.endswith("+", 0, start)
-    elif kind == SECRET and (pin := _WORD_AND_PIN.fullmatch(tokens.text, start, end)):
-        # "Entered 7392" holds a PIN, but a password may be "summer 2024".
-        is_called = names_a_secret(tokens.text[max(0, start - _LABEL_REACH) : start])
-        start = start if is_called else pin.start(1)
     elif kind == BIRTH_DATE:
         for date in date_pattern().finditer(tokens.text, max(0, start - 16), end + 16):
             if date.start() < end and start < date.end():

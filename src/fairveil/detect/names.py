@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from fairveil.detect.batch import Batch, Flags, Floats, Indices
+from fairveil.detect.batch import Batch, Flags, Floats
 from fairveil.detect.cells import mark_cell, with_implied_role
 from fairveil.detect.detectors import Detector
 from fairveil.detect.entity_types import IDENTIFIER_TYPES
@@ -26,7 +26,6 @@ from fairveil.text.spans import PERSON, Span
 # The detector's own threshold is set low for persons.
 _OTHER_THRESHOLD = 0.5
 _WEAK = 0.6
-_DELIMITERS = frozenset("\"'`/\\|=<>")
 _OTHER_ENTITIES = [OUTPUTS.index(kind) for kind in ("place", "organisation", "address")]
 
 
@@ -61,7 +60,8 @@ class ModelRecognizer:
         scores = self._detector.score(tagged, self.kinds)
         if PERSON in self.kinds:
             segments = [with_implied_role(segment, self._lexicon) for segment in segments]
-            person = _adjusted(tagged, scores[PERSON], self._detector.threshold)
+            in_words = scores[PERSON] * (tagged.is_prose & tagged.batch.is_word)
+            person = _temper_outliers(in_words, tagged.batch, self._detector.threshold)
             signs = [[*spans, *more] for spans, more in zip(proposed, hints, strict=True)]
             is_location = tagged.tags[:, _OTHER_ENTITIES].sum(axis=1) > _OTHER_THRESHOLD
             names = [
@@ -116,31 +116,6 @@ class ModelRecognizer:
         if has_login:
             mark_logins(record)
         return record
-
-
-def _adjusted(tagged: TaggedBatch, scores: Floats, threshold: float) -> Floats:
-    """Return the scores for persons that the threshold is applied to."""
-    batch = tagged.batch
-    scores = _temper_outliers(scores * (tagged.is_prose & batch.is_word), batch, threshold)
-    delimited = _delimited_names(tagged)
-    scores[delimited] = np.maximum(scores[delimited], _WEAK)
-    return scores
-
-
-def _delimited_names(tagged: TaggedBatch) -> Indices:
-    """Return the tokens of each usual given name and surname that fill a string or a path's part.
-
-    The models learned from code, in which "John Smith" is mostly an example, that it names nobody.
-    """
-    batch, known = tagged.batch, tagged.frequencies
-    fits = batch.per_token([form.istitle() for form in batch.forms]) & tagged.is_prose
-    fits &= batch.per_token(known.is_usual_name & ~known.is_frequent)
-    fits &= tagged.tags[:, _OTHER_ENTITIES].sum(axis=1) < _OTHER_THRESHOLD
-    is_given = fits & batch.per_token(known.is_given_name)
-    is_delimiter = batch.per_token([form in _DELIMITERS for form in batch.forms])
-    at = 1 + np.flatnonzero(is_delimiter[:-3] & is_given[1:-2] & fits[2:-1] & is_delimiter[3:])
-    at = at[batch.first[at - 1] == batch.first[at + 2]]
-    return np.concatenate([at, at + 1])
 
 
 def _temper_outliers(scores: Floats, batch: Batch, threshold: float) -> Floats:

@@ -21,7 +21,6 @@ from fairveil.text.spans import BIRTH_DATE, DATE, Span
 # Such as a spreadsheet's count of days, or a day and a month.
 _OTHER_FORM = pattern(r"[0-9][0-9 ./-]{2,20}[0-9]")
 _REACH = 110
-_LINK = pattern(r"[.: ]{1,3}(?:<<birth.links>> )?")
 
 _DATE_WORDS = frozenset("st nd rd th er of the de del t z г го 年 月 日 号".split())
 _SHIFTS = (-1, -2, -3, -4, 1, 2, 3, 4)
@@ -35,14 +34,6 @@ def _find_in_cell(passage: Passage) -> Iterator[Span]:
         date = date_pattern().search(text, 0, _REACH) or _OTHER_FORM.search(passage.text, 0, _REACH)
         if date and (not passage.is_machine_token(date.start()) or len(date_pieces(date[0])) == 3):
             yield Span(*date.span(), BIRTH_DATE, 0.95)
-
-
-def _find_after_born(passage: Passage) -> Iterator[Span]:
-    """The models take a recent date for another event, and so miss children."""
-    for _, end, _ in passage.mentions("birth.verbs"):
-        link = _LINK.match(passage.whole, end)
-        if link and (date := date_pattern().match(passage.whole, link.end())):
-            yield Span(*date.span(), BIRTH_DATE, 0.9)
 
 
 def _repeats(values: Values) -> Find | None:
@@ -90,10 +81,7 @@ KIND = Kind(
     name=BIRTH_DATE,
     summary="Dates of birth",
     priority=60,
-    searches=(
-        Search(_find_in_cell, 1, (BIRTH_DATE,)),
-        Search(_find_after_born, 1, ("birth.verbs",)),
-    ),
+    searches=(Search(_find_in_cell, 1, (BIRTH_DATE,)),),
     repeats=_repeats,
     normalize=lambda written, regions: date_key(written) if count_digits(written) else "",
     stand_in=_stand_in,
