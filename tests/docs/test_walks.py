@@ -162,7 +162,7 @@ def test_the_study_finds_the_planted_loss_and_its_cure(walk, tmp_path):
             if line["question"] == "strategy"
         }
 
-    assert list(verdicts("study", "random").values()) == ["loss"] * 6
+    assert list(verdicts("study", "pseudonym").values()) == ["loss"] * 6
     wider = verdicts("study-dataset", "pseudonym")
     spared = {name for name, verdict in wider.items() if verdict != "loss"}
     assert spared == {"linked", "pseudonym"}

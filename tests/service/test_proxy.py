@@ -48,7 +48,7 @@ def test_every_field_that_can_hold_a_name_is_treated(client, upstream):
         "description": "Such as Tom Voss",
         "enum": ["Tom Voss", "maria_okafor"],
     }
-    kept = {"unit": {"enum": ["celsius", "kelvin"]}, "address": {"enum": ["home", "work"]}}
+    kept = {"unit": {"enum": ["celsius", "fahrenheit"]}, "address": {"enum": ["home", "work"]}}
     samples = {
         "account_number": {"anyOf": [{"type": "integer", "default": 48213977}]},
         "last_name": {"examples": ["okafor"]},
