@@ -62,8 +62,15 @@ _PAPER = _Design(
     {"tasks": ["cola", "rte", "mrpc", "stsb", "sst2", "mnli", "qnli", "qqp"], "seeds": 5}
     | {"batch_size": 32, "learning_rate": [1e-5, 2e-5, 3e-5, 5e-5], "epochs": 3},
 )
-_SHORT = {"corpus": _SAMPLE, "steps": 300, "batch_size": 24, "max_length": 64}
-_SHORT_GEEP = _GEEP | _SHORT | {"short_run": True, "learning_rate": 3e-3, "micro_batch_size": 8}
+_SHORT_GEEP = _GEEP | {
+    "corpus": _SAMPLE,
+    "steps": 300,
+    "batch_size": 24,
+    "micro_batch_size": 8,
+    "max_length": 64,
+    "learning_rate": 3e-3,
+    "short_run": True,
+}
 _REDUCED = _Design(
     "FacebookAI/roberta-base",
     # The occupations of Winogender and WinoBias that are common in Wikipedia.
