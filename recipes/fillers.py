@@ -206,8 +206,8 @@ class Fillers:
     def date(self, language: str) -> str:
         return self.faker(language).date(self._random.choice(("%d.%m.%Y", "%d/%m/%y", "%Y-%m-%d")))
 
-    def substitute(self, sample: Sample) -> Sample:
-        """Return the sample with other people in it, and sometimes other places."""
+    def substitute(self, sample: Sample, places: float) -> Sample:
+        """Return the sample with other people, and the share ``places`` of rare towns and firms."""
         random, language = self._random, sample.language
         parts: list[tuple[str, str]] = []
         for text, label in sample.parts():
@@ -219,7 +219,7 @@ class Fillers:
                 # An encyclopedia mostly has places after these words; mail mostly has people.
                 if _BEFORE_ANYONE.search(parts[-1][0]) and random.random() < 0.08:
                     text, label = random.choice((self.full_name, self.given))(language), PERSON
-                elif random.random() < 0.65:
+                elif random.random() < places:
                     name = self.rare(language, label)
                     text = name.lower() if text.islower() else name
             parts.append((text, label))

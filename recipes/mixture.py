@@ -41,6 +41,8 @@ SHARES = {
     "ar": "wikipedia 0.35, requests 0.1",
     "uk": "frames 0.15",
 }
+# In a sample that gets other people, this share of the towns and firms changes too.
+RARE_PLACES = 0.65
 # The share of the samples without any name that is kept.
 _PLAIN = 0.25
 # These are small, or repeat a few names.
@@ -73,19 +75,21 @@ class Mixture:
         Faker.seed(seed)
         return self._random
 
-    def stream(self, shares: Mapping[str, str] = SHARES) -> Iterator[Sample]:
+    def stream(
+        self, shares: Mapping[str, str] = SHARES, places: float = RARE_PLACES
+    ) -> Iterator[Sample]:
         """Yield for ever. ``shares`` gives each language's corpora with their weights."""
         weights = {
             f"{language} {entry.split()[0]}": float(entry.split()[1])
             for language, entries in shares.items()
             for entry in entries.split(", ")
         }
-        sources = [self._source(name) for name in weights]
+        sources = [self._source(name, places) for name in weights]
         totals = list(accumulate(weights.values()))
         while True:
             yield next(self._random.choices(sources, cum_weights=totals)[0])
 
-    def _source(self, name: str) -> Iterator[Sample]:
+    def _source(self, name: str, places: float) -> Iterator[Sample]:
         random, (language, genre) = self._random, name.split()
         while genre in self._frames:
             yield self._frames[genre](language)
@@ -100,7 +104,7 @@ class Mixture:
                         sample = _capitalised(sample)
                     sample = with_weak_labels(sample, doubts_numbers=genre not in _ALL_LABELLED)
                     if random.random() < substituted:
-                        sample = self.fillers.substitute(sample)
+                        sample = self.fillers.substitute(sample, places)
                     if language in MONTHS:
                         sample = self._forms.refill(sample, 0.7 if genre == "support" else 0.35)
                         sample = self._forms.annotate(sample) if random.random() < 0.08 else sample

@@ -10,7 +10,7 @@ from random import Random
 
 import typer
 
-from fairveil.detect.tagger.weights import BUILT_IN, Weights, save_weights
+from fairveil.detect.tagger.weights import BUILT_IN
 from fairveil.detect.transformer.checkpoint import ENCODER_FOLDER
 from recipes import base_models, encoder, export, passages, tagger, teacher, transformer
 from recipes.mixture import Mixture
@@ -38,7 +38,7 @@ def rebuild(
     export.export(model, transformer.open_tokenizer(work), encoder_folder)
     network = tagger.train(work, tagger.lessons(work), tagger_steps, seed)
     rehearsal = tagger.invented_texts(Mixture(data, Random(seed)))
-    _save(network.to_weights(rehearsal), tagger_file)
+    tagger.save(network.to_weights(rehearsal), tagger_file)
 
 
 def prepare(data: Path, work: Path, seed: int) -> None:
@@ -47,12 +47,7 @@ def prepare(data: Path, work: Path, seed: int) -> None:
         mixture = Mixture(data, Random(seed))
         texts = (sample.text for sample in chain.from_iterable(mixture.corpora.values()))
         base_models.save(base_models.choose_pieces(texts, mixture.names), work)
-        _save(tagger.untrained(data, mixture), work / "untrained.npz")
-
-
-def _save(weights: Weights, path: Path) -> None:
-    with path.open("wb") as file:
-        save_weights(weights, file)
+        tagger.save(tagger.untrained(data, mixture), work / "untrained.npz")
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def shard_files(work: Path, sort: str) -> list[Path]:
 def draw(data: Path, work: Path, tokens: int, seed: int) -> None:
     """Write about ``tokens`` of labelled text, and all the unlabelled text once."""
     (work / "passages").mkdir(parents=True, exist_ok=True)
-    for sort, source in ("labelled", _labelled), ("unlabelled", _unlabelled):
+    for sort, source in ("labelled", _labelled), ("unlabelled", unlabelled):
         files = shard_files(work, sort)
         if due := [number for number, file in enumerate(files) if not file.exists()]:
             write = partial(_write, source(data, tokens // SHARDS, seed), files)
@@ -92,7 +92,17 @@ def _write(source: Callable[[int], Shard], files: list[Path], number: int) -> No
 def _labelled(data: Path, tokens: int, seed: int) -> Callable[[int], Shard]:
     mixture = Mixture(data, Random(seed))
 
-    def passages(samples: Iterator[Sample], random: Random) -> Iterator[list[Sample]]:
+    def shard(number: int) -> Shard:
+        random = mixture.reseed(seed * SHARDS + number)
+        return shard_of(mixture.stream(), tokens, random)
+
+    return shard
+
+
+def shard_of(samples: Iterator[Sample], tokens: int, random: Random) -> Shard:
+    """Return about ``tokens`` of the next ``samples``."""
+
+    def passages() -> Iterator[list[Sample]]:
         characters = 0
         while characters < 4 * tokens:
             # Users' texts run on from one sentence into the next, and most corpora do not.
@@ -101,14 +111,10 @@ def _labelled(data: Path, tokens: int, seed: int) -> Callable[[int], Shard]:
             characters += sum(len(sample.text) for sample in passage)
             yield passage
 
-    def shard(number: int) -> Shard:
-        random = mixture.reseed(seed * SHARDS + number)
-        return Shard.of(passages(mixture.stream(), random), random)
-
-    return shard
+    return Shard.of(passages(), random)
 
 
-def _unlabelled(data: Path, tokens: int, seed: int) -> Callable[[int], Shard]:
+def unlabelled(data: Path, tokens: int, seed: int) -> Callable[[int], Shard]:
     paragraphs = list(corpora.unlabelled(data))
 
     def shard(number: int) -> Shard:

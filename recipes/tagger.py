@@ -12,7 +12,9 @@ import torch
 from fairveil.detect.tagger.lexicon import code_points, word_keys
 from fairveil.detect.tagger.network import Inputs, Network
 from fairveil.detect.tagger.tagger import NAME_OUTPUTS
-from fairveil.detect.tagger.weights import Weights, load_weights
+from fairveil.detect.tagger.weights import Weights, load_weights, save_weights
+from fairveil.detect.transformer import ENCODER
+from fairveil.detect.transformer.classifier import TokenClassifier
 from fairveil.models.detector.examples import Example, LabelledToken
 from fairveil.models.detector.fitting import batches, loss
 from fairveil.models.detector.noise import roughen
@@ -33,6 +35,9 @@ _BATCH_TOKENS = 16_384
 _RATE = 3e-3
 # Each passage is roughened in so many ways.
 _VERSIONS = 2
+_CPU_BATCH_TOKENS = 3072
+# Passages without labels, from which the tagger learns what the encoder knows of names.
+_TAUGHT_PASSAGES, _TAUGHT_SHARE = 30_000, 0.33
 
 
 def untrained(data: Path, mixture: Mixture) -> Weights:
@@ -106,3 +111,36 @@ def train(work: Path, batches: list[list[Lesson]], steps: int, seed: int) -> Net
     losses = (loss(network, *_widen(batch)) for batch in endlessly(batches, Random(seed)))
     transformer.train(network, losses, steps, _RATE, decay=0.05)
     return network.cpu()
+
+
+def taught_by_encoder(shards: Iterable[Shard]) -> list[Example]:
+    encoder, taught = TokenClassifier(ENCODER), []
+    for shard in shards:
+        scores = encoder.classify([shard.spelled[start:stop] for start, stop in shard.passages()])
+        taught += examples(shard, np.concatenate(scores))
+        if len(taught) >= _TAUGHT_PASSAGES:
+            break
+    return taught
+
+
+def mixed(shards: Iterable[Shard], taught: list[Example], random: Random) -> Iterator[Example]:
+    """Yield each shard's passages among some ``taught`` ones, all roughened."""
+    for shard in shards:
+        own = list(examples(shard, shard.labels))
+        own += random.choices(taught, k=int(_TAUGHT_SHARE * len(own))) if taught else ()
+        yield from (roughen(each, random) for each in random.sample(own, len(own)))
+
+
+def train_on_cpu(network: Network, stream: Iterator[Example], steps: int, rate: float) -> None:
+    def losses() -> Iterator[torch.Tensor]:
+        for batch in batches(network, stream, _CPU_BATCH_TOKENS):
+            with torch.autocast("cpu", torch.bfloat16):
+                found = loss(network, *batch)
+            yield found
+
+    transformer.train(network, losses(), steps, rate)
+
+
+def save(weights: Weights, file: Path) -> None:
+    with file.open("wb") as stream:
+        save_weights(weights, stream)
