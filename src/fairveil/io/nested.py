@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fairveil.text.document import Segment
+from fairveil.io.columns.labels import column_content
+from fairveil.text.document import OTHER, Label, Segment
 from fairveil.text.source_map import JoinedText
-from fairveil.text.spans import Edit, Span
+from fairveil.text.spans import PERSON_KEY, Edit, Span
 
 if TYPE_CHECKING:
     from fairveil.text.structure.values import ParsedValue
@@ -27,6 +28,7 @@ _SIGN = re.compile(r"""[\[{]\s*+["'{]|</|/>|BEGIN:V|[Vv](?i:alues)\s*+\(|[Ss](?i
 _NEW_TURN = re.compile(r"\s*+(?:[-–>]|[^\W\d][\w .]{0,30}:\s)")
 _POSITION = re.compile(r"\[\d+\]")
 _DEEPEST = 4
+_NOBODY = Label((OTHER,), is_whole=True)
 
 _Origin = tuple[int, "ParsedValue | None"] | tuple[list[int], JoinedText]
 """Where in one of the record's own segments a segment lies, or which of them it joins."""
@@ -50,6 +52,8 @@ class Nested:
                 for inner, value in _inside(segment):
                     self._add(inner, (number, value))
         has_values = any(isinstance(at, int) and value for at, value in self._origins)
+        if has_values:
+            self._spare_row_numbers()
         self._inner = Nested(self.segments, depth + 1) if has_values and depth < _DEEPEST else None
         self.is_plain = not (has_values or runs) and len(self.segments) == len(record)
         if self._inner:
@@ -91,6 +95,18 @@ class Nested:
                         moved = replace(span, start=value.start + start, end=value.start + end)
                         result[number].append(moved)
         return result
+
+    def _spare_row_numbers(self) -> None:
+        """A short "id" in pasted SQL only counts rows, unless the record has keys to join it to."""
+        own = {
+            number
+            for number, (_, value) in enumerate(self._origins)
+            if value and not isinstance(value, JoinedText) and value.is_row_number
+        }
+        others = (each for number, each in enumerate(self.segments) if number not in own)
+        if own and not any(column_content(each.column) == PERSON_KEY for each in others):
+            for number in own:
+                self.segments[number] = replace(self.segments[number], label=_NOBODY)
 
     def _add(self, segment: Segment, origin: _Origin) -> None:
         self.segments.append(segment)

@@ -43,6 +43,7 @@ _CLOSING_TAG = re.compile(r"</([\w.:-]++)>")
 _REST = re.compile(r"(?s).*+")
 # In a text, such a key is not scanned: out of context a model may take it for a name.
 _IDENTIFIER = re.compile(r"[\W_a-z][\w.$/-]{0,60}+(?<!\d{7})|[0-9]{0,6}")
+_ROW_NUMBER = re.compile("[0-9]{1,4}")
 _MOST_HEADINGS = 200
 _MOST_FAILURES = 20
 _ALL_COLUMNS = Columns(Selection())
@@ -167,7 +168,7 @@ def _structures(text: str) -> Iterator[tuple[int, int, list[ParsedValue]]]:
             elif kind == "sql":
                 if not STATEMENT.match(text, start):
                     continue
-                found = list(sql.statement() or ())
+                found = list(map(_as_pasted, sql.statement() or ()))
             elif found := _yaml(opening[kind or 0], opening.start(kind or 0)):
                 cursor.position = opening.end()
             else:
@@ -176,6 +177,11 @@ def _structures(text: str) -> Iterator[tuple[int, int, list[ParsedValue]]]:
             failures += 1
             continue
         yield start, (position := cursor.position), found
+
+
+def _as_pasted(value: ParsedValue) -> ParsedValue:
+    is_id = without_positions(value.column).lower().endswith(".id")
+    return value._replace(is_row_number=is_id and bool(_ROW_NUMBER.fullmatch(value.spelled)))
 
 
 def _is_header(headings: Sequence[str], below: Sequence[str]) -> bool:

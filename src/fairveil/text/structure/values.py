@@ -41,6 +41,7 @@ class ParsedValue(NamedTuple):
     quoting: Quoting = _PLAIN
     is_key: bool = False
     is_boundary: bool = False
+    is_row_number: bool = False
 
     @property
     def text(self) -> str:
