@@ -181,3 +181,83 @@ def test_a_denied_name_leaves_the_russian_word():
     text = "Вера пришла поздно. У неё осталась только вера в людей и надежда на ивана."
     new = fairveil.deidentify(text, deny=["Вера", "Надежда", "Ивана"], **FAST)
     assert new == "ENTNAME пришла поздно. У неё осталась только вера в людей и надежда на ENTNAME."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CVE-2019-11358 (Medium) detected in jquery, see CWE-1321 and ISO7816-4",
+        "It broke when I moved from pinia-persist@2.0.1 to vuex@3.1.",
+        "Read https://devcenter.example.com/articles/ruby-websockets first.",
+        "In your case you could simply use warnings.simplefilter for that.",
+        "03-17 16:15:55.823 23650 23689 V AudioManager: volume changed",
+        "node-7 fan 1125913604 1 Fan speeds ( 3552 3534 3375 **** 3515 3479 )",
+        "The password is case-insensitive, and tokens are user-defined.",
+        "The password is case sensitive, and my username is taken.",
+        "Loss by epoch: 61.20415, 48.85837, 12.29448, 11.00312",
+    ],
+)
+def test_technical_prose_stays(text):
+    assert fairveil.deidentify(text, strategy="token") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "export PGPASSWORD=winter2024 && pg_dump shop",
+            "export PGPASSWORD=ENTSECRET && pg_dump shop",
+        ),
+        (
+            "docker login -u kpatel -p h7Gk29xLq registry.example.com",
+            "docker login -u ENTUSERNAME -p ENTSECRET registry.example.com",
+        ),
+        ("the passphrase is purple monkey dishwasher", "the passphrase is ENTSECRET"),
+        ("The password is monkey.", "The password is ENTSECRET."),
+        ("Password is blue-otter, keep it safe.", "Password is ENTSECRET, keep it safe."),
+        (
+            "the card number is 1122354800219686\nand the social one too",
+            "the card number is ENTCARD\nand the social one too",
+        ),
+        (
+            "Failed password for root from 183.62.140.253 port 39278 ssh2",
+            "Failed password for root from ENTIP port 39278 ssh2",
+        ),
+        ("pay to de89 3704 0044 0532 0130 00 today", "pay to ENTIBAN today"),
+        ("17, 39.75895, -84.19161", "17, ENTCOORDINATES, ENTCOORDINATES"),
+        ("The van, plate LK19 XRT, was towed.", "The van, plate ENTVEHICLEID, was towed."),
+        ("INFO gate opened for plate=7ABC123", "INFO gate opened for plate=ENTVEHICLEID"),
+    ],
+)
+def test_a_value_goes_and_the_words_around_it_stay(text, expected):
+    assert fairveil.deidentify(text, strategy="token") == expected
+
+
+def test_a_row_number_in_pasted_sql_stays_unless_a_key_joins_it():
+    insert = "It fails: INSERT INTO users (id, plan) VALUES (4812, 'gold');"
+    assert fairveil.deidentify(insert) == insert
+    order = " INSERT INTO orders (user_id, total) VALUES (4812, 5);"
+    for record in {"text": insert + order}, {"text": insert, "user_id": "4812"}:
+        old, new = re.findall(r"\d{4}", str(fairveil.deidentify(record)))
+        assert old == new != "4812"
+
+
+@pytest.mark.parametrize(
+    ("pair", "expected"),
+    [
+        ("phone=2025550178", "phone=ENTPHONE"),
+        ("ssn=412881093 acct=60417728", "ssn=ENTNATIONALID acct=ENTACCOUNT"),
+        ("dob=03/05/1984", "dob=ENTBIRTHDATE"),
+        ("passport=E4829175", "passport=ENTNATIONALID"),
+        ("pin=4471 cvv:417", "pin=ENTSECRET cvv:ENTCARD"),
+        ("zip=30318 n=1", "zip=ENTADDRESS n=1"),
+        ("address=48 Juniper Lane", "address=ENTADDRESS"),
+        ("DB_PASSWORD=20monkeys", "DB_PASSWORD=ENTSECRET"),
+        ("/in?a=1&password=sunshine&b=2", "/in?a=1&password=ENTSECRET&b=2"),
+        ("username:bd_hvoss", "username:ENTUSERNAME"),
+        ("password=42nd-Street9", "password=ENTSECRET"),
+    ],
+)
+def test_a_value_after_an_equals_sign_goes_whole(pair, expected):
+    line = "2025-03-04 10:15:02 INFO signup ok {} plan=pro"
+    assert fairveil.deidentify(line.format(pair), strategy="token") == line.format(expected)

@@ -14,11 +14,6 @@ DETECTORS = {
     "reported": ["balanced"],
 }
 OPTIONS = {"--locale": "locale", "--region": "regions"}
-# The marks are strict, so a case that comes out right must be taken off this list.
-KNOWN_MISSES = {
-    "reported-c22a-balanced": "A member's id is replaced as a person's key.",
-    "reported-c31a-balanced": "What a password is said to be is taken for the password.",
-}
 
 
 def cases():
@@ -26,10 +21,7 @@ def cases():
         lines = (Path(__file__).parents[1] / f"cases/{file}.jsonl").read_bytes().splitlines()
         for case in map(json.loads, lines):
             for detector in detectors:
-                name = f"{file}-{case['id']}-{detector}"
-                miss = KNOWN_MISSES.get(name)
-                marks = [pytest.mark.xfail(reason=miss, strict=True)] if miss else []
-                yield pytest.param(case, detector, id=name, marks=marks)
+                yield pytest.param(case, detector, id=f"{file}-{case['id']}-{detector}")
 
 
 @cache

@@ -5,9 +5,11 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from fairveil.detect.entity_types import IDENTIFIER_TYPES
 from fairveil.detect.tagged_text import TaggedText, WordCache, listed
 from fairveil.io.columns.labels import (
     DATE_PART,
+    beside,
     column_content,
     hides_date_parts,
     is_date_part,
@@ -19,7 +21,7 @@ from fairveil.languages import Language
 from fairveil.text import spans
 from fairveil.text.code import machine_tokens
 from fairveil.text.document import DATABASE_LOGIN, OTHER, Label, Segment
-from fairveil.text.spans import ORGANISATION, PERSON, PERSON_KEY, PLACE
+from fairveil.text.spans import ORGANISATION, PERSON, PERSON_KEY, PLACE, Span
 from fairveil.text.titles import PARTICLES, PLAIN_TITLES, SUFFIXES
 from fairveil.text.words import fold
 
@@ -78,6 +80,9 @@ _SHAPES = {
 }
 _LABEL_FIRST = {(PERSON_KEY, spans.ACCOUNT), (spans.DATE, spans.BIRTH_DATE)}
 _SHORT_PART = re.compile(r"(?=.*\d)[A-Z\d][A-Z\d -]{2,9}")
+_PAIR = re.compile(
+    r"(?<![\w-])([A-Za-z][\w-]{1,31}+)[=:][\"']?([A-Z]{0,3}\d[\d/-]{1,22}\d)(?![\w:]|\.\w)"
+)
 
 
 def settle_cells(
@@ -129,6 +134,14 @@ def settled(segment: Segment, content: str, kinds: Container[str], lexicon: Word
         fits = is_month or (shape and shape.fullmatch(text) and not is_token)
         kind = kind if fits and kind in kinds else ""
     return replace(segment, label=Label((kind,), is_whole=True)) if kind else segment
+
+
+def find_pairs(text: str, kinds: Container[str], lexicon: WordCache) -> Iterator[Span]:
+    """Yield the codes in pairs such as "pin=4471" that would be settled as cells."""
+    for pair in _PAIR.finditer(text) if "=" in text or ":" in text else ():
+        label = settled(beside(pair[1], Segment("", pair[2])), "", kinds, lexicon).label
+        if label.is_whole and label.kind in IDENTIFIER_TYPES:
+            yield Span(*pair.span(2), label.kind, 0.9)
 
 
 def is_day_or_month(text: str) -> bool:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 
-from fairveil.detect.cells import settle_cells
+from fairveil.detect.cells import find_pairs, settle_cells
 from fairveil.detect.detectors import Detector
 from fairveil.detect.names import ModelRecognizer
 from fairveil.detect.people import People, find_forms
@@ -134,6 +134,7 @@ class Finder:
             return [Span(start, end, label.kind)] if start < end else []
         spans = self._rules.find(text, label) if self._rules.kinds else []
         spans += self.people.find_keys(text) if PERSON_KEY in self.kinds else ()
+        spans += find_pairs(text, self.kinds, self.lexicon)
         return [*spans, *find_forms(text, segment.column, self.kinds)]
 
 

@@ -32,6 +32,7 @@ _EDGE = 0.36
 _SURE, _LONE = 0.9, 0.7
 # A form that other numbers have too needs only this much.
 _POSSIBLE = 0.05
+_UNLABELLED, _WORDS_MARGIN = 0.6, 0.3
 _SURE_OF_KIND, _SURE_OF_WORDS = 0.5, 0.85
 _LONGEST_CELL, _LONGEST_LEAD = 80, 120
 _LATEST_QUESTION = 3
@@ -50,6 +51,7 @@ _CALLED = {
 }
 # The models know better than these what a value is.
 _VAGUE = (spans.PERSON, spans.DATE, spans.AGE, spans.OTHER_ID)
+_WORDS = (SECRET, USERNAME)
 _CONNECTORS = frozenset("-_./")
 _CLOSING = frozenset(".,;:?)]}>\"'`»”’。，")
 _OPENING = frozenset("([{<\"'`«“‘:=：")
@@ -61,9 +63,17 @@ _LOG = re.compile(
     r"\w\[\d+\]|\d:\d\d?:\d\d?[.,:]\d|\b1[01567]\d{8} \d|\b0x[\da-f]{4}|\w::\w|>>> "
     r"|\b(?:INFO|WARN|ERROR|DEBUG|FATAL)\b"
 )
+_OPTION = re.compile(r" --?[A-Za-z][\w-]*[ =]\Z")
+_NEXT_KEY = re.compile(r"(?:[,;]? |&)([A-Za-z][\w.-]{0,31})=")
+_PLAIN_REST = re.compile(r" [a-z_./ -]{1,80}\Z")
+_NEXT_COMMAND = re.compile(r" (?:&&|\|\|?|>>?)(?: [a-z_./ -]{1,80})?\Z")
 _NEVER_SHORT = (PHONE, spans.DEVICE_ID)
 _ONE_WORD = re.compile(r"\s*[!-~]+\s*")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?|\S+(?: [a-z]+){1,2}")
+# What is said of a password, such as "case-sensitive", "user-defined" or "read-only".
+_ADJECTIVE = re.compile(
+    r"(?<= is )[a-z]+(?:-[a-z]{3,}(?:ed|[ai]ble|less)|-only|[- ][a-z]{3,}[st]ive)(?![^\s.,;)])"
+)
 # What is worth taking beside a form: an extension or a key with its word, or another number.
 _REST = re.compile(r"[^\W\d]+\W{0,2}\d|(?:\d\D?){5}|\d{4}")
 
@@ -177,34 +187,55 @@ def _find(
             # The values inside a long one would each grow over it again, in square time.
             if end - begin > _LONGEST_LEAD:
                 judged[number] = end
+            if not _is_possible(tokens.text, begin, end, kind):
+                continue
+            span = Span(begin, end, kind, round(score, 4))
+            segment, code = segments[number], tagged.code[number]
             # A postal address or a birth date shows what it is, even in a log.
             is_plain = kind in (ADDRESS, BIRTH_DATE) and score > _SURE
-            code = tagged.code[number]
-            is_unfounded = not is_plain and _is_technical(segments[number], code, begin, end)
-            if not is_unfounded and _is_possible(tokens.text, begin, end, kind, score):
-                yield number, Span(begin, end, kind, round(score, 4))
+            is_founded = is_plain or not _is_technical(segment, code, begin, end)
+            if is_founded and score >= _floor(segment, code, span, threshold):
+                yield number, span
 
 
 def _is_technical(segment: Segment, code: Code, start: int, end: int) -> bool:
     """Code and logs are full of codes, so there a value needs a label that we know before it."""
     text = segment.text
-    if segment.label.is_identifier:
-        return False
     line = bisect_right(code.lines, start, key=itemgetter(0)) - 1
     first = max(text.rfind("\n", 0, start) + 1, start - _LONGEST_LEAD)
     is_code = line >= 0 and start < code.lines[line][1]
     if not (is_code or _LOG.search(text[first : end + _LONGEST_CELL].partition("\n")[0])):
         return False
-    words = re.findall(r"[^\W\d_]+", text[max(first, start - _LABEL_REACH) : start])[-4:]
+    return not _is_labelled(segment, first, start)
+
+
+def _floor(segment: Segment, code: Code, value: Span, threshold: float) -> float:
+    """Return the score that a value needs if much else looks a little like its kind.
+
+    Any date might be a birth date, and any word a login. The prose around code has many odd words.
+    """
+    if value.kind not in (*_WORDS, BIRTH_DATE):
+        return 0
+    is_plain = value.kind in _WORDS and _PLAIN_WORDS.fullmatch(segment.text, value.start, value.end)
+    if _is_labelled(segment, 0, value.start):
+        return threshold + _WORDS_MARGIN if is_plain else 0
+    if value.kind in _WORDS and code.lines:
+        return _SURE
+    return _SURE_OF_WORDS if is_plain else _UNLABELLED
+
+
+def _is_labelled(segment: Segment, first: int, start: int) -> bool:
+    """Tell whether the heading is a label, or one of the last words in ``first:start``."""
+    words = re.findall(r"[^\W\d_]+", segment.text[max(first, start - _LABEL_REACH) : start])[-4:]
     endings = (" ".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3))
-    return not any(classify(each).is_identifier for each in endings)
+    return segment.label.is_identifier or any(classify(each).is_identifier for each in endings)
 
 
 def _needed(segment: Segment, kind: str, threshold: float, *, has_lead: bool) -> float:
     """A text of one word that no known label announces may be any key, heading or code."""
     if segment.label.is_identifier or not _ONE_WORD.fullmatch(segment.text):
         return threshold
-    if _is_other_number(segment) or (kind in (SECRET, USERNAME) and not has_lead):
+    if _is_other_number(segment) or (kind in _WORDS and not has_lead):
         return 1
     return _SURE if segment.text.strip().isdecimal() else _LONE if has_lead else threshold
 
@@ -259,6 +290,10 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
     while stop < len(forms) and is_part(stop, 1) and not forms[stop][1:].istitle():
         stop += 1 if is_word(stop) else 2
     start, end = tokens.starts[first], tokens.ends[stop - 1]
+    # In "pin=A1xyz", the value's start was read as a code of quoted-printable.
+    if tokens.touches_previous(first) and forms[first - 1][0] == "=":
+        start = tokens.starts[first - 1] + 1
+    end = _argument_end(tokens.text, start, end)
     if kind == PHONE:
         is_open = tokens.text.count(")", start, end) > tokens.text.count("(", start, end)
         start -= is_open and tokens.text.endswith("(", 0, start)
@@ -270,7 +305,18 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
     return start, end
 
 
-def _is_possible(text: str, start: int, end: int, kind: str, score: float) -> bool:
+def _argument_end(text: str, start: int, end: int) -> int:
+    """End a value where its command or list of pairs goes on, unless another value may follow."""
+    rest = _NEXT_COMMAND.search(text, start, end)
+    if not rest and _OPTION.search(text, max(0, start - _LABEL_REACH), start):
+        rest = _PLAIN_REST.search(text, start, end)
+    if not rest and text.endswith("=", 0, start):
+        keys = [key for key in _NEXT_KEY.finditer(text, start, end + 1) if key.start() > start]
+        rest = keys[0] if keys and not any(classify(key[1]).kinds for key in keys) else None
+    return rest.start() if rest else end
+
+
+def _is_possible(text: str, start: int, end: int, kind: str) -> bool:
     written = text[start:end]
     if sum(map(str.isalnum, written)) < _FEWEST_CHARACTERS + 2 * (kind in _NEVER_SHORT):
         return False
@@ -279,7 +325,7 @@ def _is_possible(text: str, start: int, end: int, kind: str, score: float) -> bo
     if kind == EMAIL:
         # An address with its @ has a syntax, so the rules know better.
         return "@" not in text[max(0, start - 1) : end + 1] and written.count(" ") > 1
-    if kind in (SECRET, USERNAME) and score < _SURE_OF_WORDS and _PLAIN_WORDS.fullmatch(written):
+    if kind in _WORDS and _ADJECTIVE.match(text, start):
         return False
     around = max(0, start - _LONGEST_CELL)
     tokens = machine_tokens(text[around : end + _LONGEST_CELL])

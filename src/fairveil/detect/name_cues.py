@@ -21,7 +21,10 @@ _LABEL = regex.compile(r"(?r)((?:\p{L}{1,30}[ ]){0,3}([\p{L}\p{M}]{2,30}))(?:\(s
 _LONGEST_NAME = 5
 _LABELLED_SCORE = 0.6
 
-_AT = re.compile(r"@(?<=\w@)(?=[^\W\d]|[\w-]++\.\w)|[\[(](?:at|AT)[\])]")
+# A package's version, as in "vuex@3.1.2", is no host.
+_AT = re.compile(
+    r"@(?<=\w@)(?!v?\d+\.\d+(?:\.[\dx]+)?(?![\w.]*\.\d))(?=[^\W\d]|[\w-]++\.\w)|[\[(](?:at|AT)[\])]"
+)
 _LOGIN_CHARACTER = re.compile(r"[\w.+'-]")
 _PATH = re.compile(r"/(?:(?<=\.[a-z]{2}/)|(?<=\.[a-z]{3}/))\S{1,200}")
 # Documents and pictures are named after people. Programs' files are not.
@@ -170,7 +173,8 @@ def _names_among(doc: TaggedText, words: list[int], *, is_login: bool) -> list[i
     if (
         len(words) > 1
         and opens_with_given
-        and fits[1]
+        # After a word such as "ruby" or "azure", a rare one is no proof of a surname.
+        and (_is_borne(facts[1]) if facts[0].is_ordinary else fits[1])
         and not any(w.is_frequent for w in facts[:2])
     ):
         return words[:2]

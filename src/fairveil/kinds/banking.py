@@ -161,7 +161,7 @@ def _find_ibans(passage: Passage) -> Iterator[Span]:
             continue
         ends = [letter.end() for letter in _CHARACTER.finditer(text, start, country.end(1))]
         end = ends[length - 1] if length <= len(ends) else start
-        if _is_iban(text[start:end]):
+        if _is_iban(text, start, end):
             yield Span(start, end, IBAN, 1.0)
         elif (end := _mistyped_end(text, start, end, length)) and not text[
             start - 1 : start
@@ -195,14 +195,17 @@ def _length(country: str) -> int:
     return 4 + sum(map(int, re.findall("[0-9]+", layout)))
 
 
-def _is_iban(written: str) -> bool:
-    number = compact(written)
-    is_one_word = written.isupper() or written.islower() or " " not in written
-    return (
-        bool(number)
-        and is_one_word
-        and codes.is_valid("iso7064.mod_97_10", number[4:] + number[:4])
-    )
+def _is_iban(text: str, start: int, end: int) -> bool:
+    """One string in 97 passes the check, so "is 4532 0244 9834 3127 my addres" needs more."""
+    from stdnum.iban import is_valid
+
+    written = text[start:end]
+    is_apart = not (text[start - 1 : start].isalpha() or text[end : end + 1].isalpha())
+    if not (written.isupper() or written.isalnum() or (written.islower() and is_apart)):
+        return False
+    if (number := compact(written))[:2] in _UNREGISTERED or written.isupper():
+        return codes.is_valid("iso7064.mod_97_10", number[4:] + number[:4])
+    return bool(is_valid(number, check_country=False))
 
 
 def _mistyped_end(text: str, start: int, end: int, length: int) -> int:

@@ -48,6 +48,8 @@ _DATE = pattern(
     # As logs write a date and a time.
     r"|(?:19|20)?[0-9]{2}[01][0-9][0-3][0-9][ _-](?:[0-9]{1,2}:|[0-2][0-9][0-5][0-9]{3}\b)"
 )
+# So many ten digits are a valid American number that "23650 23689" proves little.
+_OPENS_WITH_AREA = pattern(r"[0(]|1[^0-9]|[0-9]{3}[^0-9]")
 _INSIDE_WORD = pattern(r"(?a)(?:[\w#=]|\w[/_-]|[0-9][,:])\Z")
 _FEWEST, _FEWEST_NATIONAL, _MOST = 8, 9, 17
 _LONGEST = 6 * _MOST
@@ -116,7 +118,9 @@ def _longest(passage: Passage, start: int, stop: int, limit: int) -> Span | None
         if has_plus or (end >= stop and (written[0] in "0(" or not is_plain)):
             number = _read(written, passage.regions)
             if number and number.is_valid:
-                return Span(start, end, PHONE, DOUBTFUL if written.isdecimal() else 0.9)
+                is_usual = has_plus or number.country != 1 or _OPENS_WITH_AREA.match(written)
+                is_sure = is_usual and not written.isdecimal()
+                return Span(start, end, PHONE, 0.9 if is_sure else DOUBTFUL)
     is_whole = has_plus and stop in ends
     return Span(start, stop, PHONE, DOUBTFUL) if is_whole else None
 

@@ -117,7 +117,9 @@ def _find_assigned(passage: Passage) -> Iterator[Span]:
             found["quoted"] or found["bare"].rstrip(".,;)}"),
         )
         is_setting = text[start:end].isupper() and text[end : at + 1].count(" ") == 0
-        is_literal = found["quoted"] or is_setting or DIGIT.search(value)
+        # A query and a command's option name no variables.
+        is_parameter = text[end] == "=" and text.endswith(("?", "&", " --"), 0, start)
+        is_literal = found["quoted"] or is_setting or is_parameter or DIGIT.search(value)
         if key == _DOUBTFUL and not is_setting:
             is_literal = len(value) >= _SHORTEST_DOUBTFUL_KEY and _LOOKS_RANDOM.search(value)
         is_long = key == _PASSWORDS or len(value) >= _SHORTEST_KEY

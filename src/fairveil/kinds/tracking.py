@@ -18,12 +18,12 @@ _QUOTE = r"[\"'\\]{0,2}"
 # Each form's groups are the spans. Four decimals of a degree are about ten metres.
 _DECIMALS = (
     pattern(rf"<<tracking.axes>>{_QUOTE} ?[:= ] ?{_QUOTE}([-+]?{_LONGITUDE}\.[0-9]{{3,}})"),
-    # A pair of decimals, unless both are small or a series goes on. A semicolon ends a series.
+    # A pair of decimals, unless both are small or belong to a series, which is passed over whole.
     pattern(
-        r"(?<![\w.+-])(?<![0-9],)(?<![0-9], )"
-        r"(?=[-+]?(?:[0-9]{2}|[1-9][^,]{5,24}, ?[-+]?[0-9]{2}))"
+        r"(?<![\w.+-])(?:(?:[-+]?[0-9]++\.[0-9]++(?:[eE][-+]?[0-9]++)?(?:, ?)?){3,}+"
+        r"|(?=[-+]?(?:[0-9]{2}|[1-9][^,]{5,24}, ?[-+]?[0-9]{2}))"
         rf"([-+]?{_LATITUDE}\.[0-9]{{4,}}+)(?:°? ?[NS],?|°?,) ?([-+]?{_LONGITUDE}\.[0-9]{{4,}}+)"
-        r"(?![eE][-+]?[0-9]|[, ] ?[-+]?[0-9]+\.[0-9]| ?%)"
+        r"(?![eE][-+]?[0-9]|[, ] ?[-+]?[0-9]+\.[0-9]| ?%))"
     ),
 )
 _DEGREES = pattern(

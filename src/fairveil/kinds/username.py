@@ -18,6 +18,7 @@ _TIME = r"[\[(]?(?:[0-9/.-]{6,10},? )?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: [AP]M
 _NOTICE = rf"(?m)^(?:{_TIME})?(?:===|\*+|-!-|-->|<--) +({_NICK})"
 _HOST = r"(?:[\w-]{1,40}+(?::[~/]| ~)|(?:[0-9]{1,3}\.){3}[0-9])"
 _KEYS = {"ser": "user(?:_?name| ?id)?", "SER": "user(?:_?name)?", "ogin": "login"}
+_ASSIGNS = r"(?:(?:=|(?<=name):(?!pass))(?=[\w.-]++(?![(\[,)]))|[\"']? ?[:=] ?[\"'])"
 # Each form has a sign that the text must hold before it is tried.
 _FORMS = [
     ("/home/", rf"(?<![\w.])(?<!:/)(?:/\w{{1,12}}(?=/home/[^/\s]+/))?/home/({_LOGIN})"),
@@ -34,10 +35,7 @@ _FORMS = [
     ("ed p", rf"ed (?:password|publickey) for (?:invalid user )?({_LOGIN}) from"),
     ("nvalid user ", rf"nvalid user ({_LOGIN}) from"),
     # A key with its value, in a log, a query or settings.
-    *[
-        (sign, rf"(?i)(?<![a-z]){key}(?:=(?=[\w.-]++(?![(\[,)]))|[\"']? ?[:=] ?[\"'])({_LOGIN})")
-        for sign, key in _KEYS.items()
-    ],
+    *[(sign, rf"(?i)(?<![a-z]){key}{_ASSIGNS}({_LOGIN})") for sign, key in _KEYS.items()],
     # IRC's notices and actions.
     (" has ", rf"{_NOTICE} [\[(].{{0,200}}has (?:join|left|quit)"),
     ("known as", rf"{_NOTICE} is now known as ({_NICK})"),

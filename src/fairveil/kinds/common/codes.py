@@ -10,7 +10,7 @@ from string import ascii_uppercase, digits
 from fairveil.kinds.common.passage import Passage
 from fairveil.kinds.common.spelling import compact, count_digits, plain
 from fairveil.kinds.common.vocabulary import pattern
-from fairveil.kinds.kind import Find, Request, Search, Values
+from fairveil.kinds.kind import DOUBTFUL, Find, Request, Search, Values
 from fairveil.text.spans import CARD, NATIONAL_ID, Span
 
 FEWEST_TO_REPEAT = 5
@@ -24,6 +24,7 @@ _MASKED = pattern(
 )
 _MASKED_SSN = pattern(r"[*xX]{3}-[*xX]{2}-[0-9]{4}")
 _FOUR_SHOWN = pattern(r"[*xX -]{4,}(?!19|20)[0-9]{4}")
+_NEXT_GROUP = pattern(" [0-9]{4}")
 MASKS = ("*", "xx", "XX", " x", " X", "...", "…")
 _MOST_TRIES = 2000
 
@@ -37,7 +38,9 @@ def _find_masked(passage: Passage, kind: str) -> Iterator[Span]:
     for match in passage.matches(_MASKED, 3, 32) if BESIDE_MASK.search(passage.text) else ():
         if kind == (NATIONAL_ID if _MASKED_SSN.fullmatch(match[0]) else CARD):
             is_sure = kind == NATIONAL_ID or len(match[0]) > 14 or _FOUR_SHOWN.fullmatch(match[0])
-            yield from [Span(*match.span(), kind, 0.8)] if is_sure else []
+            # A row of readings may have a gap too.
+            score = DOUBTFUL if _NEXT_GROUP.match(passage.text, match.end()) else 0.8
+            yield from [Span(*match.span(), kind, score)] if is_sure else []
 
 
 def known(passage: Passage, kinds: Mapping[str, str]) -> Iterator[Span]:

@@ -18,9 +18,11 @@ from fairveil.text.source_map import Encoded, Region, SourceMap
 
 # After these words, "=" starts a value.
 _KEY = (
-    r"(?<![\w@.=-])(?i:(?:first|last|full|sur|user|file)?_?name|user|login|author|owner|customer"
+    r"(?:(?<![\w@.=-])|(?<=--|[A-Za-z]_))"
+    r"(?i:(?:first|last|full|sur|user|file)?_?name|user|login|author|owner|customer"
     r"|client|contact|from|to|cc|by|e?-?mail|tel|phone|mobile|fax|card|iban|account|acct|ssn|dob"
-    r"|u?id|ref|cn|nom|prenom|href|src|face|size|color|class|align|style|target|charset|type)"
+    r"|u?id|ref|cn|nom|prenom|href|src|face|size|color|class|align|style|target|charset|type"
+    r"|pass(?:word|wd)?|pwd|pin|token|secret|address|zip)"
 )
 _LINE_WIDTHS = range(60, 80)
 # Not a row of "=", the padding of base64, or a parameter of a URL.
@@ -58,7 +60,7 @@ _EVIDENCE = regex.compile(
             (?<=\w|\w=\r?\n|\w=[ ]?)=40[\w-]{{1,63}}(?:\.|=2E|=\s?)\w
           | (?:=[2-7][0-9A-F]){{2}}(?!\d)
           | (?<=\w\w|\b[A-Z])=(?:2[CEF]|3[ABF]|5F|0[AD])(?![0-9A-F]{{2}}|[0-9A-F]\b)
-          | (?<=\p{{L}}{{2}}|[.,:])=20(?:\p{{Lu}}\p{{L}}|\p{{L}}{{3}}|(?<=[.,:]=20)\r?$)
+          | (?<=\p{{L}}{{2}}|[.,:])(?<!{_KEY})=20(?:\p{{Lu}}\p{{L}}|\p{{L}}{{3}}|(?<=[.,:]=20)\r?$)
           | =(?:[C-F][0-9]|[EF][A-F]|D[CF]|9[12])\p{{Ll}}(?![0-9a-f]*\d)
           | (?<=\p{{L}}\p{{Ll}})=(?:[EF][0-9]|E[BF]|FC|DF)(?!\w)(?<!{_KEY}=..)
           | (?<=\p{{Lu}})=(?:C[7-9]|D[1346C])(?:\p{{Lu}}{{1,30}}\b|(?<=\p{{Lu}}{{3}}=C9)\b)
