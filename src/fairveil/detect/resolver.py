@@ -22,7 +22,7 @@ from fairveil.kinds.lists import AllowedValues
 from fairveil.kinds.search import KindRecognizer
 from fairveil.languages import Language
 from fairveil.text.document import OTHER, Label, Segment
-from fairveil.text.spans import PERSON, PERSON_KEY, Edit, Span, apply_edits
+from fairveil.text.spans import ADDRESS, PERSON, PERSON_KEY, PHONE, Edit, Span, apply_edits
 from fairveil.text.words import fold
 
 _WORDS = regex.compile(r"(?s)[^\W_](?:.*[^\W_])?")
@@ -30,6 +30,7 @@ _INDEXED_WORD = regex.compile(r"(?V1)\p{Han}|[\p{L}\p{M}--\p{Han}]{2,}|\d{2,}")
 # Between two characters of one word, hash or decimal.
 _INSIDE_TOKEN = regex.compile(r"(?<=[^\W_\p{Han}]|\d\.)(?=\d)|(?<=\d)(?=[^\W_\p{Han}]|\.\d)")
 _LINE_NUMBER = regex.compile(r"(?m)^[ \t\f]*+\K[0-9]{1,3}(?!\S)")
+_LIST_NUMBER = regex.compile(r"(?m)(?<=^ *)[1-9][0-9]?[.)] +(?=[(+]?[0-9])")
 _FEWEST_NUMBERED = 10
 _KNOWN = "(known)"
 _SHORTEST_REPEAT = 4
@@ -112,6 +113,8 @@ class Resolver:
                 spans += name_spans(doc, self.language)
         if any(span.kind != PERSON for spans in proposed for span in spans):
             _spare_line_numbers(record, proposed)
+            for segment, spans in zip(record, proposed, strict=True):
+                spans[:] = [_without_list_number(segment.text, span) for span in spans]
         pairs = zip(record, proposed, strict=True)
         return [self._settle(segment.text, spans) if spans else spans for segment, spans in pairs]
 
@@ -225,6 +228,12 @@ def _spare_line_numbers(record: Sequence[Segment], proposed: list[list[Span]]) -
         numbers = [Span(*each.span()) for each in own if int(each[0]) in counted]
         ends = [number.end for number in numbers]
         spans[:] = [part for span in spans for part in outside(segment.text, span, numbers, ends)]
+
+
+def _without_list_number(text: str, span: Span) -> Span:
+    """The "1." of "1. 48 Juniper Lane" numbers a list, and is neither a flat nor a calling code."""
+    number = span.kind in (ADDRESS, PHONE) and _LIST_NUMBER.match(text, span.start, span.end)
+    return replace(span, start=number.end()) if number else span
 
 
 def _weigh_hints(doc: TaggedText, hints: list[Span]) -> None:

@@ -22,10 +22,11 @@ Layout = Mapping[str, Any]
 _NUMBER_OR_BLANK = re.compile(r"\s*+(?:[-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?)?\s*+")
 # Seven digits make a local phone number, and "06.12.34.56.78" is a French one. Decimals are not.
 _LONG_NUMBER = re.compile(
-    r"""\s*+(?:\+?[0-9]{7,}+(?:\.0++)? | [1-9]\.[0-9]{6,18}+[eE]\+?(?:0?[6-9]|1[0-8])
+    r"""\s*+(?:\.{2,}+)?
+    (?:\+?[0-9]{7,}+(?:\.0++)? | [1-9]\.[0-9]{6,18}+[eE]\+?(?:0?[6-9]|1[0-8])
       | \+?(?=.{8})[0-9]++(?>\.[0-9]++){2,}+
       | \+[1-9][0-9]{0,2}\.[0-9]{9,10}  # as WHOIS writes a phone number
-    )\s*+""",
+    )\.*+\s*+""",
     re.VERBOSE,
 )
 _NULLS = frozenset(["NaN", "N/A", "n/a", "null", "NULL"])
