@@ -19,8 +19,8 @@ _GAP_REACH = 3
 _READ_BEFORE, _READ_AFTER, _DECIDED = 22, 9, 5
 _IDENTIFIER_DOUBT = 0.03
 _IDENTIFIER_TRUST = 0.85
-# So many digits within two tokens are asked about whatever the tagger says.
-_MANY_DIGITS = 7
+# So many digits within two tokens are asked about on a far smaller doubt.
+_MANY_DIGITS, _NUMBER_DOUBT = 7, 0.002
 _CASED_REACH = 30
 _CASINGS = (str, str.capitalize, str.upper, str.lower)
 
@@ -98,6 +98,7 @@ def _maybe_identifiers(tagged: TaggedBatch) -> Flags:
     batch = tagged.batch
     digits = np.array([len(form) * form.isdecimal() for form in batch.forms], np.int64)[batch.types]
     is_long = (digits > 0) & (batch.count_near(digits * tagged.is_prose, 2) >= _MANY_DIGITS)
+    is_long &= tagged.scores[IDENTIFIER] > _NUMBER_DOUBT
     is_doubted = tagged.scores[IDENTIFIER] > np.where(tagged.is_prose, _IDENTIFIER_DOUBT, 0.5)
     # An e-mail address with its @ is left to the rules.
     has_sign = batch.count_near(batch.per_token([form == "@" for form in batch.forms]), 6) > 0

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, filterfalse
 
 import regex
 
@@ -48,6 +49,7 @@ _TOKEN = regex.compile(
 )
 # The same tokens, in half the time.
 _ASCII_TOKEN = re.compile(_token_pattern("[A-Z]", "[a-z]++", "[a-z]", r"\S"), re.VERBOSE | re.ASCII)
+_LONGEST_CACHED = 24
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060"))
 
 
@@ -117,6 +119,12 @@ def fold(word: str) -> str:
     """Return ``word`` without case or accents, so that "ZOE" equals "Zoé"."""
     if word.isascii():
         return word.lower()
+    return _fold_short(word) if len(word) <= _LONGEST_CACHED else _fold(word)
+
+
+def _fold(word: str) -> str:
     decomposed = unicodedata.normalize("NFKD", word.translate(_INVISIBLE).casefold())
-    bare = "".join(c for c in decomposed if not unicodedata.combining(c))
-    return bare.replace("’", "'") or word
+    return "".join(filterfalse(unicodedata.combining, decomposed)).replace("’", "'") or word
+
+
+_fold_short = lru_cache(maxsize=1 << 15)(_fold)
