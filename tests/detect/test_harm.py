@@ -267,3 +267,22 @@ def test_a_row_number_in_pasted_sql_stays_unless_a_key_joins_it():
 def test_a_value_after_an_equals_sign_goes_whole(pair, expected):
     line = "2025-03-04 10:15:02 INFO signup ok {} plan=pro"
     assert fairveil.deidentify(line.format(pair), strategy="token") == line.format(expected)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "00:01:02.345 {}",
+        "2025-03-04T10:15:02.123Z customer: {}",
+        ">>> {}",
+        "I get ERROR 17. {}",
+        "x = f(1)\n# {}",
+    ],
+)
+def test_what_people_write_is_read_after_a_timestamp_in_a_quote_and_in_a_comment(line):
+    for said, value, placeholder in (
+        ("somebody phoned from {} saying it was the bank", "01632960441", "ENTPHONE"),
+        ("my gamertag is {}", "SneakyPanda42", "ENTUSERNAME"),
+    ):
+        output = fairveil.deidentify(line.format(said.format(value)), strategy="token")
+        assert output == line.format(said.format(placeholder))

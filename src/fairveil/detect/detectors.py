@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from fairveil.detect.cascade import Cascade, Policy
 from fairveil.detect.entity_types import ENTITY_TYPES, IDENTIFIER, IDENTIFIER_TYPES
@@ -31,6 +32,14 @@ PRESETS = {
 _TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0))
 
 
+class Thresholds(NamedTuple):
+    """The score that an identifier needs: as a rule, in plain words, and unlabelled in a log."""
+
+    usual: float
+    plain_words: float
+    technical: float
+
+
 @dataclass(frozen=True, slots=True)
 class Detector:
     """A word is part of a name if its score is above ``threshold``."""
@@ -46,9 +55,10 @@ class Detector:
         return tuple(kind for kind in known if kind not in (PERSON, "other", IDENTIFIER))
 
     @property
-    def identifier_threshold(self) -> float:
+    def identifier_thresholds(self) -> Thresholds:
         """The tagger alone raises more false alarms at the same score."""
-        return 0.33 if self.cascade and IDENTIFIER in self.cascade.kinds else 0.55
+        has_encoder = self.cascade and IDENTIFIER in self.cascade.kinds
+        return Thresholds(0.33, 0.63, 0.96) if has_encoder else Thresholds(0.55, 0.85, 0.99)
 
     def score(self, tagged: TaggedBatch, kinds: Collection[str]) -> Scores:
         """Score at least ``kinds``. One kind of identifier can only be told among the others."""

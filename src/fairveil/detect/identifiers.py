@@ -1,5 +1,6 @@
 """Turn the models' scores into spans of identifiers, and tell the models what announces a text."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
@@ -10,6 +11,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from fairveil.detect.detectors import Thresholds
 from fairveil.detect.entity_types import IDENTIFIER, IDENTIFIER_TYPES
 from fairveil.detect.resolver import outside
 from fairveil.detect.tagging import Scores, TaggedBatch
@@ -32,7 +34,7 @@ _EDGE = 0.36
 _SURE, _LONE = 0.9, 0.7
 # A form that other numbers have too needs only this much.
 _POSSIBLE = 0.05
-_UNLABELLED, _WORDS_MARGIN = 0.6, 0.3
+_UNLABELLED = 0.6
 _SURE_OF_KIND, _SURE_OF_WORDS = 0.5, 0.85
 _LONGEST_CELL, _LONGEST_LEAD = 80, 120
 _LATEST_QUESTION = 3
@@ -57,12 +59,16 @@ _CLOSING = frozenset(".,;:?)]}>\"'`»”’。，")
 _OPENING = frozenset("([{<\"'`«“‘:=：")
 _FEWEST_CHARACTERS = 3
 _LABEL_REACH = 40
-# What only a program writes: a process with its number, parts of a second, a Unix time among other
-# fields, a memory address, a scope, a prompt or a level.
+# What only a program writes: a process with its number, parts of a second before an identifier, a
+# Unix time among other fields, a memory address, a scope, a prompt before code, or a level.
 _LOG = re.compile(
-    r"\w\[\d+\]|\d:\d\d?:\d\d?[.,:]\d|\b1[01567]\d{8} \d|\b0x[\da-f]{4}|\w::\w|>>> "
-    r"|\b(?:INFO|WARN|ERROR|DEBUG|FATAL)\b"
+    r"\w\[\d+\]|\d:\d\d?:\d\d?[.,:]\d.*?(?:[=_|\[]|[a-z][A-Z][a-z]|[a-z]\.[a-z]+:)"
+    r"|\b1[01567]\d{8} \d|\b0x[\da-f]{4}|\w::\w|>>> .*?(?:=|\w[(\[])"
+    r"|(?<![a-z] )\b(?:INFO|WARN|ERROR|DEBUG|FATAL)\b"
 )
+# A log's line opens with its time and its process, and a value there is a word of its own.
+_BEFORE_WORD = re.compile(r"(?<=[ \t('\"])")
+_AFTER_WORD = re.compile(r"[.,;:!?)'\"]{0,3}(?!\S)")
 _OPTION = re.compile(r" --?[A-Za-z][\w-]*[ =]\Z")
 _NEXT_KEY = re.compile(r"(?:[,;]? |&)([A-Za-z][\w.-]{0,31})=")
 _PLAIN_REST = re.compile(r" [a-z_./ -]{1,80}\Z")
@@ -115,7 +121,7 @@ def add_identifiers(
     segments: Sequence[Segment],
     proposed: list[list[Span]],
     kinds: Container[str],
-    threshold: float,
+    thresholds: Thresholds,
 ) -> None:
     """Add the models' spans of ``kinds`` to ``proposed``, and drop the forms that they rule out."""
     for number, own in enumerate(proposed):
@@ -134,7 +140,7 @@ def add_identifiers(
     for number, lead in tagged.leads.items() if SECRET in kinds else ():
         if is_key_under(lead.text.removesuffix(": "), text := segments[number].text):
             proposed[number].append(Span(0, len(text), SECRET, 0.9))
-    for number, found in groupby(_find(tagged, scores, segments, threshold), key=itemgetter(0)):
+    for number, found in groupby(_find(tagged, scores, segments, thresholds), key=itemgetter(0)):
         text = segments[number].text
         by_form = sorted(span for span in proposed[number] if span.kind not in _VAGUE)
         ends = list(accumulate((span.end for span in by_form), max))
@@ -158,10 +164,10 @@ def _beyond_forms(text: str, span: Span, by_form: list[Span], ends: list[int]) -
 
 
 def _find(
-    tagged: TaggedBatch, scores: Scores, segments: Sequence[Segment], threshold: float
+    tagged: TaggedBatch, scores: Scores, segments: Sequence[Segment], thresholds: Thresholds
 ) -> Iterator[tuple[int, Span]]:
     """Yield the spans of all `IDENTIFIER_TYPES`, each with the number of its text."""
-    batch, any_kind = tagged.batch, scores[IDENTIFIER]
+    batch, any_kind, threshold = tagged.batch, scores[IDENTIFIER], thresholds.usual
     is_open = tagged.is_prose | (scores[SECRET] + scores[USERNAME] > _SURE)
     is_inside = any_kind > _EDGE * threshold
     # A weaker word between two others does not cut a value in two.
@@ -187,19 +193,14 @@ def _find(
             # The values inside a long one would each grow over it again, in square time.
             if end - begin > _LONGEST_LEAD:
                 judged[number] = end
-            if not _is_possible(tokens.text, begin, end, kind):
-                continue
-            span = Span(begin, end, kind, round(score, 4))
-            segment, code = segments[number], tagged.code[number]
-            # A postal address or a birth date shows what it is, even in a log.
-            is_plain = kind in (ADDRESS, BIRTH_DATE) and score > _SURE
-            is_founded = is_plain or not _is_technical(segment, code, begin, end)
-            if is_founded and score >= _floor(segment, code, span, threshold):
-                yield number, span
+            if _is_possible(tokens.text, begin, end, kind):
+                span = Span(begin, end, kind, round(score, 4))
+                if score >= _floor(segments[number], tagged.code[number], span, thresholds):
+                    yield number, span
 
 
 def _is_technical(segment: Segment, code: Code, start: int, end: int) -> bool:
-    """Code and logs are full of codes, so there a value needs a label that we know before it."""
+    """Tell whether a value stands in code or a log, without a label that we know before it."""
     text = segment.text
     line = bisect_right(code.lines, start, key=itemgetter(0)) - 1
     first = max(text.rfind("\n", 0, start) + 1, start - _LONGEST_LEAD)
@@ -209,17 +210,24 @@ def _is_technical(segment: Segment, code: Code, start: int, end: int) -> bool:
     return not _is_labelled(segment, first, start)
 
 
-def _floor(segment: Segment, code: Code, value: Span, threshold: float) -> float:
-    """Return the score that a value needs if much else looks a little like its kind.
+def _floor(segment: Segment, code: Code, value: Span, thresholds: Thresholds) -> float:
+    """Return the score that a value needs where much else looks a little like it.
 
-    Any date might be a birth date, and any word a login. The prose around code has many odd words.
+    Code and logs are full of codes, and the prose around them of odd words. Any date might be a
+    birth date, and any word a login.
     """
-    if value.kind not in (*_WORDS, BIRTH_DATE):
+    text, start, end, kind = segment.text, value.start, value.end, value.kind
+    if _is_technical(segment, code, start, end):
+        if kind in (ADDRESS, BIRTH_DATE):
+            return _SURE
+        is_apart = _BEFORE_WORD.match(text, start) and _AFTER_WORD.match(text, end)
+        return thresholds.technical if is_apart else math.inf
+    if kind not in (*_WORDS, BIRTH_DATE):
         return 0
-    is_plain = value.kind in _WORDS and _PLAIN_WORDS.fullmatch(segment.text, value.start, value.end)
-    if _is_labelled(segment, 0, value.start):
-        return threshold + _WORDS_MARGIN if is_plain else 0
-    if value.kind in _WORDS and code.lines:
+    is_plain = kind in _WORDS and _PLAIN_WORDS.fullmatch(text, start, end)
+    if _is_labelled(segment, 0, start):
+        return thresholds.plain_words if is_plain else 0
+    if kind in _WORDS and code.lines:
         return _SURE
     return _SURE_OF_WORDS if is_plain else _UNLABELLED
 

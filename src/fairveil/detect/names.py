@@ -68,8 +68,8 @@ class ModelRecognizer:
                 self._names(tagged, person, is_location, own, segments, signs) for own in records
             ]
         if not set(self.kinds).isdisjoint(IDENTIFIER_TYPES):
-            threshold = self._detector.identifier_threshold
-            add_identifiers(tagged, scores, segments, proposed, self.kinds, threshold)
+            thresholds = self._detector.identifier_thresholds
+            add_identifiers(tagged, scores, segments, proposed, self.kinds, thresholds)
         for kind in self.kinds:
             if kind != PERSON and kind not in IDENTIFIER_TYPES:
                 for number, span in _runs(tagged, kind, scores[kind]):
