@@ -194,6 +194,7 @@ def test_a_denied_name_leaves_the_russian_word():
         "node-7 fan 1125913604 1 Fan speeds ( 3552 3534 3375 **** 3515 3479 )",
         "The password is case-insensitive, and tokens are user-defined.",
         "The password is case sensitive, and my username is taken.",
+        "Thanks @bigbob22, the scan has 2385535 x 26982 pixels.",
         "Loss by epoch: 61.20415, 48.85837, 12.29448, 11.00312",
     ],
 )
@@ -223,6 +224,7 @@ def test_technical_prose_stays(text):
             "Failed password for root from 183.62.140.253 port 39278 ssh2",
             "Failed password for root from ENTIP port 39278 ssh2",
         ),
+        ("* GitHub Login: @markjbrown", "* GitHub Login: @ENTUSERNAME"),
         ("415.883.0276.", "ENTPHONE."),
         ("...81.2.69.160", "...ENTIP"),
         (

@@ -8,7 +8,8 @@ from fairveil.detect.batch import Batch, Flags, Floats
 from fairveil.detect.cells import mark_cell, with_implied_role
 from fairveil.detect.detectors import Detector
 from fairveil.detect.entity_types import IDENTIFIER_TYPES
-from fairveil.detect.identifiers import add_identifiers, leads_of
+from fairveil.detect.identifiers import add_identifiers
+from fairveil.detect.leads import leads_of
 from fairveil.detect.name_cues import (
     drop_technical_words,
     find_name_labels,

@@ -37,7 +37,9 @@ def masked_search(kind: str) -> Search:
 def _find_masked(passage: Passage, kind: str) -> Iterator[Span]:
     for match in passage.matches(_MASKED, 3, 32) if BESIDE_MASK.search(passage.text) else ():
         if kind == (NATIONAL_ID if _MASKED_SSN.fullmatch(match[0]) else CARD):
-            is_sure = kind == NATIONAL_ID or len(match[0]) > 14 or _FOUR_SHOWN.fullmatch(match[0])
+            # One "x" is an extension's, or a product's.
+            is_long = len(match[0]) > 14 and len(re.findall("[*xX]", match[0])) > 1
+            is_sure = kind == NATIONAL_ID or is_long or _FOUR_SHOWN.fullmatch(match[0])
             # A row of readings may have a gap too.
             score = DOUBTFUL if _NEXT_GROUP.match(passage.text, match.end()) else 0.8
             yield from [Span(*match.span(), kind, score)] if is_sure else []
