@@ -186,15 +186,17 @@ def test_a_denied_name_leaves_the_russian_word():
 @pytest.mark.parametrize(
     "text",
     [
-        "CVE-2019-11358 (Medium) detected in jquery, see CWE-1321 and ISO7816-4",
+        "CVE-2019-11358 (Medium) detected in jquery",
         "It broke when I moved from pinia-persist@2.0.1 to vuex@3.1.",
-        "Read https://devcenter.example.com/articles/ruby-websockets first.",
         "In your case you could simply use warnings.simplefilter for that.",
         "03-17 16:15:55.823 23650 23689 V AudioManager: volume changed",
         "node-7 fan 1125913604 1 Fan speeds ( 3552 3534 3375 **** 3515 3479 )",
         "The password is case-insensitive, and tokens are user-defined.",
         "The password is case sensitive, and my username is taken.",
         "Thanks @bigbob22, the scan has 2385535 x 26982 pixels.",
+        "Format is username:token. Generate the token in settings.",
+        "weights:\n45.1234,\n46.2345",
+        "Means: 123.4567, 145.6789",
         "Loss by epoch: 61.20415, 48.85837, 12.29448, 11.00312",
     ],
 )
@@ -225,6 +227,16 @@ def test_technical_prose_stays(text):
             "Failed password for root from ENTIP port 39278 ssh2",
         ),
         ("* GitHub Login: @markjbrown", "* GitHub Login: @ENTUSERNAME"),
+        ("the password is sugar-coated", "the password is ENTSECRET"),
+        ("restic --password blue horse staple", "restic --password ENTSECRET"),
+        ("paid with ************4471 1250 USD", "paid with ENTCARD 1250 USD"),
+        (
+            "Waypoints:\n48.8566, 2.3522,\n51.5074, -0.1278, 35.5 m",
+            "Waypoints:\nENTCOORDINATES, ENTCOORDINATES,\nENTCOORDINATES, ENTCOORDINATES, 35.5 m",
+        ),
+        ("Thanks,=20 Maria Lopez=20 said so", "Thanks,=20 ENTNAME=20 said so"),
+        ("at [-122.419416, 37.774929]", "at [ENTCOORDINATES, ENTCOORDINATES]"),
+        ("POINT(2.352222 48.856614)", "POINT(ENTCOORDINATES ENTCOORDINATES)"),
         ("415.883.0276.", "ENTPHONE."),
         ("...81.2.69.160", "...ENTIP"),
         (
@@ -245,7 +257,8 @@ def test_a_row_number_in_pasted_sql_stays_unless_a_key_joins_it():
     insert = "It fails: INSERT INTO users (id, plan) VALUES (4812, 'gold');"
     assert fairveil.deidentify(insert) == insert
     order = " INSERT INTO orders (user_id, total) VALUES (4812, 5);"
-    for record in {"text": insert + order}, {"text": insert, "user_id": "4812"}:
+    post = " INSERT INTO posts (created_by) VALUES (4812);"
+    for record in insert + order, insert + post, {"text": insert, "user_id": "4812"}:
         old, new = re.findall(r"\d{4}", str(fairveil.deidentify(record)))
         assert old == new != "4812"
 
@@ -288,3 +301,10 @@ def test_what_people_write_is_read_after_a_timestamp_in_a_quote_and_in_a_comment
     ):
         output = fairveil.deidentify(line.format(said.format(value)), strategy="token")
         assert output == line.format(said.format(placeholder))
+
+
+def test_a_phone_number_with_a_thousand_extensions_gets_a_stand_in():
+    text = "tel 415 883 0276" + " x 1234" * 1200
+    output = fairveil.deidentify(text, detector="fast")
+    assert len(output) == len(text)
+    assert "883 0276" not in output

@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from fairveil.detect.detectors import Thresholds
 from fairveil.io.columns.labels import classify
+from fairveil.kinds.common.vocabulary import pattern
 from fairveil.kinds.dates import UNIX_TIME
 from fairveil.kinds.secret import may_be_secret, names_a_secret
 from fairveil.kinds.username import is_someone
@@ -38,10 +39,8 @@ _AFTER_WORD = re.compile(r"[.,;:!?)'\"]{0,3}(?!\S)")
 _NEVER_SHORT = (PHONE, spans.DEVICE_ID)
 _ONE_WORD = re.compile(r"\s*[!-~]+\s*")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?|\S+(?: [a-z]+){1,2}")
-# What is said of a password, such as "case-sensitive", "user-defined" or "read-only".
-_ADJECTIVE = re.compile(
-    r"(?<= is )[a-z]+(?:-[a-z]{3,}(?:ed|[ai]ble|less)|-only|[- ][a-z]{3,}[st]ive)(?![^\s.,;)])"
-)
+# What is said of a password, such as "case-sensitive" or "auto-generated".
+_QUALITY = pattern(r"(?<= is )[a-z]+[- ]<<values.qualities>>")
 
 
 def is_other_number(segment: Segment) -> bool:
@@ -63,8 +62,7 @@ def is_technical(segment: Segment, code: Code, start: int, end: int) -> bool:
 def needed_in_context(segment: Segment, code: Code, value: Span, thresholds: Thresholds) -> float:
     """Return the score that a value needs where much else looks a little like it.
 
-    Code and logs are full of codes, and the prose around them of odd words. Any date might be a
-    birth date, and any word a login.
+    Code and logs are full of codes. Any date might be a birth date, and any word a login.
     """
     text, start, end, kind = segment.text, value.start, value.end, value.kind
     if is_technical(segment, code, start, end):
@@ -81,8 +79,6 @@ def needed_in_context(segment: Segment, code: Code, value: Span, thresholds: Thr
         return thresholds.plain_words if is_plain or is_handle else 0
     if is_handle:
         return math.inf
-    if kind in WORD_KINDS and code.lines:
-        return SURE
     return _SURE_OF_WORDS if is_plain else _UNLABELLED
 
 
@@ -111,7 +107,7 @@ def is_possible(text: str, start: int, end: int, kind: str) -> bool:
     if kind == EMAIL:
         # An address with its @ has a syntax, so the rules know better.
         return "@" not in text[max(0, start - 1) : end + 1] and written.count(" ") > 1
-    if kind in WORD_KINDS and _ADJECTIVE.match(text, start):
+    if kind in WORD_KINDS and _QUALITY.match(text, start):
         return False
     around = max(0, start - _AROUND)
     tokens = machine_tokens(text[around : end + _AROUND])

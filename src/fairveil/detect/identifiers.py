@@ -44,8 +44,9 @@ _CLOSING = frozenset(".,;:?)]}>\"'`»”’。，")
 _OPENING = frozenset("([{<\"'`«“‘:=：")
 _OPTION = re.compile(r" --?[A-Za-z][\w-]*[ =]\Z")
 _NEXT_KEY = re.compile(r"(?:[,;]? |&)([A-Za-z][\w.-]{0,31})=")
-_PLAIN_REST = re.compile(r" [a-z_./ -]{1,80}\Z")
-_NEXT_COMMAND = re.compile(r" (?:&&|\|\|?|>>?)(?: [a-z_./ -]{1,80})?\Z")
+_CODED_WORD = re.compile(r"(?=\S*\d)\S+?(?=[,;]? |&\w{1,32}(?:=|\Z))")
+_PLAIN_REST = re.compile(r" [a-z_./ &|>-]{1,80}")
+_NEXT_COMMAND = re.compile(r" (?:&&|\|\|?|>>?)(?: [a-z_./ -]{1,80})?")
 # What is worth taking beside a form: an extension or a key with its word, or another number.
 _REST = re.compile(r"[^\W\d]+\W{0,2}\d|(?:\d\D?){5}|\d{4}")
 
@@ -179,7 +180,7 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
         stop += 1 if is_word(stop) else 2
     start, end = tokens.starts[first], tokens.ends[stop - 1]
     # In "pin=A1xyz", the value's start was read as a code of quoted-printable.
-    if tokens.touches_previous(first) and forms[first - 1][0] == "=":
+    if tokens.touches_previous(first) and forms[first - 1][0] == "=" and is_word(first - 2):
         start = tokens.starts[first - 1] + 1
     end = _argument_end(tokens.text, start, end, kind)
     if kind == PHONE:
@@ -194,11 +195,13 @@ def _whole(tokens: Tokens, first: int, stop: int, kind: str) -> tuple[int, int]:
 
 
 def _argument_end(text: str, start: int, end: int, kind: str) -> int:
-    """End a value where its command or list of pairs goes on, unless another value may follow."""
+    """End a value of one word where its command or list of pairs goes on, with no other value."""
+    if not (word := _CODED_WORD.match(text, start, end)):
+        return end
     is_option = _OPTION.search(text, max(0, start - _LONGEST_OPTION), start)
-    for form in (_NEXT_COMMAND, _PLAIN_REST) if is_option else (_NEXT_COMMAND,):
-        if kind in WORD_KINDS and (rest := form.search(text, start, end)):
-            return rest.start()
-    is_assigned = text.endswith("=", 0, start)
-    keys = list(_NEXT_KEY.finditer(text, start + 1, end + 1)) if is_assigned else []
-    return keys[0].start() if keys and not any(classify(key[1]).kinds for key in keys) else end
+    rest = _PLAIN_REST if is_option else _NEXT_COMMAND
+    if kind in WORD_KINDS and rest.fullmatch(text, word.end(), end):
+        return word.end()
+    is_assigned = text.endswith("=", 0, start) and _NEXT_KEY.match(text, word.end(), end + 1)
+    keys = _NEXT_KEY.findall(text, word.end(), end + 1)
+    return word.end() if is_assigned and not any(classify(key).kinds for key in keys) else end

@@ -22,9 +22,8 @@ _LONGEST_NAME = 5
 _LABELLED_SCORE = 0.6
 
 # A package's version, as in "vuex@3.1.2", is no host.
-_AT = re.compile(
-    r"@(?<=\w@)(?!v?\d+\.\d+(?:\.[\dx]+)?(?![\w.]*\.\d))(?=[^\W\d]|[\w-]++\.\w)|[\[(](?:at|AT)[\])]"
-)
+_VERSION = r"v?\d++(?:\.[\dx]++){1,2}+(?!\.?\w)"
+_AT = re.compile(rf"@(?<=\w@)(?!{_VERSION})(?=[^\W\d]|[\w-]++\.\w)|[\[(](?:at|AT)[\])]")
 _LOGIN_CHARACTER = re.compile(r"[\w.+'-]")
 _PATH = re.compile(r"/(?:(?<=\.[a-z]{2}/)|(?<=\.[a-z]{3}/))\S{1,200}")
 # Documents and pictures are named after people. Programs' files are not.
@@ -173,8 +172,7 @@ def _names_among(doc: TaggedText, words: list[int], *, is_login: bool) -> list[i
     if (
         len(words) > 1
         and opens_with_given
-        # After a word such as "ruby" or "azure", a rare one is no proof of a surname.
-        and (_is_borne(facts[1]) if facts[0].is_ordinary else fits[1])
+        and fits[1]
         and not any(w.is_frequent for w in facts[:2])
     ):
         return words[:2]

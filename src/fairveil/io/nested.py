@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fairveil.io.columns.labels import column_content
+from fairveil.io.columns.labels import column_content, refers_to_person
 from fairveil.text.document import OTHER, Label, Segment
 from fairveil.text.source_map import JoinedText
 from fairveil.text.spans import PERSON_KEY, Edit, Span
@@ -103,8 +103,8 @@ class Nested:
             for number, (_, value) in enumerate(self._origins)
             if value and not isinstance(value, JoinedText) and value.is_row_number
         }
-        others = (each for number, each in enumerate(self.segments) if number not in own)
-        if own and not any(column_content(each.column) == PERSON_KEY for each in others):
+        others = (each.column for number, each in enumerate(self.segments) if number not in own)
+        if own and not any(column_content(c) == PERSON_KEY or refers_to_person(c) for c in others):
             for number in own:
                 self.segments[number] = replace(self.segments[number], label=_NOBODY)
 

@@ -200,8 +200,8 @@ def _is_iban(text: str, start: int, end: int) -> bool:
     from stdnum.iban import is_valid
 
     written = text[start:end]
-    is_apart = not (text[start - 1 : start].isalpha() or text[end : end + 1].isalpha())
-    if not (written.isupper() or written.isalnum() or (written.islower() and is_apart)):
+    is_apart = not re.search("[A-Za-z]", text[start - 1 : start] + text[end : end + 1])
+    if not (written.isupper() or " " not in written or (written.islower() and is_apart)):
         return False
     if (number := compact(written))[:2] in _UNREGISTERED or written.isupper():
         return codes.is_valid("iso7064.mod_97_10", number[4:] + number[:4])

@@ -48,8 +48,8 @@ _DATE = pattern(
     # As logs write a date and a time.
     r"|(?:19|20)?[0-9]{2}[01][0-9][0-3][0-9][ _-](?:[0-9]{1,2}:|[0-2][0-9][0-5][0-9]{3}\b)"
 )
-# So many ten digits are a valid American number that "23650 23689" proves little.
-_OPENS_WITH_AREA = pattern(r"[0(]|1[^0-9]|[0-9]{3}[^0-9]")
+# So many ten digits are a valid American number that two ids or a version prove little.
+_UNUSUAL = pattern(r"[0-9]{5}\s|[0-9]{1,4}\.[0-9]{1,2}\.")
 _INSIDE_WORD = pattern(r"(?a)(?:[\w#=]|\w[/_-]|[0-9][,:])\Z")
 _FEWEST, _FEWEST_NATIONAL, _MOST = 8, 9, 17
 _LONGEST = 6 * _MOST
@@ -118,9 +118,10 @@ def _longest(passage: Passage, start: int, stop: int, limit: int) -> Span | None
         if has_plus or (end >= stop and (written[0] in "0(" or not is_plain)):
             number = _read(written, passage.regions)
             if number and number.is_valid:
-                is_usual = has_plus or number.country != 1 or _OPENS_WITH_AREA.match(written)
-                is_sure = is_usual and not written.isdecimal()
-                return Span(start, end, PHONE, 0.9 if is_sure else DOUBTFUL)
+                is_unusual = number.country == 1 and _UNUSUAL.match(written)
+                return Span(
+                    start, end, PHONE, DOUBTFUL if is_unusual or written.isdecimal() else 0.9
+                )
     is_whole = has_plus and stop in ends
     return Span(start, stop, PHONE, DOUBTFUL) if is_whole else None
 
@@ -188,7 +189,7 @@ def _normalize(written: str, regions: tuple[str, ...]) -> str:
 
 def _stand_in(request: Request) -> str:
     written, regions, random = request.written, request.regions, request.random
-    if extension := _EXTENSION.search(written):
+    if extension := len(written) <= _LONGEST and _EXTENSION.search(written):
         number_alone = replace(request, written=written[: extension.start()])
         new = _stand_in(number_alone) if number_alone.written else ""
         return new + extension[1] + random.like(extension[2])

@@ -14,17 +14,21 @@ from fairveil.text.spans import COORDINATES, DEVICE_ID, OTHER_ID, VEHICLE_ID, Sp
 
 _LATITUDE, _LONGITUDE = r"[1-8]?[0-9]", r"(?:1[0-7][0-9]|[1-9]?[0-9])"
 _SIXTIETHS = r"[0-5]?[0-9](?:\.[0-9]+)?"
+_PRECISE = r"[-+]?[0-9]++\.[0-9]{3,}+(?:[eE][-+]?[0-9]++)?"
 _QUOTE = r"[\"'\\]{0,2}"
 # Each form's groups are the spans. Four decimals of a degree are about ten metres.
 _DECIMALS = (
     pattern(rf"<<tracking.axes>>{_QUOTE} ?[:= ] ?{_QUOTE}([-+]?{_LONGITUDE}\.[0-9]{{3,}})"),
+    pattern(rf"POINT ?\(({_PRECISE}) ({_PRECISE})"),
     # A pair of decimals, unless both are small or belong to a series, which is passed over whole.
+    # A height or a zoom has fewer decimals.
     pattern(
-        r"(?<![\w.+-])(?:(?:[-+]?[0-9]++\.[0-9]++(?:[eE][-+]?[0-9]++)?(?:,\s{0,2})?){3,}+"
-        r"|(?=[-+]?(?:[0-9]{2}|[1-9][^,]{5,24},\s{0,2}[-+]?[0-9]{2}))"
-        rf"([-+]?{_LATITUDE}\.[0-9]{{4,}}+)(?:°? ?[NS],?|°?,)\s{{0,2}}"
-        rf"([-+]?{_LONGITUDE}\.[0-9]{{4,}}+)"
-        r"(?![eE][-+]?[0-9]|(?:,\s{0,2}| {1,2})[-+]?[0-9]+\.[0-9]| ?%))"
+        rf"(?<![\w.+-])(?:(?:{_PRECISE}(?:, {{0,2}})?){{3,}}+"
+        r"|(?=[-+]?(?:[0-9]{2}|[1-9][^,]{5,24}, {0,2}[-+]?[0-9]{2}))"
+        # Maps put the longitude first, but one of the two is a latitude.
+        rf"(?=(?:[^,]{{6,24}}, {{0,2}})?[-+]?{_LATITUDE}\.)"
+        rf"([-+]?{_LONGITUDE}\.[0-9]{{4,}}+)(?:°? ?[NS],?|°?,) {{0,2}}"
+        rf"([-+]?{_LONGITUDE}\.[0-9]{{4,}}+)(?![eE][-+]?[0-9]|[, ] ?{_PRECISE}| ?%))"
     ),
 )
 _DEGREES = pattern(

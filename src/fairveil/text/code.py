@@ -9,13 +9,13 @@ _HEX = "[0-9a-fA-F]"
 _TIME = r"\d\d:\d\d(?::\d\d(?:[.,:]\d++)?)?(?:Z|[+-]\d\d:?\d\d)?"
 # Each form stops short of what could be a phone number, an IBAN, a birth date or an IP address.
 _MACHINE_TOKEN = re.compile(
-    rf"""(?<![A-Za-z0-9])(?=[A-Za-z]*+[\d-]|[A-Z][A-Za-z]{{2}}\ )(?:
+    rf"""(?<![A-Za-z0-9])(?=[A-Za-z]*+[\d-]|[A-Z][a-z]{{2}}\ )(?:
         {_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}                           # UUID
       | (?=\d*+[a-fA-F])(?![A-F]{{2}}\d++\b){_HEX}{{24,}}+ | 0x{_HEX}++         # hash
       | (?=(?:[a-f]*+\d++(?=[a-f])){{2}})[0-9a-f]{{7,}}+                        # short hash
       | (?=[A-Z\d]*+[a-z])(?=[a-z\d]*+[A-Z])                                    # random letters
         (?=(?:[A-Za-z]*+\d++(?=[A-Za-z])){{3}})[A-Za-z0-9]{{16,}}+
-      | CVE-\d{{4}}-\d{{4,}}+ | (?:CWE|RFC|ISO|IEC)[ -]?\d{{3,5}}(?:-\d\d?)?     # public standard
+      | CVE-\d{{4}}-\d{{4,}}+                                                   # vulnerability
       | \d{{4}}[-/]?\d\d[-/]?\d\d[T _-](?!00:00){_TIME} | \d{{8}}T\d{{6}}Z?     # timestamp
       | (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\ [ \d]?\d\ \d\d:\d\d:\d\d
       | (?<![:.])\d\d:\d\d:\d\d(?:[.,]\d++)?(?!:)
@@ -48,7 +48,7 @@ class Code(NamedTuple):
 
 
 def machine_tokens(text: str) -> list[Stretch]:
-    """Return the UUIDs, hashes, decimals, versions, standards and timestamps, sorted and apart.
+    """Return the UUIDs, hashes, decimals, versions and timestamps, sorted and apart.
 
     Of a git remote, "logo@2x.png" or "react@18.2.0", the token is the "@" and what follows it.
     """

@@ -30,7 +30,8 @@ def _token_pattern(upper: str, lower: str, small: str, others: str) -> str:
       | {upper}{{2,}}+(?=(?:s|{"|".join(GLUED_WORDS)})\b)
       | {upper}+(?!{small})                                   # leaves "The" of "JONESThe"
       | \d+
-      | =(?:[0-9][0-9A-F]|[A-F][0-9])(?![-./]?[0-9]|[ ])      # quoted-printable, unlike "zip=30318"
+      | =(?:[0-9][0-9A-F]|[A-F][0-9])                         # quoted-printable,
+        (?:(?<!\w...)|(?<==20|=09)(?=[ ])|(?![-./]?[0-9]|[ ]))  # unlike "zip=30318"
       | &[a-z]{{2,6}};                                        # an HTML code
       | \n\s*+
       | {others}

@@ -24,7 +24,7 @@ _MASKED = pattern(
 )
 _MASKED_SSN = pattern(r"[*xX]{3}-[*xX]{2}-[0-9]{4}")
 _FOUR_SHOWN = pattern(r"[*xX -]{4,}(?!19|20)[0-9]{4}")
-_NEXT_GROUP = pattern(" [0-9]{4}")
+_IN_ROW = pattern(r"(?<= [0-9]{4} )(?:[0-9*]{4} ){4}[0-9]{4}\b")
 MASKS = ("*", "xx", "XX", " x", " X", "...", "…")
 _MOST_TRIES = 2000
 
@@ -41,7 +41,7 @@ def _find_masked(passage: Passage, kind: str) -> Iterator[Span]:
             is_long = len(match[0]) > 14 and len(re.findall("[*xX]", match[0])) > 1
             is_sure = kind == NATIONAL_ID or is_long or _FOUR_SHOWN.fullmatch(match[0])
             # A row of readings may have a gap too.
-            score = DOUBTFUL if _NEXT_GROUP.match(passage.text, match.end()) else 0.8
+            score = DOUBTFUL if _IN_ROW.match(passage.text, match.start()) else 0.8
             yield from [Span(*match.span(), kind, score)] if is_sure else []
 
 
