@@ -26,7 +26,7 @@ class Preset:
 # Chosen with benchmarks/tune.py. A miss is a leak, so each gives up some F1 for recall.
 PRESETS = {
     "fast": Preset(0.25),
-    "balanced": Preset(0.2, Policy(trust=0.75, doubt=(0.07, 0.95), reach=10)),
+    "balanced": Preset(0.22, Policy(trust=0.75, doubt=(0.04, 0.95), reach=10)),
     "thorough": Preset(0.2, Policy(trust=0.6)),
 }
 _TRANSFORMER_ALONE = Preset(0.15, Policy(trust=1.0))
