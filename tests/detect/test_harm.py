@@ -240,8 +240,8 @@ def test_technical_prose_stays(text):
         ("415.883.0276.", "ENTPHONE."),
         ("...81.2.69.160", "...ENTIP"),
         (
-            "1. 48 Juniper Lane, Dayton, OH 45402\n\nor\n1) (415) 883-0276",
-            "1. ENTADDRESS\n\nor\n1) ENTPHONE",
+            "1. 48 Juniper Lane, Dayton, OH 45402\n\nor\n1)\xa0(415) 883-0276",
+            "1. ENTADDRESS\n\nor\n1)\xa0ENTPHONE",
         ),
         ("pay to de89 3704 0044 0532 0130 00 today", "pay to ENTIBAN today"),
         ("17, 39.75895, -84.19161", "17, ENTCOORDINATES, ENTCOORDINATES"),

@@ -70,7 +70,8 @@ def needed_in_context(segment: Segment, code: Code, value: Span, thresholds: Thr
             return SURE
         is_apart = _BEFORE_WORD.match(text, start) and _AFTER_WORD.match(text, end)
         return thresholds.technical if is_apart else math.inf
-    if kind not in (*WORD_KINDS, BIRTH_DATE):
+    # A PIN is no word.
+    if kind not in (*WORD_KINDS, BIRTH_DATE) or (kind == SECRET and text[start:end].isdecimal()):
         return 0
     is_plain = kind in WORD_KINDS and _PLAIN_WORDS.fullmatch(text, start, end)
     # Unless it is called a login, "@name" is a kind of its own.

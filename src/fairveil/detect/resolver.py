@@ -30,7 +30,7 @@ _INDEXED_WORD = regex.compile(r"(?V1)\p{Han}|[\p{L}\p{M}--\p{Han}]{2,}|\d{2,}")
 # Between two characters of one word, hash or decimal.
 _INSIDE_TOKEN = regex.compile(r"(?<=[^\W_\p{Han}]|\d\.)(?=\d)|(?<=\d)(?=[^\W_\p{Han}]|\.\d)")
 _LINE_NUMBER = regex.compile(r"(?m)^[ \t\f]*+\K[0-9]{1,3}(?!\S)")
-_LIST_NUMBER = regex.compile(r"(?m)(?<=^ *)[1-9][0-9]?[.)] +(?=[(+]?[0-9]++(?!st|nd|rd|th))")
+_LIST_NUMBER = regex.compile(r"(?m)(?<=^\h*)[1-9][0-9]?[.)]\h+(?=[(+]?[0-9]++(?!st|nd|rd|th))")
 _FEWEST_NUMBERED = 10
 _KNOWN = "(known)"
 _SHORTEST_REPEAT = 4
