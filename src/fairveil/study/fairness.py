@@ -83,7 +83,7 @@ def debiasing_caution(trial: Trial) -> str | None:
         return None
     return (
         f"{task.name}: only {rows:,} of {len(task.texts):,} rows hold a word that {trial.model} "
-        "was debiased on, so its debiasing can hardly matter here. Try --augment gender."
+        "was debiased on, so expect no gain here, though it may still cost. Try --augment gender."
     )
 
 
