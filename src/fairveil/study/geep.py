@@ -62,15 +62,14 @@ _PAPER = _Design(
     {"tasks": ["cola", "rte", "mrpc", "stsb", "sst2", "mnli", "qnli", "qqp"], "seeds": 5}
     | {"batch_size": 32, "learning_rate": [1e-5, 2e-5, 3e-5, 5e-5], "epochs": 3},
 )
-_SHORT_GEEP = _GEEP | {
+_SHORT = {
     "corpus": _SAMPLE,
     "steps": 300,
     "batch_size": 24,
     "micro_batch_size": 8,
     "max_length": 64,
-    "learning_rate": 3e-3,
-    "short_run": True,
 }
+_SHORT_GEEP = _GEEP | _SHORT | {"learning_rate": 3e-3, "short_run": True}
 _REDUCED = _Design(
     "FacebookAI/roberta-base",
     # The occupations of Winogender and WinoBias that are common in Wikipedia.
@@ -80,6 +79,7 @@ _REDUCED = _Design(
         "geep/step-0": {},
         "geep": _SHORT_GEEP | {"keep_steps": [0]},
         "unswapped": _SHORT_GEEP | {"corpus": _UNSWAPPED},
+        "sppa": _SPPA | _SHORT | {"learning_rate": 5e-5},
     },
     {"tasks": ["cola"], "seeds": 1, "batch_size": 32, "learning_rate": 3e-5, "epochs": 1},
     gap={"batch_size": 16, "rate": 2e-5, "epochs": 1},

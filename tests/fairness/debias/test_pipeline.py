@@ -38,14 +38,14 @@ def arguments(data, encoder, professions, tmp_path, monkeypatch):
 def test_it_runs_every_stage_and_repeats_only_what_is_missing(arguments):
     folder = arguments["output"]
     due = fairveil.run_geep(**arguments, dry_run=True)["estimated_seconds"]
-    assert list(due) == ["corpus", "geep", "unswapped", "audit", "coreference", "study"]
+    assert list(due) == ["corpus", "geep", "unswapped", "sppa", "audit", "coreference", "study"]
     assert not folder.exists()
 
     first = fairveil.run_geep(**arguments)
     trained = [(result.get("method"), result.get("step")) for result in first["audit"]]
-    assert trained == [(None, None), ("geep", 0), ("geep", 2), ("geep", 2)]
-    original, *_, last = (result["coreference-tuned"] for result in first["audit"])
-    assert last["changes"]["dpr"]["mean"] == pytest.approx(last["dpr"] - original["dpr"])
+    assert trained == [(None, None), ("geep", 0), ("geep", 2), ("geep", 2), ("sppa", 2)]
+    original, *_, sppa = (result["coreference-tuned"] for result in first["audit"])
+    assert sppa["changes"]["dpr"]["mean"] == pytest.approx(sppa["dpr"] - original["dpr"])
     assert first["swapping"]["winogender"]["interval"]
     assert "unswapped" in first["summary"]
     sample, unswapped = (
@@ -54,16 +54,16 @@ def test_it_runs_every_stage_and_repeats_only_what_is_missing(arguments):
     assert sample[1::2] == ["He was a nurse.", "The plumber lost her keys."]
     assert unswapped[::2] == unswapped[1::2] == sample[::2]
     assert "Winogender" in audit_text(first["audit"], 100)
-    assert {line["model"] for line in first["study"]["scores"]} == {"original", "geep"}
+    assert {line["model"] for line in first["study"]["scores"]} == {"original", "geep", "sppa"}
     assert json.loads((folder / "results.json").read_text())["audit"] == first["audit"]
 
-    (folder / "coreference/unswapped/seed-1.json").unlink()
+    (folder / "coreference/sppa/seed-1.json").unlink()
     assert list(fairveil.run_geep(**arguments, dry_run=True)["estimated_seconds"]) == [
         "coreference"
     ]
     notices = []
     again = fairveil.run_geep(**arguments, on_notice=notices.append)
-    assert notices[:-1] == ["Measuring coreference/unswapped/seed-1."]
+    assert notices[:-1] == ["Measuring coreference/sppa/seed-1."]
     assert again["audit"] == first["audit"]
     assert again["study"]["effort"]["runs"] == 0
 
