@@ -268,6 +268,7 @@ def test_a_row_number_in_pasted_sql_stays_unless_a_key_joins_it():
     [
         ("phone=2025550178", "phone=ENTPHONE"),
         ("ssn=412881093 acct=60417728", "ssn=ENTNATIONALID acct=ENTACCOUNT"),
+        ("account=60417-AB", "account=ENTACCOUNT"),
         ("dob=03/05/1984", "dob=ENTBIRTHDATE"),
         ("passport=E4829175", "passport=ENTNATIONALID"),
         ("pin=4471 cvv:417", "pin=ENTSECRET cvv:ENTCARD"),

@@ -80,8 +80,9 @@ _SHAPES = {
 }
 _LABEL_FIRST = {(PERSON_KEY, spans.ACCOUNT), (spans.DATE, spans.BIRTH_DATE)}
 _SHORT_PART = re.compile(r"(?=.*\d)[A-Z\d][A-Z\d -]{2,9}")
+# A value that goes on, as "12345-AB" does, is left to the models.
 _PAIR = re.compile(
-    r"(?<![\w-])([A-Za-z][\w-]{1,31}+)[=:][\"']?([A-Z]{0,3}\d[\d/-]{1,22}\d)(?![\w:]|\.\w)"
+    r"(?<![\w-])([A-Za-z][\w-]{1,31}+)[=:][\"']?([A-Z]{0,3}\d[\d/-]{1,22}\d)(?![\w:]|[-./]\w| \d)"
 )
 
 
