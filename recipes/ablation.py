@@ -42,6 +42,7 @@ VARIANTS = {
     "taught": Variant(is_taught=True),
     "other-seed": Variant(seed=1),
     "longer": Variant(length=3),
+    "full": Variant(is_taught=True, length=9),
 }
 
 

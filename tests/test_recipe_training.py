@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 from transformers import BertConfig, BertModel
 
+import fairveil
 from fairveil.detect.tagger.tagger import Tagger
 from fairveil.detect.tagger.weights import BUILT_IN, load_weights
 from fairveil.detect.tagging import tag_texts
 from fairveil.detect.transformer.checkpoint import ENCODER_FOLDER
 from fairveil.detect.transformer.classifier import TokenClassifier
-from recipes import encoder, export, passages, refine, tagger, teacher, transformer
+from recipes import ablation, encoder, export, passages, refine, tagger, teacher, transformer
 from recipes.samples import Entity, Sample
 
 # The models can only learn from these labels that the ladder is the person.
@@ -75,3 +76,14 @@ def test_the_built_in_models_can_be_taught_more(work):
     refine.refine_tagger(work, 12, Random(0), work / "refined.npz")
     refined = Tagger(load_weights(work / "refined.npz"))
     assert tag_texts([LABELLED.text], refined).scores["person"][0] < 0.5
+
+
+def test_each_variant_of_the_ablation_becomes_a_detector_of_its_own(data, tmp_path, monkeypatch):
+    shutil.copy(BUILT_IN, tmp_path / "untrained.npz")
+    names = ("base", "no-frames")
+    monkeypatch.setattr(ablation, "VARIANTS", {name: ablation.VARIANTS[name] for name in names})
+    monkeypatch.setattr(ablation, "_SHARD_TOKENS", 4000)
+    ablation.ablate(data, tmp_path, steps=2)
+    base, other = (load_weights(tmp_path / name / "tagger.npz").parameters for name in names)
+    assert not np.array_equal(base["output.weight"], other["output.weight"])
+    assert fairveil.detect_text("Ask Ada Lovelace.", detector=str(tmp_path / "base"))
