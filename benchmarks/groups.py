@@ -44,7 +44,7 @@ def _measure(source: Path, *options: str) -> tuple[float, float]:
     peak = subprocess.run(measured, env=environment, check=True, capture_output=True).stdout
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     megabytes = int(peak) / MEGABYTE
-    flags = f"`{' '.join(options)}`" if options else "none"
+    flags = f"`{' '.join(options)}`"
     print(f"| {int(source.stem):,} | {flags} | {seconds:.1f} | {megabytes:.0f} |", flush=True)
     return seconds, megabytes
 
@@ -56,7 +56,8 @@ def main(data: Path, small: int = 100_000, large: int = 1_000_000) -> None:
     with TemporaryDirectory() as folder:
         for rows in (small, large):
             _write_export(data, source := Path(folder, f"{rows}.csv"), rows)
-            plain, _ = _measure(source)
+            # Left alone, that column would make the groups by itself.
+            plain, _ = _measure(source, "--skip-column", "conversation_id")
             grouped.append(_measure(source, "--group", "conversation_id"))
             slowest = min(slowest, plain / grouped[-1][0])
         _, one_group = _measure(Path(folder, f"{small}.csv"), "--scope", "file")

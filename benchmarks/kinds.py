@@ -95,7 +95,7 @@ def main() -> None:
         return
     verdicts = list(judge(arguments.examples))
     print("| Kind | Precision | Recall, whole | Found in part |\n|---|---|---|---|")
-    for kind in (*DEFAULT_KINDS[1:], *ON_REQUEST, "all"):
+    for kind in dict.fromkeys((*DEFAULT_KINDS[1:], *ON_REQUEST, "all")):
         n = Counter(verdict for own, verdict, _ in verdicts if kind in (own, "all"))
         precision = _share(n["right"], n["right"] + n["wrong"])
         recall = _share(n["whole"], n["whole"] + n["part"] + n["missed"])
