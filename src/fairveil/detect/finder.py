@@ -134,7 +134,7 @@ class Finder:
             return [Span(start, end, label.kind)] if start < end else []
         spans = self._rules.find(text, label) if self._rules.kinds else []
         spans += self.people.find_keys(text) if PERSON_KEY in self.kinds else ()
-        spans += find_pairs(text, self.kinds, self.lexicon)
+        spans += find_pairs(text, self.kinds, self.lexicon) if self._rules.kinds else ()
         return [*spans, *find_forms(text, segment.column, self.kinds)]
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fairveil.io.columns.labels import column_content, refers_to_person
+from fairveil.io.columns.labels import holds_person_keys
 from fairveil.text.document import OTHER, Label, Segment
 from fairveil.text.source_map import JoinedText
-from fairveil.text.spans import PERSON_KEY, Edit, Span
+from fairveil.text.spans import Edit, Span
 
 if TYPE_CHECKING:
     from fairveil.text.structure.values import ParsedValue
@@ -104,7 +104,7 @@ class Nested:
             if value and not isinstance(value, JoinedText) and value.is_row_number
         }
         others = (each.column for number, each in enumerate(self.segments) if number not in own)
-        if own and not any(column_content(c) == PERSON_KEY or refers_to_person(c) for c in others):
+        if own and not any(map(holds_person_keys, others)):
             for number in own:
                 self.segments[number] = replace(self.segments[number], label=_NOBODY)
 

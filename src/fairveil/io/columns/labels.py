@@ -250,6 +250,11 @@ def refers_to_person(column: str) -> bool:
     return is_one and (is_listed or "done_by" in meanings_of(word))
 
 
+def holds_person_keys(column: str) -> bool:
+    """Tell whether a code under this heading is a person's key, as in "user_id" and "owner"."""
+    return column_content(column) == spans.PERSON_KEY or refers_to_person(column)
+
+
 def hides_date_parts(kinds: Container[str]) -> bool:
     """Tell a policy's kinds from others, which move a date and cannot do so with a part of it."""
     return spans.OTHER_ID in kinds and spans.DATE in kinds

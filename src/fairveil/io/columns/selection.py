@@ -18,10 +18,10 @@ from fairveil.io.columns.labels import (
     announces_number,
     classify_column,
     column_content,
+    holds_person_keys,
     is_date_part,
     name_heading,
     names_conversation,
-    refers_to_person,
 )
 from fairveil.io.columns.matching import (
     REMEMBERED_COLUMNS,
@@ -305,7 +305,7 @@ class Columns:
 @lru_cache(maxsize=4096)
 def _is_short_identifier(column: str, kinds: frozenset[str]) -> bool:
     """Tell whether any number in ``column`` may identify someone, as a day of birth does."""
-    is_key = column_content(column) == PERSON_KEY or refers_to_person(column)
+    is_key = holds_person_keys(column)
     is_birth = classify_column(column).kind == BIRTH_DATE and _DAY.search(column)
     is_date = is_birth or is_date_part(column, kinds)
     return bool(is_date) or is_key or column_content(column) in (COORDINATES, *kinds)
